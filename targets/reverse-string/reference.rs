@@ -1,0 +1,3 @@
+pub fn reverse_string(text: String) -> String {
+    text.chars().rev().collect()
+}
