@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Sets up the three SmolLM2 models in Ollama and serves them on loopback until interrupted.
-# Needs curl, and micromamba unless ollama is on PATH. Everything stays in nxlab's cache folder.
+# Needs curl and python3, and micromamba unless ollama is on PATH.
+# Everything stays in nxlab's cache folder.
 set -euo pipefail
 
 home="${NXLAB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nxlab}/ollama"
@@ -35,9 +36,19 @@ for size in 135M 360M 1.7B; do
     curl -fsSL --retry 5 -o "$weights/$file" \
       "https://huggingface.co/HuggingFaceTB/SmolLM2-$size-Instruct/resolve/main/$file"
   done
+  (cd "$weights" && echo 'FROM .' >Modelfile && ollama create smollm2-imported -q q8_0 -f Modelfile)
+
+  # Ollama's importer doesn't recognise SmolLM2's pre-tokenizer. Its stand-in splits prompts into
+  # other tokens than the models were trained on, so name the right one.
+  python3 -m venv "$home/gguf"
+  "$home/gguf/bin/pip" install -q gguf==0.19.0
+  imported=$(ollama show smollm2-imported --modelfile | sed -n 's/^FROM //p')
+  "$home/gguf/bin/gguf-new-metadata" --force --pre-tokenizer smollm "$imported" "$weights/model.gguf"
+  ollama rm smollm2-imported
+
   # ChatML, with the system message that the models' own chat template supplies.
   cat >"$weights/Modelfile" <<'MODELFILE'
-FROM .
+FROM ./model.gguf
 TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ .Content }}<|im_end|>
 {{ end }}<|im_start|>assistant
@@ -45,7 +56,7 @@ TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 SYSTEM You are a helpful AI assistant named SmolLM, trained by Hugging Face
 PARAMETER stop <|im_end|>
 MODELFILE
-  (cd "$weights" && ollama create "$name" -q q8_0 -f Modelfile)
+  (cd "$weights" && ollama create "$name" -f Modelfile)
   rm -r "$weights"
 done
 
