@@ -1,0 +1,31 @@
+//! The layout of the memory that the lab shares with a native version. Both compile this file.
+//!
+//! Results written here outlive a crash, cost no system call, and can't be mixed up with prints.
+//! The memory holds the header, one `u32` offset for each input and for their end, the inputs,
+//! and then a frame for each result: a tag, a `u32` length and that many bytes.
+
+pub const DESCRIPTOR: i32 = 3;
+
+/// The header's `u64` words, by position.
+pub mod header {
+    /// Inputs done in the high half, and bytes of frames in the low half, so that one write commits both.
+    pub const PROGRESS: usize = 0;
+    pub const INPUTS: usize = 1;
+    pub const FRAMES_START: usize = 2;
+    pub const SIZE: usize = 3;
+    pub const MOST_ANSWER_BYTES: usize = 4;
+    pub const MOST_SLEEP_NANOS: usize = 5;
+    pub const BYTES: usize = 6 * 8;
+}
+
+pub const FRAME_HEAD_BYTES: usize = 5;
+
+pub mod tag {
+    pub const VALUE: u8 = 0;
+    /// The frame holds the panic's message.
+    pub const PANIC: u8 = 1;
+    pub const ABORT: u8 = 2;
+    pub const OUT_OF_MEMORY: u8 = 3;
+    pub const ANSWER_TOO_LONG: u8 = 4;
+    pub const SLEPT_TOO_LONG: u8 = 5;
+}

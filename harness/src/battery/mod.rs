@@ -1,0 +1,208 @@
+//! A problem's inputs, and the reference's answers to them.
+//!
+//! References are wrong too. One that fails, differs between substrates or depends on the order of
+//! its calls stops the run.
+
+mod draw;
+mod strategy;
+mod trusted;
+
+use std::ops::Range;
+
+use sha2::{Digest, Sha256};
+
+use crate::error::{Error, Result};
+use crate::event::{Event, Listener};
+use crate::files::seed_from;
+use crate::problem::Problem;
+use crate::substrate::{Bench, Limits};
+use crate::text::excerpt;
+use crate::value::{Value, wire};
+use trusted::{AUTHORS_LIMITS, Trusted};
+
+/// Each range of this many inputs gets a fresh process or instance, since state leaks between calls.
+pub const BATCH: usize = 4096;
+/// A version may take this many times the reference's dearest call, and write this many times its longest answer.
+const FUEL_MARGIN: u64 = 50;
+const ANSWER_MARGIN: usize = 4;
+
+pub struct Battery<'a> {
+    pub problem: &'a Problem,
+    /// In the wire encoding: the edge cases, the corpus, then the random inputs.
+    inputs: Vec<Vec<u8>>,
+    /// In the wire encoding, as the reference gave them.
+    answers: Vec<Vec<u8>>,
+    pub limits: Limits,
+}
+
+impl<'a> Battery<'a> {
+    pub fn new(
+        problem: &'a Problem,
+        seed: u64,
+        random_inputs: usize,
+        bench: &Bench,
+        listener: Listener,
+    ) -> Result<Self> {
+        let inputs = inputs(problem, seed, random_inputs, bench, listener)?;
+        let mut battery = Self { problem, inputs, answers: Vec::new(), limits: Limits::LEAST };
+        let reference = Trusted::new(&problem.reference, problem.signature.clone(), bench)?;
+        for range in battery.batches() {
+            battery.ask_the_reference(&reference, range)?;
+        }
+        let order = battery.another_order();
+        let (again, _) = reference.run(&*reference.program.measured, &battery.inputs(order.iter().copied()))?;
+        for (&index, answer) in order.iter().zip(&again) {
+            battery.insist_on(
+                index,
+                answer,
+                "when called in another order",
+                "make it depend on its arguments alone",
+            )?;
+        }
+        for (index, case) in problem.cases.iter().enumerate() {
+            let expected = case.expect.clone().map(|value| problem.equality.canonical(value));
+            if let Some(expected) =
+                expected.filter(|expected| !problem.equality.equal(expected, &battery.expected(index)))
+            {
+                let fault = format!(
+                    "{} is expected to give {expected}, but the reference gives {}",
+                    case.input,
+                    battery.expected(index)
+                );
+                return Err(Error::input(&case.place, fault, "correct whichever is wrong"));
+            }
+        }
+        Ok(battery)
+    }
+
+    /// Records the reference's answers, and raises the limits where it needs much.
+    fn ask_the_reference(&mut self, reference: &Trusted, range: Range<usize>) -> Result<()> {
+        let inputs = self.inputs(range.clone());
+        let on_wasm = reference.program.twin.as_ref().map(|twin| reference.run(&**twin, &inputs)).transpose()?;
+        let (answers, work) = reference.run(&*reference.program.measured, &inputs)?;
+        let (wasm_answers, work) = on_wasm.unwrap_or((Vec::new(), work));
+        let longest = answers.iter().map(Vec::len).max().unwrap_or(0);
+        self.limits.answer_bytes = self.limits.answer_bytes.max(ANSWER_MARGIN * longest);
+        // In steps, so that a small change to the driver doesn't move the budget.
+        while self.limits.fuel < FUEL_MARGIN * work.min(AUTHORS_LIMITS.fuel) {
+            self.limits.fuel *= 2;
+        }
+        self.answers.extend(answers);
+        range.zip(&wasm_answers).try_for_each(|(index, answer)| {
+            self.insist_on(index, answer, "on Wasm", "make it independent of the platform: `usize` has 32 bits on Wasm")
+        })
+    }
+
+    fn insist_on(&self, index: usize, answer: &[u8], circumstance: &str, advice: &str) -> Result<()> {
+        if self.agree(answer, &self.answers[index]) {
+            return Ok(());
+        }
+        let other = self.read_answer(answer).unwrap_or(Value::Null);
+        let fault = format!(
+            "on the input {} the reference gives {}, but {} {circumstance}",
+            brief(&self.input(index)),
+            brief(&self.expected(index)),
+            brief(&other)
+        );
+        Err(Error::input(&self.problem.reference.origin, fault, advice))
+    }
+
+    pub fn len(&self) -> usize {
+        self.inputs.len()
+    }
+
+    pub fn batches(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let length = self.len();
+        (0..length).step_by(BATCH).map(move |start| start..length.min(start + BATCH))
+    }
+
+    /// The first batch in a fixed shuffle, which shows up state that is kept between calls.
+    pub fn another_order(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.len().min(BATCH)).collect();
+        order.sort_by_cached_key(|index| seed_from(&[index]));
+        if order.is_sorted() {
+            order.reverse();
+        }
+        order
+    }
+
+    pub fn inputs(&self, indices: impl IntoIterator<Item = usize>) -> Vec<&[u8]> {
+        indices.into_iter().map(|index| self.inputs[index].as_slice()).collect()
+    }
+
+    /// The array of arguments.
+    pub fn input(&self, index: usize) -> Value {
+        wire::decode(&self.inputs[index], &self.problem.signature.input_type()).expect("inputs were checked when drawn")
+    }
+
+    /// The reference's answer, in canonical form.
+    pub fn expected(&self, index: usize) -> Value {
+        self.read_answer(&self.answers[index]).expect("the reference's answers were checked")
+    }
+
+    /// The canonical value, if the bytes are one of the declared type.
+    pub fn read_answer(&self, bytes: &[u8]) -> Option<Value> {
+        wire::decode(bytes, &self.problem.signature.returns).map(|value| self.problem.equality.canonical(value))
+    }
+
+    pub fn agree(&self, a: &[u8], b: &[u8]) -> bool {
+        a == b || self.read_answer(a).zip(self.read_answer(b)).is_some_and(|(a, b)| self.problem.equality.equal(&a, &b))
+    }
+
+    pub fn is_right(&self, index: usize, answer: &[u8]) -> bool {
+        self.agree(answer, &self.answers[index])
+    }
+
+    /// Of the inputs and the answers.
+    pub fn hash(&self) -> String {
+        let pairs = self.inputs.iter().zip(&self.answers);
+        hex::encode(
+            pairs.fold(Sha256::new(), |hash, (input, answer)| hash.chain_update(input).chain_update(answer)).finalize(),
+        )
+    }
+}
+
+fn brief(value: &Value) -> String {
+    excerpt(&value.to_string(), 1000)
+}
+
+fn inputs(problem: &Problem, seed: u64, count: usize, bench: &Bench, listener: Listener) -> Result<Vec<Vec<u8>>> {
+    let input_type = problem.signature.input_type();
+    let encode = |input: &Value| wire::encode(input, &input_type);
+    let normalize =
+        problem.checks.as_ref().map(|file| Trusted::new(file, problem.signature.of_normalize(), bench)).transpose()?;
+    let mut inputs: Vec<Vec<u8>> = problem.cases.iter().map(|case| encode(&case.input)).collect();
+    if let Some(normalize) = &normalize {
+        let normalized = normalize.apply(&inputs)?;
+        for (case, _) in
+            problem.cases.iter().zip(inputs.iter().zip(&normalized)).filter(|(_, (before, after))| before != after)
+        {
+            listener(Event::Warning(&format!(
+                "{}: `normalize` would change the input {}, so it may break the spec's promises. It is run as written.",
+                case.place,
+                brief(&case.input)
+            )));
+        }
+    }
+    for (block, start) in (0..count).step_by(draw::BLOCK).enumerate() {
+        let drawn: Vec<Vec<u8>> =
+            draw::draw(problem, seed, block, draw::BLOCK.min(count - start))?.iter().map(encode).collect();
+        let Some(normalize) = &normalize else {
+            inputs.extend(drawn);
+            continue;
+        };
+        for bytes in normalize.apply(&drawn)? {
+            let input = wire::decode(&bytes, &input_type).expect("a lone argument is encoded like a tuple of one");
+            let outside = |fault| {
+                Error::input(
+                    &normalize.file.origin,
+                    format!("`normalize` gave {}, in which {fault}", brief(&input)),
+                    "keep its results within the bounds in problem.toml",
+                )
+            };
+            problem.domain.check(&input).map_err(outside)?;
+            inputs.push(bytes);
+        }
+    }
+    Ok(inputs)
+}

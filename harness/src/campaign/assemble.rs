@@ -1,0 +1,124 @@
+//! Turns the trials of one problem into rows of the record.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::attempts::Attempt;
+use super::trial::Trial;
+use crate::battery::Battery;
+use crate::error::{Doing, Result};
+use crate::record::{Failure, FailureKind, NotedInput, Record, Version, output_text};
+use crate::text::excerpt;
+use crate::value::Value;
+
+/// For each input, the `output` text of each wrong answer, by its JSON.
+type Outputs = BTreeMap<usize, BTreeMap<String, String>>;
+
+/// Adds the problem's versions to `record`. Returns a warning if they cast doubt on the reference.
+pub fn assemble(record: &mut Record, battery: &Battery, trials: &[(&Attempt, &Trial)]) -> Result<Option<String>> {
+    let outputs = group_wrong_answers(battery, trials)?;
+    let versions: Vec<Version> =
+        trials.iter().map(|(attempt, trial)| version(attempt, trial, battery, &outputs)).collect();
+    let failed = versions.iter().flat_map(|version| &version.failures).map(|failure| failure.input);
+    let diverged = versions.iter().flat_map(|version| &version.divergences).map(|divergence| divergence.input);
+    record.inputs.extend(failed.chain(diverged).collect::<BTreeSet<_>>().into_iter().map(|input| NotedInput {
+        problem: battery.problem.name.clone(),
+        input,
+        arguments: battery.input(input).to_string(),
+        expected: output_text(&battery.expected(input)),
+    }));
+    let doubt = doubt_the_reference(battery, &versions);
+    record.versions.extend(versions);
+    Ok(doubt)
+}
+
+fn group_wrong_answers(battery: &Battery, trials: &[(&Attempt, &Trial)]) -> Result<Outputs> {
+    let problem = battery.problem;
+    let mut answers: BTreeMap<usize, BTreeSet<Value>> = BTreeMap::new();
+    for (input, answer) in trials.iter().flat_map(|(_, trial)| &trial.facts.failures) {
+        if let Ok(json) = answer {
+            let value = Value::from_json(json, &problem.signature.returns).doing("read the journal")?;
+            answers.entry(*input).or_default().insert(value);
+        }
+    }
+    let texts = |values: &BTreeSet<Value>| {
+        problem
+            .equality
+            .leaders(values)
+            .into_iter()
+            .map(|(value, leader)| (value.to_string(), output_text(leader)))
+            .collect()
+    };
+    Ok(answers.iter().map(|(&input, values)| (input, texts(values))).collect())
+}
+
+fn version(attempt: &Attempt, trial: &Trial, battery: &Battery, outputs: &Outputs) -> Version {
+    let facts = &trial.facts;
+    let failures = facts.failures.iter().map(|&(input, ref answer)| match answer {
+        Ok(json) => Failure {
+            input,
+            kind: FailureKind::Wrong,
+            output: Some(outputs[&input][&json.to_string()].clone()),
+            detail: None,
+        },
+        Err(failure) => Failure {
+            input,
+            kind: if failure.is_timeout() { FailureKind::Timeout } else { FailureKind::Crash },
+            output: None,
+            detail: Some(failure.name()),
+        },
+    });
+    let backstops =
+        facts.failures.iter().filter(|(_, answer)| answer.as_ref().is_err_and(|failure| failure.is_backstop())).count();
+    let notes = [
+        trial.death.as_ref().map(|death| death.reason.clone()),
+        facts.obstacle.clone(),
+        (facts.unstable > 0).then(|| "it keeps state between calls, or is nondeterministic".to_owned()),
+        (backstops > 0).then(|| "a native backstop decided some of its time-outs".to_owned()),
+        attempt.same_as.map(|sample| format!("the same reply as sample {sample}")),
+    ];
+    Version {
+        name: trial.version.clone(),
+        problem: battery.problem.name.clone(),
+        tier: battery.problem.tier,
+        model: attempt.generator.name.clone(),
+        rank: attempt.generator.rank,
+        language: attempt.reply.language.clone(),
+        framing: attempt.reply.framing.clone(),
+        sample: attempt.reply.sample,
+        cause: trial.death.as_ref().map(|death| death.cause),
+        inputs: battery.len(),
+        failures: failures.collect(),
+        divergences: facts.divergences.clone(),
+        limits: facts.limits,
+        backstops,
+        unstable: facts.unstable,
+        notes: notes.into_iter().flatten().collect(),
+    }
+}
+
+/// Looks for inputs on which most live versions of the highest rank agree against the reference.
+fn doubt_the_reference(battery: &Battery, versions: &[Version]) -> Option<String> {
+    let top_rank = versions.iter().filter_map(|version| version.rank).reduce(f64::max);
+    let strong: Vec<&Version> = versions
+        .iter()
+        .filter(|version| version.is_live() && (version.rank.is_none() || version.rank == top_rank))
+        .collect();
+    let mut votes: BTreeMap<(usize, &String), usize> = BTreeMap::new();
+    for failure in strong.iter().flat_map(|version| &version.failures) {
+        if let Some(output) = &failure.output {
+            *votes.entry((failure.input, output)).or_default() += 1;
+        }
+    }
+    votes.retain(|_, count| *count >= 2 && 2 * *count > strong.len());
+    let (&(input, output), count) = votes.first_key_value()?;
+    Some(format!(
+        "check the reference and spec of {}: on {} inputs, most live versions of the strongest models agree against it. \
+         On {}, {count} of {} give {} and it gives {}.",
+        battery.problem.name,
+        votes.len(),
+        excerpt(&battery.input(input).to_string(), 300),
+        strong.len(),
+        excerpt(output, 300),
+        excerpt(&battery.expected(input).to_string(), 300),
+    ))
+}

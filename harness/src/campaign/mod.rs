@@ -1,0 +1,152 @@
+//! Plans, schedules and classifies a run. It reports through events, and never prints.
+
+mod assemble;
+mod attempts;
+mod trial;
+
+use std::collections::{BTreeMap, HashMap};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use attempts::{Attempt, Attempts};
+pub use trial::Trial;
+
+use crate::battery::{BATCH, Battery};
+use crate::error::{Doing, Result};
+use crate::event::{Event, Listener};
+use crate::experiment::Experiment;
+use crate::language::{Builder, Platform, STACK_BYTES, Toolchain};
+use crate::record::{BatteryFacts, Plan, Provenance, Record, RunFolder};
+use crate::sandbox::Sandbox;
+use crate::substrate::{Bench, ENGINE_VERSION};
+
+/// The guest compiler's key among a manifest's toolchains.
+pub const RUST: &str = "rust";
+
+pub struct Options<'a> {
+    /// `None` for a numbered folder under the lab's `results/scratch`.
+    pub out: Option<PathBuf>,
+    pub jobs: Option<NonZeroUsize>,
+    pub substrates: Vec<Platform>,
+    pub rust_release: &'a str,
+    pub may_install: bool,
+    pub sandbox: &'a Sandbox,
+}
+
+/// A run whose versions have all been tried, and whose folder is still to be written and finished.
+pub struct Campaign {
+    pub folder: RunFolder,
+    pub record: Record,
+    pub trials: Vec<Trial>,
+    pub warnings: Vec<String>,
+}
+
+pub fn run(experiment: &Experiment, options: &Options, listener: Listener) -> Result<Campaign> {
+    // Wasm runs on these threads' own stacks.
+    let threads =
+        rayon::ThreadPoolBuilder::new().num_threads(options.jobs.map_or(0, usize::from)).stack_size(4 * STACK_BYTES);
+    threads.build().doing("start the worker threads")?.install(|| run_on_workers(experiment, options, listener))
+}
+
+fn run_on_workers(experiment: &Experiment, options: &Options, listener: Listener) -> Result<Campaign> {
+    let attempts = Attempts::gather(experiment)?;
+    let settings = &experiment.settings;
+    let toolchain = Toolchain::find(
+        options.rust_release,
+        options.substrates.contains(&Platform::Wasm),
+        options.may_install,
+        listener,
+    )?;
+    listener(Event::Stage { name: "running the references", steps: experiment.problems.len() });
+    let builder = Builder::new(&toolchain, options.sandbox, settings.compile_seconds)?;
+    let bench = Bench::new(builder, options.sandbox, &options.substrates)?;
+    let batteries = experiment.problems.par_iter().map(|problem| {
+        Battery::new(problem, settings.seed, settings.inputs, &bench, listener).inspect(|_| listener(Event::Step))
+    });
+    // Collected in two steps, so that the error is the first problem's at any number of jobs.
+    let batteries: Vec<Battery> = batteries.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
+
+    let plan = plan(experiment, options, &toolchain, &attempts, &batteries);
+    let provenance = |folder: &Path| {
+        Provenance::new(&experiment.folder, &experiment.lab_root, folder, options.sandbox.lacks().is_none())
+    };
+    let folder = match &options.out {
+        Some(path) => RunFolder::open(path, plan, provenance)?,
+        None => RunFolder::open_numbered(&experiment.lab_root.join("results/scratch"), plan, provenance)?,
+    };
+    let work: Vec<(&Battery, &Attempt)> = batteries
+        .iter()
+        .flat_map(|battery| {
+            attempts
+                .all
+                .iter()
+                .filter(|attempt| attempt.reply.problem == battery.problem.name)
+                .map(move |attempt| (battery, attempt))
+        })
+        .collect();
+    let trials = try_all(&work, &bench, &folder, listener)?;
+
+    let (mut record, mut warnings) = (Record::default(), attempts.warnings.clone());
+    let tried: Vec<(&Attempt, &Trial)> = work.iter().map(|(_, attempt)| *attempt).zip(&trials).collect();
+    for (battery, tried) in batteries.iter().zip(tried.chunks(tried.len() / batteries.len())) {
+        warnings.extend(assemble::assemble(&mut record, battery, tried)?);
+    }
+    Ok(Campaign { folder, record, trials, warnings })
+}
+
+fn plan(
+    experiment: &Experiment,
+    options: &Options,
+    toolchain: &Toolchain,
+    attempts: &Attempts,
+    batteries: &[Battery],
+) -> Plan {
+    let has_wasm = options.substrates.contains(&Platform::Wasm);
+    let tools = [("nxlab", env!("CARGO_PKG_VERSION")), (RUST, &toolchain.release)];
+    let tools = tools.into_iter().chain(has_wasm.then_some(("wasmtime", ENGINE_VERSION)));
+    let facts = |battery: &Battery| BatteryFacts {
+        inputs: battery.len(),
+        written_inputs: battery.problem.cases.len(),
+        batch: BATCH,
+        fuel: has_wasm.then_some(battery.limits.fuel),
+        answer_bytes: battery.limits.answer_bytes,
+        hash: battery.hash(),
+    };
+    Plan {
+        experiment: experiment.name.clone(),
+        settings: experiment.settings.clone(),
+        substrates: [Platform::Native, Platform::Wasm]
+            .into_iter()
+            .filter(|platform| options.substrates.contains(platform))
+            .collect(),
+        toolchains: tools.map(|(tool, version)| (tool.to_owned(), version.to_owned())).collect(),
+        hashes: BTreeMap::from_iter(experiment.hashes.clone().into_iter().chain(attempts.hashes.clone())),
+        batteries: batteries.iter().map(|battery| (battery.problem.name.clone(), facts(battery))).collect(),
+    }
+}
+
+/// Tries the versions that the journal lacks, saving each as it ends. The result is in the order of `work`.
+fn try_all(work: &[(&Battery, &Attempt)], bench: &Bench, folder: &RunFolder, listener: Listener) -> Result<Vec<Trial>> {
+    let by_name = |trial: Trial| (trial.version.clone(), trial);
+    let mut trials: HashMap<String, Trial> = folder.recall()?.into_iter().map(by_name).collect();
+    if !trials.is_empty() {
+        listener(Event::Notice(&format!(
+            "resuming {}: {} of {} versions are done",
+            folder.path.display(),
+            trials.len(),
+            work.len()
+        )));
+    }
+    let pending: Vec<_> = work.iter().filter(|(_, attempt)| !trials.contains_key(&attempt.name())).collect();
+    listener(Event::Stage { name: "building and running versions", steps: pending.len() });
+    let fresh = pending.into_iter().par_bridge().map(|(battery, attempt)| {
+        let trial = Trial::run(attempt, battery, bench)?;
+        folder.remember(&trial)?;
+        listener(Event::Step);
+        Ok(by_name(trial))
+    });
+    trials.extend(fresh.collect::<Result<Vec<_>>>()?);
+    Ok(work.iter().map(|(_, attempt)| trials.remove(&attempt.name()).expect("every attempt was tried")).collect())
+}

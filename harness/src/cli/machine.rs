@@ -1,0 +1,32 @@
+//! The flags of every command that builds and runs versions.
+
+use std::num::NonZeroUsize;
+
+use crate::error::Result;
+use crate::event::{Event, Listener};
+use crate::sandbox::Sandbox;
+
+#[derive(clap::Args)]
+pub struct Machine {
+    /// Versions to build and run at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Never install a missing guest toolchain
+    #[arg(long)]
+    pub no_install: bool,
+    /// Run model-written code even where the system can't confine it
+    #[arg(long)]
+    allow_unsandboxed: bool,
+}
+
+impl Machine {
+    pub fn sandbox(&self, listener: Listener) -> Result<Sandbox> {
+        let sandbox = Sandbox::new(self.allow_unsandboxed)?;
+        if let Some(facility) = sandbox.lacks() {
+            listener(Event::Warning(&format!(
+                "this system has no {facility}, so model-written code is not fully confined."
+            )));
+        }
+        Ok(sandbox)
+    }
+}

@@ -1,0 +1,61 @@
+//! The command line: one file for each command, which parses, calls and prints.
+
+mod import;
+mod machine;
+mod progress;
+mod prompts;
+mod run;
+mod verify;
+
+use std::io::{ErrorKind, Write};
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Doing, Exit, Result};
+
+/// An N-version differential-testing lab for model-written code.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit codes: 0 done, 1 a check failed, 2 bad usage or input, 3 the lab could not find out."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Verify(verify::Verify),
+    Prompts(prompts::Prompts),
+    Import(import::Import),
+}
+
+pub fn main() -> Exit {
+    // Children end with this process, and every file is safe against a kill, so there is nothing to unwind.
+    let _ = ctrlc::try_set_handler(|| {
+        let _ =
+            writeln!(std::io::stderr(), "\ninterrupted: nothing recorded is lost, and the same command resumes a run");
+        // SAFETY: ends the process without running exit handlers under the other threads' feet.
+        unsafe { libc::_exit(Exit::Interrupted as i32) }
+    });
+    let outcome = match Arguments::parse().command {
+        Command::Run(command) => command.execute(),
+        Command::Verify(command) => command.execute(),
+        Command::Prompts(command) => command.execute(),
+        Command::Import(command) => command.execute(),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        error.exit()
+    })
+}
+
+/// Prints a result. A reader that stops early, such as `head`, is no error.
+fn print(text: impl std::fmt::Display) -> Result<()> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.doing("write to standard output"),
+    }
+}

@@ -1,0 +1,36 @@
+//! Shows events on stderr: a bar on a terminal, and one line for each stage elsewhere.
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::event::Event;
+
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} {elapsed}").expect("a valid template");
+        Self(ProgressBar::new(0).with_style(style))
+    }
+
+    pub fn show(&self, event: Event) {
+        let bar = &self.0;
+        match event {
+            Event::Stage { name, steps } if bar.is_hidden() => eprintln!("{name} ({steps})"),
+            Event::Stage { name, steps } => {
+                bar.reset();
+                bar.set_length(steps as u64);
+                bar.set_message(name.to_owned());
+                bar.enable_steady_tick(std::time::Duration::from_millis(500));
+            }
+            Event::Step => bar.inc(1),
+            Event::Notice(text) => bar.suspend(|| eprintln!("{text}")),
+            Event::Warning(text) => bar.suspend(|| eprintln!("warning: {text}")),
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

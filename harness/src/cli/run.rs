@@ -1,0 +1,80 @@
+//! `nxlab run`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::machine::Machine;
+use super::print;
+use super::progress::Progress;
+use crate::campaign::{self, Campaign, Options};
+use crate::error::{Exit, Result};
+use crate::event::Event;
+use crate::experiment::Experiment;
+use crate::generate::generate;
+use crate::language::{PINNED_RELEASE, Platform};
+use crate::record::RunFolder;
+use crate::report::Report;
+
+/// Replay an experiment's recorded replies, and measure them
+#[derive(clap::Args)]
+pub struct Run {
+    /// The experiment's folder, such as experiments/nx
+    experiment: PathBuf,
+    /// The run folder: a new one, or an interrupted run's [default: results/scratch/NAME-NUMBER in the lab]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// First ask the models for any missing replies
+    #[arg(long)]
+    generate: bool,
+    /// Where versions run. With both, the native answers are measured
+    #[arg(long, value_delimiter = ',', default_value = "native,wasm")]
+    substrates: Vec<Platform>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Run {
+    pub fn execute(self) -> Result<Exit> {
+        let experiment = Experiment::load(&self.experiment)?;
+        let progress = Progress::new();
+        let listener = &|event: Event| progress.show(event);
+        // Before any model is asked, since that may take hours.
+        let sandbox = self.machine.sandbox(listener)?;
+        self.out.as_deref().map(RunFolder::check).transpose()?;
+        for generator in experiment.generators.iter().filter(|_| self.generate) {
+            generate(
+                generator,
+                &experiment.prompts,
+                &experiment.replies_path(generator),
+                experiment.settings.seed,
+                listener,
+            )?;
+        }
+        let options = Options {
+            out: self.out,
+            jobs: self.machine.jobs,
+            substrates: self.substrates,
+            rust_release: PINNED_RELEASE,
+            may_install: !self.machine.no_install,
+            sandbox: &sandbox,
+        };
+        let Campaign { mut folder, record, trials, warnings } = campaign::run(&experiment, &options, listener)?;
+        let report = Report::new(&record, experiment.settings.n);
+        let tables = report.write(&folder.path, &experiment.name, &trials)?;
+        warnings.iter().for_each(|warning| listener(Event::Warning(warning)));
+        folder.finish(tables, warnings)?;
+        drop(progress);
+        if self.json {
+            print(
+                json!({"out": folder.path.to_string_lossy(), "models": report.models_json(), "warnings": folder.manifest.warnings}),
+            )?;
+        } else {
+            print(format_args!("{}\n\nThe run is in {}", report.summary(), folder.path.display()))?;
+        }
+        Ok(Exit::Done)
+    }
+}

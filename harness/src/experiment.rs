@@ -1,0 +1,205 @@
+//! Loads `experiment.toml` and everything that it names.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use crate::error::{Doing, Error, Result};
+use crate::generate::{Generator, Prompt, Template};
+use crate::lab::{Lab, check_name};
+use crate::language::Language;
+use crate::problem::Problem;
+use crate::text::Text;
+
+const FILE: &str = "experiment.toml";
+const MANUAL: &str = "docs/experiments.md";
+const USUAL_FRAMINGS: [&str; 3] = ["plain", "careful", "concise"];
+
+pub struct Experiment {
+    pub name: String,
+    pub folder: PathBuf,
+    pub lab_root: PathBuf,
+    pub settings: Settings,
+    pub problems: Vec<Problem>,
+    pub generators: Vec<Generator>,
+    /// The same for every generator: by problem, then language, then sample.
+    pub prompts: Vec<Prompt>,
+    /// Of every file read, by its path in the lab.
+    pub hashes: BTreeMap<String, String>,
+}
+
+/// The experiment's numbers, with the defaults filled in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub seed: u64,
+    pub n: usize,
+    pub samples: u32,
+    pub inputs: usize,
+    pub compile_seconds: u64,
+}
+
+type Names = Spanned<Vec<Spanned<String>>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ExperimentFile {
+    seed: Option<u64>,
+    n: Option<Spanned<usize>>,
+    samples: Option<Spanned<u32>>,
+    inputs: Option<Spanned<usize>>,
+    compile_seconds: Option<Spanned<u64>>,
+    languages: Option<Names>,
+    targets: Names,
+    generators: Names,
+    prompt: Option<Spanned<String>>,
+    framings: Option<Names>,
+}
+
+impl Experiment {
+    /// `path` is the experiment's folder, or its `experiment.toml`.
+    pub fn load(path: &Path) -> Result<Self> {
+        let folder = if path.ends_with(FILE) { path.parent().unwrap_or(path) } else { path };
+        let folder = Path::new(if folder.as_os_str().is_empty() { "." } else { "" }).join(folder);
+        let text = Text::read(&folder.join(FILE))?.ok_or_else(|| {
+            Error::input(
+                folder.join(FILE).display(),
+                "there is no such file",
+                "give an experiment's folder, such as experiments/nx",
+            )
+        })?;
+        let file: ExperimentFile = text.toml(MANUAL)?;
+        let settings = Settings {
+            seed: file.seed.unwrap_or(1),
+            n: number(&text, "n", &file.n, 3, 2..=64)?,
+            samples: number(&text, "samples", &file.samples, 6, 1..=10_000)?,
+            inputs: number(&text, "inputs", &file.inputs, 2000, 0..=10_000_000)?,
+            compile_seconds: number(&text, "compile_seconds", &file.compile_seconds, 30, 1..=3600)?,
+        };
+        let (name, mut lab) = name_and_lab(&folder)?;
+        lab.note(FILE, &text);
+        let problems = load_each(&text, "targets", &file.targets, |name, place| Problem::load(&mut lab, name, place))?;
+        let generators =
+            load_each(&text, "generators", &file.generators, |name, place| Generator::load(&mut lab, name, place))?;
+        let languages = match &file.languages {
+            Some(names) => load_each(&text, "languages", names, Language::named)?,
+            None => vec![Language::Rust],
+        };
+        let template = template(&mut lab, &folder, &text, &file)?;
+        let mut prompts = Vec::new();
+        for problem in &problems {
+            if problem.cases.is_empty() && settings.inputs == 0 {
+                return Err(Error::input(
+                    &problem.origin,
+                    "with no edge cases and `inputs = 0`, there is nothing to run",
+                    "add edge cases, or raise `inputs` in the experiment",
+                ));
+            }
+            for &language in &languages {
+                language
+                    .check_signature(&problem.signature)
+                    .map_err(|fault| Error::input(&problem.origin, fault, "choose another name"))?;
+                prompts.extend((0..settings.samples).map(|sample| template.prompt(problem, language, sample)));
+            }
+        }
+        Ok(Self { name, folder, lab_root: lab.root, settings, problems, generators, prompts, hashes: lab.hashes })
+    }
+
+    pub fn replies_path(&self, generator: &Generator) -> PathBuf {
+        self.folder.join(format!("replies/{}.jsonl", generator.name))
+    }
+
+    pub fn generator(&self, name: &str) -> Result<&Generator> {
+        self.generators.iter().find(|generator| generator.name == name).ok_or_else(|| {
+            let names: Vec<&str> = self.generators.iter().map(|generator| generator.name.as_str()).collect();
+            Error::input(
+                self.folder.join(FILE).display(),
+                format!("`generators` doesn't list `{name}`"),
+                format!("add it there, or use one of: {}", names.join(", ")),
+            )
+        })
+    }
+}
+
+/// The lab is two folders up. Its path is kept relative where the user's was, so that messages stay short.
+fn name_and_lab(folder: &Path) -> Result<(String, Lab)> {
+    let absolute = folder.canonicalize().on_file("open", folder)?;
+    let name = absolute.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let root = absolute.ancestors().nth(2).unwrap_or(Path::new("/"));
+    let here = std::env::current_dir().ok().filter(|_| folder.is_relative());
+    let root = here.and_then(|here| pathdiff::diff_paths(root, here)).unwrap_or_else(|| root.to_owned());
+    Ok((name, Lab::new(root)))
+}
+
+fn number<T: Copy + PartialOrd + Display>(
+    text: &Text,
+    key: &str,
+    given: &Option<Spanned<T>>,
+    usual: T,
+    allowed: RangeInclusive<T>,
+) -> Result<T> {
+    match given {
+        None => Ok(usual),
+        Some(given) if allowed.contains(given.get_ref()) => Ok(*given.get_ref()),
+        Some(given) => Err(Error::input(
+            text.place(given.span()),
+            format!("`{key}` can't be {}", given.get_ref()),
+            format!("use {} to {}", allowed.start(), allowed.end()),
+        )),
+    }
+}
+
+/// Calls `load` with each name and its place.
+fn load_each<T>(
+    text: &Text,
+    key: &str,
+    names: &Names,
+    mut load: impl FnMut(&str, &str) -> Result<T>,
+) -> Result<Vec<T>> {
+    let list = names.get_ref();
+    if list.is_empty() {
+        return Err(Error::input(text.place(names.span()), format!("`{key}` is empty"), "name at least one"));
+    }
+    let load_one = |(index, name): (usize, &Spanned<String>)| {
+        let place = text.place(name.span());
+        check_name(&place, name.get_ref())?;
+        if list[..index].contains(name) {
+            return Err(Error::input(place, format!("`{key}` lists `{name}` twice"), "remove one"));
+        }
+        load(name.get_ref(), &place)
+    };
+    list.iter().enumerate().map(load_one).collect()
+}
+
+fn template(lab: &mut Lab, folder: &Path, text: &Text, file: &ExperimentFile) -> Result<Template> {
+    let mut framing = |name: &str, place: &str| {
+        let wording = lab.find(&format!("generators/prompts/framings/{name}.md"))?;
+        let wording = wording.ok_or_else(|| lab.unknown(place, "generators/prompts/framings", name, ".md"))?;
+        Ok((name.to_owned(), wording.content.trim().to_owned()))
+    };
+    let framings = match &file.framings {
+        Some(names) => load_each(text, "framings", names, framing)?,
+        None => USUAL_FRAMINGS.iter().map(|name| framing(name, &text.origin)).collect::<Result<_>>()?,
+    };
+    let name = file.prompt.as_ref().map_or("template.md", |name| name.get_ref());
+    let own = file.prompt.as_ref().map(|_| Text::read(&folder.join(name))).transpose()?.flatten();
+    let found = match own {
+        Some(own) => {
+            lab.note(name, &own);
+            Some(own)
+        }
+        None => lab.find(&format!("generators/prompts/{name}"))?,
+    };
+    let place = text.place(file.prompt.as_ref().map(Spanned::span).unwrap_or_default());
+    let found = found.ok_or_else(|| {
+        Error::input(
+            place,
+            format!("there is no template `{name}`"),
+            "put it beside experiment.toml, or in the lab's generators/prompts/",
+        )
+    })?;
+    Template::new(&found, framings)
+}

@@ -1,0 +1,81 @@
+//! What a model is asked: the template, filled with a problem and one of the framings.
+
+use std::fmt;
+
+use regex::{Captures, Regex};
+
+use crate::error::{Error, Result};
+use crate::files::sha256;
+use crate::language::Language;
+use crate::problem::Problem;
+use crate::text::Text;
+
+/// One attempt's place among a generator's replies.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Slot {
+    pub problem: String,
+    pub language: String,
+    pub sample: u32,
+}
+
+impl fmt::Display for Slot {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}.{}.{}", self.problem, self.language, self.sample)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Prompt {
+    pub slot: Slot,
+    pub language: Language,
+    pub framing: String,
+    pub text: String,
+    pub hash: String,
+}
+
+pub struct Template {
+    text: String,
+    placeholder: Regex,
+    /// Names and wordings, in their order of rotation.
+    framings: Vec<(String, String)>,
+}
+
+impl Template {
+    pub fn new(template: &Text, framings: Vec<(String, String)>) -> Result<Self> {
+        let needed = ["{spec}", "{framing}"];
+        for placeholder in &needed[..framings.len().min(2)] {
+            if !template.content.contains(placeholder) {
+                return Err(Error::input(
+                    &template.origin,
+                    format!("the template has no {placeholder}"),
+                    "add it where that text belongs; see docs/generators.md",
+                ));
+            }
+        }
+        let placeholder = Regex::new(r"\{(spec|signature|function|language|framing)\}").expect("a valid expression");
+        Ok(Self { text: template.content.trim().to_owned(), placeholder, framings })
+    }
+
+    pub fn prompt(&self, problem: &Problem, language: Language, sample: u32) -> Prompt {
+        let (framing, wording) = &self.framings[sample as usize % self.framings.len()];
+        // One pass, so that a spec may itself hold `{language}`.
+        let text = self.placeholder.replace_all(&self.text, |found: &Captures| match &found[1] {
+            "spec" => problem.spec.clone(),
+            "signature" => language.signature(&problem.signature),
+            "function" => problem.signature.function.clone(),
+            "language" => language.title().to_owned(),
+            _ => wording.clone(),
+        });
+        Prompt {
+            slot: Slot { problem: problem.name.clone(), language: language.name().to_owned(), sample },
+            language,
+            framing: framing.clone(),
+            hash: prompt_hash(&text),
+            text: text.into_owned(),
+        }
+    }
+}
+
+pub fn prompt_hash(text: &str) -> String {
+    sha256(text.trim())
+}

@@ -1,0 +1,104 @@
+//! Finds targets, generators and prompts by name: in the lab's folder, then among the built-ins.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+
+use crate::error::{Error, Result};
+use crate::files::sha256;
+use crate::text::{Text, nearest};
+
+static TARGETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/targets");
+static GENERATORS: Dir = include_dir!("$CARGO_MANIFEST_DIR/generators");
+
+pub struct Lab {
+    pub root: PathBuf,
+    /// The hash of every file read so far, by its path in the lab.
+    pub hashes: BTreeMap<String, String>,
+}
+
+/// A target is taken whole from one place, so that a lab's spec never meets a built-in reference.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    Lab,
+    BuiltIn,
+}
+
+impl Lab {
+    pub fn new(root: PathBuf) -> Self {
+        Self { root, hashes: BTreeMap::new() }
+    }
+
+    /// Where `path`, relative to the lab, is to be read from.
+    pub fn source_of(&self, path: &str) -> Option<Source> {
+        if self.root.join(path).exists() {
+            return Some(Source::Lab);
+        }
+        let (folder, rest) = built_in(path)?;
+        folder.contains(rest).then_some(Source::BuiltIn)
+    }
+
+    pub fn read(&mut self, source: Source, path: &str) -> Result<Option<Text>> {
+        let text = match source {
+            Source::Lab => Text::read(&self.root.join(path))?,
+            Source::BuiltIn => built_in(path)
+                .and_then(|(folder, rest)| folder.get_file(rest))
+                .map(|file| Text::new(format!("built-in {path}"), file.contents()))
+                .transpose()?,
+        };
+        if let Some(text) = &text {
+            self.note(path, text);
+        }
+        Ok(text)
+    }
+
+    pub fn find(&mut self, path: &str) -> Result<Option<Text>> {
+        self.source_of(path).map_or(Ok(None), |source| self.read(source, path))
+    }
+
+    /// Adds a file that was read some other way to `hashes`.
+    pub fn note(&mut self, path: &str, text: &Text) {
+        self.hashes.insert(path.to_owned(), sha256(&text.content));
+    }
+
+    /// The error for a name that has no `folder/<name><suffix>`.
+    pub fn unknown(&self, place: &str, folder: &str, name: &str, suffix: &str) -> Error {
+        let on_disk = self.root.join(folder).read_dir().into_iter().flatten().flatten();
+        let embedded =
+            built_in(folder).and_then(|(top, rest)| if rest.is_empty() { Some(top) } else { top.get_dir(rest) });
+        let embedded = embedded.into_iter().flat_map(Dir::entries);
+        let known: BTreeSet<String> = on_disk
+            .map(|entry| entry.path())
+            .chain(embedded.map(|entry| entry.path().to_owned()))
+            .filter_map(|path| Some(path.file_name()?.to_str()?.strip_suffix(suffix)?.to_owned()))
+            .collect();
+        let advice = match nearest(name, &known) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => format!("create it, or use one of: {}", Vec::from_iter(known).join(", ")),
+        };
+        let path = self.root.join(Path::new(folder)).join(format!("{name}{suffix}"));
+        Error::input(place, format!("`{name}` is neither at {} nor built in", path.display()), advice)
+    }
+}
+
+fn built_in(path: &str) -> Option<(&'static Dir<'static>, &str)> {
+    match path.split_once('/').unwrap_or((path, "")) {
+        ("targets", rest) => Some((&TARGETS, rest)),
+        ("generators", rest) => Some((&GENERATORS, rest)),
+        _ => None,
+    }
+}
+
+/// Names become file names and table cells, so they can hold no path and start no formula.
+pub fn check_name(place: &str, name: &str) -> Result<()> {
+    let allowed = |c: char| c.is_alphanumeric() || "-_.:+".contains(c);
+    if name.starts_with(char::is_alphanumeric) && name.chars().all(allowed) && name.len() <= 100 {
+        return Ok(());
+    }
+    Err(Error::input(
+        place,
+        format!("{name:?} can't be used as a name"),
+        "use at most 100 letters, digits and - _ . : +, starting with a letter or digit",
+    ))
+}

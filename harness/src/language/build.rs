@@ -1,0 +1,196 @@
+//! Builds a version in the sandbox, once: results are cached by everything that goes into them.
+
+use std::fs::{self, File};
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use super::rust::compile::{self, KNOWN_GOOD, PROGRAM_FILE};
+use super::{Platform, Toolchain};
+use crate::error::{Doing, Error, Result};
+use crate::files::{cache_folder, create_folder, sha256, write_whole};
+use crate::problem::Signature;
+use crate::sandbox::{Profile, Sandbox};
+use crate::text::excerpt;
+use crate::value::Type;
+
+const MOST_ERRORS: usize = 50;
+const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
+
+/// The program's path, or the compiler's objections.
+pub type Built = Result<PathBuf, Rejection>;
+
+/// Holds at least one error.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rejection {
+    pub errors: Vec<CompilerError>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CompilerError {
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+/// A cache entry: the hash of the program beside it, or the rejection.
+type Entry = Result<String, Rejection>;
+
+pub struct Builder<'a> {
+    toolchain: &'a Toolchain,
+    sandbox: &'a Sandbox,
+    cpu_seconds: u64,
+    cache: PathBuf,
+}
+
+struct Compilation {
+    folder: TempDir,
+    status: ExitStatus,
+    stderr: String,
+}
+
+impl Rejection {
+    /// Where the first error is, if that is in the code itself.
+    pub fn line(&self) -> Option<usize> {
+        self.errors.first().filter(|error| error.file.as_deref() == Some(compile::VERSION_FILE))?.line
+    }
+}
+
+/// The first error.
+impl std::fmt::Display for Rejection {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.errors.iter().take(1).try_for_each(|error| write!(out, "{}", excerpt(&error.message, 160)))
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(toolchain: &'a Toolchain, sandbox: &'a Sandbox, cpu_seconds: u64) -> Result<Self> {
+        let cache = cache_folder()?.join("builds");
+        create_folder(&cache.join("work"))?;
+        // A killed run leaves its working folders behind.
+        for folder in cache.join("work").read_dir().on_file("list", &cache)?.flatten() {
+            if folder
+                .metadata()
+                .and_then(|data| data.modified())
+                .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > ABANDONED_AFTER))
+            {
+                let _ = fs::remove_dir_all(folder.path());
+            }
+        }
+        Ok(Self { toolchain, sandbox, cpu_seconds, cache })
+    }
+
+    /// A function that doubles an integer, and its signature. If that fails, the lab is at fault.
+    pub fn known_good() -> (&'static str, Signature) {
+        (
+            KNOWN_GOOD,
+            Signature {
+                function: "double".to_owned(),
+                arguments: vec![("number".to_owned(), Type::Int)],
+                returns: Type::Int,
+            },
+        )
+    }
+
+    pub fn build(&self, source: &str, signature: &Signature, platform: Platform) -> Result<Built> {
+        let files = compile::files(source, signature);
+        let command = compile::command(self.toolchain, platform);
+        let key = sha256(format!(
+            "{:?}",
+            (&self.toolchain.identity, command, self.cpu_seconds, self.sandbox.lacks(), &files)
+        ));
+        let (program, entry_path) = (self.cache.join(&key), self.cache.join(key + ".json"));
+        let cached = fs::read(&entry_path).ok().and_then(|bytes| serde_json::from_slice::<Entry>(&bytes).ok());
+        match cached {
+            Some(Ok(hash)) if fs::read(&program).is_ok_and(|bytes| sha256(bytes) == hash) => return Ok(Ok(program)),
+            Some(Err(rejection)) => return Ok(Err(rejection)),
+            _ => {}
+        }
+        let compilation = self.compile(&files, platform)?;
+        let entry: Entry = if compilation.status.success() {
+            let built = compilation.folder.path().join(PROGRAM_FILE);
+            let hash = sha256(fs::read(&built).on_file("read", &built)?);
+            fs::rename(&built, &program).on_file("write", &program)?;
+            Ok(hash)
+        } else {
+            Err(self.rejection(&compilation, platform)?)
+        };
+        write_whole(&entry_path, serde_json::to_vec(&entry).doing("encode a build")?)?;
+        Ok(entry.map(|_| program))
+    }
+
+    fn compile(&self, files: &[(&str, String)], platform: Platform) -> Result<Compilation> {
+        let folder = tempfile::tempdir_in(self.cache.join("work")).on_file("create a folder in", &self.cache)?;
+        let at = |name: &str| folder.path().join(name);
+        for (name, content) in files {
+            fs::write(at(name), content).on_file("write", &at(name))?;
+        }
+        let log = at("stderr");
+        let mut command = compile::command(self.toolchain, platform);
+        command.current_dir(folder.path()).stderr(File::create(&log).on_file("write", &log)?);
+        let profile = Profile::Compiling {
+            toolchain: &self.toolchain.folders(),
+            folder: folder.path(),
+            cpu_seconds: self.cpu_seconds,
+        };
+        let patience = Duration::from_secs(300 + 20 * self.cpu_seconds);
+        let status = self.sandbox.spawn(command, profile)?.wait(patience)?;
+        let status = status.ok_or_else(|| {
+            Error::lab("the compiler got too little CPU time to finish", "run again when the machine is less busy")
+        })?;
+        let stderr = String::from_utf8_lossy(&fs::read(&log).on_file("read", &log)?).into_owned();
+        Ok(Compilation { folder, status, stderr })
+    }
+
+    /// Blames the code only once the machine is ruled out.
+    fn rejection(&self, failed: &Compilation, platform: Platform) -> Result<Rejection> {
+        let mut errors = compile::errors(&failed.stderr);
+        errors.truncate(MOST_ERRORS);
+        let is_located =
+            failed.status.code() == Some(1) && !errors.is_empty() && errors.iter().all(|error| error.file.is_some());
+        if !is_located {
+            self.rule_out_the_machine(failed, platform)?;
+        }
+        let unlocated = |message: String| CompilerError { file: None, line: None, message };
+        if failed.status.signal() == Some(libc::SIGXCPU) {
+            errors = vec![unlocated(format!("the compiler needed more than {} CPU seconds", self.cpu_seconds))];
+        } else if errors.is_empty() {
+            errors.push(unlocated("the compiler crashed, or ran out of memory or file size".to_owned()));
+        }
+        Ok(Rejection { errors })
+    }
+
+    fn rule_out_the_machine(&self, failed: &Compilation, platform: Platform) -> Result<()> {
+        const MACHINE_FAULTS: [&str; 5] = [
+            "No space left on device",
+            "Disk quota exceeded",
+            "Resource temporarily unavailable",
+            "[Killed]",
+            "[Terminated]",
+        ];
+        let broken = |compilation: &Compilation| {
+            let output = excerpt(&compilation.stderr, 2000);
+            Error::lab(
+                format!(
+                    "Rust {} failed to build for {} through no fault of the code ({}): {output}",
+                    self.toolchain.release,
+                    platform.name(),
+                    compilation.status
+                ),
+                "check for free disk space and memory, and for a C linker with the static C library; then run again to resume",
+            )
+        };
+        let from_outside =
+            matches!(failed.status.signal(), Some(libc::SIGKILL | libc::SIGTERM | libc::SIGINT | libc::SIGHUP));
+        if from_outside || MACHINE_FAULTS.iter().any(|words| failed.stderr.contains(words)) {
+            return Err(broken(failed));
+        }
+        let (source, signature) = Self::known_good();
+        let control = self.compile(&compile::files(source, &signature), platform)?;
+        if control.status.success() { Ok(()) } else { Err(broken(&control)) }
+    }
+}

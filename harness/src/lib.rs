@@ -1,0 +1,41 @@
+//! nxlab, an N-version differential-testing lab. docs/architecture.md maps the modules.
+//!
+//! The supported interface is the command line and the files that it reads and writes.
+
+#[cfg(not(target_os = "linux"))]
+compile_error!("nxlab runs on Linux only: its sandbox needs Landlock and seccomp");
+
+mod battery;
+mod campaign;
+mod cli;
+mod error;
+mod event;
+mod experiment;
+mod files;
+mod generate;
+mod lab;
+mod language;
+mod measure;
+mod problem;
+mod record;
+mod report;
+mod sandbox;
+mod substrate;
+mod text;
+mod value;
+
+/// Runs the command line on this process's arguments.
+pub fn main() -> std::process::ExitCode {
+    (cli::main() as u8).into()
+}
+
+/// Property tests draw the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,142 @@
+//! `manifest.json`: what a run was made from, and whether it finished.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Doing, Error, Result};
+use crate::experiment::Settings;
+use crate::files::write_whole;
+use crate::language::Platform;
+use crate::text::Text;
+
+const FILE: &str = "manifest.json";
+const FORMAT: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    format: u32,
+    pub finished: bool,
+    #[serde(flatten)]
+    pub provenance: Provenance,
+    #[serde(flatten)]
+    pub plan: Plan,
+    /// The files that `verify` compares. Empty until the run has finished.
+    pub tables: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// Where a run came from. None of it changes a table.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Provenance {
+    /// Relative to the run folder.
+    pub experiment_path: PathBuf,
+    /// The lab's commit, if it is in git.
+    pub commit: Option<String>,
+    /// Whether the lab's input files differed from that commit.
+    pub dirty: Option<bool>,
+    pub sandboxed: bool,
+}
+
+/// Everything that decides the tables. A run resumes only under the same plan.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub experiment: String,
+    pub settings: Settings,
+    pub substrates: Vec<Platform>,
+    /// Of nxlab, the guest compilers and the Wasm engine.
+    pub toolchains: BTreeMap<String, String>,
+    /// SHA-256 of every input file's text.
+    pub hashes: BTreeMap<String, String>,
+    pub batteries: BTreeMap<String, BatteryFacts>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct BatteryFacts {
+    pub inputs: usize,
+    /// How many of the first inputs are edge cases or corpus.
+    pub written_inputs: usize,
+    pub batch: usize,
+    /// For one call. Null without Wasm.
+    pub fuel: Option<u64>,
+    pub answer_bytes: usize,
+    pub hash: String,
+}
+
+impl Manifest {
+    pub fn new(provenance: Provenance, plan: Plan) -> Self {
+        Self { format: FORMAT, finished: false, provenance, plan, tables: Vec::new(), warnings: Vec::new() }
+    }
+
+    /// `None` where the folder has none.
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Stamp {
+            format: u32,
+        }
+        let Some(text) = Text::read(&folder.join(FILE))? else {
+            return Ok(None);
+        };
+        let damaged = |error| {
+            Error::input(
+                &text.origin,
+                format!("this is not a run's manifest: {error}"),
+                "restore the file, or use another folder",
+            )
+        };
+        let Stamp { format } = serde_json::from_str(&text.content).map_err(damaged)?;
+        if format != FORMAT {
+            return Err(Error::input(
+                &text.origin,
+                format!("the run has format {format}, and this nxlab reads format {FORMAT}"),
+                "use a newer nxlab",
+            ));
+        }
+        serde_json::from_str(&text.content).map_err(damaged)
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        write_whole(&folder.join(FILE), serde_json::to_string_pretty(self).doing("encode the manifest")? + "\n")
+    }
+}
+
+impl Provenance {
+    pub fn new(experiment: &Path, lab: &Path, run_folder: &Path, sandboxed: bool) -> Result<Self> {
+        let absolute = |path: &Path| path.canonicalize().on_file("open", path);
+        let (experiment, run_folder) = (absolute(experiment)?, absolute(run_folder)?);
+        let git = |arguments: &[&str]| {
+            let output =
+                Command::new("git").arg("--no-optional-locks").arg("-C").arg(lab).args(arguments).output().ok()?;
+            output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+        };
+        Ok(Self {
+            experiment_path: pathdiff::diff_paths(&experiment, run_folder).unwrap_or(experiment),
+            commit: git(&["rev-parse", "HEAD"]),
+            dirty: git(&["status", "--porcelain", "--", "targets", "generators", "experiments"])
+                .map(|changes| !changes.is_empty()),
+            sandboxed,
+        })
+    }
+}
+
+impl Plan {
+    /// Each way in which `other` differs, for people.
+    pub fn changes_in(&self, other: &Self) -> Vec<String> {
+        fn differing<T: PartialEq>(a: &BTreeMap<String, T>, b: &BTreeMap<String, T>) -> Vec<String> {
+            let keys = a.keys().chain(b.keys().filter(|key| !a.contains_key(*key)));
+            keys.filter(|key| a.get(*key) != b.get(*key)).cloned().collect()
+        }
+        let mut changes = differing(&self.hashes, &other.hashes);
+        changes
+            .extend(differing(&self.toolchains, &other.toolchains).iter().map(|tool| format!("the version of {tool}")));
+        changes.extend(
+            differing(&self.batteries, &other.batteries).iter().map(|problem| format!("the battery of {problem}")),
+        );
+        changes.extend((self.substrates != other.substrates).then(|| "the substrates".to_owned()));
+        changes.extend((self.settings != other.settings).then(|| "the settings".to_owned()));
+        changes.extend((self.experiment != other.experiment).then(|| "the experiment's name".to_owned()));
+        changes
+    }
+}

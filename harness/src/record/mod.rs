@@ -1,0 +1,97 @@
+//! The run folder: facts in, facts out. Verdicts are derived from these by `measure`.
+
+mod folder;
+mod manifest;
+
+use serde::Serialize;
+
+pub use folder::RunFolder;
+pub use manifest::{BatteryFacts, Manifest, Plan, Provenance};
+
+use crate::files::sha256;
+use crate::language::Cause;
+use crate::value::Value;
+
+const MOST_OUTPUT_BYTES: usize = 1024;
+const OUTPUT_PREFIX_BYTES: usize = 200;
+
+#[derive(Default)]
+pub struct Record {
+    pub versions: Vec<Version>,
+    pub inputs: Vec<NotedInput>,
+}
+
+/// One attempt.
+#[derive(Clone, Debug, Default)]
+pub struct Version {
+    pub name: String,
+    pub problem: String,
+    pub tier: Option<u8>,
+    pub model: String,
+    pub rank: Option<f64>,
+    pub language: String,
+    pub framing: Option<String>,
+    pub sample: u32,
+    /// `None` for a live version. A dead one has no failures or divergences.
+    pub cause: Option<Cause>,
+    pub inputs: usize,
+    /// In order of input.
+    pub failures: Vec<Failure>,
+    pub divergences: Vec<Divergence>,
+    /// Inputs on which one substrate answered and the other hit a limit. `None` with one substrate.
+    pub limits: Option<usize>,
+    /// Inputs that a native backstop decided, where fuel would have been repeatable.
+    pub backstops: usize,
+    /// Inputs whose answer changed when they were run in another order.
+    pub unstable: usize,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub input: usize,
+    pub kind: FailureKind,
+    /// For a wrong value: equal text means agreement.
+    pub output: Option<String>,
+    /// For a crash or a time-out: what ended the call.
+    pub detail: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FailureKind {
+    Wrong,
+    Crash,
+    Timeout,
+}
+
+#[derive(Clone, Debug, Serialize, serde::Deserialize)]
+pub struct Divergence {
+    pub input: usize,
+    pub native: String,
+    pub wasm: String,
+}
+
+/// An input that a failure or a divergence refers to.
+#[derive(Serialize)]
+pub struct NotedInput {
+    pub problem: String,
+    pub input: usize,
+    pub arguments: String,
+    pub expected: String,
+}
+
+impl Version {
+    pub fn is_live(&self) -> bool {
+        self.cause.is_none()
+    }
+}
+
+/// A value as the tables hold it: JSON, or past 1 KB a prefix and a hash.
+pub fn output_text(value: &Value) -> String {
+    let json = value.to_string();
+    if json.len() <= MOST_OUTPUT_BYTES {
+        return json;
+    }
+    format!("{}…sha256:{}", &json[..json.floor_char_boundary(OUTPUT_PREFIX_BYTES)], sha256(&json))
+}

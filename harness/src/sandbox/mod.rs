@@ -1,0 +1,169 @@
+//! Starts a confined, bounded process: Landlock for files, seccomp for system calls, and rlimits.
+//!
+//! docs/sandbox.md says what each profile allows.
+
+mod filters;
+mod process;
+
+use std::io;
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use landlock::{ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, path_beneath_rules};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use seccompiler::BpfProgram;
+
+pub use process::{Process, ProcessGroup};
+
+use crate::error::{Doing, Error, Result};
+
+const GIB: u64 = 1 << 30;
+const SYSTEM_LIBRARIES: [&str; 5] = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"];
+
+pub enum Profile<'a> {
+    /// May start other programs from `toolchain`, and writes only `folder`.
+    Compiling { toolchain: &'a [PathBuf], folder: &'a Path, cpu_seconds: u64 },
+    /// May start threads, and has no file but its own program. It finds `channel` as descriptor `channel_as`.
+    Running { channel: BorrowedFd<'a>, channel_as: i32, memory_bytes: u64, stack_bytes: u64 },
+}
+
+pub struct Sandbox {
+    /// `None` where the system has no seccomp.
+    filters: Option<filters::Filters>,
+    has_landlock: bool,
+}
+
+impl Sandbox {
+    pub fn new(allow_unsandboxed: bool) -> Result<Self> {
+        let has_landlock = matches!(file_rules(&[], None), Ok(Some(_)));
+        let sandbox = Self { filters: filters::Filters::new(), has_landlock };
+        match sandbox.lacks() {
+            Some(facility) if !allow_unsandboxed => Err(Error::lab(
+                format!("this system has no {facility}, so model-written code can't be confined"),
+                "use Linux 5.13 or later with Landlock and seccomp on, or pass --allow-unsandboxed. With \
+                 `--substrates wasm` as well, versions still run confined in wasmtime, but they can read your files \
+                 while they compile",
+            )),
+            _ => Ok(sandbox),
+        }
+    }
+
+    /// The facility that this system lacks, if any.
+    pub fn lacks(&self) -> Option<&'static str> {
+        let seccomp = self.filters.is_none().then_some("seccomp");
+        (!self.has_landlock).then_some("Landlock").or(seccomp)
+    }
+
+    /// The process gets only the variables set on `command`, and ends when the lab does, however that happens.
+    pub fn spawn(&self, mut command: Command, profile: Profile) -> Result<Process> {
+        let program = PathBuf::from(command.get_program());
+        let variables: Vec<_> =
+            command.get_envs().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned()))).collect();
+        command.env_clear().envs(variables).env("TZ", "UTC").stdin(Stdio::null()).stdout(Stdio::null());
+        let (group, confinement) = match profile {
+            Profile::Compiling { toolchain, folder, cpu_seconds } => {
+                let mut readable = toolchain.to_vec();
+                readable.extend(SYSTEM_LIBRARIES.map(PathBuf::from));
+                let confinement = Confinement {
+                    files: self.file_rules(&readable, Some(folder))?,
+                    filter: self.filters.as_ref().map(|filters| filters.compiling.clone()),
+                    limits: vec![
+                        (Resource::Cpu, cpu_seconds),
+                        (Resource::Data, 4 * GIB),
+                        (Resource::Fsize, GIB / 8),
+                        (Resource::Stack, 8 << 20),
+                    ],
+                    channel: None,
+                };
+                (Some(ProcessGroup::new()?), confinement)
+            }
+            Profile::Running { channel, channel_as, memory_bytes, stack_bytes } => {
+                let confinement = Confinement {
+                    files: self.file_rules(std::slice::from_ref(&program), None)?,
+                    filter: self.filters.as_ref().map(|filters| filters.running.clone()),
+                    // Threads reserve far more address space than they use, so `Data` is the cap that binds.
+                    limits: vec![
+                        (Resource::Data, memory_bytes),
+                        (Resource::As, 8 * GIB),
+                        (Resource::Stack, stack_bytes),
+                        (Resource::Fsize, 0),
+                    ],
+                    channel: Some((channel.as_raw_fd(), channel_as)),
+                };
+                // Without seccomp a version can fork, and its children must end too.
+                (self.filters.is_none().then(ProcessGroup::new).transpose()?, confinement)
+            }
+        };
+        // Outside the terminal's group, Ctrl-C can't be mistaken for a version's crash.
+        command.process_group(group.as_ref().map_or(0, ProcessGroup::id));
+        let lab = rustix::process::getpid();
+        // SAFETY: `enter` makes only system calls, and allocates nothing.
+        unsafe { command.pre_exec(move || confinement.enter(lab)) };
+        Process::new(command.spawn().on_file("start", &program)?, group)
+    }
+
+    fn file_rules(&self, readable: &[PathBuf], writable: Option<&Path>) -> Result<Option<OwnedFd>> {
+        if !self.has_landlock {
+            return Ok(None);
+        }
+        let rules = file_rules(readable, writable).doing("set up Landlock")?;
+        rules.ok_or("the kernel gave no rule set").doing("set up Landlock").map(Some)
+    }
+}
+
+/// `None` where the kernel has no Landlock.
+fn file_rules(readable: &[PathBuf], writable: Option<&Path>) -> Result<Option<OwnedFd>, RulesetError> {
+    let abi = ABI::V5;
+    let writable = writable.into_iter().flat_map(|folder| [folder, Path::new("/dev/null")]);
+    let rules = Ruleset::default()
+        .handle_access(AccessFs::from_all(abi))?
+        .create()?
+        .add_rules(path_beneath_rules(readable, AccessFs::from_read(abi)))?
+        .add_rules(path_beneath_rules(writable, AccessFs::from_all(abi)))?;
+    Ok(rules.into())
+}
+
+/// Everything that the child applies to itself between `fork` and `exec`.
+struct Confinement {
+    files: Option<OwnedFd>,
+    filter: Option<BpfProgram>,
+    limits: Vec<(Resource, u64)>,
+    /// The descriptor to pass on, and its number in the child.
+    channel: Option<(i32, i32)>,
+}
+
+impl Confinement {
+    fn enter(&self, lab: rustix::process::Pid) -> io::Result<()> {
+        let check = |returned: libc::c_long| if returned < 0 { Err(io::Error::last_os_error()) } else { Ok(()) };
+        rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+        if rustix::process::getppid() != Some(lab) {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+        for &(resource, limit) in self.limits.iter().chain(&[(Resource::Core, 0)]) {
+            // A second between the limits, so that running out of CPU time shows as SIGXCPU.
+            let hard = limit + u64::from(resource == Resource::Cpu);
+            let hard = getrlimit(resource).maximum.map_or(hard, |allowed| allowed.min(hard));
+            setrlimit(resource, Rlimit { current: Some(limit.min(hard)), maximum: Some(hard) })?;
+        }
+        // SAFETY: these calls take only integers.
+        unsafe {
+            // Addresses are a random source too. Containers may refuse this, which costs only that.
+            libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong);
+            // Descriptors that the lab itself inherited. Every kernel with Landlock has this call.
+            libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC);
+            check(libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0).into())?;
+            if let Some(files) = &self.files {
+                check(libc::syscall(libc::SYS_landlock_restrict_self, files.as_raw_fd(), 0))?;
+            }
+            if let Some((from, to)) = self.channel {
+                check(libc::dup2(from, to).into())?;
+                check(libc::fcntl(to, libc::F_SETFD, 0).into())?;
+            }
+        }
+        self.filter
+            .iter()
+            .try_for_each(|filter| seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error()))
+    }
+}

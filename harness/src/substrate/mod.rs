@@ -1,0 +1,61 @@
+//! Where a built version runs: one trait, with a sandboxed process and wasmtime behind it.
+
+mod bench;
+mod channel;
+mod native;
+mod outcome;
+mod wasm;
+
+use std::path::Path;
+use std::time::Duration;
+
+pub use bench::{Bench, Program};
+use native::Native;
+pub use outcome::{Failure, Outcome};
+pub use wasm::ENGINE_VERSION;
+use wasm::Wasm;
+
+use crate::error::Result;
+use crate::language::Platform;
+
+pub const MEMORY_BYTES: usize = 256 << 20;
+
+pub trait Substrate: Sync {
+    fn platform(&self) -> Platform;
+    /// `None` for a program that needs something this substrate lacks.
+    fn load<'a>(&'a self, program: &Path) -> Result<Option<Box<dyn Loaded + 'a>>>;
+}
+
+pub trait Loaded {
+    /// Runs the inputs in order, starting from a fresh process or instance, and again after each failure.
+    fn run(&self, inputs: &[&[u8]], limits: &Limits) -> Result<Batch>;
+}
+
+pub struct Batch {
+    /// One for each input, unless `stop_at_failure` cut the batch short.
+    pub outcomes: Vec<Outcome>,
+    /// The most that one call took: fuel on Wasm, and about as many nanoseconds natively.
+    pub most_work: u64,
+}
+
+/// For one call.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub fuel: u64,
+    pub answer_bytes: usize,
+    pub stop_at_failure: bool,
+}
+
+impl Limits {
+    /// What every version gets, however little its reference needs.
+    pub const LEAST: Self = Self { fuel: 50_000_000, answer_bytes: 64 << 10, stop_at_failure: false };
+
+    /// A unit of fuel takes under a nanosecond, so a call that fuel has passed stays far below this.
+    pub fn backstop(&self) -> Duration {
+        Duration::from_nanos(self.fuel * 20)
+    }
+
+    fn stops_after(&self, outcomes: &[Outcome]) -> bool {
+        self.stop_at_failure && outcomes.iter().any(Result::is_err)
+    }
+}

@@ -1,0 +1,75 @@
+//! How one call ended.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::excerpt;
+
+/// The answer in the wire encoding, or why there is none.
+pub type Outcome = Result<Vec<u8>, Failure>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Failure {
+    Panic(String),
+    Abort,
+    Exit,
+    /// The bytes are not a value of the declared type.
+    WrongType,
+    /// The stack ran out, or unsafe code touched memory that isn't there.
+    Stack,
+    Memory,
+    /// The answer is too long.
+    Output,
+    /// The substrate lacks a facility, such as a clock.
+    Unsupported,
+    Fuel,
+    CpuBackstop,
+    WallBackstop,
+}
+
+impl Failure {
+    pub fn panic(message: &[u8]) -> Self {
+        Self::Panic(excerpt(&String::from_utf8_lossy(message), 200))
+    }
+
+    /// The `detail` column of failures.csv.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Panic(_) => "panic",
+            Self::Abort => "abort",
+            Self::Exit => "exit",
+            Self::WrongType => "wrong_type",
+            Self::Stack => "stack",
+            Self::Memory => "memory",
+            Self::Output => "output",
+            Self::Unsupported => "unsupported",
+            Self::Fuel => "fuel",
+            Self::CpuBackstop => "cpu_backstop",
+            Self::WallBackstop => "wall_backstop",
+        }
+    }
+
+    pub fn is_backstop(&self) -> bool {
+        matches!(self, Self::CpuBackstop | Self::WallBackstop)
+    }
+
+    pub fn is_timeout(&self) -> bool {
+        self.is_backstop() || *self == Self::Fuel
+    }
+
+    /// Whether the substrate ended the call, rather than the version's own logic.
+    pub fn is_limit(&self) -> bool {
+        !matches!(self, Self::Panic(_) | Self::Abort | Self::Exit | Self::WrongType)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Panic(message) => write!(out, "panic: {message}"),
+            other => write!(out, "{}", other.name()),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Files that users write, read the same way everywhere, with errors that name the line.
+
+use std::io::ErrorKind;
+use std::ops::Range;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Text {
+    /// The file's name, as messages show it.
+    pub origin: String,
+    /// Without a byte-order mark, and with `\n` line ends.
+    pub content: String,
+}
+
+/// `None` where there is no such file.
+pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
+    match std::fs::read(path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Error::input(path.display(), error, "give a readable file")),
+    }
+}
+
+/// Keeps line ends as they are.
+pub fn decode(origin: &str, bytes: &[u8]) -> Result<String> {
+    let (content, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if malformed {
+        let line = 1 + content.lines().take_while(|line| !line.contains('\u{fffd}')).count();
+        return Err(Error::input(format!("{origin}:{line}"), "the text is not UTF-8", "save the file as UTF-8"));
+    }
+    Ok(content.into_owned())
+}
+
+impl Text {
+    pub fn new(origin: String, bytes: &[u8]) -> Result<Self> {
+        let content = decode(&origin, bytes)?.replace("\r\n", "\n");
+        Ok(Self { origin, content })
+    }
+
+    pub fn read(path: &Path) -> Result<Option<Self>> {
+        let bytes = read_bytes(path)?;
+        bytes.map(|bytes| Self::new(path.display().to_string(), &bytes)).transpose()
+    }
+
+    /// `file:line` of a range of bytes.
+    pub fn place(&self, span: Range<usize>) -> String {
+        let before = self.content.bytes().take(span.start);
+        format!("{}:{}", self.origin, 1 + before.filter(|&byte| byte == b'\n').count())
+    }
+
+    /// `manual` is the page that describes this kind of file.
+    pub fn toml<T: DeserializeOwned>(&self, manual: &str) -> Result<T> {
+        toml::from_str(&self.content).map_err(|error| {
+            let place = self.place(error.span().unwrap_or_default());
+            Error::input(place, error.message().trim_end(), serde_advice(error.message(), manual))
+        })
+    }
+
+    /// The lines that hold something, each with its `file:line`.
+    pub fn filled_lines(&self) -> impl Iterator<Item = (String, &str)> {
+        (1..)
+            .zip(self.content.lines())
+            .filter(|(_, line)| !line.trim().is_empty())
+            .map(|(number, line)| (format!("{}:{number}", self.origin), line))
+    }
+}
+
+/// Reads one line of a JSON Lines file.
+pub fn json_line<T: DeserializeOwned>(place: &str, line: &str, manual: &str) -> Result<T> {
+    serde_json::from_str(line).map_err(|error| {
+        let fault = error.to_string().replace(" at line 1 column ", " at column ");
+        let advice = if error.is_data() {
+            serde_advice(&fault, manual)
+        } else {
+            format!("write one whole JSON object on each line, as in {manual}")
+        };
+        Error::input(place, fault, advice)
+    })
+}
+
+/// Serde quotes the unknown word first, then the ones that it knows.
+fn serde_advice(message: &str, manual: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let meant = quoted.next().filter(|_| message.starts_with("unknown "));
+    match meant.and_then(|word| nearest(word, quoted)) {
+        Some(word) => format!("did you mean `{word}`?"),
+        None if message.starts_with("missing ") => format!("add it; {manual} describes this file"),
+        None => format!("correct this line; {manual} describes this file"),
+    }
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    let word = word.to_lowercase();
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::jaro_winkler(&word, candidate.as_ref()), candidate))
+        .filter(|(likeness, _)| *likeness > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
+}
+
+/// Shortens a model's text to one line that is safe to print in a terminal.
+pub fn excerpt(text: &str, most_chars: usize) -> String {
+    let printable = |c: char| if c.is_control() { ' ' } else { c };
+    let mut short: String = text.chars().take(most_chars).map(printable).collect();
+    if text.chars().nth(most_chars).is_some() {
+        short.push('…');
+    }
+    short
+}

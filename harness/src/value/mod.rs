@@ -1,0 +1,56 @@
+//! Types, values, the one equality and the wire encoding.
+
+mod equality;
+mod json;
+mod types;
+pub mod wire;
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+
+pub use equality::Equality;
+pub use types::Type;
+
+/// A value, read together with its [`Type`]: a tuple is a `List`, and an option is `Null` or its content.
+///
+/// The order is total and exact, so that values can be sorted. Answers are compared by [`Equality`].
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Value {
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(Float),
+    String(String),
+    List(Vec<Value>),
+    Map(BTreeMap<String, Value>),
+}
+
+/// An `f64` that keeps its bits and has a total order.
+#[derive(Clone, Copy, Debug)]
+pub struct Float(pub f64);
+
+impl Ord for Float {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.total_cmp(&other.0)
+    }
+}
+
+impl PartialOrd for Float {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Float {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Float {}
+
+impl Value {
+    pub fn float(number: f64) -> Self {
+        Self::Float(Float(number))
+    }
+}
