@@ -13,6 +13,7 @@ use crate::generate::{Generator, Prompt, Template};
 use crate::lab::{Lab, check_name};
 use crate::language::Language;
 use crate::problem::Problem;
+use crate::substrate::Limits;
 use crate::text::Text;
 
 const FILE: &str = "experiment.toml";
@@ -40,6 +41,8 @@ pub struct Settings {
     pub samples: u32,
     pub inputs: usize,
     pub compile_seconds: u64,
+    /// The least that one call gets.
+    pub fuel: u64,
 }
 
 type Names = Spanned<Vec<Spanned<String>>>;
@@ -52,6 +55,7 @@ struct ExperimentFile {
     samples: Option<Spanned<u32>>,
     inputs: Option<Spanned<usize>>,
     compile_seconds: Option<Spanned<u64>>,
+    fuel: Option<Spanned<u64>>,
     languages: Option<Names>,
     targets: Names,
     generators: Names,
@@ -78,6 +82,7 @@ impl Experiment {
             samples: number(&text, "samples", &file.samples, 6, 1..=10_000)?,
             inputs: number(&text, "inputs", &file.inputs, 2000, 0..=10_000_000)?,
             compile_seconds: number(&text, "compile_seconds", &file.compile_seconds, 30, 1..=3600)?,
+            fuel: number(&text, "fuel", &file.fuel, Limits::LEAST.fuel, Limits::LEAST.fuel..=1_000_000_000_000)?,
         };
         let (name, mut lab) = name_and_lab(&folder)?;
         lab.note(FILE, &text);

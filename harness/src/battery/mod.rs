@@ -26,6 +26,14 @@ pub const BATCH: usize = 4096;
 const FUEL_MARGIN: u64 = 50;
 const ANSWER_MARGIN: usize = 4;
 
+/// What an experiment decides about its batteries.
+#[derive(Clone, Copy)]
+pub struct Recipe {
+    pub seed: u64,
+    pub random_inputs: usize,
+    pub least_fuel: u64,
+}
+
 pub struct Battery<'a> {
     pub problem: &'a Problem,
     /// In the wire encoding: the edge cases, the corpus, then the random inputs.
@@ -36,15 +44,10 @@ pub struct Battery<'a> {
 }
 
 impl<'a> Battery<'a> {
-    pub fn new(
-        problem: &'a Problem,
-        seed: u64,
-        random_inputs: usize,
-        bench: &Bench,
-        listener: Listener,
-    ) -> Result<Self> {
-        let inputs = inputs(problem, seed, random_inputs, bench, listener)?;
-        let mut battery = Self { problem, inputs, answers: Vec::new(), limits: Limits::LEAST };
+    pub fn new(problem: &'a Problem, recipe: Recipe, bench: &Bench, listener: Listener) -> Result<Self> {
+        let inputs = inputs(problem, recipe.seed, recipe.random_inputs, bench, listener)?;
+        let limits = Limits { fuel: recipe.least_fuel, ..Limits::LEAST };
+        let mut battery = Self { problem, inputs, answers: Vec::new(), limits };
         let reference = Trusted::new(&problem.reference, problem.signature.clone(), bench)?;
         for range in battery.batches() {
             battery.ask_the_reference(&reference, range)?;

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use attempts::{Attempt, Attempts};
 pub use trial::Trial;
 
-use crate::battery::{BATCH, Battery};
+use crate::battery::{BATCH, Battery, Recipe};
 use crate::error::{Doing, Result};
 use crate::event::{Event, Listener};
 use crate::experiment::Experiment;
@@ -62,9 +62,11 @@ fn run_on_workers(experiment: &Experiment, options: &Options, listener: Listener
     listener(Event::Stage { name: "running the references", steps: experiment.problems.len() });
     let builder = Builder::new(&toolchain, options.sandbox, settings.compile_seconds)?;
     let bench = Bench::new(builder, options.sandbox, &options.substrates)?;
-    let batteries = experiment.problems.par_iter().map(|problem| {
-        Battery::new(problem, settings.seed, settings.inputs, &bench, listener).inspect(|_| listener(Event::Step))
-    });
+    let recipe = Recipe { seed: settings.seed, random_inputs: settings.inputs, least_fuel: settings.fuel };
+    let batteries = experiment
+        .problems
+        .par_iter()
+        .map(|problem| Battery::new(problem, recipe, &bench, listener).inspect(|_| listener(Event::Step)));
     // Collected in two steps, so that the error is the first problem's at any number of jobs.
     let batteries: Vec<Battery> = batteries.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
 
@@ -93,7 +95,21 @@ fn run_on_workers(experiment: &Experiment, options: &Options, listener: Listener
     for (battery, tried) in batteries.iter().zip(tried.chunks(tried.len() / batteries.len())) {
         warnings.extend(assemble::assemble(&mut record, battery, tried)?);
     }
+    warnings.extend(dead_through_time_outs(&trials));
     Ok(Campaign { folder, record, trials, warnings })
+}
+
+fn dead_through_time_outs(trials: &[Trial]) -> Option<String> {
+    let mut slow = trials.iter().filter(|trial| trial.died_of_time_outs);
+    let first = &slow.next()?.version;
+    let who = match slow.count() {
+        0 => format!("{first} is"),
+        more => format!("{first} and {more} more are"),
+    };
+    Some(format!(
+        "{who} dead only through time-outs. Code that is right but slow ends there too: raise `fuel` in \
+         experiment.toml to tell."
+    ))
 }
 
 fn plan(

@@ -20,6 +20,8 @@ pub struct Trial {
     pub code: Option<String>,
     pub rejection: Option<Rejection>,
     pub death: Option<Death>,
+    /// Whether it would be live if its time-outs had returned.
+    pub died_of_time_outs: bool,
     pub facts: Facts,
     pub seconds: f64,
 }
@@ -63,7 +65,10 @@ impl Trial {
         };
         let unanswered: Vec<&Failure> = facts.failures.iter().filter_map(|(_, answer)| answer.as_ref().err()).collect();
         let values = battery.len() - unanswered.len();
-        if values * 10 < battery.len() {
+        let is_too_few = |values: usize| values * 10 < battery.len();
+        if is_too_few(values) {
+            let time_outs = unanswered.iter().filter(|failure| failure.is_timeout()).count();
+            self.died_of_time_outs = !is_too_few(values + time_outs);
             let reason = format!(
                 "it returned a value on {values} of {} inputs; its first failure: {}",
                 battery.len(),

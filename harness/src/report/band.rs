@@ -14,11 +14,14 @@ type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 const INK: RGBColor = RGBColor(0x1f, 0x4e, 0x79);
 const GREY: RGBColor = RGBColor(0x60, 0x60, 0x60);
 const RULE: RGBColor = RGBColor(0xe2, 0xe2, 0xe2);
-const PANEL_HEIGHT: u32 = 190;
+const PANEL_HEIGHT: u32 = 210;
+const REMARK_HEIGHT: u32 = 22;
 const HEAD_HEIGHT: u32 = 44;
 const FOOT_HEIGHT: u32 = 130;
 const MARGIN: u32 = 20;
 const AXIS_WIDTH: u32 = 40;
+/// A little under 0, so that a point at 0 is drawn whole.
+const FLOOR: f64 = -0.06;
 
 struct Panel {
     title: String,
@@ -54,7 +57,7 @@ fn panels(n: usize) -> [Panel; 3] {
             },
         },
         Panel {
-            title: "Dead rate: share of attempts that give no working version".to_owned(),
+            title: "Dead rate: share of attempts that don't build, or rarely return a value".to_owned(),
             value: |figures| Some(figures.dead_rate),
             remark: |figures| format!("{} of {}", figures.attempts - figures.live, figures.attempts),
         },
@@ -110,9 +113,9 @@ fn draw_panel(area: &Area, panel: &Panel, models: &[Cell]) -> Drawn {
     let right = models.len() as f64 - 0.5;
     let mut chart = ChartBuilder::on(area)
         .margin_top(42)
-        .margin_bottom(6)
+        .margin_bottom(REMARK_HEIGHT)
         .y_label_area_size(AXIS_WIDTH)
-        .build_cartesian_2d(-0.5..right, -0.06..1.06)?;
+        .build_cartesian_2d(-0.5..right, FLOOR..1.14)?;
     chart
         .configure_mesh()
         .disable_x_mesh()
@@ -124,18 +127,19 @@ fn draw_panel(area: &Area, panel: &Panel, models: &[Cell]) -> Drawn {
         .draw()?;
     let points: Vec<Option<(f64, f64)>> =
         (0..).zip(models).map(|(x, cell)| Some((f64::from(x), (panel.value)(&cell.figures)?))).collect();
-    for stretch in points.split(Option::is_none) {
-        chart.draw_series(LineSeries::new(stretch.iter().flatten().copied(), INK.mix(0.35).stroke_width(2)))?;
-    }
     for ((x, cell), point) in (0..).zip(models).zip(&points) {
-        let (at, headline, rise) = match *point {
-            Some((x, y)) => ((x, y), rounded(y), if y > 0.6 { 18 } else { -32 }),
-            None => ((f64::from(x), 0.5), "undefined".to_owned(), -7),
+        let x = f64::from(x);
+        let value = match *point {
+            Some((_, y)) => EmptyElement::at((x, y)) + Text::new(rounded(y), (10, -9), font(15, &BLACK, HPos::Left)),
+            None => {
+                EmptyElement::at((x, 0.5)) + Text::new("undefined".to_owned(), (0, 0), font(15, &GREY, HPos::Center))
+            }
         };
-        let labels = EmptyElement::at(at)
-            + Text::new(headline, (0, rise), font(15, if point.is_some() { &BLACK } else { &GREY }, HPos::Center))
-            + Text::new((panel.remark)(&cell.figures), (0, rise + 15), font(13, &GREY, HPos::Center));
-        chart.plotting_area().draw(&labels)?;
+        chart.plotting_area().draw(&value)?;
+        let (centre, bottom) = chart.backend_coord(&(x, FLOOR));
+        let (left, top) = area.get_base_pixel();
+        let below = (centre - left, bottom - top + REMARK_HEIGHT as i32 / 2);
+        area.draw_text(&(panel.remark)(&cell.figures), &font(13, &GREY, HPos::Center), below)?;
     }
     chart.draw_series(points.iter().flatten().map(|&point| Circle::new(point, 5, INK.filled())))?;
     Ok(())

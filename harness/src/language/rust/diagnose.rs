@@ -7,7 +7,7 @@ use crate::language::{Cause, Code, Death};
 use crate::text::excerpt;
 
 pub fn diagnose(code: &Code, rejection: &Rejection) -> Death {
-    if let Some(package) = package_asked_for(&code.source) {
+    if let Some(package) = package_asked_for(&code.source, &rejection.errors) {
         return Death::new(Cause::MissingDependency, format!("it needs the package `{package}`"));
     }
     let own: Vec<&CompilerError> =

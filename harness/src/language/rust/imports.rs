@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use tree_sitter::Node;
 
 use super::syntax::{children, descendants, is_word, parse, tokens};
+use crate::language::build::CompilerError;
 
 /// Names that can start a path without being a package. A module of `std` that was never imported
 /// is a compile error, not a missing dependency.
@@ -64,7 +65,7 @@ pub fn is_import(node: Node) -> bool {
 }
 
 /// The first package that `source` names, in an import or at the start of a path. Versions get none.
-pub fn package_asked_for(source: &str) -> Option<String> {
+pub fn package_asked_for(source: &str, errors: &[CompilerError]) -> Option<String> {
     let tree = parse(source);
     let declarations = descendants(tree.root_node(), |_| true).into_iter().filter(|&node| is_import(node));
     let declarations: Vec<Node> = declarations.collect();
@@ -85,5 +86,9 @@ pub fn package_asked_for(source: &str) -> Option<String> {
     known.extend(imported.iter().flat_map(|import| import.path.split("::")));
     let starts_a_path = |around: &&[&str]| !matches!(around[0], "::" | ".") && around[2] == "::" && is_word(around[3]);
     let mut roots = tokens.windows(4).filter(starts_a_path).map(|around| around[1]);
-    roots.find(|name| is_package(name, &known)).map(str::to_owned)
+    // In code that doesn't parse, any word can stand before `::`.
+    let compiler_agrees = |name: &str| {
+        errors.iter().any(|error| error.message.contains("crate") && error.message.contains(&format!("`{name}`")))
+    };
+    roots.find(|name| is_package(name, &known) && compiler_agrees(name)).map(str::to_owned)
 }

@@ -1,0 +1,86 @@
+//! What a run prints and writes.
+
+use serde_json::{Value, json};
+
+use crate::lab::{Lab, REPLIES, RIGHT, TABLES, on_three};
+
+/// Three versions agree on a wrong answer, one has a crash of its own, and one is dead.
+fn mixed() -> Lab {
+    let wrong = ["return 7;", "return 3 + 4;", "return 8 - 1;", "panic!();"].map(on_three);
+    Lab::with(&[&wrong[..], &["No.".to_owned()]].concat())
+}
+
+#[test]
+fn the_tables_hold_figures_worked_out_by_hand() {
+    let run = mixed().run();
+    assert_eq!(
+        run.read("cells.csv"),
+        "problem,tier,model,language,attempts,live,dead_rate,lambda,lambda_all,defective_share,variance,disagreement,n,\
+         flagged,no_majority,majority_wrong,silent,catch_rate,false_alarm,coverage,caught,notes\n\
+         twice,0,model,rust,5,4,0.2,0.1,0.28,1,0,0.05,3,0.075,0,0.1,0.025,0.75,0,0.75,0.75,\n"
+    );
+    let columns =
+        "version,problem,tier,model,rank,language,framing,sample,status,cause,inputs,failures,divergences,limits";
+    assert!(run.read("versions.csv").starts_with(columns));
+    assert!(run.read("versions.csv").contains("twice/model/rust/4,twice,0,model,1,rust,,4,dead,no_code,10,,,,"));
+    assert!(run.read("failures.csv").starts_with("version,input,kind,output"));
+    assert_eq!(run.read("divergences.csv"), "version,input,native,wasm\n");
+    assert_eq!(run.read("inputs.csv"), "problem,input,arguments,expected\ntwice,3,[3],6\n");
+    let row: Vec<&str> = run.exit.stdout.lines().nth(1).unwrap().split_whitespace().collect();
+    assert_eq!(row, ["model", "5", "0.200", "0.100", "1", "of", "1", "0.280", "0", "0.750"]);
+    assert!(run.read("plots/capability-band.svg").contains("0.750"));
+}
+
+#[test]
+fn undefined_is_empty_null_a_dash_or_a_gap() {
+    let lab = Lab::with(&["No."]);
+    let run = lab.run();
+    assert!(run.read("cells.csv").ends_with("rust,1,0,1,,1,,,,3,,,,,,,,,no live version\n"));
+    assert!(run.exit.stdout.lines().nth(1).unwrap().ends_with(" -"));
+    assert_eq!(run.read("plots/capability-band.svg").matches("<circle").count(), 1);
+    let printed: Value = serde_json::from_str(&lab.nxlab("run experiments/e --json").stdout).unwrap();
+    let model = &printed["models"][0];
+    assert_eq!((model.get("lambda"), &model["dead_rate"]), (Some(&Value::Null), &json!(1.0)));
+}
+
+#[test]
+fn tables_are_the_same_bytes_at_any_number_of_jobs() {
+    let lab = mixed();
+    let (one, many) = (lab.set("inputs", 5000).run_with("--jobs 1"), lab.run_with("--jobs 7"));
+    assert_eq!(TABLES.map(|table| one.read(table)), TABLES.map(|table| many.read(table)));
+}
+
+#[test]
+fn nothing_is_ever_overwritten() {
+    let lab = Lab::with(&[RIGHT]);
+    assert_ne!(lab.run().folder, lab.run().folder);
+    let manifest = lab.run_with("--out mine").manifest();
+    lab.replies(&["No."]).nxlab("run experiments/e --out mine").expect(2, &["mine", "a finished run"]);
+    assert_eq!(serde_json::from_str::<Value>(&lab.read("mine/manifest.json")).unwrap(), manifest);
+    lab.nxlab("run experiments/e --out targets").expect(2, &["not empty"]);
+    lab.nxlab(&format!("run experiments/e --out {REPLIES}")).expect(2, &["this is a file"]);
+}
+
+#[test]
+fn the_manifest_names_what_the_run_was_made_from() {
+    let lab = Lab::with(&[RIGHT]);
+    let manifest = lab.run_with("--out results/e").manifest();
+    assert_eq!([&manifest["format"], &manifest["experiment_path"]], [&json!(1), &json!("../../experiments/e")]);
+    for file in ["experiment.toml", "replies/model.jsonl", "generators/model.toml", "targets/twice/reference.rs"] {
+        assert_eq!(manifest["hashes"][file].as_str().unwrap().len(), 64);
+    }
+    let tools: Vec<&String> = manifest["toolchains"].as_object().unwrap().keys().collect();
+    assert_eq!(tools, ["nxlab", "rust", "wasmtime"]);
+}
+
+#[test]
+fn a_models_text_starts_no_formula_and_moves_no_cursor() {
+    let lab = Lab::with(&[
+        on_three("assert!(usize::BITS == 32, \"=cmd()\\u{1b}[2J\");"),
+        crate::lab::body("compile_error!(\"=cmd()\")"),
+    ]);
+    let run = lab.run();
+    let fields = TABLES.iter().flat_map(|table| run.table(table)).flat_map(|row| row.into_values());
+    let from_the_model: Vec<String> = fields.filter(|field| field.contains("cmd()")).collect();
+    assert_eq!(from_the_model, ["error: =cmd()", "panic: =cmd() [2J"]);
+}

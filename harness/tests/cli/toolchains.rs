@@ -1,0 +1,48 @@
+//! A missing or broken toolchain is the lab's fault, and never a model's.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::lab::{Exit, Lab, RIGHT};
+
+fn add_program(lab: &Lab, name: &str, script: &str) {
+    let file = format!("machine/bin/{name}");
+    lab.write(&file, format!("#!/bin/sh\n{script}\n"));
+    fs::set_permissions(lab.path(&file), fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+/// Runs with an empty cache, and only the programs that the test added.
+fn on_a_bare_machine(lab: &Lab, flags: &str) -> Exit {
+    let mut command = lab.command(&format!("run experiments/e {flags}"));
+    command.env_clear().env("HOME", lab.path("machine")).env("PATH", lab.path("machine/bin"));
+    Exit::of(&mut command)
+}
+
+#[test]
+fn installers_are_tried_in_order_unless_that_is_forbidden() {
+    let lab = Lab::with(&[RIGHT]);
+    for installer in ["micromamba", "rustup"] {
+        add_program(&lab, installer, &format!("echo {installer} \"$@\" >> asked; exit 1"));
+    }
+    on_a_bare_machine(&lab, "--no-install").expect(3, &["--no-install forbids", "rustup toolchain install"]);
+    assert!(!lab.path("asked").exists());
+
+    on_a_bare_machine(&lab, "").expect(3, &["installing Rust", "install.log"]);
+    let asked = lab.read("asked");
+    assert_eq!(asked.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(), ["rustup", "micromamba"]);
+    assert_eq!(asked.matches("wasm32-unknown-unknown").count(), 2);
+    assert!(!lab.path("results").exists());
+}
+
+#[test]
+fn a_compiler_that_builds_nothing_kills_no_version() {
+    let lab = Lab::with(&[RIGHT]);
+    let sysroot = lab.path("machine").display().to_string();
+    add_program(
+        &lab,
+        "rustc",
+        &format!("case $1 in -vV) echo 'release: 1.0.0';; --print*) echo {sysroot};; *) exit 1;; esac"),
+    );
+    on_a_bare_machine(&lab, "--substrates native --no-install").expect(3, &["through no fault of the code"]);
+    assert!(!lab.path("results").exists());
+}

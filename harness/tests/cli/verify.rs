@@ -1,0 +1,66 @@
+//! `nxlab verify`.
+
+use serde_json::Value;
+
+use crate::lab::{Lab, REPLIES, RIGHT, on_three};
+
+const VERIFY: &str = "verify results/e";
+
+fn published() -> Lab {
+    let lab = Lab::with(&[RIGHT.to_owned(), on_three("return 7;")]);
+    lab.run_with("--out results/e");
+    lab
+}
+
+#[test]
+fn an_untouched_result_reproduces() {
+    published().nxlab(VERIFY).expect(0, &["reproduces"]);
+}
+
+#[test]
+fn the_first_differing_cell_is_named() {
+    let lab = published();
+    lab.edit("results/e/cells.csv", ",0.05,0.05,", ",0.04,0.03,");
+    let cell = "cells.csv, line 2 (problem twice, model model, language rust), column lambda: published `0.04`, but the run gives `0.05`";
+    lab.nxlab(VERIFY).expect(1, &[cell]);
+    let printed: Value = serde_json::from_str(&lab.nxlab("verify results/e --json").stdout).unwrap();
+    assert_eq!((printed["verdict"].as_str(), printed["differences"][0].as_str()), (Some("differs"), Some(cell)));
+}
+
+#[test]
+fn a_missing_row_or_table_is_a_difference() {
+    let lab = published();
+    lab.edit("results/e/failures.csv", "twice/model/rust/1,3,wrong,7,\n", "");
+    std::fs::remove_file(lab.path("results/e/models.csv")).unwrap();
+    lab.nxlab(VERIFY).expect(1, &["failures.csv, line 2", "the published table lacks it", "models.csv is missing"]);
+}
+
+#[test]
+fn the_experiment_is_really_run_again() {
+    let lab = published();
+    lab.edit(REPLIES, "return 7", "return 8")
+        .nxlab(VERIFY)
+        .expect(1, &["column output", "Changed since it was published: replies/model.jsonl"]);
+}
+
+#[test]
+fn a_difference_on_another_toolchain_is_inconclusive() {
+    let lab = published();
+    lab.edit("results/e/manifest.json", "\"rust\": \"1.", "\"rust\": \"0.");
+    lab.nxlab("verify results/e --no-install").expect(0, &["whose verdicts may differ"]);
+    lab.edit("results/e/failures.csv", ",7,", ",8,")
+        .nxlab("verify results/e --no-install")
+        .expect(3, &["could not be checked"]);
+}
+
+#[test]
+fn what_is_no_finished_run_of_a_known_format_is_refused() {
+    let lab = published();
+    lab.nxlab("verify targets").expect(2, &["no manifest.json"]);
+    lab.edit("results/e/manifest.json", "\"finished\": true", "\"finished\": false")
+        .nxlab(VERIFY)
+        .expect(2, &["not finished"]);
+    lab.edit("results/e/manifest.json", "\"format\": 1", "\"format\": 2")
+        .nxlab(VERIFY)
+        .expect(2, &["format 2", "format 1"]);
+}
