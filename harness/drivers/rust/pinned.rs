@@ -73,7 +73,12 @@ unsafe extern "C" fn __wrap_nanosleep(duration: *const Timespec, _left: *mut Tim
 }
 
 #[no_mangle]
-unsafe extern "C" fn __wrap_clock_nanosleep(clock: c_int, flags: c_int, time: *const Timespec, _left: *mut Timespec) -> c_int {
+unsafe extern "C" fn __wrap_clock_nanosleep(
+    clock: c_int,
+    flags: c_int,
+    time: *const Timespec,
+    _left: *mut Timespec,
+) -> c_int {
     let mut from = Timespec { seconds: 0, nanos: 0 };
     if flags == TIMER_ABSTIME {
         __wrap_clock_gettime(clock, &mut from);
