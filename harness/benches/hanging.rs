@@ -8,9 +8,11 @@ use std::time::{Instant, SystemTime};
 
 use lab::{Lab, PROBLEM, RIGHT, body};
 
-const HANGS: [(&str, &str); 6] = [
+const HANGS: [(&str, &str); 8] = [
     ("an empty loop", "loop {}"),
-    ("division", "let mut n = x + 2; while n != -1 { n = (n * 7 + 1) % (x + 1000); }"),
+    ("a stuck flag", "while std::hint::black_box(true) {}"),
+    ("float division", "let mut y = x as f64; while y != 0.0 { y = 1.0 / (y + 1.0).sqrt(); }"),
+    ("int division", "let mut n = x + 2; while n != -1 { n = (n * 7 + 1) % (x + 1000); }"),
     ("a growing list", "let mut all = vec![]; while all.last() != Some(&-1) { all.push(std::hint::black_box(x)); }"),
     ("formatting", "while std::hint::black_box(format!(\"{x}\")) != \"\" {}"),
     ("copying", "let all = vec![x; 1000]; while std::hint::black_box(all.clone())[0] != -1 {}"),

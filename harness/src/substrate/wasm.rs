@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use wasmtime::{Caller, Config, Engine, InstancePre, Linker, Memory, Module, ResourceLimiter, Store, Trap, TypedFunc};
+use wasmtime::{
+    Caller, Config, Engine, InstancePre, Linker, Memory, Module, OperatorCost, ResourceLimiter, Store, Trap, TypedFunc,
+};
 
 use super::{Batch, Failure, Limits, Loaded, MEMORY_BYTES, Outcome, Substrate};
 use crate::error::{Doing, Result};
@@ -39,6 +41,7 @@ impl Wasm {
         let mut config = Config::new();
         config
             .consume_fuel(true)
+            .operator_cost(prices())
             .max_wasm_stack(STACK_BYTES)
             .async_stack_size(2 * STACK_BYTES)
             .wasm_backtrace_max_frames(None)
@@ -46,6 +49,28 @@ impl Wasm {
         let mut linker = Linker::new(&Engine::new(&config).doing("start wasmtime")?);
         linker.func_wrap("nxlab", "panicked", panicked).doing("start wasmtime")?;
         Ok(Self(linker))
+    }
+}
+
+/// At wasmtime's flat price of 1, an empty loop or a chain of divisions takes many times as long to run out of
+/// fuel as other code. A change here can change a verdict.
+fn prices() -> OperatorCost {
+    const SLOW: u8 = 10;
+    OperatorCost {
+        Br: 4,
+        F32Div: SLOW,
+        F64Div: SLOW,
+        F32Sqrt: SLOW,
+        F64Sqrt: SLOW,
+        I32DivS: SLOW,
+        I32DivU: SLOW,
+        I32RemS: SLOW,
+        I32RemU: SLOW,
+        I64DivS: SLOW,
+        I64DivU: SLOW,
+        I64RemS: SLOW,
+        I64RemU: SLOW,
+        ..OperatorCost::default()
     }
 }
 
