@@ -37,7 +37,7 @@ pub fn decode(origin: &str, bytes: &[u8]) -> Result<String> {
 
 impl Text {
     pub fn new(origin: String, bytes: &[u8]) -> Result<Self> {
-        let content = decode(&origin, bytes)?.replace("\r\n", "\n");
+        let content = decode(&origin, bytes)?.replace("\r\n", "\n").replace('\r', "\n");
         Ok(Self { origin, content })
     }
 

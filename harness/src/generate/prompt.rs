@@ -76,6 +76,7 @@ impl Template {
     }
 }
 
+/// Blind to spaces at the ends of lines, which editors add and strip unasked.
 pub fn prompt_hash(text: &str) -> String {
-    sha256(text.trim())
+    sha256(text.trim().lines().map(str::trim_end).collect::<Vec<_>>().join("\n"))
 }

@@ -70,3 +70,11 @@ fn an_experiment_may_bring_its_own_template_and_framing() {
     let line: Value = serde_json::from_str(&lab.nxlab("prompts experiments/e").stdout).unwrap();
     assert_eq!(line["prompt"], "Rust twice: Keep {language}. Now.");
 }
+
+#[test]
+fn line_ends_and_the_spaces_before_them_make_no_reply_stale() {
+    let lab = Lab::new();
+    lab.write("targets/twice/spec.md", "Double\n`x`.").nxlab("prompts experiments/e --out box").expect(0, &[]);
+    lab.write("box/twice.rust.0.reply.md", RIGHT).nxlab(IMPORT).expect(0, &[]);
+    assert_eq!(lab.write("targets/twice/spec.md", "Double  \r`x`. \r").run().verdicts(), ["right"]);
+}
