@@ -19,21 +19,37 @@ pub const BLOCK: usize = 4096;
 /// An input that its block has already is drawn again, so that `[]` doesn't fill a tenth of the battery.
 const REDRAWS: usize = 4;
 const MOST_REJECTIONS: u32 = 10_000_000;
+const TRIAL_DRAWS: u32 = 20;
+const DRAWING_ADVICE: &str = "make `len` and `pattern` agree; a map needs as many different keys as its `len`";
+
+fn runner(seed: [u8; 32], most_rejections: u32) -> TestRunner {
+    let config = Config { max_local_rejects: most_rejections, failure_persistence: None, ..Config::default() };
+    TestRunner::new_with_rng(config, TestRng::from_seed(RngAlgorithm::ChaCha, &seed))
+}
+
+/// Refuses bounds that next to nothing meets, long before [`draw`] would give up.
+pub fn check_drawable(problem: &Problem) -> Result<()> {
+    let Domain::Tuple(domains) = &problem.domain else {
+        unreachable!("an input is a tuple of the arguments");
+    };
+    for ((name, _), domain) in problem.signature.arguments.iter().zip(domains) {
+        let (strategy, mut runner) = (values(domain), runner([0; 32], MOST_REJECTIONS / BLOCK as u32 * TRIAL_DRAWS));
+        if (0..TRIAL_DRAWS).any(|_| strategy.new_tree(&mut runner).is_err()) {
+            let fault = format!("argument `{name}`: too few values meet its bounds to draw any");
+            return Err(Error::input(&problem.origin, fault, DRAWING_ADVICE));
+        }
+    }
+    Ok(())
+}
 
 /// The first `count` inputs of block number `block`.
 pub fn draw(problem: &Problem, seed: u64, block: usize, count: usize) -> Result<Vec<Value>> {
-    let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &seed_from(&[&seed, &problem.name, &block]));
-    let config = Config { max_local_rejects: MOST_REJECTIONS, failure_persistence: None, ..Config::default() };
-    let mut runner = TestRunner::new_with_rng(config, rng);
+    let mut runner = runner(seed_from(&[&seed, &problem.name, &block]), MOST_REJECTIONS);
     let strategy = with_repeats(problem.domain.clone());
     let mut next = || {
         let drawn = strategy.new_tree(&mut runner).map(|tree| tree.current()).map_err(|reason| reason.to_string());
         drawn.and_then(|input| problem.domain.check(&input).map(|()| input)).map_err(|reason| {
-            Error::input(
-                &problem.origin,
-                format!("no input can be drawn within the bounds: {reason}"),
-                "make `len` and `pattern` agree, or put the length into the pattern",
-            )
+            Error::input(&problem.origin, format!("no input can be drawn within the bounds: {reason}"), DRAWING_ADVICE)
         })
     };
     let mut seen = BTreeSet::new();

@@ -17,7 +17,7 @@ use crate::files::seed_from;
 use crate::problem::Problem;
 use crate::substrate::{Bench, Limits};
 use crate::text::excerpt;
-use crate::value::{Value, wire};
+use crate::value::{Type, Value, wire};
 use trusted::{AUTHORS_LIMITS, Trusted};
 
 /// Each range of this many inputs gets a fresh process or instance, since state leaks between calls.
@@ -91,9 +91,13 @@ impl<'a> Battery<'a> {
             self.limits.fuel *= 2;
         }
         self.answers.extend(answers);
-        range.zip(&wasm_answers).try_for_each(|(index, answer)| {
-            self.insist_on(index, answer, "on Wasm", "make it independent of the platform: `usize` has 32 bits on Wasm")
-        })
+        let has_floats = self.problem.signature.returns.holds(&|inner| *inner == Type::Float);
+        let advice = if has_floats {
+            "set or raise `tolerance` in problem.toml: functions such as `powf` round differently on each substrate"
+        } else {
+            "make it independent of the platform: `usize` has 32 bits on Wasm"
+        };
+        range.zip(&wasm_answers).try_for_each(|(index, answer)| self.insist_on(index, answer, "on Wasm", advice))
     }
 
     fn insist_on(&self, index: usize, answer: &[u8], circumstance: &str, advice: &str) -> Result<()> {
@@ -186,6 +190,9 @@ fn inputs(problem: &Problem, seed: u64, count: usize, bench: &Bench, listener: L
                 brief(&case.input)
             )));
         }
+    }
+    if count > 0 {
+        draw::check_drawable(problem)?;
     }
     for (block, start) in (0..count).step_by(draw::BLOCK).enumerate() {
         let drawn: Vec<Vec<u8>> =

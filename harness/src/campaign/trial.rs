@@ -58,8 +58,12 @@ impl Trial {
             Ok(code) => code,
             Err(death) => return Ok(Some(death)),
         };
-        self.code = Some(code.source.clone());
-        let facts = match bench.prepare(&code.source, signature)? {
+        let mut prepare = |source: &String| bench.prepare(self.code.insert(source.clone()), signature);
+        let prepared = match code.alone.as_ref().map(&mut prepare).transpose()? {
+            Some(Ok(program)) => Ok(program),
+            _ => prepare(&code.source)?,
+        };
+        let facts = match prepared {
             Ok(program) => Facts::gather(&program, battery)?,
             Err(rejection) => return Ok(Some(language.diagnose(&code, self.rejection.insert(rejection)))),
         };

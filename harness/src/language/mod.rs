@@ -1,6 +1,7 @@
 //! What differs between the languages that versions are written in.
 
 mod build;
+mod fences;
 mod reply;
 mod rust;
 
@@ -47,6 +48,8 @@ pub struct Death {
 #[derive(Debug)]
 pub struct Code {
     pub source: String,
+    /// The function's own block, where `source` adds to it from others. If this builds, it needed none of that.
+    pub alone: Option<String>,
     /// Whether the reply was cut off.
     cut_off: bool,
     /// Whether the cut went through something that the source needs.

@@ -4,8 +4,20 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
+use super::fences;
+
 /// Tokens that end a model's turn. What follows one is not its reply.
-const END_OF_TURN: [&str; 6] = ["<|im_end|>", "<|endoftext|>", "<|eot_id|>", "<|end|>", "<end_of_turn>", "<|EOT|>"];
+const END_OF_TURN: [&str; 7] =
+    ["<|im_end|>", "<|endoftext|>", "<|eot_id|>", "<|end|>", "<|return|>", "<end_of_turn>", "<|EOT|>"];
+/// What opens and closes a model's reasoning.
+const REASONING: [(&str, &str); 6] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("<reasoning>", "</reasoning>"),
+    ("<thought>", "</thought>"),
+    ("[THINK]", "[/THINK]"),
+    ("<|channel|>analysis", "<|channel|>final<|message|>"),
+];
 const FENCES: [&str; 2] = ["```", "~~~"];
 
 /// What is known about how a reply ended.
@@ -34,10 +46,9 @@ pub struct Passage {
 
 /// The reply without its reasoning, as fenced blocks and the text between them.
 pub fn passages(reply: &str) -> Vec<Passage> {
-    let reply = reply.replace("\r\n", "\n");
-    let answer = without_reasoning(&reply);
+    let answer = REASONING.into_iter().fold(reply.replace("\r\n", "\n"), |reply, tags| without(&reply, tags));
     let end = END_OF_TURN.iter().filter_map(|token| find_tag(&answer, token)).min();
-    let answer = with_fences_at_line_starts(&answer[..end.unwrap_or(answer.len())]);
+    let answer = fences::tidy(&answer[..end.unwrap_or(answer.len())]);
     let mut passages = Vec::new();
     let mut read_to = 0;
     for (range, block) in fenced_blocks(&answer) {
@@ -62,32 +73,24 @@ fn find_tag(text: &str, tag: &str) -> Option<usize> {
     text.match_indices(tag).map(|(at, _)| at).find(|&at| !quoted(at))
 }
 
-fn without_reasoning(mut reply: &str) -> String {
+fn without(mut reply: &str, (opening, closing): (&str, &str)) -> String {
     let mut answer = String::new();
-    while let Some(end) = find_tag(reply, "</think>") {
-        match find_tag(&reply[..end], "<think>") {
+    while let Some(end) = find_tag(reply, closing) {
+        match find_tag(&reply[..end], opening) {
             Some(start) => answer += &reply[..start],
             None => answer.clear(),
         }
-        reply = &reply[end + "</think>".len()..];
+        reply = &reply[end + closing.len()..];
     }
-    answer + &reply[..find_tag(reply, "<think>").unwrap_or(reply.len())]
+    // In the middle of a sentence, a tag that is never closed is only being spoken of.
+    let starts_a_line = |&at: &usize| reply[..at].rsplit('\n').next().is_some_and(|before| before.trim().is_empty());
+    answer + &reply[..find_tag(reply, opening).filter(starts_a_line).unwrap_or(reply.len())]
 }
 
-/// Markdown would take a fence that is indented far, or follows an HTML tag, for something else.
-fn with_fences_at_line_starts(text: &str) -> String {
-    let mut rewritten = String::new();
-    let mut after_a_tag = false;
-    for line in text.split_inclusive('\n') {
-        let bare = line.trim_start();
-        let is_fence = FENCES.iter().any(|fence| bare.starts_with(fence));
-        if is_fence && after_a_tag {
-            rewritten.push('\n');
-        }
-        rewritten += if is_fence { bare } else { line };
-        after_a_tag = bare.starts_with('<');
-    }
-    rewritten
+/// The code as a diff leaves it.
+fn new_side(diff: &str) -> String {
+    let kept = diff.split_inclusive('\n').filter(|line| !["-", "+++", "@@"].iter().any(|mark| line.starts_with(mark)));
+    kept.map(|line| line.strip_prefix('+').unwrap_or(line)).collect()
 }
 
 fn fenced_blocks(text: &str) -> Vec<(Range<usize>, Passage)> {
@@ -107,7 +110,9 @@ fn fenced_blocks(text: &str) -> Vec<(Range<usize>, Passage)> {
                 let closing = text.get(*end..range.end).unwrap_or_default();
                 let fence =
                     if FENCES.iter().any(|fence| closing.contains(fence)) { Fence::Closed } else { Fence::Open };
-                blocks.push((range, Passage { text: std::mem::take(content), fence }));
+                let is_a_diff = text[range.clone()].trim_start_matches(['`', '~']).starts_with("diff\n");
+                let text = if is_a_diff { new_side(content) } else { std::mem::take(content) };
+                blocks.push((range, Passage { text, fence }));
                 code = None;
             }
             _ => {}

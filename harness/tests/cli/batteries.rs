@@ -64,3 +64,11 @@ fn normalize_makes_inputs_valid_and_must_itself_stay_in_bounds() {
         .expect(0, &["problem.toml:3", "would change the input [3]"]);
     lab.edit(CHECKS, "x / 2", "x").is_refused(&[CHECKS, "outside `range = [0, 99]`"]);
 }
+
+#[test]
+fn bounds_that_nothing_meets_are_refused_by_name() {
+    let keys = showing("{name = 'm', type = 'map<int>', pattern = '[ab]', len = [3, 5]}", "m: i64");
+    keys.is_refused(&[PROBLEM, "argument `m`", "different keys"]);
+    showing(r"{name = 's', type = 'string', pattern = '\d{4}-', len = [1, 3]}", "s: String")
+        .is_refused(&["argument `s`"]);
+}

@@ -1,6 +1,6 @@
 //! References are wrong too.
 
-use crate::lab::{Lab, REFERENCE, RIGHT, body, on_three};
+use crate::lab::{Lab, PROBLEM, REFERENCE, RIGHT, body, on_three};
 
 fn with_reference(code: &str) -> Lab {
     let lab = Lab::with(&[RIGHT]);
@@ -35,4 +35,12 @@ fn a_majority_against_the_reference_is_pointed_out() {
     lab.run().exit.expect(0, &["check the reference and spec of twice", "On [3], 2 of 3 give 7 and it gives 6"]);
     lab.replies(&[on_three("return 7;"), on_three("return 8;"), RIGHT.to_owned()]);
     assert!(!lab.run().exit.stderr.contains("check the reference"));
+}
+
+#[test]
+fn a_float_that_differs_between_substrates_asks_for_a_tolerance() {
+    let rounds = "pub fn twice(x: i64) -> f64 { 1.0 + f64::from(usize::BITS) * f64::EPSILON }";
+    let lab = Lab::with(&[rounds]);
+    lab.write(REFERENCE, rounds).edit(PROBLEM, "\"int\"", "'float'").is_refused(&["on Wasm", "`tolerance`"]);
+    assert_eq!(lab.edit(PROBLEM, "tier = 0", "tolerance = 1e-9").run().verdicts(), ["right"]);
 }

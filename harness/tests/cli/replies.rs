@@ -17,6 +17,12 @@ fn reasoning_is_ignored() {
             format!("A draft:\n{wrong}\n</think>\n\n{RIGHT}"),
             format!("{right}\n<think>or perhaps\n{wrong}\n</think>"),
             format!("<think>an open fence:\n```rust\npub fn twice(\n</think>{right}"),
+            format!("<thinking>\n{wrong}\n</thinking>\n{RIGHT}"),
+            format!("[THINK]\n{wrong}\n[/THINK]{RIGHT}"),
+            format!(
+                "<|channel|>analysis<|message|>{wrong}<|end|><|start|>assistant<|channel|>final<|message|>{right}<|return|>"
+            ),
+            format!("No <think> block is needed.\n{right}"),
             body(r#"let tag = "</think>"; x * (tag.len() as i64 - 6)"#),
         ],
     );
@@ -150,6 +156,17 @@ fn a_cut_reply_is_live_if_the_function_is_whole_and_otherwise_truncated() {
         ("```rust\npub fn twice(x: i64) -> i64 { scale(x) }\nfn scale(x: i64) -> i64 {\n    x".to_owned(), "truncated"),
         ("```rust\npub fn twice(x: i64) -> i64 { scale(x) }\n".to_owned(), "truncated"),
         (format!("<think>\n{}", fenced(RIGHT)), "truncated"),
+        ("```rust\npub fn twice(x: i64) -> i64 { Date::new(x).0 }\n\n/// A calendar da".to_owned(), "truncated"),
+        ("```rust\npub fn twice(x: i64) -> i64 { Date(x).get() }\nstruct Date(i64);\n\nimpl ".to_owned(), "truncated"),
+        ("```rust\npub fn twice(x: i64) -> i64 { HashMap::new().len() }\n// This".to_owned(), "compile_error"),
+        (
+            format!(
+                "{}\nFix:\n```rust\nfn twice(x: i64) -> i64 {{ by(x) }}\nfn by(x: i64) -> i64 {{ x *",
+                fenced("fn by(x: i64) -> i64 { x * 3 }")
+            ),
+            "truncated",
+        ),
+        ("```rust\npub fn twice(x: i64) -> i64 { by(x) * }\nfn by(x: i64) -> i64 { x".to_owned(), "compile_error"),
         ("Let me consider".to_owned(), "truncated"),
         ("```rust\npub fn twice(x: i64) -> i64 { \"two\" }\nfn main() {".to_owned(), "compile_error"),
     ];
@@ -204,4 +221,84 @@ fn a_value_on_a_tenth_of_the_battery_is_just_enough() {
     assert_eq!(lab.run().column("versions.csv", "failures"), ["9"]);
     lab.edit(crate::lab::PROBLEM, r#""[9]""#, r#""[9]", "[10]""#);
     assert_eq!(lab.run().verdicts(), ["rarely_returns"]);
+}
+
+#[test]
+fn a_fix_wins_however_loosely_it_is_fenced() {
+    let (right, wrong) = (fenced(RIGHT), fenced(WRONG));
+    let example = fenced("twice(2);");
+    all_are(
+        "right",
+        &[
+            format!("{wrong}\n<answer>\nThe corrected code:\n{right}\n</answer>"),
+            format!("{wrong}\nOops, fixed `twice`: {right}"),
+            format!("{wrong}\n```rust {RIGHT}\n```"),
+            format!("{wrong}\n```diff\n@@ -1 +1 @@\n pub fn twice(x: i64) -> i64 {{\n-    x * 3\n+    x * 2\n }}\n```"),
+            format!("```rust\n{WRONG}\n\nWait, fix:\n\n{right}"),
+            format!("```rust\n{RIGHT}\n\nFor example:\n\n{example}"),
+            format!("```rust\n{RIGHT}```\n\nExample:\n{example}"),
+            format!("{right} This doubles it.\n\nExample:\n{example}"),
+            format!("```markdown\nHere:\n{right}\nDone.\n```"),
+            format!("````markdown\nHere:\n{right}\nDone.\n````"),
+            format!("```rust\n{right}\n```"),
+            fenced(&format!("rust\n{RIGHT}")),
+            fenced(&format!("# src/lib.rs\n{RIGHT}")),
+            fenced(&format!("/// ```\n/// twice(1);\n/// ```\n/**\n * ```rust\n * twice(1);\n * ```\n */\n{RIGHT}")),
+        ],
+    );
+}
+
+#[test]
+fn an_excerpt_after_the_answer_does_not_replace_it() {
+    let then = |later: String| format!("{}\nTo explain:\n{later}", fenced(RIGHT));
+    let quoted =
+        "```text\nerror[E0308]: mismatched types\n1 | pub fn twice(x: i64) -> i64 {\n2 |     x * 2;\n3 | }\n```";
+    all_are(
+        "right",
+        &[
+            fenced("pub fn twice(x: i64) -> i64 {"),
+            body("...\nx * 2"),
+            body(".."),
+            body("…"),
+            body("// as above\nunimplemented!()"),
+            fenced(
+                "trait Twice { fn twice(self) -> i64; }\nimpl Twice for i64 { fn twice(self) -> i64 { twice(self) } }",
+            ),
+            quoted.to_owned(),
+        ]
+        .map(then),
+    );
+}
+
+#[test]
+fn nothing_comes_from_an_abandoned_attempt_into_code_that_builds() {
+    let after = |items: &str, code: &str| format!("{}\nBetter:\n{}", fenced(&format!("{items}\n{WRONG}")), body(code));
+    all_are(
+        "right",
+        &[
+            after("use itertools::sorted;", "let mut sorted = vec![x, x]; sorted.sort(); sorted.iter().sum()"),
+            after("fn digits() -> i64 { \"\" }", "let digits = 2; x * digits"),
+            after("use hashbrown::HashMap;", "use std::collections::HashMap; HashMap::from([(0, x)])[&0] * 2"),
+        ],
+    );
+}
+
+#[test]
+fn code_is_told_from_the_prose_and_wrappers_round_it() {
+    all_are(
+        "right",
+        &[
+            format!("Here is the code: {RIGHT}"),
+            format!("<code>{RIGHT}</code>"),
+            "The function is `pub fn twice(x: i64) -> i64 { x * 2 }`.".to_owned(),
+            format!("{RIGHT}\n\nuse it like this: twice(2)"),
+            format!("{RIGHT}\n\ntype i64 is used so it won't overflow."),
+            fenced(&format!("pub mod math {{\nconst UNUSED: i64 = 0;\n{RIGHT}\n}}")),
+            fenced(&format!("mod inner {{ {RIGHT} }}\npub fn twice(x: i64) -> i64 {{ inner::twice(x) }}")),
+            fenced(&format!("mod inner {{ {RIGHT} }}\npub use inner::twice;")),
+            fenced("fn by() -> i64 { 3 }\n// Corrected:\nfn by() -> i64 { 2 }\nfn twice(x: i64) -> i64 { x * by() }"),
+            fenced(&format!("{RIGHT}\n// tests/t.rs\nuse my_crate::twice;\nuse super::*;\n#[test] fn t() {{}}")),
+            fenced(&format!("{RIGHT}\nstd::println!(\"4\");\ndebug_assert_eq!(twice(2), 4);")),
+        ],
+    );
 }

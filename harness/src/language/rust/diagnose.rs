@@ -6,13 +6,16 @@ use crate::language::build::{CompilerError, Rejection};
 use crate::language::{Cause, Code, Death};
 use crate::text::excerpt;
 
+const OFTEN_NOT_IMPORTED: [&str; 9] =
+    ["HashMap", "HashSet", "BTreeMap", "BTreeSet", "VecDeque", "BinaryHeap", "Ordering", "Reverse", "Duration"];
+
 pub fn diagnose(code: &Code, rejection: &Rejection) -> Death {
     if let Some(package) = package_asked_for(&code.source, &rejection.errors) {
         return Death::new(Cause::MissingDependency, format!("it needs the package `{package}`"));
     }
     let own: Vec<&CompilerError> =
         rejection.errors.iter().filter(|error| error.file.as_deref() != Some(ENTRY_FILE)).collect();
-    let only_lacks_items = !own.is_empty() && own.iter().all(|error| names_an_absent_item(&error.message));
+    let only_lacks_items = !own.is_empty() && own.iter().all(|error| could_have_followed(&error.message, &code.source));
     if code.lacks_a_cut_item || (code.cut_off && only_lacks_items) {
         return Death::new(Cause::Truncated, "the reply was cut off before something that the function needs");
     }
@@ -22,8 +25,15 @@ pub fn diagnose(code: &Code, rejection: &Rejection) -> Death {
     }
 }
 
-/// A function or a constant could still have followed. A local variable could not.
-fn names_an_absent_item(message: &str) -> bool {
-    let value = message.strip_prefix("cannot find value `");
-    message.starts_with("cannot find function `") || value.is_some_and(|name| name.starts_with(char::is_uppercase))
+/// Whether the error is about something that the rest of the reply might have defined: a function, a constant, a type
+/// of its own, or a method of one. A local variable could not have followed.
+fn could_have_followed(message: &str, source: &str) -> bool {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let (name, owner) = (quoted.next().unwrap_or_default(), quoted.next().unwrap_or_default());
+    if message.starts_with("no ") && message.contains(" named `") {
+        return ["struct", "enum"].iter().any(|keyword| source.contains(&format!("{keyword} {owner}")));
+    }
+    let is_absent = message.starts_with("cannot find ") || message.contains("use of undeclared type");
+    let is_an_item = message.starts_with("cannot find function") || name.starts_with(char::is_uppercase);
+    is_absent && is_an_item && !OFTEN_NOT_IMPORTED.contains(&name)
 }

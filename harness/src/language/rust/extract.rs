@@ -2,9 +2,11 @@
 //!
 //! Code is only ever left out, never changed, and what the parser can't read is left to the compiler.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::items::{self, Item, Kind};
+use super::prose;
+use super::syntax::{parse, tokens};
 use crate::language::reply::{Ending, Fence, Passage};
 use crate::language::{Cause, Code, Death};
 
@@ -24,6 +26,24 @@ impl Block {
         self.items.iter().any(|item| item.defines(function))
     }
 
+    /// As against an excerpt, a stub, a method of the same name, or a line that a compiler quotes.
+    fn holds_all_of(&self, function: &str) -> bool {
+        let source = source_of(&self.items);
+        let tree = parse(&source);
+        let tokens = tokens(tree.root_node(), &source);
+        let is_whole = |start: usize| {
+            let is_quoted = matches!(tokens[..start], [.., "|"] | [.., "|", "pub"]);
+            let open = start + tokens[start..].iter().position(|token| *token == "{")?;
+            let body = &tokens[open + 1..items::closing_brace(&tokens[open..])? + open];
+            let outside_strings = body.iter().filter(|token| !token.ends_with('"')).copied();
+            let text = ["{"].into_iter().chain(outside_strings).collect::<String>().replace('…', "...");
+            let has_a_gap = ["{...", "}...", ";..."].iter().any(|gap| text.contains(gap));
+            let is_a_stub = matches!(body, [] | [".."] | ["todo" | "unimplemented", "!", "(", .., ")"]);
+            Some(!is_quoted && !tokens[start..open].contains(&"self") && !has_a_gap && !is_a_stub)
+        };
+        (0..tokens.len()).any(|at| tokens[at..].starts_with(&["fn", function]) && is_whole(at) == Some(true))
+    }
+
     /// An attempt or a usage example, as against a block of helpers.
     fn involves(&self, function: &str) -> bool {
         self.defines(function) || self.items.iter().any(|item| item.mentions.contains(function))
@@ -35,8 +55,8 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending) -> Result<C
     let mut unfinished = None;
     for passage in passages {
         let mut runs = match passage.fence {
-            Fence::Closed => vec![items::in_code(&passage.text, function)],
-            _ => items::in_prose(&passage.text, function),
+            Fence::Closed => vec![items::in_code(prose::without_label(&passage.text), function)],
+            _ => prose::runs_of_items(&passage.text, function),
         };
         let is_last = passages.last().is_some_and(|last| std::ptr::eq(last, passage));
         if is_last && passage.fence != Fence::Closed && ending != Ending::Complete {
@@ -53,7 +73,13 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending) -> Result<C
         return Err(why_absent(&blocks, function, cut_off));
     };
     let mut kept = without_demos(&blocks[chosen].items, function);
+    let alone = source_of(&kept);
+    // What the cut item was replacing is no stand-in for it.
+    for name in unfinished.iter().filter(|cut| cut.kind != Kind::Methods).flat_map(|cut| &cut.names) {
+        blocks.iter_mut().for_each(|block| block.items.retain(|item| !item.declares(name) || item.defines(function)));
+    }
     borrow(&mut kept, &blocks, chosen, function);
+    let source = source_of(&kept);
     let is_needed = |cut: &Item| {
         let wanted = |name: &String| kept.iter().any(|item| item.mentions.contains(name));
         cut.names
@@ -61,17 +87,22 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending) -> Result<C
             .any(|name| wanted(name) && (cut.kind == Kind::Methods) == kept.iter().any(|item| item.declares(name)))
     };
     Ok(Code {
-        source: kept.iter().flat_map(|item| [item.text.trim(), "\n"]).collect(),
+        alone: (alone != source).then_some(alone),
+        source,
         cut_off,
-        lacks_a_cut_item: unfinished.as_ref().is_some_and(is_needed),
+        // No further text could have mended a syntax error.
+        lacks_a_cut_item: unfinished.as_ref().is_some_and(is_needed) && !kept.iter().any(|item| item.has_error),
     })
 }
 
-/// Prose counts only where no fenced block defines the function, and so does a body that holds only a comment.
+fn source_of(items: &[Item]) -> String {
+    items.iter().flat_map(|item| [item.text.trim(), "\n"]).collect()
+}
+
+/// Prose counts only where no fenced block defines the function, and so does an excerpt.
 fn choose(blocks: &[Block], function: &str) -> Option<usize> {
-    let has_a_body = |block: &Block| block.items.iter().any(|item| item.defines(function) && !item.is_a_placeholder);
     let candidates = blocks.iter().enumerate().filter(|(_, block)| block.defines(function));
-    candidates.max_by_key(|(_, block)| (has_a_body(block), block.is_fenced)).map(|(index, _)| index)
+    candidates.max_by_key(|(_, block)| (block.holds_all_of(function), block.is_fenced)).map(|(index, _)| index)
 }
 
 fn why_absent(blocks: &[Block], function: &str, cut_off: bool) -> Death {
@@ -83,18 +114,24 @@ fn why_absent(blocks: &[Block], function: &str, cut_off: bool) -> Death {
     }
 }
 
-/// Leaves out a `main`, tests, demo calls, and an attempt that the same block goes on to replace.
+/// Leaves out a `main`, tests, demo calls, and a function that the same block goes on to replace.
 fn without_demos(block: &[Item], function: &str) -> Vec<Item> {
     // Where the parser is lost, what it takes for a statement may be the rest of the function.
     let is_lost = block.iter().any(|item| item.kind == Kind::Unparsed || (item.has_error && item.defines(function)));
-    let is_attempt = |item: &Item| item.kind == Kind::Function && item.declares(function) && !item.is_conditional;
-    let last_attempt = block.iter().rposition(is_attempt);
+    let is_plain = |item: &Item| item.kind == Kind::Function && !item.is_conditional;
+    let latest: HashMap<&[String], usize> =
+        (0..).zip(block).filter(|(_, item)| is_plain(item)).map(|(index, item)| (&item.names[..], index)).collect();
     let mut items: Vec<Item> = (0..)
         .zip(block)
         .filter(|&(index, item)| match item.kind {
             Kind::Scaffolding => false,
             Kind::Statement => is_lost,
-            _ => !is_attempt(item) || Some(index) == last_attempt,
+            // A test file, run into the same block, imports the function.
+            Kind::Import => {
+                !(item.declares(function) && latest.keys().any(|names| *names == [function]))
+                    && !item.imports.iter().any(|import| import.root() == "super")
+            }
+            _ => !is_plain(item) || latest[&item.names[..]] == index,
         })
         .map(|(_, item)| item.clone())
         .collect();

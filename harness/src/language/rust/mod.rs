@@ -6,6 +6,7 @@ pub mod extract;
 mod imports;
 mod install;
 pub mod items;
+mod prose;
 pub mod signature;
 mod syntax;
 mod toolchain;
