@@ -289,6 +289,7 @@ fn code_is_told_from_the_prose_and_wrappers_round_it() {
         "right",
         &[
             format!("Here is the code: {RIGHT}"),
+            format!("fn twice takes an integer and doubles it:\n\n    {RIGHT}"),
             format!("<code>{RIGHT}</code>"),
             "The function is `pub fn twice(x: i64) -> i64 { x * 2 }`.".to_owned(),
             format!("{RIGHT}\n\nuse it like this: twice(2)"),

@@ -5,10 +5,10 @@ use tree_sitter::Node;
 use super::items::{Item, Kind, broken_item, collect, is_lead_in, kind_of};
 use super::syntax::{descendants, is_word, parse};
 
-const ITEM_STARTS: [&str; 11] =
-    ["fn ", "pub ", "pub(", "impl ", "impl<", "unsafe ", "extern ", "async ", "macro_rules!", "thread_local!", "#["];
+const ITEM_STARTS: [&str; 10] =
+    ["pub ", "pub(", "impl ", "impl<", "unsafe ", "extern ", "async ", "macro_rules!", "thread_local!", "#["];
 /// These start an item, or a sentence.
-const PLAIN_KEYWORDS: [&str; 8] = ["use", "const", "static", "struct", "enum", "type", "trait", "mod"];
+const PLAIN_KEYWORDS: [&str; 9] = ["fn", "use", "const", "static", "struct", "enum", "type", "trait", "mod"];
 /// Each run of code in prose is parsed anew, so these bound the work on a reply of junk.
 const MOST_RUNS: usize = 200;
 const MOST_RUN_BYTES: usize = 128 << 10;
@@ -21,7 +21,7 @@ pub fn runs_of_items(text: &str, function: &str) -> Vec<Vec<Item>> {
         let source = &text[start..text.floor_char_boundary(start + MOST_RUN_BYTES)];
         let tree = parse(source);
         // The parser may fold sound items into an error that starts after them.
-        let is_wrapper = |node: Node| node.is_error() || node.parent().is_none();
+        let is_wrapper = |node: Node| node.is_error() || node == tree.root_node();
         let nodes = descendants(tree.root_node(), is_wrapper).into_iter().filter(|&node| !is_wrapper(node));
         let sound: Vec<Node> = nodes
             .take_while(|&node| {
