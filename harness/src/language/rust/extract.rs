@@ -121,16 +121,17 @@ fn without_demos(block: &[Item], function: &str) -> Vec<Item> {
     let is_plain = |item: &Item| item.kind == Kind::Function && !item.is_conditional;
     let latest: HashMap<&[String], usize> =
         (0..).zip(block).filter(|(_, item)| is_plain(item)).map(|(index, item)| (&item.names[..], index)).collect();
+    // A test file that is run into the same block imports the function.
+    let is_for_a_test = |item: &Item| {
+        let repeats_it = item.declares(function) && latest.keys().any(|names| *names == [function]);
+        repeats_it || item.imports.iter().any(|import| import.root() == "super")
+    };
     let mut items: Vec<Item> = (0..)
         .zip(block)
         .filter(|&(index, item)| match item.kind {
             Kind::Scaffolding => false,
             Kind::Statement => is_lost,
-            // A test file, run into the same block, imports the function.
-            Kind::Import => {
-                !(item.declares(function) && latest.keys().any(|names| *names == [function]))
-                    && !item.imports.iter().any(|import| import.root() == "super")
-            }
+            Kind::Import => !is_for_a_test(item),
             _ => !is_plain(item) || latest[&item.names[..]] == index,
         })
         .map(|(_, item)| item.clone())
