@@ -82,9 +82,14 @@ pub fn json_line<T: DeserializeOwned>(place: &str, line: &str, manual: &str) -> 
     })
 }
 
+/// The names that a message quotes in backticks, in order.
+pub fn backticked(message: &str) -> impl Iterator<Item = &str> {
+    message.split('`').skip(1).step_by(2)
+}
+
 /// Serde quotes the unknown word first, then the ones that it knows.
 fn serde_advice(message: &str, manual: &str) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
+    let mut quoted = backticked(message);
     let meant = quoted.next().filter(|_| message.starts_with("unknown "));
     match meant.and_then(|word| nearest(word, quoted)) {
         Some(word) => format!("did you mean `{word}`?"),

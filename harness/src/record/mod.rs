@@ -73,7 +73,6 @@ pub struct Divergence {
 }
 
 /// An input that a failure or a divergence refers to.
-#[derive(Serialize)]
 pub struct NotedInput {
     pub problem: String,
     pub input: usize,

@@ -4,7 +4,7 @@ use super::compile::ENTRY_FILE;
 use super::imports::package_asked_for;
 use crate::language::build::{CompilerError, Rejection};
 use crate::language::{Cause, Code, Death};
-use crate::text::excerpt;
+use crate::text::{backticked, excerpt};
 
 const OFTEN_NOT_IMPORTED: [&str; 9] =
     ["HashMap", "HashSet", "BTreeMap", "BTreeSet", "VecDeque", "BinaryHeap", "Ordering", "Reverse", "Duration"];
@@ -28,7 +28,7 @@ pub fn diagnose(code: &Code, rejection: &Rejection) -> Death {
 /// Whether the error is about something that the rest of the reply might have defined: a function, a constant, a type
 /// of its own, or a method of one. A local variable could not have followed.
 fn could_have_followed(message: &str, source: &str) -> bool {
-    let mut quoted = message.split('`').skip(1).step_by(2);
+    let mut quoted = backticked(message);
     let (name, owner) = (quoted.next().unwrap_or_default(), quoted.next().unwrap_or_default());
     if message.starts_with("no ") && message.contains(" named `") {
         return ["struct", "enum"].iter().any(|keyword| source.contains(&format!("{keyword} {owner}")));
