@@ -82,9 +82,13 @@ fn without(mut reply: &str, (opening, closing): (&str, &str)) -> String {
         }
         reply = &reply[end + closing.len()..];
     }
-    // In the middle of a sentence, a tag that is never closed is only being spoken of.
-    let starts_a_line = |&at: &usize| reply[..at].rsplit('\n').next().is_some_and(|before| before.trim().is_empty());
-    answer + &reply[..find_tag(reply, opening).filter(starts_a_line).unwrap_or(reply.len())]
+    // Between two words of a sentence, a tag that is never closed is only being spoken of.
+    let opens = |&at: &usize| {
+        let before = reply[..at].rsplit('\n').next().unwrap_or_default();
+        let follows_a_word = before.ends_with(' ') && before.trim_end().ends_with(char::is_alphanumeric);
+        !(follows_a_word && reply[at + opening.len()..].starts_with([' ', '.', ',']))
+    };
+    answer + &reply[..find_tag(reply, opening).filter(opens).unwrap_or(reply.len())]
 }
 
 /// The code as a diff leaves it.

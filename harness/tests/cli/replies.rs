@@ -167,6 +167,8 @@ fn a_cut_reply_is_live_if_the_function_is_whole_and_otherwise_truncated() {
             "truncated",
         ),
         ("```rust\npub fn twice(x: i64) -> i64 { by(x) * }\nfn by(x: i64) -> i64 { x".to_owned(), "compile_error"),
+        (format!("Sure. <think>\n{}", fenced(WRONG)), "truncated"),
+        (format!("<|start|>assistant<|channel|>analysis<|message|>\n{}", fenced(WRONG)), "truncated"),
         ("Let me consider".to_owned(), "truncated"),
         ("```rust\npub fn twice(x: i64) -> i64 { \"two\" }\nfn main() {".to_owned(), "compile_error"),
     ];
