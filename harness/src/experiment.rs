@@ -18,6 +18,9 @@ use crate::text::Text;
 
 const FILE: &str = "experiment.toml";
 const MANUAL: &str = "docs/experiments.md";
+pub const USUAL_SEED: u64 = 1;
+pub const USUAL_UNIT_SIZE: usize = 3;
+pub const UNIT_SIZES: RangeInclusive<usize> = 2..=64;
 const USUAL_FRAMINGS: [&str; 3] = ["plain", "careful", "concise"];
 
 pub struct Experiment {
@@ -77,8 +80,8 @@ impl Experiment {
         })?;
         let file: ExperimentFile = text.toml(MANUAL)?;
         let settings = Settings {
-            seed: file.seed.unwrap_or(1),
-            n: number(&text, "n", &file.n, 3, 2..=64)?,
+            seed: file.seed.unwrap_or(USUAL_SEED),
+            n: number(&text, "n", &file.n, USUAL_UNIT_SIZE, UNIT_SIZES)?,
             samples: number(&text, "samples", &file.samples, 6, 1..=10_000)?,
             inputs: number(&text, "inputs", &file.inputs, 2000, 0..=10_000_000)?,
             compile_seconds: number(&text, "compile_seconds", &file.compile_seconds, 30, 1..=3600)?,

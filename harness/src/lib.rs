@@ -21,6 +21,7 @@ mod record;
 mod report;
 mod sandbox;
 mod substrate;
+mod table;
 mod text;
 mod value;
 

@@ -1,17 +1,22 @@
 //! The command line: one file for each command, which parses, calls and prints.
 
+mod analyze;
+mod compare;
 mod import;
 mod machine;
 mod progress;
 mod prompts;
+mod reporting;
 mod run;
 mod verify;
 
 use std::io::{ErrorKind, Write};
+use std::path::Path;
 
 use clap::{Parser, Subcommand};
 
 use crate::error::{Doing, Exit, Result};
+use crate::record::{Manifest, Matrix};
 
 /// An N-version differential-testing lab for model-written code.
 #[derive(Parser)]
@@ -27,7 +32,9 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Analyze(analyze::Analyze),
     Verify(verify::Verify),
+    Compare(compare::Compare),
     Prompts(prompts::Prompts),
     Import(import::Import),
 }
@@ -42,7 +49,9 @@ pub fn main() -> Exit {
     });
     let outcome = match Arguments::parse().command {
         Command::Run(command) => command.execute(),
+        Command::Analyze(command) => command.execute(),
         Command::Verify(command) => command.execute(),
+        Command::Compare(command) => command.execute(),
         Command::Prompts(command) => command.execute(),
         Command::Import(command) => command.execute(),
     };
@@ -50,6 +59,12 @@ pub fn main() -> Exit {
         eprintln!("error: {error}");
         error.exit()
     })
+}
+
+/// With its manifest, if the folder holds one of our runs.
+fn read_matrix(folder: &Path) -> Result<(Matrix, Option<Manifest>)> {
+    let manifest = if Manifest::is_in(folder) { Manifest::of_finished_run(folder)? } else { None };
+    Ok((Matrix::read(folder)?, manifest))
 }
 
 /// Prints a result. A reader that stops early, such as `head`, is no error.

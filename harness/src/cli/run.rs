@@ -7,14 +7,16 @@ use serde_json::json;
 use super::machine::Machine;
 use super::print;
 use super::progress::Progress;
+use super::reporting::Reporting;
 use crate::campaign::{self, Campaign, Options};
 use crate::error::{Exit, Result};
 use crate::event::Event;
 use crate::experiment::Experiment;
+use crate::files::write_whole;
 use crate::generate::generate;
 use crate::language::{PINNED_RELEASE, Platform};
-use crate::record::RunFolder;
-use crate::report::Report;
+use crate::record::{Constants, Matrix, RunFolder};
+use crate::report::{Report, trial_files};
 
 /// Replay an experiment's recorded replies, and measure them
 #[derive(clap::Args)]
@@ -35,6 +37,8 @@ pub struct Run {
     json: bool,
     #[command(flatten)]
     machine: Machine,
+    #[command(flatten)]
+    reporting: Reporting,
 }
 
 impl Run {
@@ -63,15 +67,19 @@ impl Run {
             sandbox: &sandbox,
         };
         let Campaign { mut folder, record, trials, warnings } = campaign::run(&experiment, &options, listener)?;
-        let report = Report::new(&record, experiment.settings.n);
-        let tables = report.write(&folder.path, &experiment.name, &trials)?;
+        folder.manifest.constants = self.reporting.constants(Constants::default());
+        let (matrix, choices, formats) = (Matrix::of(&record)?, folder.manifest.choices(), self.reporting.formats());
+        let report = Report::new(&matrix, &choices)?;
+        for (name, bytes) in [report.files(&experiment.name, &formats)?, trial_files(&trials, &formats)?].concat() {
+            write_whole(&folder.path.join(name), bytes)?;
+        }
         warnings.iter().for_each(|warning| listener(Event::Warning(warning)));
-        folder.finish(tables, warnings)?;
+        folder.finish(report.tables().map(|table| table.name.clone()).collect(), warnings)?;
         drop(progress);
         if self.json {
-            print(
-                json!({"out": folder.path.to_string_lossy(), "models": report.models_json(), "warnings": folder.manifest.warnings}),
-            )?;
+            let (mut printed, out) = (report.json(), folder.path.to_string_lossy());
+            printed.extend([("out".into(), json!(out)), ("warnings".into(), json!(folder.manifest.warnings))]);
+            print(json!(printed))?;
         } else {
             print(format_args!("{}\n\nThe run is in {}", report.summary(), folder.path.display()))?;
         }

@@ -10,8 +10,9 @@ use super::progress::Progress;
 use crate::campaign::{self, Options, RUST};
 use crate::error::{Doing, Error, Exit, Result};
 use crate::experiment::Experiment;
-use crate::record::Manifest;
-use crate::report::{Report, Table};
+use crate::record::{Manifest, Matrix};
+use crate::report::Report;
+use crate::table::Table;
 
 /// Run a published result's experiment again, and compare every table
 #[derive(clap::Args)]
@@ -31,19 +32,13 @@ pub struct Verify {
 impl Verify {
     pub fn execute(self) -> Result<Exit> {
         let shown = self.results.display();
-        let manifest = Manifest::read(&self.results)?.ok_or_else(|| {
+        let manifest = Manifest::of_finished_run(&self.results)?.ok_or_else(|| {
             Error::input(&shown, "there is no manifest.json here", "give a run folder, such as results/nx")
         })?;
-        if !manifest.finished {
-            return Err(Error::input(
-                &shown,
-                "this run has not finished",
-                "resume it with `nxlab run EXPERIMENT --out` this folder",
-            ));
-        }
         let experiment = Experiment::load(&self.experiment_folder(&manifest)?)?;
         let (tables, rerun) = self.run_again(&experiment, &manifest)?;
-        let differences = differences(&self.results, &tables)?;
+        let differences = tables.iter().filter_map(|table| table.first_difference(&self.results).transpose());
+        let differences = differences.collect::<Result<Vec<_>>>()?;
         let changes = manifest.plan.changes_in(&rerun.plan);
         // Another nxlab must reproduce its predecessors, so its own version excuses nothing.
         let same_tools = manifest
@@ -117,16 +112,9 @@ impl Verify {
             sandbox: &self.machine.sandbox(listener)?,
         };
         let campaign = campaign::run(experiment, &options, listener)?;
-        Ok((Report::new(&campaign.record, experiment.settings.n).tables(), campaign.folder.manifest))
+        let (matrix, mut rerun) = (Matrix::of(&campaign.record)?, campaign.folder.manifest);
+        rerun.constants = published.constants.clone();
+        let tables = Report::new(&matrix, &rerun.choices())?.tables_of_format(published.format);
+        Ok((tables, rerun))
     }
-}
-
-fn differences(folder: &Path, fresh: &[Table]) -> Result<Vec<String>> {
-    let difference = |fresh: &Table| {
-        Ok(match Table::read(folder, &fresh.name)? {
-            Some(published) => published.first_difference(fresh),
-            None => Some(format!("{} is missing", fresh.name)),
-        })
-    };
-    fresh.iter().filter_map(|table| difference(table).transpose()).collect()
 }

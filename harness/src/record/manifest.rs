@@ -6,23 +6,27 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Choices, Constants};
 use crate::error::{Doing, Error, Result};
-use crate::experiment::Settings;
+use crate::experiment::{Settings, UNIT_SIZES};
 use crate::files::write_whole;
 use crate::language::Platform;
 use crate::text::Text;
 
 const FILE: &str = "manifest.json";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Manifest {
-    format: u32,
+    pub format: u32,
     pub finished: bool,
     #[serde(flatten)]
     pub provenance: Provenance,
     #[serde(flatten)]
     pub plan: Plan,
+    /// Format 1 had no table that needs them.
+    #[serde(default)]
+    pub constants: Constants,
     /// The files that `verify` compares. Empty until the run has finished.
     pub tables: Vec<String>,
     pub warnings: Vec<String>,
@@ -67,7 +71,8 @@ pub struct BatteryFacts {
 
 impl Manifest {
     pub fn new(provenance: Provenance, plan: Plan) -> Self {
-        Self { format: FORMAT, finished: false, provenance, plan, tables: Vec::new(), warnings: Vec::new() }
+        let (constants, tables, warnings) = Default::default();
+        Self { format: FORMAT, finished: false, provenance, plan, constants, tables, warnings }
     }
 
     /// `None` where the folder has none.
@@ -79,22 +84,48 @@ impl Manifest {
         let Some(text) = Text::read(&folder.join(FILE))? else {
             return Ok(None);
         };
-        let damaged = |error| {
+        let damaged = |error: &dyn std::fmt::Display| {
             Error::input(
                 &text.origin,
                 format!("this is not a run's manifest: {error}"),
                 "restore the file, or use another folder",
             )
         };
-        let Stamp { format } = serde_json::from_str(&text.content).map_err(damaged)?;
-        if format != FORMAT {
+        let Stamp { format } = serde_json::from_str(&text.content).map_err(|error| damaged(&error))?;
+        if !(1..=FORMAT).contains(&format) {
             return Err(Error::input(
                 &text.origin,
-                format!("the run has format {format}, and this nxlab reads format {FORMAT}"),
+                format!("the run has format {format}, and this nxlab reads up to format {FORMAT}"),
                 "use a newer nxlab",
             ));
         }
-        serde_json::from_str(&text.content).map_err(damaged)
+        let manifest: Self = serde_json::from_str(&text.content).map_err(|error| damaged(&error))?;
+        if !UNIT_SIZES.contains(&manifest.plan.settings.n) || !manifest.constants.are_valid() {
+            return Err(damaged(&"`n` or one of the `constants` is out of range"));
+        }
+        Ok(Some(manifest))
+    }
+
+    /// Like [`Self::read`], and refuses a run that is still to finish.
+    pub fn of_finished_run(folder: &Path) -> Result<Option<Self>> {
+        match Self::read(folder)? {
+            Some(manifest) if !manifest.finished => Err(Error::input(
+                folder.display(),
+                "this run has not finished",
+                "resume it with `nxlab run EXPERIMENT --out` this folder",
+            )),
+            finished => Ok(finished),
+        }
+    }
+
+    /// Other programs have a `manifest.json` too.
+    pub fn is_in(folder: &Path) -> bool {
+        Text::read(&folder.join(FILE)).ok().flatten().is_some_and(|text| text.content.contains("\"experiment_path\""))
+    }
+
+    pub fn choices(&self) -> Choices {
+        let settings = &self.plan.settings;
+        Choices { by: None, n: settings.n, seed: settings.seed, constants: self.constants.clone() }
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
@@ -124,10 +155,6 @@ impl Provenance {
 impl Plan {
     /// Each way in which `other` differs, for people.
     pub fn changes_in(&self, other: &Self) -> Vec<String> {
-        fn differing<T: PartialEq>(a: &BTreeMap<String, T>, b: &BTreeMap<String, T>) -> Vec<String> {
-            let keys = a.keys().chain(b.keys().filter(|key| !a.contains_key(*key)));
-            keys.filter(|key| a.get(*key) != b.get(*key)).cloned().collect()
-        }
         let mut changes = differing(&self.hashes, &other.hashes);
         changes
             .extend(differing(&self.toolchains, &other.toolchains).iter().map(|tool| format!("the version of {tool}")));
@@ -139,4 +166,27 @@ impl Plan {
         changes.extend((self.experiment != other.experiment).then(|| "the experiment's name".to_owned()));
         changes
     }
+
+    /// The ways in which `other` set its models another task, or judged them otherwise.
+    pub fn other_task_in(&self, other: &Self) -> Vec<String> {
+        // References, checks and corpora count only through the battery that they give.
+        let sets_the_task = |file: &String| {
+            !(file.starts_with("replies/") || file.ends_with(".rs") || file.ends_with(".jsonl"))
+                && (!file.ends_with(".toml") || file.ends_with("/problem.toml"))
+        };
+        let mut changes: Vec<String> =
+            differing(&self.hashes, &other.hashes).into_iter().filter(sets_the_task).collect();
+        let batteries = differing(&self.batteries, &other.batteries);
+        changes.extend(batteries.iter().map(|problem| format!("the battery of {problem}")));
+        changes.extend((self.substrates != other.substrates).then(|| "the substrates".to_owned()));
+        let compilers = differing(&self.toolchains, &other.toolchains).into_iter();
+        let compilers = compilers.filter(|tool| !["nxlab", "wasmtime"].contains(&tool.as_str()));
+        changes.extend(compilers.map(|tool| format!("the version of {tool}")));
+        changes
+    }
+}
+
+fn differing<T: PartialEq>(a: &BTreeMap<String, T>, b: &BTreeMap<String, T>) -> Vec<String> {
+    let keys = a.keys().chain(b.keys().filter(|key| !a.contains_key(*key)));
+    keys.filter(|key| a.get(*key) != b.get(*key)).cloned().collect()
 }

@@ -1,12 +1,21 @@
 //! The run folder: facts in, facts out. Verdicts are derived from these by `measure`.
 
+mod analysis;
+mod constants;
+mod facts;
 mod folder;
 mod manifest;
+mod matrix;
 
 use serde::Serialize;
 
+pub use analysis::{Choices, numbered_folder, write_analysis};
+pub use constants::Constants;
 pub use folder::RunFolder;
 pub use manifest::{BatteryFacts, Manifest, Plan, Provenance};
+#[cfg(test)]
+pub use matrix::Miss;
+pub use matrix::{Entry, Matrix};
 
 use crate::files::sha256;
 use crate::language::Cause;

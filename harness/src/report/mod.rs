@@ -1,79 +1,107 @@
-//! Tables, the plot and the terminal summary, all read from one typed result.
+//! Tables, plots and the terminal summary, all read from one typed result.
 
-mod band;
+mod comparison;
+mod plots;
+mod prose;
+mod study;
 mod summary;
-mod table;
 mod tables;
 
-use std::path::Path;
+use itertools::Itertools;
+use serde_json::{Map, Value, json};
 
-use serde_json::json;
-
-use table::Field;
-pub use table::Table;
+pub use comparison::Comparison;
+pub use plots::PlotSize;
+use study::Study;
 
 use crate::campaign::Trial;
-use crate::error::Result;
-use crate::files::write_whole;
-use crate::measure::{self, Cell};
-use crate::record::Record;
+use crate::error::{Error, Result};
+use crate::record::{Choices, Matrix};
+use crate::table::{Builder, Table};
+
+/// A path within a folder, and its bytes.
+pub type File = (String, Vec<u8>);
+
+/// Choices that change no figure.
+pub struct Formats {
+    pub parquet: bool,
+    pub plot_size: Option<PlotSize>,
+}
 
 pub struct Report<'a> {
-    record: &'a Record,
-    cells: Vec<Cell<'a>>,
-    /// In order of rank, and then those without one.
-    models: Vec<Cell<'a>>,
+    study: Study<'a>,
+    derived: Vec<Table>,
 }
 
 impl<'a> Report<'a> {
-    pub fn new(record: &'a Record, n: usize) -> Self {
-        let cells =
-            measure::cells(&record.versions, n, |version| (&version.problem, &version.model, &version.language));
-        let mut models = measure::cells(&record.versions, n, |version| &version.model);
-        let rank = |cell: &Cell| cell.first.rank.unwrap_or(f64::INFINITY);
-        models.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
-        Self { record, cells, models }
+    pub fn new(matrix: &'a Matrix, choices: &'a Choices) -> Result<Self> {
+        let study = Study::new(matrix, choices)?;
+        let derived = tables::all(&study)?;
+        if let Some((table, name)) = derived.iter().find_map(|table| Some((table, table.names().duplicates().next()?)))
+        {
+            let fault = format!("`{name}` is also a figure in {}", table.name);
+            return Err(Error::input("--by", fault, "group by another column, or rename this one in versions.csv"));
+        }
+        Ok(Self { study, derived })
     }
 
     /// The tables that are the same bytes on every run, facts first.
-    pub fn tables(&self) -> Vec<Table> {
-        tables::facts(self.record)
-            .into_iter()
-            .chain([tables::cells(&self.cells), tables::models(&self.models)])
-            .collect()
+    pub fn tables(&self) -> impl Iterator<Item = &Table> {
+        let matrix = self.study.matrix;
+        [&matrix.versions, &matrix.failures].into_iter().chain(&matrix.further).chain(&self.derived)
     }
 
-    /// Returns the names of [`Self::tables`].
-    pub fn write(&self, folder: &Path, experiment: &str, trials: &[Trial]) -> Result<Vec<String>> {
-        let tables = self.tables();
-        let timings = Table::new(
-            "timings.csv",
-            trials,
-            &[("version", &|trial| trial.version.text()), ("seconds", &|trial| format!("{:.3}", trial.seconds))],
-        );
-        for table in tables.iter().chain([&timings]) {
-            write_whole(&folder.join(&table.name), table.csv()?)?;
+    /// What a run folder of this format holds. Format 1 ends with `models.csv`, and its figures with `notes`.
+    pub fn tables_of_format(&self, format: u32) -> Vec<Table> {
+        if format > 1 {
+            return self.tables().cloned().collect();
         }
-        let code = trials.iter().map(|trial| {
-            let errors = trial.rejection.as_ref().map(|rejection| &rejection.errors);
-            format!("{}\n", json!({"version": trial.version, "code": trial.code, "errors": errors}))
-        });
-        write_whole(&folder.join("code.jsonl"), code.collect::<String>())?;
-        write_whole(&folder.join("plots/capability-band.svg"), band::capability_band(experiment, &self.models)?)?;
-        Ok(tables.into_iter().map(|table| table.name).collect())
+        let up_to_notes = |Table { name, columns }: &Table| Table {
+            name: name.clone(),
+            columns: columns.iter().take_while_inclusive(|column| column.name != "notes").cloned().collect(),
+        };
+        self.tables().take_while_inclusive(|table| table.name != "models.csv").map(up_to_notes).collect()
+    }
+
+    /// The tables and the plots. `title` names the study.
+    pub fn files(&self, title: &str, formats: &Formats) -> Result<Vec<File>> {
+        let (tables, plots) =
+            rayon::join(|| table_files(self.tables(), formats), || plots::all(&self.study, title, formats.plot_size));
+        Ok([tables?, plots?].concat())
     }
 
     pub fn summary(&self) -> String {
-        summary::summary(&self.models, self.record)
+        summary::summary(&self.study)
     }
 
-    /// The rows of models.csv, with null for undefined.
-    pub fn models_json(&self) -> Vec<serde_json::Value> {
-        let row = |cell: &Cell| {
-            let mut row = json!(cell.figures);
-            (row["model"], row["rank"]) = (json!(cell.first.model), json!(cell.first.rank));
-            row
-        };
-        self.models.iter().map(row).collect()
+    /// The rows of each derived table, under its name.
+    pub fn json(&self) -> Map<String, Value> {
+        self.derived.iter().map(|table| (table.name.trim_end_matches(".csv").to_owned(), json!(table.json()))).collect()
     }
+}
+
+/// What only a run knows, and `verify` doesn't compare.
+pub fn trial_files(trials: &[Trial], formats: &Formats) -> Result<Vec<File>> {
+    let timings = Builder::new("timings.csv", trials)
+        .column("version", |trial| &trial.version)
+        .column("seconds", |trial| (trial.seconds * 1000.0).round() / 1000.0)
+        .finish();
+    let code = trials.iter().map(|trial| {
+        let errors = trial.rejection.as_ref().map(|rejection| &rejection.errors);
+        format!("{}\n", json!({"version": trial.version, "code": trial.code, "errors": errors}))
+    });
+    let mut files = table_files([&timings], formats)?;
+    files.push(("code.jsonl".to_owned(), code.collect::<String>().into_bytes()));
+    Ok(files)
+}
+
+fn table_files<'t>(tables: impl IntoIterator<Item = &'t Table>, formats: &Formats) -> Result<Vec<File>> {
+    let mut files = Vec::new();
+    for table in tables {
+        files.push((table.name.clone(), table.csv()?));
+        if formats.parquet {
+            files.push((table.name.replace(".csv", ".parquet"), table.parquet()?));
+        }
+    }
+    Ok(files)
 }

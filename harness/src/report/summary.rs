@@ -1,65 +1,135 @@
-//! The short table for each model that `run` prints.
+//! What `run` and `analyze` print.
 
-use comfy_table::{CellAlignment, presets};
+use itertools::Itertools;
 
-use crate::measure::Cell;
-use crate::record::Record;
+use super::prose::{self, aligned, digits, interval, label, rounded};
+use super::study::{Cell, Study};
+use crate::measure::{Estimate, Finding, LEVEL, Loss, MixedUnits};
 
-/// Three significant digits, so that a rare failure never prints as 0, nor a rare escape as 1.
-pub fn rounded(figure: f64) -> String {
-    match figure {
-        0.0 | 1.0 => figure.to_string(),
-        0.9995.. => ">0.999".to_owned(),
-        ..0.0001 => format!("{figure:.2e}"),
-        _ => format!("{figure:.*}", (2.0 - figure.log10().floor()) as usize),
-    }
+const LINE_WIDTH: usize = 100;
+
+pub fn summary(study: &Study) -> String {
+    let sections = [figures(study), facts(study), findings(study)];
+    sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).join("\n\n")
 }
 
-pub fn summary(models: &[Cell], record: &Record) -> String {
-    let mut table = comfy_table::Table::new();
-    table.load_style(presets::NOTHING);
-    table.set_header(["model", "attempts", "dead rate", "λ (live)", "problems", "λ (all)", "variance", "catch rate"]);
-    let shown = |figure: Option<f64>| figure.map_or("-".to_owned(), rounded);
-    let is_starred = |cell: &Cell| cell.figures.catch_rate.is_some() && cell.figures.never_silent_by_construction;
-    for cell @ Cell { first, figures } in models {
-        table.add_row([
-            first.model.clone(),
-            figures.attempts.to_string(),
-            rounded(figures.dead_rate),
-            shown(figures.lambda),
-            format!("{} of {}", figures.problems_measured, figures.problems),
-            rounded(figures.lambda_all),
-            shown(figures.variance),
-            shown(figures.catch_rate) + if is_starred(cell) { "*" } else { "" },
+/// A row for each model, or for each group that the user asked for.
+fn figures(study: &Study) -> Vec<String> {
+    let (by, cells) =
+        if study.choices.by.is_some() { (&study.by[..], &study.cells) } else { (&["model"][..], &study.models) };
+    let is_starred =
+        |cell: &Cell| cell.figures.voting.catch_rate.is_some() && cell.figures.voting.never_silent_by_construction;
+    let lines = |cell @ Cell { figures, .. }: &Cell| {
+        let both = |figure: Option<Estimate>| {
+            figure.map_or(("-".into(), String::new()), |it| (rounded(it.value), interval(it)))
+        };
+        let alone = |text: String| (text, String::new());
+        let (catch_rate, catch_interval) = both(figures.voting.catch_rate);
+        let fields = by.iter().map(|column| alone(label(study.label(column, cell), 60))).chain([
+            alone(figures.attempts.to_string()),
+            both(Some(figures.dead_rate)),
+            both(figures.lambda),
+            alone(format!("{} of {}", figures.problems_measured, figures.problems)),
+            both(Some(figures.lambda_all)),
+            both(figures.variance),
+            (catch_rate + if is_starred(cell) { "*" } else { "" }, catch_interval),
         ]);
-    }
-    for column in table.column_iter_mut() {
-        let is_name = column.index == 0;
-        column.set_cell_alignment(if is_name { CellAlignment::Left } else { CellAlignment::Right });
-        column.set_padding((2 * u16::from(!is_name), 0));
-    }
-    let n = models.first().map_or(0, |cell| cell.figures.n);
-    let count =
-        |test: fn(&crate::record::Version) -> bool| record.versions.iter().filter(|version| test(version)).count();
-    let (compared, diverging) =
-        (count(|version| version.limits.is_some()), count(|version| !version.divergences.is_empty()));
-    let (unstable, backstopped) = (count(|version| version.unstable > 0), count(|version| version.backstops > 0));
+        <[Vec<String>; 2]>::from(fields.unzip())
+    };
+    let header =
+        by.iter().chain(&["attempts", "dead rate", "λ (live)", "problems", "λ (all)", "variance", "catch rate"]);
+    let header = header.map(|name| label(name, 60)).collect();
+    let n = study.choices.n;
+    let has_outputs = study.matrix.entries.iter().all(|entry| entry.has_outputs);
+    let needs = if has_outputs { "" } else { "recorded outputs, " };
     let lines = [
-        Some(table.trim_fmt() + "\n"),
+        Some(aligned(by.len(), [header].into_iter().chain(cells.iter().flat_map(lines))) + "\n"),
+        Some("Under each figure is its 95% interval, for these problems.".to_owned()),
         Some("λ (live) covers only the problems with a live version, which flatters a weak model. Compare".to_owned()),
-        Some("models on λ (all), where a dead version fails every input. These are point estimates.".to_owned()),
-        models
-            .iter()
-            .any(|cell| cell.figures.catch_rate.is_none())
-            .then(|| format!("- is undefined. A catch rate needs {n} live versions of one problem, and a lost vote.")),
-        models
+        Some("models on λ (all), where a dead version fails every input.".to_owned()),
+        cells.iter().any(|cell| cell.figures.voting.catch_rate.is_none()).then(|| {
+            format!("- is undefined. A catch rate needs {needs}{n} live versions of one problem, and a lost vote.")
+        }),
+        cells
             .iter()
             .any(is_starred)
             .then(|| format!("* holds by construction: no input is failed by {n} or more versions.")),
+    ];
+    lines.into_iter().flatten().collect()
+}
+
+/// From the columns that a run adds to `versions.csv`.
+fn facts(study: &Study) -> Vec<String> {
+    let matrix = study.matrix;
+    let counts =
+        |column| matrix.entries.iter().filter_map(move |entry| matrix.label(column, entry).parse::<usize>().ok());
+    let with_any = |column| counts(column).filter(|&count| count > 0).count();
+    let (compared, diverging) = (counts("divergences").count(), with_any("divergences"));
+    let (unstable, backstopped) = (with_any("unstable"), with_any("backstops"));
+    let lines = [
         (compared > 0)
             .then(|| format!("Live versions that diverge between native and Wasm: {diverging} of {compared}.")),
         (unstable > 0).then(|| format!("Versions whose answers change with the order of calls: {unstable}.")),
         (backstopped > 0).then(|| format!("Versions with time-outs that a native backstop decided: {backstopped}.")),
     ];
-    lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
+    lines.into_iter().flatten().collect()
+}
+
+fn findings(study: &Study) -> Vec<String> {
+    let mut lines = Vec::from_iter(independence(study));
+    lines.extend(fixed_units(study));
+    let pooled = study.mixed.iter().filter(|row| row.problem.is_none() && row.contrast.is_some());
+    // `silent` comes before `all_wrong`, which stands in only where there are no outputs.
+    lines.extend(pooled.unique_by(|row| (row.across, row.n)).filter_map(mixed));
+    lines.extend(stand_in(study));
+    lines.extend(prose::bands(study));
+    lines.push(prose::assumptions(study));
+    lines.iter().map(|line| textwrap::fill(line, textwrap::Options::new(LINE_WIDTH).subsequent_indent("  "))).collect()
+}
+
+fn independence(study: &Study) -> Option<String> {
+    let tested = study.independence.iter().filter_map(|(_, test)| test.log10_p).collect_vec();
+    let rejected = tested.iter().filter(|&&log10_p| log10_p <= LEVEL.log10()).count();
+    (!tested.is_empty()).then(|| {
+        format!(
+            "Groups that fail together more than independent versions would: {rejected} of {} tested.",
+            tested.len()
+        )
+    })
+}
+
+fn fixed_units(study: &Study) -> Option<String> {
+    let with = |live: fn(usize) -> bool| study.units.iter().filter(|(_, unit)| live(unit.live)).count();
+    let (all, voting, pairs) = (study.units.len(), with(|live| live >= 2), with(|live| live == 2));
+    let caveat = format!(" With only two voters, so that a false alarm can't happen: {pairs}.");
+    (all > 0).then(|| format!("Fixed units that can vote: {voting} of {all}.{}", if pairs > 0 { &caveat } else { "" }))
+}
+
+fn mixed(row: &MixedUnits) -> Option<String> {
+    let contrast = row.contrast.as_ref()?;
+    let (across, single, mixed) = (row.across, rounded(contrast.single), rounded(contrast.mixed));
+    let loss = if row.loss == Loss::Silent { "silent" } else { "all wrong" };
+    let verdict = match contrast.favours_mixing().zip(contrast.p_value) {
+        Some((true, p_value)) => format!("lower, p = {}", digits(p_value, 2)),
+        Some((false, p_value)) => format!("no clear difference, p = {}", digits(p_value, 2)),
+        None => "nothing to test".to_owned(),
+    };
+    let (n, problems, best) = (row.n?, contrast.problems, rounded(contrast.best_single));
+    Some(format!(
+        "Units of {n} across {across}s, on {problems} problem{}: {loss} {mixed}, against {single} from one {across} \
+         and {best} from the best ({verdict}).",
+        if problems == 1 { "" } else { "s" }
+    ))
+}
+
+fn stand_in(study: &Study) -> impl Iterator<Item = String> {
+    let shown = |finding: Finding| {
+        finding.estimate.map(|it| (format!("{} ({})", rounded(it.value), interval(it)), finding.sample))
+    };
+    let ranks = shown(study.stand_in.rank_correlation)
+        .map(|(figure, cells)| format!("Disagreement ranks {cells} cells like λ with Spearman's ρ = {figure}."));
+    let exposes = shown(study.stand_in.exposed_by_cell).map(|(figure, versions)| {
+        format!("Disagreement within a cell exposes {figure} of {versions} defective versions.")
+    });
+    ranks.into_iter().chain(exposes)
 }

@@ -1,0 +1,101 @@
+//! `nxlab analyze`
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use serde_json::json;
+
+use super::reporting::Reporting;
+use super::{print, read_matrix};
+use crate::error::{Doing, Error, Exit, Result};
+use crate::experiment::{UNIT_SIZES, USUAL_SEED, USUAL_UNIT_SIZE};
+use crate::record::{Choices, Constants, Manifest, Matrix, numbered_folder, write_analysis};
+use crate::report::Report;
+use crate::text::{excerpt, nearest};
+
+/// Make tables and plots from a versions.csv and a failures.csv, ours or anyone's
+#[derive(clap::Args)]
+#[command(after_help = "On a run folder, the defaults are that run's own.")]
+pub struct Analyze {
+    /// The folder that holds the two files
+    dir: PathBuf,
+    /// The columns of versions.csv to group by [default: problem,tier,model,language]
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    by: Option<Vec<String>>,
+    /// Versions in a unit [default: 3]
+    #[arg(long, value_parser = unit_size)]
+    n: Option<usize>,
+    /// Where to write: an earlier analysis there is replaced [default: results/scratch/NAME-analysis-NUMBER]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// For sampled units and permutation tests [default: 1]
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Print the derived tables as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+fn unit_size(text: &str) -> Result<usize, String> {
+    let size = text.parse().ok().filter(|size| UNIT_SIZES.contains(size));
+    size.ok_or_else(|| format!("give a whole number from {} to {}", UNIT_SIZES.start(), UNIT_SIZES.end()))
+}
+
+impl Analyze {
+    pub fn execute(self) -> Result<Exit> {
+        let (mut matrix, manifest) = read_matrix(&self.dir)?;
+        if manifest.is_some() {
+            matrix = matrix.with_further_tables(&self.dir)?;
+        }
+        let source = self.dir.canonicalize().on_file("open", &self.dir)?;
+        let folder_name = source.file_name().unwrap_or_default().to_string_lossy();
+        let title = manifest.as_ref().map_or(&*folder_name, |manifest| &manifest.plan.experiment);
+        let choices = self.choices(&matrix, manifest.as_ref())?;
+        let report = Report::new(&matrix, &choices)?;
+        let files = report.files(title, &self.reporting.formats())?;
+
+        let numbered = || numbered_folder(Path::new("results/scratch"), &format!("{folder_name}-analysis"));
+        let out = self.out.map_or_else(numbered, Ok)?;
+        let is_in_place = out.canonicalize().is_ok_and(|out| out == source);
+        write_analysis(&out, &choices, &files, if is_in_place { &["versions.csv", "failures.csv"] } else { &[] })?;
+
+        let lacking = choices.by.iter().flatten().filter(|column| matrix.versions.column(column).is_none());
+        let lacking =
+            lacking.map(|column| format!("versions.csv has no column `{column}`, so it is empty in every row"));
+        let warnings = matrix.warnings.iter().cloned().chain(lacking).collect_vec();
+        warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        if self.json {
+            let mut printed = report.json();
+            printed.extend([("out".into(), json!(out.to_string_lossy())), ("warnings".into(), json!(warnings))]);
+            print(json!(printed))?;
+        } else {
+            print(format_args!("{}\n\nThe tables and plots are in {}", report.summary(), out.display()))?;
+        }
+        Ok(Exit::Done)
+    }
+
+    fn choices(&self, matrix: &Matrix, manifest: Option<&Manifest>) -> Result<Choices> {
+        let usual = Choices { by: None, n: USUAL_UNIT_SIZE, seed: USUAL_SEED, constants: Constants::default() };
+        let usual = manifest.map_or(usual, Manifest::choices);
+        let by = self.by.as_ref().map(|by| by.iter().map(|column| column.trim().to_lowercase()).unique().collect_vec());
+        if let Some(unknown) = by.iter().flatten().find(|column| !matrix.knows(column)) {
+            let advice = match nearest(unknown, matrix.versions.names()) {
+                Some(near) => format!("did you mean `{}`?", excerpt(near, 100)),
+                None => format!("choose among {}", excerpt(&matrix.versions.names().join(", "), 1000)),
+            };
+            return Err(Error::input(
+                "--by",
+                format!("versions.csv has no column `{}`", excerpt(unknown, 100)),
+                advice,
+            ));
+        }
+        Ok(Choices {
+            by,
+            n: self.n.unwrap_or(usual.n),
+            seed: self.seed.unwrap_or(usual.seed),
+            constants: self.reporting.constants(usual.constants),
+        })
+    }
+}

@@ -1,0 +1,146 @@
+//! What N-version programming costs in human hours on one function, and whether that pays.
+
+use itertools::Itertools;
+
+use super::cohort::{Cohort, Group};
+use super::counting::all_from;
+use super::figures::Figures;
+use super::interval::{Estimate, MOST_VARIANCE, jackknife, least_variance, step, unseen_share, variance_of_mean};
+use super::joint::Units;
+use super::{NO_OUTPUTS, applying, mean};
+use crate::record::Constants;
+
+#[derive(Clone, Debug, Default)]
+pub struct Cost {
+    pub rulings: Option<Estimate>,
+    pub discards: Option<Estimate>,
+    pub c_res: Option<Estimate>,
+    pub net_hours: Option<Estimate>,
+    /// The share of units whose every member is defective.
+    pub no_fault_free_member: Option<f64>,
+    pub break_even: Option<BreakEven>,
+    pub notes: Vec<String>,
+}
+
+/// What an escaped fault must cost, in hours, for the practice to pay. Infinite where no cost is enough.
+#[derive(Clone, Copy, Debug)]
+pub struct BreakEven(pub Estimate);
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Payoff {
+    Pays,
+    #[serde(rename = "doesn't pay")]
+    DoesNotPay,
+    Undetermined,
+}
+
+impl Cost {
+    pub fn new(group: &Group, figures: &Figures, constants: &Constants, seed: u64) -> Self {
+        let (n, voting) = (figures.voting.n, &figures.voting);
+        if figures.live == 0 {
+            let never = Estimate { value: f64::INFINITY, lo: f64::INFINITY, hi: f64::INFINITY };
+            let note = format!("infeasible: all {} attempts are dead, so no unit can be filled", figures.attempts);
+            // Fewer attempts than a unit holds could never have filled one.
+            let break_even = (figures.attempts >= n).then_some(BreakEven(never));
+            return Self { break_even, notes: vec![note], ..Self::default() };
+        }
+        let cohorts = group.with_live(n);
+        let (rulings, sampling) = voting.caught.map(|_| rulings(&cohorts, n, seed)).unzip();
+        let discards = figures.dead_rate.map(|dead| n as f64 * dead / (1.0 - dead));
+        let hours = |count: Estimate, minutes: f64| count.map(|count| count * minutes / 60.0);
+        let c_res = rulings
+            .map(|rulings| hours(rulings, constants.ruling_minutes).plus(hours(discards, constants.discard_minutes)));
+        let both = voting.caught.zip(c_res);
+        let (problems, all) = (voting.problems, figures.problems);
+        let notes = applying([
+            (problems == 0).then(|| format!("a unit needs {n} live versions of a problem")),
+            (1..all).contains(&problems).then(|| format!("caught and rulings are for {problems} of {all} problems")),
+            (problems > 0 && voting.caught.is_none()).then(|| NO_OUTPUTS.to_owned()),
+            both.filter(|(caught, _)| caught.value == 0.0)
+                .map(|_| "nothing is caught, so there is no break_even_hours".to_owned()),
+            both.filter(|(caught, _)| caught.value > 0.0 && caught.lo == 0.0)
+                .map(|_| "the interval of break_even_hours has no upper end".to_owned()),
+            sampling.flatten(),
+        ]);
+        Self {
+            rulings,
+            discards: Some(discards),
+            c_res,
+            net_hours: both.map(|(caught, c_res)| caught.map(|caught| caught * constants.fault_hours).minus(c_res)),
+            no_fault_free_member: mean(cohorts.iter().map(|cohort| all_from(cohort.defective(), cohort.live.len(), n))),
+            break_even: both.map(|(caught, c_res)| BreakEven::new(c_res, caught)),
+            notes,
+        }
+    }
+
+    /// Its `hi` may be infinite.
+    pub fn break_even_hours(&self) -> Option<Estimate> {
+        self.break_even.map(|BreakEven(hours)| hours).filter(|hours| hours.value.is_finite())
+    }
+
+    /// Whether the interval of the net hours lies above 0, below it, or across it.
+    pub fn payoff(&self, fault_hours: f64) -> Payoff {
+        match self.break_even {
+            Some(BreakEven(hours)) if fault_hours > hours.hi => Payoff::Pays,
+            Some(BreakEven(hours)) if fault_hours < hours.lo => Payoff::DoesNotPay,
+            _ => Payoff::Undetermined,
+        }
+    }
+}
+
+impl BreakEven {
+    /// The ends are the fault costs at which an end of the net hours' interval is 0, so the two always agree.
+    fn new(c_res: Estimate, caught: Estimate) -> Self {
+        let reach = |of: Estimate, end: f64| end * (2.0 * of.value - end);
+        let product = c_res.value * caught.value;
+        let root =
+            |cost, gain| product + (product * product - reach(c_res, cost) * reach(caught, gain)).max(0.0).sqrt();
+        let or_never = |top: f64, bottom: f64| if bottom > 0.0 { top / bottom } else { f64::INFINITY };
+        Self(Estimate {
+            value: or_never(c_res.value, caught.value),
+            lo: if c_res.lo > 0.0 { reach(c_res, c_res.lo) / root(c_res.lo, caught.hi) } else { 0.0 },
+            hi: or_never(root(c_res.hi, caught.lo), reach(caught, caught.lo)),
+        })
+    }
+}
+
+/// With a note, if any problem's units were sampled. There is at least one cohort.
+fn rulings(cohorts: &[&Cohort], n: usize, seed: u64) -> (Estimate, Option<String>) {
+    let (mut problems, mut sampling) = (Vec::new(), None);
+    for cohort in cohorts {
+        let units = Units::new(&cohort.answers, n, seed);
+        let rulings = units.rulings();
+        let (total, mut seats) = (rulings.iter().sum::<usize>(), vec![(0, 0); cohort.live.len()]);
+        for (unit, own) in units.members.iter().zip(&rulings) {
+            unit.iter().for_each(|&member| seats[member] = (seats[member].0 + own, seats[member].1 + 1));
+        }
+        let without = |&(own, count): &(usize, usize)| (total - own) as f64 / (rulings.len() - count) as f64;
+        let variance = (rulings.len() > 1).then(|| jackknife(&seats.iter().map(without).collect_vec()));
+        problems.push((total as f64 / rulings.len() as f64, variance, cohort.live.len()));
+        sampling = sampling.or(units.sampling_note("rulings", seed));
+    }
+    let value = mean(problems.iter().map(|(own, ..)| *own)).expect("there is a cohort");
+    let step = step(cohorts.iter().map(|cohort| cohort.live.len()));
+    // A member with a fault of its own can split each of a unit's partitions, unanimity too, in two.
+    let ceiling = value + n as f64 * (value + 1.0);
+    let with_unseen = (value + 1.0) * (1.0 + unseen_share(step)).powi(n as i32) - 1.0;
+    let scaled = problems.iter().map(|&(own, variance, live)| {
+        variance.map_or(MOST_VARIANCE, |it| least_variance(own / ceiling, n, live).max(it / ceiling.powi(2)))
+    });
+    let ends = Estimate::of_share(value / ceiling, variance_of_mean(scaled), step, n).map(|share| share * ceiling);
+    (Estimate { value, ..ends }.including(with_unseen).at_most(bell(n) - 1.0), sampling)
+}
+
+/// The number of partitions of `n` things.
+fn bell(n: usize) -> f64 {
+    let next = |row: Vec<f64>, _| {
+        let last = row[row.len() - 1];
+        let sums = row.iter().scan(last, |sum, above| {
+            *sum += above;
+            Some(*sum)
+        });
+        [last].into_iter().chain(sums).collect()
+    };
+    (0..n).fold(vec![1.0], next)[0]
+}

@@ -1,0 +1,78 @@
+//! Chooses which versions of a matrix can be mixed across models, languages and framings.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::NO_OUTPUTS;
+use super::mixed::{Contrast, Loss, Sources};
+use crate::error::Result;
+use crate::record::{Entry, Matrix};
+
+/// Each kind of source, and what else the members of its units share.
+const ORIGINS: [(&str, &[&str]); 3] =
+    [("model", &["language"]), ("language", &["model"]), ("framing", &["model", "language"])];
+
+/// A row of `mixed.csv`.
+pub struct MixedUnits {
+    pub across: &'static str,
+    /// `None` pools the problems.
+    pub problem: Option<String>,
+    pub n: Option<usize>,
+    pub loss: Loss,
+    pub contrast: Option<Contrast>,
+    pub notes: Vec<String>,
+}
+
+impl MixedUnits {
+    pub fn all(matrix: &Matrix, n: usize, seed: u64) -> Result<Vec<Self>> {
+        let mut rows = Vec::new();
+        for (across, shared) in ORIGINS {
+            let mut notes = Vec::new();
+            let mut sets = sources(matrix, across, shared)?;
+            if sets.is_empty() {
+                sets = sources(matrix, across, &[])?;
+                notes.push(format!("too few versions share a {}, so that differs too", shared.join(" and ")));
+            }
+            let largest = (2..=n).rev().find(|&n| sets.iter().any(|set| set.for_units_of(n).is_some()));
+            let Some(largest) = largest else {
+                let notes = vec![format!("no problem has 2 {across}s with 2 live versions each")];
+                rows.push(Self { across, problem: None, n: None, loss: Loss::Silent, contrast: None, notes });
+                continue;
+            };
+            // Pairs draw on the most problems.
+            for (n, loss) in [largest, 2].into_iter().dedup().cartesian_product([Loss::Silent, Loss::AllWrong]) {
+                let mixings = sets.iter().filter_map(|set| set.for_units_of(n)?.mix(n, loss, seed)).collect_vec();
+                let problems = mixings.iter().map(|mixing| Some(mixing.problem)).unique();
+                rows.extend([None].into_iter().chain(problems).map(|problem| {
+                    let own = mixings.iter().filter(|mixing| problem.is_none_or(|problem| problem == mixing.problem));
+                    let contrast = Contrast::new(&own.collect_vec());
+                    let notes =
+                        notes.iter().cloned().chain(why_untested(contrast.as_ref()).map(str::to_owned)).collect();
+                    Self { across, problem: problem.map(str::to_owned), n: Some(n), loss, contrast, notes }
+                }));
+            }
+        }
+        Ok(rows)
+    }
+}
+
+/// The sets of sources that can at least fill a pair.
+fn sources<'a>(matrix: &'a Matrix, across: &str, shared: &[&str]) -> Result<Vec<Sources<'a>>> {
+    let by_source = |attempts: Vec<&'a Entry>| {
+        let mut sources: IndexMap<&str, Vec<&Entry>> = IndexMap::new();
+        for entry in attempts.into_iter().filter(|entry| entry.is_live && !matrix.label(across, entry).is_empty()) {
+            sources.entry(matrix.label(across, entry)).or_default().push(entry);
+        }
+        Sources(sources.into_values().collect()).for_units_of(2)
+    };
+    Ok(matrix.groups(&[&["problem"], shared].concat())?.into_iter().filter_map(by_source).collect())
+}
+
+fn why_untested(contrast: Option<&Contrast>) -> Option<&'static str> {
+    match contrast {
+        None => Some(NO_OUTPUTS),
+        Some(Contrast { p_value: Some(_), .. }) => None,
+        Some(Contrast { single: 0.0, mixed: 0.0, .. }) => Some("it happens in no unit of either kind"),
+        Some(_) => Some("every way to deal the versions gives the same difference"),
+    }
+}

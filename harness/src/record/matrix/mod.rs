@@ -1,0 +1,122 @@
+//! A `versions.csv` and a `failures.csv`, ours or anyone's, checked against each other.
+//!
+//! A run's own tables come through here too, so `analyze` can't disagree with `run`.
+
+mod failures;
+mod tidy;
+mod versions;
+
+use std::path::Path;
+
+use super::Record;
+use crate::error::{Error, Result};
+use crate::table::{Kind, Sheet, Table};
+use crate::text::excerpt;
+
+const MANUAL: &str = "docs/analyze.md";
+
+pub struct Matrix {
+    /// With every column that it came with.
+    pub versions: Table,
+    pub failures: Table,
+    /// Tables that only pass through.
+    pub further: Vec<Table>,
+    /// One for each row of `versions`.
+    pub entries: Vec<Entry>,
+    pub warnings: Vec<String>,
+}
+
+/// What the figures need to know of one attempt.
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    /// Its row of [`Matrix::versions`].
+    pub row: usize,
+    pub name: String,
+    pub problem: String,
+    pub is_live: bool,
+    /// The size of its problem's battery. `None` only where no version of the problem is live.
+    pub inputs: Option<usize>,
+    /// Whether every wrong answer to its problem was recorded.
+    pub has_outputs: bool,
+    /// In order of input.
+    pub misses: Vec<Miss>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Miss {
+    pub input: usize,
+    /// Equal numbers mean agreement. `None` agrees with nothing.
+    pub answer: Option<usize>,
+}
+
+impl Entry {
+    /// The share of inputs failed. A dead version fails them all.
+    pub fn failure_share(&self) -> f64 {
+        self.inputs.filter(|_| self.is_live).map_or(1.0, |inputs| self.misses.len() as f64 / inputs as f64)
+    }
+}
+
+impl Matrix {
+    pub fn of(record: &Record) -> Result<Self> {
+        Self::new(Sheet::of(record.versions_table()), Sheet::of(record.failures_table()), record.further_tables())
+    }
+
+    pub fn read(folder: &Path) -> Result<Self> {
+        let advice = format!("give a folder that holds versions.csv and failures.csv, as {MANUAL} describes");
+        if !folder.is_dir() {
+            return Err(Error::input(folder.display(), "this is not a folder", advice));
+        }
+        let sheet = |name: &str| {
+            Sheet::read(folder, name, "version")?
+                .ok_or_else(|| Error::input(folder.display(), format!("there is no {name} here"), &advice))
+        };
+        Self::new(sheet("versions.csv")?, sheet("failures.csv")?, Vec::new())
+    }
+
+    /// Adds the other facts of the run folder that this was read from.
+    pub fn with_further_tables(mut self, folder: &Path) -> Result<Self> {
+        for name in ["divergences.csv", "inputs.csv"] {
+            if let Some(Sheet { mut table, .. }) = Sheet::read(folder, name, "input")? {
+                let inputs = table.columns.iter_mut().filter(|column| column.name == "input");
+                inputs.for_each(|column| column.kind = Kind::Number);
+                self.further.push(table);
+            }
+        }
+        Ok(self)
+    }
+
+    fn new(mut versions: Sheet, mut failures: Sheet, further: Vec<Table>) -> Result<Self> {
+        let mut entries = versions::entries(&mut versions)?;
+        let warnings = failures::add(&mut failures, &versions, &mut entries)?;
+        Ok(Self { versions: versions.table, failures: failures.table, further, entries, warnings })
+    }
+
+    /// The attempts that share each value of these columns, in order of first appearance.
+    pub fn groups(&self, by: &[impl AsRef<str>]) -> Result<Vec<Vec<&Entry>>> {
+        let groups = self.versions.groups(by)?;
+        Ok(groups.iter().map(|rows| rows.iter().map(|&row| &self.entries[row]).collect()).collect())
+    }
+
+    /// Empty where there is no such column.
+    pub fn label(&self, column: &str, entry: &Entry) -> &str {
+        self.versions.field(column, entry.row)
+    }
+
+    pub fn rank(&self, entry: &Entry) -> Option<f64> {
+        self.label("rank", entry).parse().ok()
+    }
+
+    /// Whether `versions.csv` has this column, or might have had it.
+    pub fn knows(&self, column: &str) -> bool {
+        self.versions.column(column).is_some() || versions::KNOWN_COLUMNS.contains(&column)
+    }
+
+    /// The columns of `versions.csv` that mean nothing to the lab.
+    pub fn extra_columns(&self) -> impl Iterator<Item = &str> {
+        self.versions.names().filter(|name| !versions::KNOWN_COLUMNS.contains(name))
+    }
+}
+
+fn quoted(field: &str) -> String {
+    format!("`{}`", excerpt(field, 100))
+}

@@ -1,0 +1,105 @@
+//! Reads `versions.csv`, and refuses one that contradicts itself.
+
+use std::collections::HashMap;
+
+use super::tidy::{Rule, tidy};
+use super::{Entry, MANUAL, quoted};
+use crate::error::{Error, Result};
+use crate::table::Sheet;
+
+pub const KNOWN_COLUMNS: [&str; 18] = [
+    "version",
+    "problem",
+    "tier",
+    "model",
+    "rank",
+    "language",
+    "framing",
+    "sample",
+    "status",
+    "cause",
+    "inputs",
+    "failures",
+    "divergences",
+    "limits",
+    "backstops",
+    "unstable",
+    "notes",
+    "unit",
+];
+
+fn rule(column: &str) -> Rule {
+    match column {
+        "version" | "problem" => Rule::Name,
+        "model" | "framing" | "notes" => Rule::Text,
+        "language" | "cause" => Rule::Lowercase,
+        "status" => Rule::Word(&["live", "dead"]),
+        "inputs" | "failures" => Rule::Count,
+        "rank" => Rule::Figure,
+        _ => Rule::Label,
+    }
+}
+
+/// The entries have no failures yet.
+pub fn entries(sheet: &mut Sheet) -> Result<Vec<Entry>> {
+    tidy(sheet, &["version", "problem", "status", "inputs"], rule)?;
+    let sheet = &*sheet;
+    let table = &sheet.table;
+    if table.rows() == 0 {
+        return Err(Error::input(sheet.header_place(), "there are no versions", "add a row for each attempt"));
+    }
+    let is_live = |row| table.field("status", row) == "live";
+    let inputs = |row| table.field("inputs", row).parse::<usize>().ok().filter(|&inputs| inputs > 0);
+    let mut first_rows = HashMap::new();
+    for row in 0..table.rows() {
+        let name = table.field("version", row);
+        let first = *first_rows.entry(name).or_insert(row);
+        let refuse = |fault: String, advice| Err(Error::input(sheet.place(row), fault, advice));
+        let (name, cause) = (quoted(name), table.field("cause", row));
+        if first != row {
+            return refuse(format!("{name} is repeated from line {}", sheet.line(first)), "give each its own name");
+        } else if is_live(row) && inputs(row).is_none() {
+            return refuse(format!("{name} is live, and has no inputs"), "give the number of inputs that it ran on");
+        } else if is_live(row) && !cause.is_empty() {
+            let fault = format!("{name} is live, and has the cause of death {}", quoted(cause));
+            return refuse(fault, "leave `cause` empty, or set `status` to dead");
+        }
+    }
+    one_for_each(sheet, "problem", "inputs", is_live)?;
+    one_for_each(sheet, "problem", "tier", |_| true)?;
+    one_for_each(sheet, "model", "rank", |_| true)?;
+
+    // A dead version may have stopped part way, so a live one's count comes last and stands.
+    let rows = (0..table.rows()).filter(|&row| !is_live(row)).chain((0..table.rows()).filter(|&row| is_live(row)));
+    let batteries: HashMap<&str, usize> =
+        rows.filter_map(|row| Some((table.field("problem", row), inputs(row)?))).collect();
+    let entry = |row| Entry {
+        row,
+        name: table.field("version", row).to_owned(),
+        problem: table.field("problem", row).to_owned(),
+        is_live: is_live(row),
+        inputs: batteries.get(table.field("problem", row)).copied(),
+        has_outputs: true,
+        misses: Vec::new(),
+    };
+    Ok((0..table.rows()).map(entry).collect())
+}
+
+/// Among the rows that count, those with one `owner` must have one value of `column`.
+fn one_for_each(sheet: &Sheet, owner: &str, column: &str, counts: impl Fn(usize) -> bool) -> Result<()> {
+    let table = &sheet.table;
+    let value = |row| table.field(column, row);
+    let shown = |row| if value(row).is_empty() { "empty".to_owned() } else { quoted(value(row)) };
+    let mut first_rows = HashMap::new();
+    for row in (0..table.rows()).filter(|&row| counts(row)) {
+        let first = *first_rows.entry(table.field(owner, row)).or_insert(row);
+        if value(first) != value(row) {
+            let (name, line) = (quoted(table.field(owner, row)), sheet.line(first));
+            let fault =
+                format!("{column} is {} here, but {} on line {line}, for the {owner} {name}", shown(row), shown(first));
+            let advice = format!("give each {owner} one value of `{column}`; {MANUAL} describes this file");
+            return Err(Error::input(sheet.place(row), fault, advice));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,173 @@
+//! Writes CSV that is safe in a spreadsheet, and reads it as people save it.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::{Column, Kind, Table};
+use crate::error::{Doing, Error, Result};
+use crate::text::{Text, excerpt};
+
+const DELIMITERS: [u8; 3] = *b",;\t";
+/// How far down a header is looked for.
+const MOST_TITLE_ROWS: usize = 20;
+
+/// A table, and where each row stands in its file.
+pub struct Sheet {
+    pub table: Table,
+    origin: String,
+    header_line: usize,
+    lines: Vec<usize>,
+}
+
+/// Apostrophes are skipped, so that text which begins with one of its own comes back whole.
+fn starts_a_formula(field: &str) -> bool {
+    let bare = field.trim_start_matches('\'');
+    bare.starts_with(['=', '+', '-', '@', '\t', '\r']) && !bare.parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+fn guarded(field: Cow<str>) -> String {
+    if starts_a_formula(&field) { format!("'{field}") } else { field.into_owned() }
+}
+
+fn unguarded(field: &str) -> String {
+    field.strip_prefix('\'').filter(|rest| starts_a_formula(rest)).unwrap_or(field).to_owned()
+}
+
+/// Each row that holds something, with the line that it starts on.
+fn filled_rows(text: &Text, delimiter: u8) -> impl Iterator<Item = (usize, Vec<String>)> {
+    let bytes = text.content.as_bytes();
+    let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(bytes);
+    let rows = reader.into_records().map(|record| {
+        let record = record.expect("text in memory, in rows of any length, always reads");
+        let start = record.position().expect("a record that was read has a position");
+        // The reader's position lies before the empty lines that it skipped.
+        let skipped = bytes[start.byte() as usize..].iter().take_while(|&&byte| byte == b'\n').count();
+        (start.line() as usize + skipped, record.iter().map(unguarded).collect_vec())
+    });
+    rows.filter(|(_, fields)| fields.iter().any(|field| !field.trim().is_empty()))
+}
+
+impl Table {
+    pub fn csv(&self) -> Result<Vec<u8>> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.write_record(self.names().map(|name| guarded(name.into()))).doing("encode a table")?;
+        for row in 0..self.rows() {
+            let fields = self.columns.iter().map(|column| guarded(column.written(row)));
+            writer.write_record(fields).doing("encode a table")?;
+        }
+        writer.into_inner().doing("encode a table")
+    }
+
+    /// Describes the first cell in which this table's file in `folder` differs from it.
+    pub fn first_difference(&self, folder: &Path) -> Result<Option<String>> {
+        let name = &self.name;
+        let Some(text) = Text::read(&folder.join(name))? else {
+            return Ok(Some(format!("{name} is missing")));
+        };
+        let mut published = filled_rows(&text, b',').map(|(_, fields)| fields);
+        let header = published.next().unwrap_or_default();
+        if !self.names().eq(&header) {
+            let (header, fresh) = (header.join(","), self.names().join(","));
+            return Ok(Some(format!("{name}, line 1: the columns are `{header}`, but the run gives `{fresh}`")));
+        }
+        let fresh = (0..self.rows()).map(|row| self.columns.iter().map(|column| column.written(row).into()).collect());
+        let mut rows = published.zip_longest(fresh).map(|pair| pair.left_and_right()).zip(2..);
+        Ok(rows.find(|((published, fresh), _)| published != fresh).map(|((published, fresh), line)| {
+            let label = self.row_label(fresh.as_ref().or(published.as_ref()).expect("one of the two has this row"));
+            format!("{name}, line {line} ({label}){}", self.row_difference(published, fresh))
+        }))
+    }
+
+    fn row_difference(&self, published: Option<Vec<String>>, fresh: Option<Vec<String>>) -> String {
+        let (published, fresh) = match (published, fresh) {
+            (Some(published), Some(fresh)) => (published, fresh),
+            (None, _) => return ": the run gives this row, and the published table lacks it".to_owned(),
+            (_, None) => return ": this row is published, and the run doesn't give it".to_owned(),
+        };
+        let column = published.iter().zip(&fresh).take_while(|(published, fresh)| published == fresh).count();
+        let show =
+            |row: &[String]| row.get(column).map_or("nothing".to_owned(), |field| format!("`{}`", excerpt(field, 200)));
+        let name = self.names().nth(column).unwrap_or("past the last");
+        format!(", column {name}: published {}, but the run gives {}", show(&published), show(&fresh))
+    }
+
+    fn row_label(&self, row: &[String]) -> String {
+        let keys: &[&str] = match self.column("version") {
+            Some(_) => &["version", "input"],
+            None => &["problem", "model", "language", "input"],
+        };
+        let fields = self.names().zip(row).filter(|(column, _)| keys.contains(column)).collect_vec();
+        let fields = if fields.is_empty() { self.names().zip(row).take(1).collect() } else { fields };
+        fields.iter().map(|(column, field)| format!("{column} {}", excerpt(field, 200))).join(", ")
+    }
+}
+
+impl Sheet {
+    /// Reads the table under the first row that names `key`, which also settles the delimiter. Every column is text,
+    /// and its name is in lower case. `None` where there is no such file.
+    pub fn read(folder: &Path, name: &str, key: &str) -> Result<Option<Self>> {
+        let Some(text) = Text::read(&folder.join(name))? else {
+            return Ok(None);
+        };
+        let is_key = |field: &String| field.trim().eq_ignore_ascii_case(key);
+        let headers = DELIMITERS.into_iter().filter_map(|delimiter| {
+            let mut top = filled_rows(&text, delimiter).take(MOST_TITLE_ROWS);
+            Some((delimiter, top.find(|(_, fields)| fields.len() > 1 && fields.iter().any(is_key))?))
+        });
+        let (delimiter, (header_line, header)) = headers.min_by_key(|(_, (line, _))| *line).ok_or_else(|| {
+            let advice = "start the table with its column names, separated by commas, semicolons or tabs";
+            Error::input(format!("{}:1", text.origin), format!("no header names the column `{key}`"), advice)
+        })?;
+        let column = |name: &String| Column { name: name.trim().to_lowercase(), kind: Kind::Text, fields: Vec::new() };
+        let table = Table { name: name.to_owned(), columns: header.iter().map(column).collect() };
+        let mut sheet = Self { table, origin: text.origin.clone(), header_line, lines: Vec::new() };
+        for (line, fields) in filled_rows(&text, delimiter).filter(|(line, _)| *line > header_line) {
+            sheet.push(line, fields)?;
+        }
+        // Row numbers from R or pandas, and a spreadsheet's margins.
+        sheet.table.columns.retain(|column| !column.name.is_empty());
+        if let Some(twice) = sheet.table.names().duplicates().next() {
+            let fault = format!("two columns are called `{}`", excerpt(twice, 100));
+            return Err(Error::input(sheet.header_place(), fault, "rename or remove one"));
+        }
+        Ok(Some(sheet))
+    }
+
+    fn push(&mut self, line: usize, fields: Vec<String>) -> Result<()> {
+        let width = self.table.columns.len();
+        let named = self.table.columns.iter().rposition(|column| !column.name.is_empty()).map_or(0, |last| last + 1);
+        self.lines.push(line);
+        if fields.len() < named || fields.iter().skip(named).any(|field| !field.trim().is_empty()) {
+            return Err(Error::input(
+                self.place(self.lines.len() - 1),
+                format!("this row has {} fields, and the header has {named}", fields.len()),
+                "give every column a field, and put quotes round any field that holds the separator",
+            ));
+        }
+        for (column, field) in self.table.columns.iter_mut().zip(fields.into_iter().pad_using(width, |_| String::new()))
+        {
+            column.fields.push(field);
+        }
+        Ok(())
+    }
+
+    /// A table that has no file yet.
+    pub fn of(table: Table) -> Self {
+        Self { origin: table.name.clone(), header_line: 1, lines: (2..table.rows() + 2).collect(), table }
+    }
+
+    pub fn line(&self, row: usize) -> usize {
+        self.lines[row]
+    }
+
+    /// `file:line`
+    pub fn place(&self, row: usize) -> String {
+        format!("{}:{}", self.origin, self.line(row))
+    }
+
+    pub fn header_place(&self) -> String {
+        format!("{}:{}", self.origin, self.header_line)
+    }
+}

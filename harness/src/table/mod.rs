@@ -1,0 +1,91 @@
+//! A table of named columns, and its forms: CSV, JSON and Parquet. Undefined is empty, never zero.
+
+mod builder;
+mod csv;
+mod frame;
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value, json};
+
+pub use builder::{Builder, word};
+pub use csv::Sheet;
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// The file's name, such as `cells.csv`.
+    pub name: String,
+    /// All of one length.
+    pub columns: Vec<Column>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub name: String,
+    pub kind: Kind,
+    pub fields: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Text,
+    /// Written as it stands.
+    Number,
+    /// Held in full, and written to ten significant digits.
+    Figure,
+}
+
+impl Column {
+    /// The field as files hold it.
+    pub fn written(&self, row: usize) -> Cow<'_, str> {
+        let field = &self.fields[row];
+        match (self.kind == Kind::Figure).then(|| field.parse::<f64>()) {
+            Some(Ok(figure)) => {
+                format!("{figure:.9e}").parse::<f64>().expect("a printed float parses").to_string().into()
+            }
+            _ => field.into(),
+        }
+    }
+
+    fn json(&self, row: usize) -> Value {
+        let field = &self.fields[row];
+        match self.kind {
+            _ if self.name == "notes" => json!(field.split_terminator("; ").collect::<Vec<_>>()),
+            _ if field.is_empty() => Value::Null,
+            Kind::Text => json!(field),
+            Kind::Number => field.parse().unwrap_or_else(|_| json!(field)),
+            Kind::Figure => json!(field.parse::<f64>().ok()),
+        }
+    }
+}
+
+impl Table {
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.fields.len())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.columns.iter().map(|column| column.name.as_str())
+    }
+
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
+    /// Empty where there is no such column.
+    pub fn field(&self, name: &str, row: usize) -> &str {
+        self.column(name).map_or("", |column| &column.fields[row])
+    }
+
+    /// Adds the columns of a table with the same rows.
+    pub fn beside(mut self, other: Self) -> Self {
+        self.columns.extend(other.columns);
+        self
+    }
+
+    /// One object for each row, with null for undefined and `notes` as a list.
+    pub fn json(&self) -> Vec<Map<String, Value>> {
+        let object = |row| self.columns.iter().map(|column| (column.name.clone(), column.json(row))).collect();
+        (0..self.rows()).map(object).collect()
+    }
+}
