@@ -1,6 +1,6 @@
 //! A bad file gets exit 2, with its place and what to do. One that is merely saved another way changes nothing.
 
-use crate::lab::{EXPERIMENT, GENERATOR, Lab, PROBLEM, REFERENCE, REPLIES, RIGHT, TABLES, on_three};
+use crate::lab::{EXPERIMENT, GENERATOR, Lab, PROBLEM, REFERENCE, REPLIES, RIGHT, on_three};
 
 /// Each case is the text to replace, its replacement, and what the message must hold.
 #[track_caller]
@@ -103,6 +103,6 @@ fn files_saved_on_windows_give_the_same_tables() {
     let utf16: Vec<u8> = lab.read(REPLIES).encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(lab.nxlab("prompts experiments/e").stdout, prompts);
     for saved in [lab.run(), lab.write(REPLIES, utf16).run()] {
-        assert_eq!(TABLES.map(|table| saved.read(table)), TABLES.map(|table| clean.read(table)));
+        assert_eq!(saved.contents(), clean.contents());
     }
 }

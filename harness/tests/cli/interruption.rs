@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::lab::{Lab, REPLIES, RIGHT, TABLES, fenced, on_three};
+use crate::lab::{Lab, REPLIES, RIGHT, fenced, on_three};
 
 const RUN: &str = "run experiments/e --substrates native --jobs 1";
 
@@ -81,7 +81,7 @@ fn a_killed_run_resumes_to_the_same_tables() {
 
     let (resumed, whole) = (lab.finish(&mut lab.command(RUN)), lab.finish(&mut lab.command(RUN)));
     assert_eq!(resumed.folder, lab.path("results/scratch/e-1"));
-    assert_eq!(TABLES.map(|table| resumed.read(table)), TABLES.map(|table| whole.read(table)));
+    assert_eq!(resumed.contents(), whole.contents());
     resumed.exit.expect(0, &["1 of 3 versions are done"]);
 }
 

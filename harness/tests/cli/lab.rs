@@ -15,8 +15,6 @@ pub const PROBLEM: &str = "targets/twice/problem.toml";
 pub const REFERENCE: &str = "targets/twice/reference.rs";
 pub const GENERATOR: &str = "generators/model.toml";
 pub const RIGHT: &str = "pub fn twice(x: i64) -> i64 {\n    x * 2\n}";
-pub const TABLES: [&str; 6] =
-    ["versions.csv", "failures.csv", "divergences.csv", "inputs.csv", "cells.csv", "models.csv"];
 
 const BINARY: &str = env!("CARGO_BIN_EXE_nxlab");
 const TWICE: &str = r#"function = "twice"
@@ -54,7 +52,7 @@ pub struct Exit {
     pub stderr: String,
 }
 
-/// A finished run.
+/// A finished run or analysis.
 pub struct Run {
     pub folder: PathBuf,
     pub exit: Exit,
@@ -153,11 +151,7 @@ impl Lab {
 
     pub fn finish(&self, command: &mut Command) -> Run {
         let exit = Exit::of(command).expect(0, &[]);
-        Run {
-            folder: self.path(exit.stdout.rsplit_once("The run is in ").unwrap().1.trim()),
-            exit,
-            _lab: self.0.clone(),
-        }
+        Run { folder: self.path(exit.stdout.rsplit_once(" in ").unwrap().1.trim()), exit, _lab: self.0.clone() }
     }
 
     /// Expects `run` to refuse the lab's files, in these words.
@@ -195,6 +189,16 @@ impl Run {
         serde_json::from_str(&self.read("manifest.json")).unwrap()
     }
 
+    /// The names of the tables that a run's manifest lists.
+    pub fn tables(&self) -> Vec<String> {
+        serde_json::from_value(self.manifest()["tables"].take()).unwrap()
+    }
+
+    /// The text of each of those tables.
+    pub fn contents(&self) -> Vec<String> {
+        self.tables().iter().map(|table| self.read(table)).collect()
+    }
+
     pub fn table(&self, name: &str) -> Vec<Row> {
         csv::Reader::from_path(self.folder.join(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }
@@ -216,6 +220,12 @@ impl Run {
         };
         self.table("versions.csv").iter().map(verdict).collect()
     }
+}
+
+/// Three versions agree on a wrong answer, one has a crash of its own, and one is dead.
+pub fn five_attempts() -> Lab {
+    let wrong = ["return 7;", "return 3 + 4;", "return 8 - 1;", "panic!();"].map(on_three);
+    Lab::with(&[&wrong[..], &["No.".to_owned()]].concat())
 }
 
 /// Runs the replies, and expects this verdict for each.

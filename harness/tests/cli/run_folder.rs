@@ -2,23 +2,17 @@
 
 use serde_json::{Value, json};
 
-use crate::lab::{Lab, REPLIES, RIGHT, TABLES, on_three};
-
-/// Three versions agree on a wrong answer, one has a crash of its own, and one is dead.
-fn mixed() -> Lab {
-    let wrong = ["return 7;", "return 3 + 4;", "return 8 - 1;", "panic!();"].map(on_three);
-    Lab::with(&[&wrong[..], &["No.".to_owned()]].concat())
-}
+use crate::lab::{Lab, REPLIES, RIGHT, five_attempts, on_three};
 
 #[test]
 fn the_tables_hold_figures_worked_out_by_hand() {
-    let run = mixed().run();
-    assert_eq!(
-        run.read("cells.csv"),
+    let run = five_attempts().run();
+    let cells = run.read("cells.csv");
+    assert!(cells.starts_with(
         "problem,tier,model,language,attempts,live,dead_rate,lambda,lambda_all,defective_share,variance,disagreement,n,\
-         flagged,no_majority,majority_wrong,silent,catch_rate,false_alarm,coverage,caught,notes\n\
-         twice,0,model,rust,5,4,0.2,0.1,0.28,1,0,0.05,3,0.075,0,0.1,0.025,0.75,0,0.75,0.75,\n"
-    );
+         flagged,no_majority,majority_wrong,silent,catch_rate,false_alarm,coverage,caught,notes,"
+    ));
+    assert!(cells.contains("\ntwice,0,model,rust,5,4,0.2,0.1,0.28,1,0,0.05,3,0.075,0,0.1,0.025,0.75,0,0.75,0.75,,"));
     let columns =
         "version,problem,tier,model,rank,language,framing,sample,status,cause,inputs,failures,divergences,limits";
     assert!(run.read("versions.csv").starts_with(columns));
@@ -28,16 +22,17 @@ fn the_tables_hold_figures_worked_out_by_hand() {
     assert_eq!(run.read("inputs.csv"), "problem,input,arguments,expected\ntwice,3,[3],6\n");
     let row: Vec<&str> = run.exit.stdout.lines().nth(1).unwrap().split_whitespace().collect();
     assert_eq!(row, ["model", "5", "0.200", "0.100", "1", "of", "1", "0.280", "0", "0.750"]);
-    assert!(run.read("plots/capability-band.svg").contains("0.750"));
+    assert!(run.exit.stdout.lines().nth(2).unwrap().trim_start().starts_with("0.0050–0.72 "));
 }
 
 #[test]
 fn undefined_is_empty_null_a_dash_or_a_gap() {
     let lab = Lab::with(&["No."]);
     let run = lab.run();
-    assert!(run.read("cells.csv").ends_with("rust,1,0,1,,1,,,,3,,,,,,,,,no live version\n"));
+    assert!(run.read("cells.csv").contains("rust,1,0,1,,1,,,,3,,,,,,,,,no live version,0.025,1,,,0.025,1,,"));
     assert!(run.exit.stdout.lines().nth(1).unwrap().ends_with(" -"));
-    assert_eq!(run.read("plots/capability-band.svg").matches("<circle").count(), 1);
+    // The dead rate, and the legend.
+    assert_eq!(run.read("plots/capability-band.svg").matches("<circle").count(), 2);
     let printed: Value = serde_json::from_str(&lab.nxlab("run experiments/e --json").stdout).unwrap();
     let model = &printed["models"][0];
     assert_eq!((model.get("lambda"), &model["dead_rate"]), (Some(&Value::Null), &json!(1.0)));
@@ -45,9 +40,10 @@ fn undefined_is_empty_null_a_dash_or_a_gap() {
 
 #[test]
 fn tables_are_the_same_bytes_at_any_number_of_jobs() {
-    let lab = mixed();
+    let lab = five_attempts();
     let (one, many) = (lab.set("inputs", 5000).run_with("--jobs 1"), lab.run_with("--jobs 7"));
-    assert_eq!(TABLES.map(|table| one.read(table)), TABLES.map(|table| many.read(table)));
+    assert_eq!(one.tables().len(), 16);
+    assert_eq!(one.contents(), many.contents());
 }
 
 #[test]
@@ -65,7 +61,7 @@ fn nothing_is_ever_overwritten() {
 fn the_manifest_names_what_the_run_was_made_from() {
     let lab = Lab::with(&[RIGHT]);
     let manifest = lab.run_with("--out results/e").manifest();
-    assert_eq!([&manifest["format"], &manifest["experiment_path"]], [&json!(1), &json!("../../experiments/e")]);
+    assert_eq!([&manifest["format"], &manifest["experiment_path"]], [&json!(2), &json!("../../experiments/e")]);
     for file in ["experiment.toml", "replies/model.jsonl", "generators/model.toml", "targets/twice/reference.rs"] {
         assert_eq!(manifest["hashes"][file].as_str().unwrap().len(), 64);
     }
@@ -80,7 +76,7 @@ fn a_models_text_starts_no_formula_and_moves_no_cursor() {
         crate::lab::body("compile_error!(\"=cmd()\")"),
     ]);
     let run = lab.run();
-    let fields = TABLES.iter().flat_map(|table| run.table(table)).flat_map(|row| row.into_values());
+    let fields = run.tables().into_iter().flat_map(|table| run.table(&table)).flat_map(|row| row.into_values());
     let from_the_model: Vec<String> = fields.filter(|field| field.contains("cmd()")).collect();
     assert_eq!(from_the_model, ["error: =cmd()", "panic: =cmd() [2J"]);
 }

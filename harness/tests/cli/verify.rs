@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::lab::{Lab, REPLIES, RIGHT, on_three};
+use crate::lab::{Lab, REPLIES, RIGHT, five_attempts, on_three};
 
 const VERIFY: &str = "verify results/e";
 
@@ -60,7 +60,31 @@ fn what_is_no_finished_run_of_a_known_format_is_refused() {
     lab.edit("results/e/manifest.json", "\"finished\": true", "\"finished\": false")
         .nxlab(VERIFY)
         .expect(2, &["not finished"]);
-    lab.edit("results/e/manifest.json", "\"format\": 1", "\"format\": 2")
+    lab.edit("results/e/manifest.json", "\"format\": 2", "\"format\": 3")
         .nxlab(VERIFY)
-        .expect(2, &["format 2", "format 1"]);
+        .expect(2, &["format 3", "format 2"]);
+}
+
+#[test]
+fn intervals_and_calibration_are_checked_under_the_runs_own_assumptions() {
+    let lab = five_attempts();
+    lab.run_with("--out results/e --ruling-minutes 30 --k 2");
+    lab.nxlab(VERIFY).expect(0, &["all 16 tables"]);
+    lab.edit("results/e/manifest.json", "\"ruling_minutes\": 30", "\"ruling_minutes\": 20")
+        .edit("results/e/lambda.csv", ",0.2,0.005", ",0.2,0.105")
+        .nxlab(VERIFY)
+        .expect(1, &["column c_res", "column dead_rate_lo"]);
+}
+
+#[test]
+fn a_run_folder_of_format_1_still_verifies_analyzes_and_compares() {
+    let lab = five_attempts();
+    for file in std::fs::read_dir("harness/tests/fixtures/run-format-1").unwrap().map(Result::unwrap) {
+        lab.write(&format!("results/e/{}", file.file_name().display()), std::fs::read(file.path()).unwrap());
+    }
+    lab.nxlab(VERIFY).expect(0, &["all 6 tables"]);
+    let (old, new) = (lab.finish(&mut lab.command("analyze results/e")), lab.run_with("--out new"));
+    new.tables().iter().for_each(|table| assert_eq!(old.read(table), new.read(table)));
+    lab.nxlab("compare results/e new").expect(0, &[]);
+    lab.edit("results/e/cells.csv", ",0.28,", ",0.29,").nxlab(VERIFY).expect(1, &["column lambda_all"]);
 }
