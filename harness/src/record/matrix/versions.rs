@@ -31,7 +31,8 @@ pub const KNOWN_COLUMNS: [&str; 18] = [
 fn rule(column: &str) -> Rule {
     match column {
         "version" | "problem" => Rule::Name,
-        "model" | "framing" | "notes" => Rule::Text,
+        "model" | "framing" => Rule::Text,
+        "notes" => Rule::Opaque,
         "language" | "cause" => Rule::Lowercase,
         "status" => Rule::Word(&["live", "dead"]),
         "inputs" | "failures" => Rule::Count,

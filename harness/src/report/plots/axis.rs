@@ -6,24 +6,43 @@ use plotters::coord::types::RangedCoordf64;
 use super::canvas::Point;
 use crate::report::prose::digits;
 
-#[derive(Clone)]
+/// Below this, a share is lost on a linear axis.
+const RARE: f64 = 0.01;
+
 pub struct Axis {
     pub least: f64,
     pub most: f64,
     pub ticks: Vec<f64>,
-    warp: fn(f64) -> f64,
+    scale: Scale,
+}
+
+#[derive(Clone, Copy)]
+enum Scale {
+    Linear,
+    Logarithmic,
+    /// Linear below this, so that 0 has a place.
+    LogarithmicAbove(f64),
 }
 
 impl Axis {
     pub fn linear(least: f64, most: f64, most_ticks: usize) -> Self {
-        Self { least, most, ticks: RangedCoordf64::from(least..most).key_points(most_ticks), warp: |value| value }
+        Self { least, most, ticks: RangedCoordf64::from(least..most).key_points(most_ticks), scale: Scale::Linear }
     }
 
-    /// From 0 to 1, unless every value is small.
-    pub fn shares(values: impl Iterator<Item = f64>) -> Self {
-        let largest = values.fold(0.0, f64::max);
-        let most = if largest == 0.0 { 1.0 } else { 10_f64.powf(largest.log10().ceil()) };
-        Self { least: 0.0, most, ticks: vec![0.0, most / 2.0, most], warp: |value| value }
+    pub fn zero_to_one() -> Self {
+        Self { least: 0.0, most: 1.0, ticks: vec![0.0, 0.5, 1.0], scale: Scale::Linear }
+    }
+
+    /// From 0 to 1, and logarithmic where most of the faults are rare.
+    pub fn failure_shares(shares: impl Iterator<Item = f64>) -> Self {
+        let faults: Vec<f64> = shares.filter(|&share| share > 0.0).collect();
+        if 2 * faults.iter().filter(|&&share| share < RARE).count() <= faults.len() {
+            return Self::zero_to_one();
+        }
+        let first = faults.into_iter().fold(1.0, f64::min).log10().floor() as i32;
+        let powers = (first + 1..=0).rev().step_by(1 + first.unsigned_abs() as usize / 5);
+        let ticks = powers.map(|power| 10_f64.powi(power)).chain([0.0]).collect();
+        Self { least: 0.0, most: 1.0, ticks, scale: Scale::LogarithmicAbove(10_f64.powi(first)) }
     }
 
     /// Whole powers of ten that span these positive values.
@@ -32,19 +51,23 @@ impl Axis {
         let first = powers().fold(f64::INFINITY, f64::min).ceil() as i32 - 1;
         let last = powers().fold(f64::NEG_INFINITY, f64::max).floor() as i32 + 1;
         let ticks = (first..=last).step_by(1 + (last - first) as usize / 5).map(|power| 10_f64.powi(power)).collect();
-        Self { least: 10_f64.powi(first), most: 10_f64.powi(last), ticks, warp: f64::ln }
+        Self { least: 10_f64.powi(first), most: 10_f64.powi(last), ticks, scale: Scale::Logarithmic }
     }
 
-    /// Logarithmic, but with a place for 0.
     pub fn counts(largest: f64) -> Self {
-        let most = 10_f64.powf((1.5 * largest).max(10.0).log10().ceil());
-        let powers = (0..).map(|power| 10_f64.powi(power)).take_while(|&tick| tick <= most);
-        Self { least: 0.0, most, ticks: [0.0].into_iter().chain(powers).collect(), warp: f64::ln_1p }
+        let last = (1.5 * largest).max(10.0).log10().ceil() as i32;
+        let ticks = [0.0].into_iter().chain((0..=last).map(|power| 10_f64.powi(power))).collect();
+        Self { least: 0.0, most: 10_f64.powi(last), ticks, scale: Scale::LogarithmicAbove(1.0) }
     }
 
     /// Between the places of `least` and `most`. A value beyond the axis is put at its end.
     pub fn place(&self, value: f64, (start, end): Point) -> f64 {
-        let [value, least, most] = [value.clamp(self.least, self.most), self.least, self.most].map(self.warp);
+        let warp = |value: f64| match self.scale {
+            Scale::Linear => value,
+            Scale::Logarithmic => value.ln(),
+            Scale::LogarithmicAbove(knee) => (value / knee).ln_1p(),
+        };
+        let [value, least, most] = [value.clamp(self.least, self.most), self.least, self.most].map(warp);
         start + (end - start) * (value - least) / (most - least)
     }
 

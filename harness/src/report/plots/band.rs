@@ -13,7 +13,8 @@ use crate::report::study::{Cell, Study};
 const PANEL_HEIGHT: f64 = 112.0;
 const LEGEND_HEIGHT: f64 = 42.0;
 const AXIS_WIDTH: f64 = 76.0;
-const SLOT_WIDTH: f64 = 14.0;
+const SLOT_WIDTH: f64 = 11.0;
+const MODEL_PADDING: f64 = 4.0;
 const GAP: f64 = 10.0;
 const PAYS: RGBColor = RGBColor(0x9c, 0xcf, 0xa4);
 const HATCH: RGBColor = RGBColor(0xd0, 0x96, 0x88);
@@ -46,12 +47,13 @@ pub fn plot<'a>(study: &'a Study<'a>) -> Plot<'a> {
     };
     let names = model_names(study).into_iter().zip(&study.models).map(ranked).collect();
     let layout = Layout { study, tiers: labels("tier"), languages: labels("language"), names };
-    let model_width = (layout.languages.len() as f64 * SLOT_WIDTH).max(SLOT_WIDTH + 4.0);
+    let model_width = layout.languages.len() as f64 * SLOT_WIDTH + 2.0 * MODEL_PADDING;
     let width = AXIS_WIDTH + layout.tiers.len() as f64 * (GAP + layout.names.len() as f64 * model_width);
     let method = format!(
-        "Units of {}. Bars are 95% intervals, an arrow runs on past the axis, and a gap is undefined. The practice pays \
-         where the interval of net hours lies above 0, and doesn't where it lies below, or every attempt is dead. λ covers \
-         only problems with a live version. The values are in band.csv.",
+        "Units of {}. Bars are 95% intervals, an arrow runs on past the axis, and a gap is undefined. The practice \
+         pays where the interval of net hours lies above 0, and so break-even below the assumed cost (black lines). \
+         It doesn't where that lies below 0, or a unit's worth of attempts or more are all dead. λ covers only \
+         problems with a live version. The values are in band.csv.",
         study.choices.n
     );
     Plot {
@@ -71,7 +73,6 @@ fn quantities(study: &Study) -> [Quantity; 4] {
     let lambda: fn(&Calibrated) -> _ = |(cell, _)| cell.figures.lambda;
     let break_even: fn(&Calibrated) -> _ = |(_, cost)| cost.break_even_hours();
     let net: fn(&Calibrated) -> _ = |(_, cost)| cost.net_hours;
-    let lambda_ends = study.calibration.iter().filter_map(lambda).map(|estimate| estimate.hi);
     let hours = values(break_even).chain([fault_hours, 1.0]).filter(|&hours| hours > 0.0).collect_vec();
     let gain = fault_hours.max(0.1);
     let loss = values(net).map(|net| 1.3 * net).fold(-gain / 3.0, f64::min);
@@ -79,13 +80,13 @@ fn quantities(study: &Study) -> [Quantity; 4] {
         Quantity {
             title: ["λ among", "live versions"],
             estimate: lambda,
-            axis: Axis::shares(lambda_ends),
+            axis: Axis::failure_shares(values(lambda)),
             threshold: None,
         },
         Quantity {
             title: ["", "dead rate"],
             estimate: |(cell, _)| Some(cell.figures.dead_rate),
-            axis: Axis::shares([1.0].into_iter()),
+            axis: Axis::zero_to_one(),
             threshold: None,
         },
         Quantity {
@@ -152,12 +153,13 @@ impl Layout<'_> {
             let model =
                 study.models.iter().position(|model| study.label("model", model) == study.label("model", cell))?;
             let series = self.languages.iter().position(|language| *language == study.label("language", cell))?;
-            Some((panel.column(model, self.names.len()).column(series, self.languages.len()), series))
+            let own = panel.column(model, self.names.len()).inset(MODEL_PADDING, 0.0, MODEL_PADDING, 0.0);
+            Some((own.column(series, self.languages.len()), series))
         };
         let own = study.calibration.iter().filter(|(cell, _)| study.label("tier", cell) == tier);
         let own = own.filter_map(|row| Some((row, slot(row)?))).collect_vec();
         for ((_, cost), (slot, _)) in own.iter().filter(|_| quantity.threshold.is_some()) {
-            shade(canvas, slot.inset(1.0, 0.0, 1.0, 0.0), cost.payoff(study.choices.constants.fault_hours));
+            shade(canvas, *slot, cost.payoff(study.choices.constants.fault_hours));
         }
         let across = |value: f64| [panel.left, panel.right].map(|x| (x, quantity.height(value, panel)));
         quantity.axis.ticks.iter().for_each(|&tick| canvas.line(across(tick), RULE));

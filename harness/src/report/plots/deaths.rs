@@ -46,7 +46,7 @@ pub fn plot<'a>(study: &'a Study<'a>) -> Plot<'a> {
 fn draw(canvas: &Canvas, frame: Frame, names: &[String], deaths: &[Deaths]) {
     let causes = deaths.len() / names.len();
     let grid = frame.inset(widest(names, BODY) + 10.0, HEAD_HEIGHT, 0.0, FOOT_HEIGHT);
-    let axis = Axis::shares(deaths.iter().map(|deaths| deaths.share.hi));
+    let axis = Axis::zero_to_one();
     for (row, name) in names.iter().enumerate() {
         canvas.text((grid.left - 10.0, grid.row(row, names.len()).centre().1), name, BODY.ending());
     }

@@ -49,7 +49,7 @@ pub fn plot<'a>(study: &'a Study<'a>) -> Plot<'a> {
             support: format!("{} of {} live", cell.figures.live, cell.figures.attempts),
         })
     });
-    let scale = Axis::shares(study.heat.iter().filter_map(|cell| Some(cell.figures.lambda?.value)));
+    let scale = Axis::failure_shares(study.heat.iter().filter_map(|cell| Some(cell.figures.lambda?.value)));
     let mut grid = Grid { rows: rows.collect(), columns: model_names(study), tiles: tiles.collect(), scale };
     // A page has more room down than across.
     if grid.columns.len() > MOST_COLUMNS.max(grid.rows.len()) {
