@@ -31,6 +31,7 @@ impl Compare {
     pub fn execute(self) -> Result<Exit> {
         let ((baseline, old), (run, new)) = (read_matrix(&self.baseline)?, read_matrix(&self.run)?);
         self.check_models(&baseline)?;
+        baseline.warnings.iter().chain(&run.warnings).for_each(|warning| eprintln!("warning: {warning}"));
         let changes = old.zip(new).map(|(old, new)| old.plan.other_task_in(&new.plan));
         if changes.is_none() {
             eprintln!("warning: without two manifests, equal numbers of inputs are taken to be the same inputs");

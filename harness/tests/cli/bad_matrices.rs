@@ -71,3 +71,14 @@ fn another_programs_manifest_is_not_taken_for_a_run() {
         ["3"]
     );
 }
+
+#[test]
+fn labels_and_columns_that_are_nearly_right_are_warned_of() {
+    let lab = Lab::of("problem,model,tiers", &[versions("p,caf\u{e9},1", ".."), versions("p,cafe\u{301},1", "..")]);
+    let analysis = lab.analyze("");
+    assert_eq!(analysis.column("cells.csv", "attempts"), ["2"]);
+    analysis.exit.expect(0, &["versions.csv:1: the column `tiers` only passes through; rename it if `tier` is meant"]);
+    lab.edit(VERSIONS, "v1,p", "v1,P")
+        .nxlab("analyze m")
+        .expect(0, &["versions.csv:3: the problem `P` counts as different"]);
+}

@@ -3,6 +3,7 @@
 //! A run's own tables come through here too, so `analyze` can't disagree with `run`.
 
 mod failures;
+mod slips;
 mod tidy;
 mod versions;
 
@@ -87,7 +88,11 @@ impl Matrix {
 
     fn new(mut versions: Sheet, mut failures: Sheet, further: Vec<Table>) -> Result<Self> {
         let mut entries = versions::entries(&mut versions)?;
-        let warnings = failures::add(&mut failures, &versions, &mut entries)?;
+        let mut warnings = failures::add(&mut failures, &versions, &mut entries)?;
+        let labels = ["problem", "model", "language", "framing"];
+        warnings.extend(labels.iter().filter_map(|column| slips::alike_labels(&versions, column)));
+        warnings.extend(slips::misspelt_columns(&versions, &versions::KNOWN_COLUMNS));
+        warnings.extend(slips::misspelt_columns(&failures, &["kind", "output"]));
         Ok(Self { versions: versions.table, failures: failures.table, further, entries, warnings })
     }
 

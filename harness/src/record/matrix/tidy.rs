@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{MANUAL, quoted};
 use crate::error::{Error, Result};
@@ -68,7 +69,7 @@ pub fn tidy(sheet: &mut Sheet, required: &[&str], rule: fn(&str) -> Rule) -> Res
 impl Rule {
     /// The error says what was expected.
     fn spell(&self, raw: &str) -> Result<String, String> {
-        let field = raw.trim();
+        let field = &*raw.trim().nfc().collect::<String>();
         let number = || field.replace(',', ".").parse::<f64>().ok().filter(|number| number.is_finite());
         Ok(match self {
             Self::Opaque => raw.to_owned(),
