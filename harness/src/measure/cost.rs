@@ -10,6 +10,8 @@ use super::joint::Units;
 use super::{NO_OUTPUTS, applying, mean};
 use crate::record::Constants;
 
+pub const NOTHING_TO_KEEP: &str = "most units hold no fault-free version, and the hours leave out getting one";
+
 #[derive(Clone, Debug, Default)]
 pub struct Cost {
     pub rulings: Option<Estimate>,
@@ -53,6 +55,7 @@ impl Cost {
             .map(|rulings| hours(rulings, constants.ruling_minutes).plus(hours(discards, constants.discard_minutes)));
         let both = voting.caught.zip(c_res);
         let (problems, all) = (voting.problems, figures.problems);
+        let no_fault_free_member = mean(cohorts.iter().map(|it| all_from(it.defective(), it.live.len(), n)));
         let notes = applying([
             (problems == 0).then(|| format!("a unit needs {n} live versions of a problem")),
             (1..all).contains(&problems).then(|| format!("caught and rulings are for {problems} of {all} problems")),
@@ -61,6 +64,7 @@ impl Cost {
                 .map(|_| "nothing is caught, so there is no break_even_hours".to_owned()),
             both.filter(|(caught, _)| caught.value > 0.0 && caught.lo == 0.0)
                 .map(|_| "the interval of break_even_hours has no upper end".to_owned()),
+            is_most(no_fault_free_member).then(|| NOTHING_TO_KEEP.to_owned()),
             sampling.flatten(),
         ]);
         Self {
@@ -68,10 +72,14 @@ impl Cost {
             discards: Some(discards),
             c_res,
             net_hours: both.map(|(caught, c_res)| caught.map(|caught| caught * constants.fault_hours).minus(c_res)),
-            no_fault_free_member: mean(cohorts.iter().map(|cohort| all_from(cohort.defective(), cohort.live.len(), n))),
+            no_fault_free_member,
             break_even: both.map(|(caught, c_res)| BreakEven::new(c_res, caught)),
             notes,
         }
+    }
+
+    pub fn has_nothing_to_keep(&self) -> bool {
+        is_most(self.no_fault_free_member)
     }
 
     /// Its `hi` may be infinite.
@@ -103,6 +111,10 @@ impl BreakEven {
             hi: or_never(root(c_res.hi, caught.lo), reach(caught, caught.lo)),
         })
     }
+}
+
+fn is_most(share: Option<f64>) -> bool {
+    share.is_some_and(|share| share > 0.5)
 }
 
 /// With a note, if any problem's units were sampled. There is at least one cohort.

@@ -22,7 +22,7 @@ mod voting;
 
 pub use band::{Band, Hours, Verdict};
 pub use cohort::Group;
-pub use cost::{Cost, Payoff};
+pub use cost::{Cost, NOTHING_TO_KEEP, Payoff};
 pub use figures::{Figures, pass_at};
 pub use fixed_unit::FixedUnit;
 pub use independence::Independence;

@@ -48,13 +48,17 @@ struct Problem<'a> {
 
 impl Voting {
     pub fn new(group: &Group, n: usize) -> Self {
-        Self::where_live(group, n, n)
+        Self::among(&group.with_live(n), group, n)
     }
 
-    /// On the problems with `least_live` versions, so that units of different sizes can share their problems.
-    pub fn where_live(group: &Group, n: usize, least_live: usize) -> Self {
-        let cohorts = group.with_live(least_live.max(n));
-        let Some(pool) = Pool::new(&cohorts, n) else {
+    /// The same on the problems with `least_live` versions, so that units of different sizes can share their problems.
+    pub fn where_live(&self, group: &Group, least_live: usize) -> Self {
+        let cohorts = group.with_live(least_live.max(self.n));
+        if cohorts.len() == self.problems { self.clone() } else { Self::among(&cohorts, group, self.n) }
+    }
+
+    fn among(cohorts: &[&Cohort], group: &Group, n: usize) -> Self {
+        let Some(pool) = Pool::new(cohorts, n) else {
             return Self { n, notes: vec![format!("a unit needs {n} live versions of a problem")], ..Self::default() };
         };
         let (problems, all) = (cohorts.len(), group.cohorts.len());

@@ -4,7 +4,7 @@ use comfy_table::{CellAlignment, presets};
 use itertools::Itertools;
 
 use super::study::Study;
-use crate::measure::{Band, Estimate, Hours, Verdict};
+use crate::measure::{Band, Estimate, Hours, NOTHING_TO_KEEP, Payoff, Verdict};
 use crate::text::excerpt;
 
 /// A share to three significant digits, so that a rare failure never prints as 0, nor a rare escape as 1.
@@ -72,6 +72,14 @@ pub fn bands(study: &Study) -> Vec<String> {
     };
     let places = labels("tier").zip(labels("language")).map(place);
     places.zip(sentences).map(|(place, sentence)| format!("Band in {place}: {sentence}")).collect()
+}
+
+/// Catching a fault counts as a gain even where no member is right, which flatters a weak model.
+pub fn hollow_gains(study: &Study) -> Option<String> {
+    let costs = study.calibration.iter().map(|(_, cost)| cost);
+    let paying = costs.filter(|cost| cost.payoff(study.choices.constants.fault_hours) == Payoff::Pays).collect_vec();
+    let hollow = paying.iter().filter(|cost| cost.has_nothing_to_keep()).count();
+    (hollow > 0).then(|| format!("In {hollow} of {} cases where the practice pays, {NOTHING_TO_KEEP}.", paying.len()))
 }
 
 fn band_sentence(band: &Band) -> String {

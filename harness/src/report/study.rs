@@ -29,7 +29,7 @@ pub struct Study<'a> {
     pub bands: Vec<(&'a Entry, Band)>,
     pub mixed: Vec<MixedUnits>,
     /// For each of `cells`, at each size of unit.
-    pub unit_sizes: Vec<(&'a Entry, Voting)>,
+    pub unit_sizes: Vec<UnitSize<'a>>,
     /// By problem and model.
     pub heat: Vec<Cell<'a>>,
     pub deaths: Vec<Deaths<'a>>,
@@ -38,6 +38,14 @@ pub struct Study<'a> {
 pub struct Cell<'a> {
     pub group: Group<'a>,
     pub figures: Figures,
+}
+
+pub struct UnitSize<'a> {
+    pub first: &'a Entry,
+    /// On every problem where units of this size form.
+    pub voting: Voting,
+    /// On the problems where the largest units form, or a change of problems could pass for an effect of size.
+    pub common: Voting,
 }
 
 /// How many of a model's attempts died of one cause.
@@ -122,10 +130,14 @@ fn bands<'a>(matrix: &'a Matrix, calibration: &[(Cell<'a>, Cost)], fault_hours: 
     firsts.sorted_by(|a, b| tier_order(matrix, a, b)).map(band).collect()
 }
 
-/// Every size uses the problems on which the largest can form, or a change of problems would pass for an effect of size.
-fn unit_sizes<'a>(group: &Group<'a>) -> Vec<(&'a Entry, Voting)> {
+fn unit_sizes<'a>(group: &Group<'a>) -> Vec<UnitSize<'a>> {
     let largest = group.most_live().min(*UNIT_SIZES.end());
-    UNIT_SIZES.map(|n| (group.first, Voting::where_live(group, n, largest))).collect()
+    let measure = |n| {
+        let voting = Voting::new(group, n);
+        let common = voting.where_live(group, largest);
+        UnitSize { first: group.first, voting, common }
+    };
+    UNIT_SIZES.map(measure).collect()
 }
 
 /// Each model with each cause that any model died of, the commonest first.

@@ -83,6 +83,7 @@ fn findings(study: &Study) -> Vec<String> {
     lines.extend(pooled.unique_by(|row| (row.across, row.n)).filter_map(mixed));
     lines.extend(stand_in(study));
     lines.extend(prose::bands(study));
+    lines.extend(prose::hollow_gains(study));
     lines.push(prose::assumptions(study));
     lines.iter().map(|line| textwrap::fill(line, textwrap::Options::new(LINE_WIDTH).subsequent_indent("  "))).collect()
 }
@@ -123,13 +124,14 @@ fn mixed(row: &MixedUnits) -> Option<String> {
 }
 
 fn stand_in(study: &Study) -> impl Iterator<Item = String> {
-    let shown = |finding: Finding| {
-        finding.estimate.map(|it| (format!("{} ({})", rounded(it.value), interval(it)), finding.sample))
-    };
-    let ranks = shown(study.stand_in.rank_correlation)
-        .map(|(figure, cells)| format!("Disagreement ranks {cells} cells like λ with Spearman's ρ = {figure}."));
-    let exposes = shown(study.stand_in.exposed_by_cell).map(|(figure, versions)| {
-        format!("Disagreement within a cell exposes {figure} of {versions} defective versions.")
+    let found = |finding: Finding| Some((finding.estimate?, finding.sample));
+    let ranks = found(study.stand_in.rank_correlation).map(|(rho, cells)| {
+        let (value, interval) = (rounded(rho.value), interval(rho));
+        format!("Disagreement ranks {cells} cells like λ with Spearman's ρ = {value} ({interval}).")
+    });
+    let exposes = found(study.stand_in.exposed_by_cell).map(|(share, versions)| {
+        let (exposed, interval) = (share.value * versions as f64, interval(share));
+        format!("Disagreement within a cell exposes {exposed:.0} of {versions} defective versions ({interval}).")
     });
     ranks.into_iter().chain(exposes)
 }

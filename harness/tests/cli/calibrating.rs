@@ -20,6 +20,16 @@ fn costs_are_as_worked_out_by_hand() {
     lab.nxlab("analyze m --fault-hours -1").expect(2, &["a number from 0"]);
 }
 
+#[test]
+fn a_gain_from_units_with_no_version_to_keep_is_marked() {
+    let analyze = |answers: &str| Lab::of("problem,model", &[versions("p,m", &answers.repeat(8))]).analyze("");
+    let (hollow, sound) = (analyze("a.. .b. ..c "), analyze("a.. .b. ... "));
+    assert_eq!([&hollow, &sound].map(|analysis| analysis.column("band.csv", "state").concat()), ["pays", "pays"]);
+    assert!(hollow.said().contains("In 1 of 1 cases where the practice pays, most units hold no fault-free version"));
+    assert!(hollow.column("c_res.csv", "notes")[0].contains("no fault-free version"));
+    assert!(!sound.said().contains("fault-free") && !sound.column("c_res.csv", "notes")[0].contains("fault-free"));
+}
+
 fn ladder(copies: usize) -> Lab {
     let model = |labels, answers: &str| versions(labels, &answers.repeat(copies));
     let models =
@@ -67,11 +77,15 @@ fn mixing_helps_only_where_sources_go_wrong_in_their_own_ways() {
 }
 
 #[test]
-fn every_size_of_unit_is_measured_on_the_same_problems() {
+fn each_size_of_unit_is_measured_wherever_it_forms_and_on_the_problems_that_all_share() {
     let analysis =
         Lab::of("problem,model", &[versions("p,m", "a a a a ."), versions("q,m", "a a")]).analyze("--by model");
     assert_eq!(
         analysis.rows("unit_size.csv", "n problems_measured flagged silent"),
+        ["2 2 0.2 0.8", "3 1 0.6 0.4", "4 1 0.8 0.2", "5 1 1 0", "6 0 - -", "7 0 - -"]
+    );
+    assert_eq!(
+        analysis.rows("unit_size.csv", "n problems_common flagged_common silent_common"),
         ["2 1 0.4 0.6", "3 1 0.6 0.4", "4 1 0.8 0.2", "5 1 1 0", "6 0 - -", "7 0 - -"]
     );
 }
@@ -84,8 +98,10 @@ fn disagreement_misses_a_fault_that_every_version_shares() {
         versions("r", "aa.. bb.. ...."),
         versions("s", "aaaa aaaa aaaa"),
     ];
+    let analysis = Lab::of("problem", &cells).analyze("");
+    assert!(analysis.said().contains("exposes 4 of 7 defective versions (0.18–0.91)"));
     assert_eq!(
-        Lab::of("problem", &cells).analyze("").rows("stand_in.csv", "figure value sample"),
+        analysis.rows("stand_in.csv", "figure value sample"),
         [
             "rank_correlation 0.1054092553 4",
             "rank_correlation_if_faulty -0.5 3",

@@ -1,6 +1,6 @@
 //! `capability-band`: λ, the dead rate, break-even and net hours against model rank, by tier.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use plotters::style::{BLACK, RGBColor};
 
 use super::axis::Axis;
@@ -59,7 +59,8 @@ pub fn plot<'a>(study: &'a Study<'a>) -> Plot<'a> {
     Plot {
         name: "capability-band",
         title: "Where N-version programming pays",
-        caption: [vec![prose::assumptions(study)], prose::bands(study), vec![method]].concat(),
+        caption: chain!([prose::assumptions(study)], prose::bands(study), prose::hollow_gains(study), [method])
+            .collect(),
         body: (width, LEGEND_HEIGHT + 4.0 * PANEL_HEIGHT + widest(&layout.names, SMALL) + 26.0),
         draw: Box::new(move |canvas, frame| layout.draw(canvas, frame)),
     }
