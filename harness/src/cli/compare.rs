@@ -48,11 +48,18 @@ impl Compare {
                 return if self.json { print(verdict) } else { print(text) }.map(|()| Exit::CouldNotFindOut);
             }
         };
-        let worse = comparison.worse();
+        let (worse, untested) = (comparison.worse(), comparison.untested());
         let (exit, verdict, headline) = if !worse.is_empty() {
             (Exit::CheckFailed, "worse", format!("Worse beyond sampling noise: {}.", worse.join(", ")))
         } else if comparison.is_blind() {
             (Exit::CouldNotFindOut, "inconclusive", "Inconclusive: no change could have been detected.".to_owned())
+        } else if !untested.is_empty() {
+            let headline = format!(
+                "Inconclusive: no change could have been detected in {}. No other model is worse (--model chooses \
+                 which to test).",
+                untested.join(", ")
+            );
+            (Exit::CouldNotFindOut, "inconclusive", headline)
         } else {
             (Exit::Done, "not worse", "No model is worse beyond sampling noise.".to_owned())
         };

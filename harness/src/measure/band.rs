@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use super::cost::{BreakEven, Cost, Payoff};
-use super::interval::Estimate;
+use super::cost::{Cost, Payoff};
 
 /// A range of fault costs. `to` is infinite where it has no upper end.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,15 +48,18 @@ impl Band {
                 itertools::Either::Right(cost)
             }
         });
-        let range = |pays_above: fn(Estimate) -> f64, loses_below: fn(Estimate) -> f64| {
-            let least = |costs: &[&Cost], end: fn(Estimate) -> f64, unknown: f64| {
-                let ends = costs.iter().map(|cost| cost.break_even.map_or(unknown, |BreakEven(hours)| end(hours)));
-                ends.fold(f64::INFINITY, f64::min)
-            };
-            let hours = Hours { from: least(&middle, pays_above, f64::INFINITY), to: least(&ends, loses_below, 0.0) };
+        let least = |costs: &[&Cost], hours: fn(&Cost) -> f64| {
+            costs.iter().map(|cost| hours(cost)).fold(f64::INFINITY, f64::min)
+        };
+        let range = |pays_above, loses_below| {
+            let hours = Hours { from: least(&middle, pays_above), to: least(&ends, loses_below) };
             (hours.from < hours.to).then_some(hours)
         };
-        let (shown, estimated) = (range(|it| it.hi, |it| it.lo), range(|it| it.value, |it| it.value));
+        let shown = range(|cost| cost.break_even.map_or(f64::INFINITY, |it| it.0.hi), Cost::loses_below);
+        let estimated = range(
+            |cost| cost.break_even.map_or(f64::INFINITY, |it| it.0.value),
+            |cost| cost.break_even.map_or(0.0, |it| it.0.value),
+        );
         let count = |costs: &[&Cost], payoff| costs.iter().filter(|cost| cost.payoff(fault_hours) == payoff).count();
         let verdict = if count(&ends, Payoff::Pays) > 0 || count(&middle, Payoff::DoesNotPay) == middle.len() {
             Verdict::NoBand

@@ -21,6 +21,8 @@ pub struct Cost {
     /// The share of units whose every member is defective.
     pub no_fault_free_member: Option<f64>,
     pub break_even: Option<BreakEven>,
+    /// The lower end of what the discards cost. No cheaper fault can repay them, however much is caught.
+    least_discard_hours: f64,
     pub notes: Vec<String>,
 }
 
@@ -40,16 +42,18 @@ pub enum Payoff {
 impl Cost {
     pub fn new(group: &Group, figures: &Figures, constants: &Constants, seed: u64) -> Self {
         let (n, voting) = (figures.voting.n, &figures.voting);
+        let discards_at = |dead_rate: f64| n as f64 * dead_rate / (1.0 - dead_rate);
+        let least_discard_hours = discards_at(figures.dead_rate.lo) * constants.discard_minutes / 60.0;
         if figures.live == 0 {
-            let never = Estimate { value: f64::INFINITY, lo: f64::INFINITY, hi: f64::INFINITY };
+            let never = Estimate { value: f64::INFINITY, lo: least_discard_hours, hi: f64::INFINITY };
             let note = format!("infeasible: all {} attempts are dead, so no unit can be filled", figures.attempts);
             // Fewer attempts than a unit holds could never have filled one.
             let break_even = (figures.attempts >= n).then_some(BreakEven(never));
-            return Self { break_even, notes: vec![note], ..Self::default() };
+            return Self { break_even, least_discard_hours, notes: vec![note], ..Self::default() };
         }
         let cohorts = group.with_live(n);
         let (rulings, sampling) = voting.caught.map(|_| rulings(&cohorts, n, seed)).unzip();
-        let discards = figures.dead_rate.map(|dead| n as f64 * dead / (1.0 - dead));
+        let discards = figures.dead_rate.map(discards_at);
         let hours = |count: Estimate, minutes: f64| count.map(|count| count * minutes / 60.0);
         let c_res = rulings
             .map(|rulings| hours(rulings, constants.ruling_minutes).plus(hours(discards, constants.discard_minutes)));
@@ -74,6 +78,7 @@ impl Cost {
             net_hours: both.map(|(caught, c_res)| caught.map(|caught| caught * constants.fault_hours).minus(c_res)),
             no_fault_free_member,
             break_even: both.map(|(caught, c_res)| BreakEven::new(c_res, caught)),
+            least_discard_hours,
             notes,
         }
     }
@@ -87,11 +92,16 @@ impl Cost {
         self.break_even.map(|BreakEven(hours)| hours).filter(|hours| hours.value.is_finite())
     }
 
+    /// The fault cost below which the intervals show a loss.
+    pub fn loses_below(&self) -> f64 {
+        self.break_even.map_or(self.least_discard_hours, |BreakEven(hours)| hours.lo)
+    }
+
     /// Whether the interval of the net hours lies above 0, below it, or across it.
     pub fn payoff(&self, fault_hours: f64) -> Payoff {
         match self.break_even {
             Some(BreakEven(hours)) if fault_hours > hours.hi => Payoff::Pays,
-            Some(BreakEven(hours)) if fault_hours < hours.lo => Payoff::DoesNotPay,
+            _ if fault_hours < self.loses_below() => Payoff::DoesNotPay,
             _ => Payoff::Undetermined,
         }
     }

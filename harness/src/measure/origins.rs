@@ -20,6 +20,8 @@ pub struct MixedUnits {
     pub n: Option<usize>,
     pub loss: Loss,
     pub contrast: Option<Contrast>,
+    /// Says what else differs between the sources. It is among the notes too.
+    pub confound: Option<String>,
     pub notes: Vec<String>,
 }
 
@@ -27,16 +29,24 @@ impl MixedUnits {
     pub fn all(matrix: &Matrix, n: usize, seed: u64) -> Result<Vec<Self>> {
         let mut rows = Vec::new();
         for (across, shared) in ORIGINS {
-            let mut notes = Vec::new();
+            let mut confound = None;
             let mut sets = sources(matrix, across, shared)?;
             if sets.is_empty() {
                 sets = sources(matrix, across, &[])?;
-                notes.push(format!("too few versions share a {}, so that differs too", shared.join(" and ")));
+                confound = Some(format!("too few versions share a {}, so that differs too", shared.join(" and ")));
             }
             let largest = (2..=n).rev().find(|&n| sets.iter().any(|set| set.for_units_of(n).is_some()));
             let Some(largest) = largest else {
                 let notes = vec![format!("no problem has 2 {across}s with 2 live versions each")];
-                rows.push(Self { across, problem: None, n: None, loss: Loss::Silent, contrast: None, notes });
+                rows.push(Self {
+                    across,
+                    problem: None,
+                    n: None,
+                    loss: Loss::Silent,
+                    contrast: None,
+                    confound: None,
+                    notes,
+                });
                 continue;
             };
             // Pairs draw on the most problems.
@@ -47,8 +57,16 @@ impl MixedUnits {
                     let own = mixings.iter().filter(|mixing| problem.is_none_or(|problem| problem == mixing.problem));
                     let contrast = Contrast::new(&own.collect_vec());
                     let notes =
-                        notes.iter().cloned().chain(why_untested(contrast.as_ref()).map(str::to_owned)).collect();
-                    Self { across, problem: problem.map(str::to_owned), n: Some(n), loss, contrast, notes }
+                        confound.iter().cloned().chain(why_untested(contrast.as_ref()).map(str::to_owned)).collect();
+                    Self {
+                        across,
+                        problem: problem.map(str::to_owned),
+                        n: Some(n),
+                        loss,
+                        contrast,
+                        confound: confound.clone(),
+                        notes,
+                    }
                 }));
             }
         }

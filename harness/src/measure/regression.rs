@@ -14,7 +14,7 @@ const DEALS_IN_TAIL: f64 = 200.0;
 const ROUNDING: f64 = 1e-9;
 
 /// One value between 0 and 1 for each version. Neither side is empty.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, PartialOrd)]
 pub struct Stratum {
     pub baseline: Vec<f64>,
     pub run: Vec<f64>,
@@ -26,22 +26,26 @@ pub struct Change {
     pub run: f64,
     pub p_value: f64,
     pub is_worse: bool,
-    /// `None` where even the worst run of this size would pass.
+    /// The smallest rise found to fail. `None` where even the worst run of this size would pass.
     pub detectable: Option<f64>,
+    /// The largest rise found to pass. It can be the larger of the two, since it matters where a rise falls.
+    pub missable: f64,
 }
 
 impl Change {
     /// `threshold` is the largest p-value that counts as worse. `None` without strata.
     pub fn new(strata: &[Stratum], threshold: f64) -> Option<Self> {
-        // In order of value, so that the order of a file's rows changes no draw.
+        // In order of value, so that neither the order of a file's rows nor a problem's name changes a draw.
         let sorted = |values: &[f64]| values.iter().copied().sorted_by(f64::total_cmp).collect();
         let strata = strata.iter().map(|it| Stratum { baseline: sorted(&it.baseline), run: sorted(&it.run) });
-        let strata = strata.collect_vec();
+        let strata = strata.sorted_by(|a, b| a.partial_cmp(b).expect("a share is never NaN")).collect_vec();
         let (baseline, run) = means(&strata)?;
         let p_value = p_value(&strata, threshold);
         let is_worse = p_value <= threshold;
-        let detectable = detectable(&strata, threshold).into_iter().chain(is_worse.then_some(run - baseline));
-        Some(Self { baseline, run, p_value, is_worse, detectable: detectable.reduce(f64::min) })
+        let (mut passed, mut failed) = trials(&strata, threshold);
+        if is_worse { &mut failed } else { &mut passed }.push(run - baseline);
+        let (detectable, missable) = (failed.into_iter().reduce(f64::min), passed.into_iter().fold(0.0, f64::max));
+        Some(Self { baseline, run, p_value, is_worse, detectable, missable })
     }
 }
 
@@ -84,24 +88,38 @@ fn p_value(strata: &[Stratum], threshold: f64) -> f64 {
     (as_large + 1) as f64 / (deals + 1) as f64
 }
 
-/// The rise at which the test first fails a run that is like the baseline, as its best versions turn to the worst.
+/// The last rise that passes and the first that fails, as the best versions of a run like the baseline turn to the
+/// worst. They turn in small strata or in large ones first, and all over or in one stratum after another.
 ///
 /// The test's own critical value would be 0 for a flawless baseline, although one broken version passes.
-fn detectable(strata: &[Stratum], threshold: f64) -> Option<f64> {
+fn trials(strata: &[Stratum], threshold: f64) -> (Vec<f64>, Vec<f64>) {
     let like_baseline = |Stratum { baseline, run }: &Stratum| Stratum {
         run: (0..run.len()).map(|seat| baseline[(2 * seat + 1) * baseline.len() / (2 * run.len())]).collect(),
         baseline: baseline.clone(),
     };
     let unchanged = strata.iter().map(like_baseline).collect_vec();
-    let seats =
-        unchanged.iter().enumerate().flat_map(|(at, stratum)| (0..stratum.run.len()).map(move |seat| (seat, at)));
-    let seats = seats.filter(|&(seat, at)| unchanged[at].run[seat] < 1.0).sorted().collect_vec();
-    let worsened = |count: usize| {
-        let mut strata = unchanged.clone();
-        seats[..count].iter().for_each(|&(seat, at)| strata[at].run[seat] = 1.0);
-        strata
-    };
-    let counts = (1..=seats.len()).collect_vec();
-    let first = counts.get(counts.partition_point(|&count| p_value(&worsened(count), threshold) > threshold))?;
-    means(&worsened(*first)).map(|(baseline, run)| run - baseline)
+    let seats = unchanged
+        .iter()
+        .enumerate()
+        .flat_map(|(at, stratum)| stratum.run.iter().positions(|&value| value < 1.0).map(move |seat| (at, seat)));
+    let orders = [1, -1].into_iter().cartesian_product([true, false]).map(|(sign, all_over)| {
+        let turn = |&(at, seat): &(usize, usize)| {
+            (sign * unchanged[at].run.len() as isize, if all_over { (seat, at) } else { (at, seat) })
+        };
+        seats.clone().sorted_by_key(turn).collect_vec()
+    });
+    let (mut passed, mut failed) = (Vec::new(), Vec::new());
+    for order in orders.unique() {
+        let worsened = |count: usize| {
+            let mut strata = unchanged.clone();
+            order[..count].iter().for_each(|&(at, seat)| strata[at].run[seat] = 1.0);
+            strata
+        };
+        let rise = |count| means(&worsened(count)).map(|(baseline, run)| run - baseline);
+        let counts = (1..=order.len()).collect_vec();
+        let most_passing = counts.partition_point(|&count| p_value(&worsened(count), threshold) > threshold);
+        passed.extend(rise(most_passing));
+        failed.extend(counts.get(most_passing).and_then(|&count| rise(count)));
+    }
+    (passed, failed)
 }

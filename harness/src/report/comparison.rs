@@ -69,22 +69,32 @@ impl<'a> Comparison<'a> {
         worse.map(|test| format!("{} of {}", test.figure.1, label(test.model, 60))).collect()
     }
 
+    /// Models that no run of this size could have failed, although they have room to get worse.
+    pub fn untested(&self) -> Vec<String> {
+        let is_untested = |tests: &&[Test]| {
+            let changes = || tests.iter().filter_map(|test| test.change.as_ref());
+            changes().all(|change| change.detectable.is_none()) && changes().any(|change| change.baseline < 1.0)
+        };
+        self.tests.chunks(FIGURES.len()).filter(is_untested).map(|tests| label(tests[0].model, 60)).collect()
+    }
+
     /// Whether no run of this size could have failed.
     pub fn is_blind(&self) -> bool {
         self.tests.iter().all(|test| test.change.as_ref().is_none_or(|change| change.detectable.is_none()))
     }
 
     pub fn text(&self) -> String {
-        let header = ["model", "figure", "baseline", "run", "change", "p", "detectable", "verdict"];
+        let header = ["model", "figure", "baseline", "run", "change", "p", "detectable", "missable", "verdict"];
         let row = |test: &Test| {
-            let figures = test.change.as_ref().map_or(["-"; 5].map(str::to_owned), |change| {
-                let rise = change.run - change.baseline;
+            let figures = test.change.as_ref().map_or(["-"; 6].map(str::to_owned), |change| {
+                let signed = |rise: f64| format!("{}{}", if rise > 0.0 { "+" } else { "" }, digits(rise, 3));
                 [
                     rounded(change.baseline),
                     rounded(change.run),
-                    format!("{}{}", if rise > 0.0 { "+" } else { "" }, digits(rise, 3)),
+                    signed(change.run - change.baseline),
                     digits(change.p_value, 2),
-                    change.detectable.map_or("-".to_owned(), |rise| format!("+{}", digits(rise, 3))),
+                    change.detectable.map_or("-".to_owned(), signed),
+                    signed(change.missable),
                 ]
             });
             [&[label(test.model, 60), test.figure.1.to_owned()][..], &figures, &[test.verdict().to_owned()]].concat()
@@ -99,8 +109,8 @@ impl<'a> Comparison<'a> {
                 digits(self.threshold, 2),
                 self.tests.len()
             ),
-            "Detectable is the smallest change that could have been detected, if it came from versions".to_owned(),
-            "that die or fail every input.".to_owned(),
+            "Detectable is the smallest change that could have been detected, and missable the largest that".to_owned(),
+            "could have passed, in trials where versions die or fail every input.".to_owned(),
         ];
         let new = self
             .new_models
@@ -119,6 +129,7 @@ impl<'a> Comparison<'a> {
             .column("run", |test| Some(test.change.as_ref()?.run))
             .column("p_value", |test| Some(test.change.as_ref()?.p_value))
             .column("detectable", |test| test.change.as_ref()?.detectable)
+            .column("missable", |test| Some(test.change.as_ref()?.missable))
             .column("verdict", Test::verdict)
             .column("notes", Test::note);
         table.finish().json()

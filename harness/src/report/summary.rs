@@ -115,10 +115,11 @@ fn mixed(row: &MixedUnits) -> Option<String> {
         Some((false, p_value)) => format!("no clear difference, p = {}", digits(p_value, 2)),
         None => "nothing to test".to_owned(),
     };
+    let confound = row.confound.as_ref().map_or(String::new(), |confound| format!("; but {confound}"));
     let (n, problems, best) = (row.n?, contrast.problems, rounded(contrast.best_single));
     Some(format!(
         "Units of {n} across {across}s, on {problems} problem{}: {loss} {mixed}, against {single} from one {across} \
-         and {best} from the best ({verdict}).",
+         and {best} from the best ({verdict}{confound}).",
         if problems == 1 { "" } else { "s" }
     ))
 }

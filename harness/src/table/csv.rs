@@ -49,6 +49,13 @@ fn filled_rows(text: &Text, delimiter: u8) -> impl Iterator<Item = (usize, Vec<S
     rows.filter(|(_, fields)| fields.iter().any(|field| !field.trim().is_empty()))
 }
 
+/// The line of the row in which a quote opens and never closes. The reader would take all that follows as one field.
+fn unclosed_quote(text: &Text, delimiter: u8) -> Option<usize> {
+    const LAST_ROW: &str = "end";
+    let extended = Text { origin: String::new(), content: format!("{}\n{LAST_ROW}", text.content) };
+    filled_rows(&extended, delimiter).last().filter(|(_, fields)| *fields != [LAST_ROW]).map(|(line, _)| line)
+}
+
 impl Table {
     pub fn csv(&self) -> Result<Vec<u8>> {
         let mut writer = csv::Writer::from_writer(Vec::new());
@@ -123,8 +130,24 @@ impl Sheet {
         let column = |name: &String| Column { name: name.trim().to_lowercase(), kind: Kind::Text, fields: Vec::new() };
         let table = Table { name: name.to_owned(), columns: header.iter().map(column).collect() };
         let mut sheet = Self { table, origin: text.origin.clone(), header_line, lines: Vec::new() };
-        for (line, fields) in filled_rows(&text, delimiter).filter(|(line, _)| *line > header_line) {
-            sheet.push(line, fields)?;
+        let refuse = |line: usize, fault: &str, advice: &str| {
+            Err(Error::input(format!("{}:{line}", text.origin), fault, advice))
+        };
+        if let Some(line) = unclosed_quote(&text, delimiter) {
+            return refuse(
+                line,
+                "a quote opens in this row and never closes",
+                "close it, and double any quote inside a field",
+            );
+        }
+        let filled = |fields: &[String]| fields.iter().filter(|field| !field.trim().is_empty()).count();
+        for (line, fields) in filled_rows(&text, delimiter) {
+            if line > header_line {
+                sheet.push(line, fields)?;
+            } else if line < header_line && fields.len() >= filled(&header) && filled(&fields) > 1 {
+                let fault = format!("this row looks like data, but stands above the header on line {header_line}");
+                return refuse(line, &fault, "move the header to the top, or remove this row if it is a title");
+            }
         }
         // Row numbers from R or pandas, and a spreadsheet's margins.
         sheet.table.columns.retain(|column| !column.name.is_empty());

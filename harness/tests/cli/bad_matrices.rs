@@ -20,6 +20,9 @@ fn a_contradiction_is_refused_with_its_file_and_line_and_nothing_is_written() {
         (FAILURES, "v1,3", "v3,3", ["failures.csv:4", "`v3` is dead"]),
         (FAILURES, "crash", "crush", ["failures.csv:4", "one of `wrong`"]),
         (FAILURES, "crash,", "crash,,more", ["failures.csv:4", "5 fields"]),
+        (FAILURES, "v0,0,wrong,", "v0,0,wrong,\"", ["failures.csv:2", "never closes"]),
+        (FAILURES, "version,", "v2,1,crash,\nversion,", ["failures.csv:1", "above the header on line 2"]),
+        (VERSIONS, "version,", "v7,p,1,m,2,dead,\nversion,", ["versions.csv:1", "above the header"]),
         (VERSIONS, "v2,", "v0,", ["versions.csv:4", "repeated from line 2"]),
         (VERSIONS, "v1,p,1,m,2,live,4", "v1,p,1,m,2,live,5", ["versions.csv:3", "inputs is `5` here"]),
         (VERSIONS, "v1,p,1", "v1,p,2", ["versions.csv:3", "tier is `2` here"]),
@@ -47,10 +50,11 @@ fn a_missing_file_is_named() {
 #[test]
 fn files_as_spreadsheets_r_and_pandas_save_them_give_the_same_figures() {
     let expected = clean().analyze("").read("cells.csv");
-    let saves: [fn(&str) -> String; 6] = [
+    let saves: [fn(&str) -> String; 7] = [
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")),
         |text| format!("My study;;\n\n{};;;\n", text.replace(',', ";")),
         |text| text.replace(',', "\t"),
+        |text| text.replacen("wrong", "NA", 1),
         |text| text.replace("version,", "Version ,").replace("live", "LIVE").replace(",4\n", ",4.0\n"),
         |text| text.replace("\nv", "\n7,v").replacen("version", ",version", 1).replace(",\n", ",NA\n"),
         |text| {

@@ -70,3 +70,29 @@ fn runs_are_comparable_only_on_the_same_task() {
     lab.set("seed", 1).write("targets/twice/spec.md", "Add `x` to itself.\n").run_with("--out reworded");
     lab.nxlab("compare old reworded").expect(3, &["targets/twice/spec.md"]);
 }
+
+#[test]
+fn a_model_too_small_to_test_is_not_covered_by_the_others_pass() {
+    let with = |small| [twelve("p,m", 0, ""), versions("p,small", small)];
+    let lab = runs(&with(".. .. .."), &with("DD DD DD"));
+    lab.nxlab(COMPARE).expect(3, &["no change could have been detected in small."]);
+    lab.nxlab("compare old new --model m").expect(0, &[]);
+    runs(&with("DD DD DD"), &with("DD DD DD")).nxlab(COMPARE).expect(0, &["already the worst"]);
+}
+
+#[test]
+fn what_can_be_detected_and_missed_depends_on_the_sizes_of_cells_and_not_on_their_names() {
+    let bounds = |small: &str| {
+        let cells = [twelve("p,m", 0, ""), twelve("q,m", 0, ""), versions(&format!("{small},m"), ".. ..")];
+        let printed: Value =
+            serde_json::from_str(&runs(&cells, &cells).nxlab("compare old new --json").stdout).unwrap();
+        ["detectable", "missable"].map(|key| printed["tests"][1][key].as_f64().unwrap())
+    };
+    // Five of one large cell fail the test. Both of the small cell and two more pass it.
+    let [detectable, missable] = bounds("a");
+    assert!(
+        (detectable - 5.0 / 36.0).abs() < 1e-9 && missable >= 1.0 / 3.0 + 2.0 / 36.0 - 1e-9,
+        "{detectable} {missable}"
+    );
+    assert_eq!(bounds("z"), [detectable, missable]);
+}

@@ -57,6 +57,23 @@ fn a_band_is_claimed_only_where_the_intervals_show_it() {
 }
 
 #[test]
+fn a_model_that_fills_no_unit_loses_only_once_its_discards_are_shown_to_cost_more_than_a_fault() {
+    let state = |live: &str, dead: usize| {
+        let lab = Lab::of("problem,model", &[versions("p,m", &format!("{live}{}", "D ".repeat(dead)))]);
+        lab.analyze("").column("band.csv", "state").concat()
+    };
+    assert_eq!([state("", 3), state("", 112), state(". ", 110)], ["undetermined"; 3]);
+    assert_eq!([state("", 113), state(". ", 300)], ["doesn't pay"; 2]);
+}
+
+#[test]
+fn sources_that_differ_in_two_ways_are_marked_in_the_terminal() {
+    let lab = Lab::of("problem,model,language", &[versions("p,a,r", "a a ."), versions("p,b,s", "b b .")]);
+    let said = lab.analyze("").said().split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(said.contains("but too few versions share a model, so that differs too"), "{said}");
+}
+
+#[test]
 fn mixing_helps_only_where_sources_go_wrong_in_their_own_ways() {
     // Each model has a wrong answer of its own, whatever the language.
     let source =

@@ -14,7 +14,7 @@ fn rule(column: &str) -> Rule {
     match column {
         "version" => Rule::Name,
         "input" => Rule::Count,
-        "kind" => Rule::Word(&["wrong", "crash", "timeout"]),
+        "kind" => Rule::WordOrBlank(&["wrong", "crash", "timeout"]),
         _ => Rule::Opaque,
     }
 }

@@ -24,6 +24,7 @@ pub enum Rule {
     Text,
     /// One of these, in any case.
     Word(&'static [&'static str]),
+    WordOrBlank(&'static [&'static str]),
     /// Text in any case.
     Lowercase,
     Count,
@@ -75,7 +76,8 @@ impl Rule {
             Self::Opaque => raw.to_owned(),
             Self::Name if field.is_empty() => return Err("a name".to_owned()),
             Self::Name => field.to_owned(),
-            Self::Word(words) => {
+            Self::WordOrBlank(_) if is_blank(field) => String::new(),
+            Self::Word(words) | Self::WordOrBlank(words) => {
                 let word = words.iter().find(|word| word.eq_ignore_ascii_case(field));
                 word.ok_or_else(|| format!("one of `{}`", words.join("`, `")))?.to_string()
             }
