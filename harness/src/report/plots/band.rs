@@ -52,7 +52,7 @@ pub fn plot<'a>(study: &'a Study<'a>) -> Plot<'a> {
     let method = format!(
         "Units of {}. Bars are 95% intervals, an arrow runs on past the axis, and a gap is undefined. The practice \
          pays where the interval of net hours lies above 0, and so break-even below the assumed cost (black lines). \
-         It doesn't where that lies below 0, or a unit's worth of attempts or more are all dead. λ covers only \
+         It doesn't where that lies below 0, or the discards alone are shown to cost more than a fault. λ covers only \
          problems with a live version. The values are in band.csv.",
         study.choices.n
     );
