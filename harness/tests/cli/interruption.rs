@@ -1,6 +1,7 @@
 //! Ctrl-C or a kill leaves no process behind, and the run resumes.
 
 use std::fs;
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
@@ -36,7 +37,17 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 
 /// Starts a run, and returns once its first version is done and `program` is at work on the second.
 fn busy_with(lab: &Lab, program: &str) -> (Child, Vec<u32>) {
-    let mut run = lab.command(RUN).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut command = lab.command(RUN);
+    // Under nohup or in a shell's background these are ignored, and children inherit that.
+    let restore = || {
+        for signal in [libc::SIGINT, libc::SIGHUP] {
+            // SAFETY: installs no handler.
+            unsafe { libc::signal(signal, libc::SIG_DFL) };
+        }
+        Ok(())
+    };
+    // SAFETY: `signal` may be called between fork and exec.
+    let mut run = unsafe { command.pre_exec(restore) }.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let mut family = Vec::new();
     wait_until(program, || {
         assert_eq!(run.try_wait().unwrap(), None);
