@@ -55,7 +55,7 @@ impl Band {
             let hours = Hours { from: least(&middle, pays_above), to: least(&ends, loses_below) };
             (hours.from < hours.to).then_some(hours)
         };
-        let shown = range(|cost| cost.break_even.map_or(f64::INFINITY, |it| it.0.hi), Cost::loses_below);
+        let shown = range(Cost::pays_above, Cost::loses_below);
         let estimated = range(
             |cost| cost.break_even.map_or(f64::INFINITY, |it| it.0.value),
             |cost| cost.break_even.map_or(0.0, |it| it.0.value),

@@ -92,6 +92,11 @@ impl Cost {
         self.break_even.map(|BreakEven(hours)| hours).filter(|hours| hours.value.is_finite())
     }
 
+    /// The fault cost above which the intervals show a gain.
+    pub fn pays_above(&self) -> f64 {
+        self.break_even.map_or(f64::INFINITY, |BreakEven(hours)| hours.hi)
+    }
+
     /// The fault cost below which the intervals show a loss.
     pub fn loses_below(&self) -> f64 {
         self.break_even.map_or(self.least_discard_hours, |BreakEven(hours)| hours.lo)
@@ -99,10 +104,12 @@ impl Cost {
 
     /// Whether the interval of the net hours lies above 0, below it, or across it.
     pub fn payoff(&self, fault_hours: f64) -> Payoff {
-        match self.break_even {
-            Some(BreakEven(hours)) if fault_hours > hours.hi => Payoff::Pays,
-            _ if fault_hours < self.loses_below() => Payoff::DoesNotPay,
-            _ => Payoff::Undetermined,
+        if fault_hours > self.pays_above() {
+            Payoff::Pays
+        } else if fault_hours < self.loses_below() {
+            Payoff::DoesNotPay
+        } else {
+            Payoff::Undetermined
         }
     }
 }

@@ -8,7 +8,7 @@ use super::cohort::Group;
 use super::counting::choose;
 use super::joint::Units;
 use super::votes::Votes;
-use super::{applying, mean};
+use super::{LEVEL, applying, mean};
 
 #[derive(Debug, Default)]
 pub struct Independence {
@@ -69,6 +69,11 @@ impl Independence {
             units.and_then(|units| units.sampling_note("units_without_failure", seed)),
         ]);
         test
+    }
+
+    /// `None` where there is nothing to test.
+    pub fn is_rejected(&self) -> Option<bool> {
+        self.log10_p.map(|log10_p| log10_p <= LEVEL.log10())
     }
 }
 

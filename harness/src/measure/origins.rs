@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::NO_OUTPUTS;
 use super::mixed::{Contrast, Loss, Sources};
+use super::{NO_OUTPUTS, applying};
 use crate::error::Result;
 use crate::record::{Entry, Matrix};
 
@@ -20,9 +20,8 @@ pub struct MixedUnits {
     pub n: Option<usize>,
     pub loss: Loss,
     pub contrast: Option<Contrast>,
-    /// Says what else differs between the sources. It is among the notes too.
+    /// Says what else differs between the sources.
     pub confound: Option<String>,
-    pub notes: Vec<String>,
 }
 
 impl MixedUnits {
@@ -37,16 +36,7 @@ impl MixedUnits {
             }
             let largest = (2..=n).rev().find(|&n| sets.iter().any(|set| set.for_units_of(n).is_some()));
             let Some(largest) = largest else {
-                let notes = vec![format!("no problem has 2 {across}s with 2 live versions each")];
-                rows.push(Self {
-                    across,
-                    problem: None,
-                    n: None,
-                    loss: Loss::Silent,
-                    contrast: None,
-                    confound: None,
-                    notes,
-                });
+                rows.push(Self { across, problem: None, n: None, loss: Loss::Silent, contrast: None, confound: None });
                 continue;
             };
             // Pairs draw on the most problems.
@@ -56,21 +46,19 @@ impl MixedUnits {
                 rows.extend([None].into_iter().chain(problems).map(|problem| {
                     let own = mixings.iter().filter(|mixing| problem.is_none_or(|problem| problem == mixing.problem));
                     let contrast = Contrast::new(&own.collect_vec());
-                    let notes =
-                        confound.iter().cloned().chain(why_untested(contrast.as_ref()).map(str::to_owned)).collect();
-                    Self {
-                        across,
-                        problem: problem.map(str::to_owned),
-                        n: Some(n),
-                        loss,
-                        contrast,
-                        confound: confound.clone(),
-                        notes,
-                    }
+                    let (problem, confound) = (problem.map(str::to_owned), confound.clone());
+                    Self { across, problem, n: Some(n), loss, contrast, confound }
                 }));
             }
         }
         Ok(rows)
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        if self.n.is_none() {
+            return vec![format!("no problem has 2 {}s with 2 live versions each", self.across)];
+        }
+        applying([self.confound.clone(), why_untested(self.contrast.as_ref()).map(str::to_owned)])
     }
 }
 

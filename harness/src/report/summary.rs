@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::prose::{self, aligned, digits, interval, label, rounded};
 use super::study::{Cell, Study};
-use crate::measure::{Estimate, Finding, LEVEL, Loss, MixedUnits};
+use crate::measure::{Estimate, Finding, Loss, MixedUnits};
 
 const LINE_WIDTH: usize = 100;
 
@@ -89,8 +89,8 @@ fn findings(study: &Study) -> Vec<String> {
 }
 
 fn independence(study: &Study) -> Option<String> {
-    let tested = study.independence.iter().filter_map(|(_, test)| test.log10_p).collect_vec();
-    let rejected = tested.iter().filter(|&&log10_p| log10_p <= LEVEL.log10()).count();
+    let tested = study.independence.iter().filter_map(|(_, test)| test.is_rejected()).collect_vec();
+    let rejected = tested.iter().filter(|&&is_rejected| is_rejected).count();
     (!tested.is_empty()).then(|| {
         format!(
             "Groups that fail together more than independent versions would: {rejected} of {} tested.",

@@ -36,8 +36,8 @@ fn unguarded(field: &str) -> String {
 }
 
 /// Each row that holds something, with the line that it starts on.
-fn filled_rows(text: &Text, delimiter: u8) -> impl Iterator<Item = (usize, Vec<String>)> {
-    let bytes = text.content.as_bytes();
+fn filled_rows(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, Vec<String>)> {
+    let bytes = text.as_bytes();
     let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(bytes);
     let rows = reader.into_records().map(|record| {
         let record = record.expect("text in memory, in rows of any length, always reads");
@@ -49,11 +49,18 @@ fn filled_rows(text: &Text, delimiter: u8) -> impl Iterator<Item = (usize, Vec<S
     rows.filter(|(_, fields)| fields.iter().any(|field| !field.trim().is_empty()))
 }
 
-/// The line of the row in which a quote opens and never closes. The reader would take all that follows as one field.
-fn unclosed_quote(text: &Text, delimiter: u8) -> Option<usize> {
+/// Refuses a quote that never closes, since the reader takes all that follows it as one field.
+fn all_rows(text: &Text, delimiter: u8) -> Result<Vec<(usize, Vec<String>)>> {
     const LAST_ROW: &str = "end";
-    let extended = Text { origin: String::new(), content: format!("{}\n{LAST_ROW}", text.content) };
-    filled_rows(&extended, delimiter).last().filter(|(_, fields)| *fields != [LAST_ROW]).map(|(line, _)| line)
+    let mut rows = filled_rows(&format!("{}\n{LAST_ROW}", text.content), delimiter).collect_vec();
+    match rows.pop() {
+        Some((line, fields)) if fields != [LAST_ROW] => Err(Error::input(
+            format!("{}:{line}", text.origin),
+            "a quote opens in this row and never closes",
+            "close it, and double any quote inside a field",
+        )),
+        _ => Ok(rows),
+    }
 }
 
 impl Table {
@@ -73,7 +80,7 @@ impl Table {
         let Some(text) = Text::read(&folder.join(name))? else {
             return Ok(Some(format!("{name} is missing")));
         };
-        let mut published = filled_rows(&text, b',').map(|(_, fields)| fields);
+        let mut published = filled_rows(&text.content, b',').map(|(_, fields)| fields);
         let header = published.next().unwrap_or_default();
         if !self.names().eq(&header) {
             let (header, fresh) = (header.join(","), self.names().join(","));
@@ -120,7 +127,7 @@ impl Sheet {
         };
         let is_key = |field: &String| field.trim().eq_ignore_ascii_case(key);
         let headers = DELIMITERS.into_iter().filter_map(|delimiter| {
-            let mut top = filled_rows(&text, delimiter).take(MOST_TITLE_ROWS);
+            let mut top = filled_rows(&text.content, delimiter).take(MOST_TITLE_ROWS);
             Some((delimiter, top.find(|(_, fields)| fields.len() > 1 && fields.iter().any(is_key))?))
         });
         let (delimiter, (header_line, header)) = headers.min_by_key(|(_, (line, _))| *line).ok_or_else(|| {
@@ -130,23 +137,14 @@ impl Sheet {
         let column = |name: &String| Column { name: name.trim().to_lowercase(), kind: Kind::Text, fields: Vec::new() };
         let table = Table { name: name.to_owned(), columns: header.iter().map(column).collect() };
         let mut sheet = Self { table, origin: text.origin.clone(), header_line, lines: Vec::new() };
-        let refuse = |line: usize, fault: &str, advice: &str| {
-            Err(Error::input(format!("{}:{line}", text.origin), fault, advice))
-        };
-        if let Some(line) = unclosed_quote(&text, delimiter) {
-            return refuse(
-                line,
-                "a quote opens in this row and never closes",
-                "close it, and double any quote inside a field",
-            );
-        }
         let filled = |fields: &[String]| fields.iter().filter(|field| !field.trim().is_empty()).count();
-        for (line, fields) in filled_rows(&text, delimiter) {
+        for (line, fields) in all_rows(&text, delimiter)? {
             if line > header_line {
                 sheet.push(line, fields)?;
             } else if line < header_line && fields.len() >= filled(&header) && filled(&fields) > 1 {
                 let fault = format!("this row looks like data, but stands above the header on line {header_line}");
-                return refuse(line, &fault, "move the header to the top, or remove this row if it is a title");
+                let advice = "move the header to the top, or remove this row if it is a title";
+                return Err(Error::input(format!("{}:{line}", text.origin), fault, advice));
             }
         }
         // Row numbers from R or pandas, and a spreadsheet's margins.

@@ -28,19 +28,18 @@ struct Dot {
 }
 
 pub fn plot<'a>(study: &'a Study<'a>) -> Plot<'a> {
-    let tested = study.independence.iter().filter(|(_, test)| test.log10_p.is_some()).collect_vec();
     let fields = |column: &'a str| study.independence.iter().map(move |(first, _)| study.matrix.label(column, first));
     let tells_apart =
         |column: &&'a str| *column != "tier" && (study.independence.len() == 1 || !fields(column).all_equal());
     let naming = study.within_problem.iter().copied().filter(tells_apart).collect_vec();
-    let dots = tested.iter().filter_map(|(first, test)| {
+    let dots = study.independence.iter().filter_map(|(first, test)| {
         let names = naming.iter().map(|column| study.matrix.label(column, first)).filter(|name| !name.is_empty());
         let (expected, observed) = (test.expected?, test.coincident?);
         Some(Dot {
             name: format!("{}: {observed} against {}", label(&names.collect_vec().join(", "), 48), digits(expected, 3)),
             expected,
             observed: observed as f64,
-            is_rejected: test.log10_p? <= LEVEL.log10(),
+            is_rejected: test.is_rejected()?,
         })
     });
     let dots = dots.collect_vec();

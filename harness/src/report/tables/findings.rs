@@ -49,7 +49,7 @@ pub fn mixed(study: &Study) -> Table {
         .column("best_single", |row| Some(row.contrast.as_ref()?.best_single))
         .column("p_value", |row| row.contrast.as_ref()?.p_value)
         .column("verdict", |row| row.contrast.as_ref()?.favours_mixing().map(verdict))
-        .column("notes", |row| row.notes.join("; "))
+        .column("notes", |row| row.notes().join("; "))
         .finish()
 }
 
