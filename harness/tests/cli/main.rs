@@ -14,6 +14,7 @@ mod interruption;
 mod lab;
 mod matrix;
 mod oracles;
+mod recurrence_oracle;
 mod plots;
 mod published;
 mod references;

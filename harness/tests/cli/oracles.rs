@@ -1,15 +1,16 @@
-//! The built-in references against independent oracles: a date library, and brute force.
+//! The built-in references of tiers 0 to 2 against independent oracles: well-known libraries, and brute force.
 
 use itertools::Itertools;
 use jiff::civil::{Date, Weekday};
 use jiff::{Timestamp, ToSpan};
+use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::lab::{Lab, REPLIES};
 
-/// The battery of experiments/nx with the reference's answers, drawn out by a version that is never right.
-fn battery<I: DeserializeOwned, A: DeserializeOwned>(target: &str, never_right: &str) -> Vec<(I, A)> {
+/// The battery of the built-in experiments with the reference's answers, drawn out by a version that is never right.
+pub fn battery<I: DeserializeOwned, A: DeserializeOwned>(target: &str, never_right: &str) -> Vec<(I, A)> {
     let lab = Lab::new();
     lab.set("targets", json!([target])).set("inputs", 2000);
     lab.write(REPLIES, json!({"problem": target, "language": "rust", "sample": 0, "reply": never_right}).to_string());
@@ -34,6 +35,67 @@ fn reverse_string() {
     let never_right = "fn reverse_string(text: String) -> String { text + \"!\" }";
     for ((mut text,), reversed) in battery::<(String,), String>("reverse-string", never_right) {
         assert_eq!(std::iter::from_fn(|| text.pop()).collect::<String>(), reversed);
+    }
+}
+
+#[test]
+fn count_vowels() {
+    let vowel = Regex::new("(?i)[aeiou]").unwrap();
+    for ((text,), count) in battery::<(String,), usize>("count-vowels", "fn count_vowels(_: String) -> i64 { -1 }") {
+        assert_eq!(vowel.find_iter(&text).count(), count);
+    }
+}
+
+#[test]
+fn leap_year() {
+    let never_right = "fn is_leap_year(year: i64) -> bool { year % 4 != 0 || (year % 25 == 0 && year % 16 != 0) }";
+    for ((year,), is_leap) in battery::<(i16,), bool>("leap-year", never_right) {
+        assert_eq!(Date::new(year, 2, 29).is_ok(), is_leap);
+    }
+}
+
+#[test]
+fn second_largest() {
+    let never_right = "fn second_largest(_: Vec<i64>) -> Option<i64> { Some(1001) }";
+    for ((values,), second) in battery::<(Vec<i64>,), Option<i64>>("second-largest", never_right) {
+        assert_eq!((-1000..=1000).rev().filter(|value| values.contains(value)).nth(1), second);
+    }
+}
+
+#[test]
+fn run_length() {
+    let never_right = "fn run_length(text: String) -> String { text + \"!\" }";
+    for ((text,), encoded) in battery::<(String,), String>("run-length", never_right) {
+        let runs = text.chars().dedup_with_count().map(|(count, letter)| format!("{letter}{count}"));
+        assert_eq!(runs.collect::<String>(), encoded);
+    }
+}
+
+#[test]
+fn csv_fields() {
+    let never_right = "fn csv_fields(_: String) -> Option<Vec<String>> { Some(vec![]) }";
+    let well_formed = Regex::new(r#"^(("([^"]|"")*"|[^",]*),)+$"#).unwrap();
+    let mut malformed = 0;
+    for ((line,), fields) in battery::<(String,), Option<Vec<String>>>("csv-fields", never_right) {
+        // With one more field, since the csv crate skips an empty line.
+        let line = line + ",";
+        let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(line.as_bytes());
+        let record = reader.records().next().unwrap().unwrap();
+        let read = record.iter().dropping_back(1).map(str::to_owned).collect_vec();
+        assert_eq!(well_formed.is_match(&line).then_some(read), fields);
+        malformed += usize::from(fields.is_none());
+    }
+    assert!(malformed > 100, "{malformed}");
+}
+
+#[test]
+fn top_words() {
+    let never_right = "fn top_words(_: String, _: i64) -> Vec<(String, i64)> { vec![(String::new(), 0)] }";
+    let word = Regex::new("[a-z0-9]+('+[a-z0-9]+)*").unwrap();
+    for ((text, count), top) in battery::<(String, usize), Vec<(String, i64)>>("top-words", never_right) {
+        let counts = word.find_iter(&text.to_lowercase()).map(|found| found.as_str().to_owned()).counts();
+        let ranked = counts.into_iter().map(|(word, times)| (-(times as i64), word)).k_smallest(count);
+        assert_eq!(ranked.map(|(times, word)| (word, -times)).collect_vec(), top);
     }
 }
 

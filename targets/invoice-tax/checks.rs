@@ -1,0 +1,20 @@
+type Lines = Vec<(i64, i64, i64, String)>;
+type Rates = (i64, i64, i64);
+
+/// Tiny quantities and rates make every amount and tax 0, so they become whole units and multiples of 2.5%.
+pub fn normalize(
+    lines: Lines,
+    (a, b, c): Rates,
+    inclusive: bool,
+    voucher: i64,
+    shipping: i64,
+    cash_unit: i64,
+) -> (Lines, Rates, bool, i64, i64, i64) {
+    let scaled = |number: i64, by: i64| if number.abs() <= 10 { number * by } else { number };
+    let scale_line = |(quantity, price, discount, taxes): (i64, i64, i64, String)| {
+        let quantity = if (-10..-3).contains(&quantity) { -quantity } else { quantity };
+        (scaled(quantity, 500), if price > 2 { scaled(price, 70) } else { price }, discount, taxes)
+    };
+    let lines = lines.into_iter().map(scale_line).collect();
+    (lines, (scaled(a, 2500), scaled(b, 2500), scaled(c, 2500)), inclusive, voucher, shipping, cash_unit)
+}
