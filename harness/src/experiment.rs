@@ -1,6 +1,6 @@
 //! Loads `experiment.toml` and everything that it names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use crate::error::{Doing, Error, Result};
 use crate::generate::{Generator, Prompt, Template};
-use crate::lab::{Lab, check_name};
+use crate::lab::{Lab, Source, check_name};
 use crate::language::Language;
 use crate::problem::Problem;
 use crate::substrate::Limits;
@@ -30,6 +30,7 @@ pub struct Experiment {
     pub settings: Settings,
     pub problems: Vec<Problem>,
     pub generators: Vec<Generator>,
+    pub languages: Vec<Language>,
     /// The same for every generator: by problem, then language, then sample.
     pub prompts: Vec<Prompt>,
     /// Of every file read, by its path in the lab.
@@ -46,6 +47,17 @@ pub struct Settings {
     pub compile_seconds: u64,
     /// The least that one call gets.
     pub fuel: u64,
+}
+
+impl Settings {
+    const USUAL: Self = Self {
+        seed: USUAL_SEED,
+        n: USUAL_UNIT_SIZE,
+        samples: 6,
+        inputs: 2000,
+        compile_seconds: 30,
+        fuel: Limits::LEAST.fuel,
+    };
 }
 
 type Names = Spanned<Vec<Spanned<String>>>;
@@ -79,22 +91,25 @@ impl Experiment {
             )
         })?;
         let file: ExperimentFile = text.toml(MANUAL)?;
+        let usual = Settings::USUAL;
         let settings = Settings {
-            seed: file.seed.unwrap_or(USUAL_SEED),
-            n: number(&text, "n", &file.n, USUAL_UNIT_SIZE, UNIT_SIZES)?,
-            samples: number(&text, "samples", &file.samples, 6, 1..=10_000)?,
-            inputs: number(&text, "inputs", &file.inputs, 2000, 0..=10_000_000)?,
-            compile_seconds: number(&text, "compile_seconds", &file.compile_seconds, 30, 1..=3600)?,
-            fuel: number(&text, "fuel", &file.fuel, Limits::LEAST.fuel, Limits::LEAST.fuel..=1_000_000_000_000)?,
+            seed: file.seed.unwrap_or(usual.seed),
+            n: number(&text, "n", &file.n, usual.n, UNIT_SIZES)?,
+            samples: number(&text, "samples", &file.samples, usual.samples, 1..=10_000)?,
+            inputs: number(&text, "inputs", &file.inputs, usual.inputs, 0..=10_000_000)?,
+            compile_seconds: number(&text, "compile_seconds", &file.compile_seconds, usual.compile_seconds, 1..=3600)?,
+            fuel: number(&text, "fuel", &file.fuel, usual.fuel, usual.fuel..=1_000_000_000_000)?,
         };
         let (name, mut lab) = name_and_lab(&folder)?;
         lab.note(FILE, &text);
-        let problems = load_each(&text, "targets", &file.targets, |name, place| Problem::load(&mut lab, name, place))?;
+        let problems = load_each(&text, "targets", &file.targets, |name, place| {
+            Problem::find(&mut lab, name, place, &Language::extensions())
+        })?;
         let generators =
             load_each(&text, "generators", &file.generators, |name, place| Generator::load(&mut lab, name, place))?;
         let languages = match &file.languages {
             Some(names) => load_each(&text, "languages", names, Language::named)?,
-            None => vec![Language::Rust],
+            None => vec![Language::RUST],
         };
         let template = template(&mut lab, &folder, &text, &file)?;
         let mut prompts = Vec::new();
@@ -107,13 +122,60 @@ impl Experiment {
                 ));
             }
             for &language in &languages {
-                language
-                    .check_signature(&problem.signature)
-                    .map_err(|fault| Error::input(&problem.origin, fault, "choose another name"))?;
+                language.check_problem(problem)?;
                 prompts.extend((0..settings.samples).map(|sample| template.prompt(problem, language, sample)));
             }
         }
-        Ok(Self { name, folder, lab_root: lab.root, settings, problems, generators, prompts, hashes: lab.hashes })
+        Ok(Self {
+            name,
+            folder,
+            lab_root: lab.root,
+            settings,
+            problems,
+            generators,
+            languages,
+            prompts,
+            hashes: lab.hashes,
+        })
+    }
+
+    /// Of the target in `folder` alone, with the usual settings and nobody to ask.
+    pub fn of_target(folder: &Path) -> Result<Self> {
+        let name = folder
+            .canonicalize()
+            .on_file("open", folder)?
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        check_name(&folder.display().to_string(), &name)?;
+        let mut lab = Lab::new(PathBuf::new());
+        let problem = Problem::load(
+            &mut lab,
+            Source::Lab,
+            &folder.components().as_path().to_string_lossy(),
+            &name,
+            &Language::extensions(),
+        )?;
+        let (generators, languages, prompts) = Default::default();
+        let (folder, settings, problems) = (folder.to_owned(), Settings::USUAL, vec![problem]);
+        Ok(Self {
+            name,
+            folder,
+            lab_root: lab.root,
+            settings,
+            problems,
+            generators,
+            languages,
+            prompts,
+            hashes: lab.hashes,
+        })
+    }
+
+    /// Those of its versions, references and checks.
+    pub fn languages_run(&self) -> BTreeSet<Language> {
+        let of_targets = self.problems.iter().flat_map(Problem::sources_run).map(Language::of);
+        of_targets.chain(self.languages.iter().copied()).collect()
     }
 
     pub fn replies_path(&self, generator: &Generator) -> PathBuf {

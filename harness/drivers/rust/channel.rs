@@ -20,6 +20,7 @@ pub mod header {
 
 pub const FRAME_HEAD_BYTES: usize = 5;
 
+#[allow(dead_code)]
 pub mod tag {
     pub const VALUE: u8 = 0;
     /// The frame holds the panic's message.
@@ -28,4 +29,8 @@ pub mod tag {
     pub const OUT_OF_MEMORY: u8 = 3;
     pub const ANSWER_TOO_LONG: u8 = 4;
     pub const SLEPT_TOO_LONG: u8 = 5;
+    // Only the drivers of scripts send these. Any other tag means a value of the wrong type.
+    pub const EXIT: u8 = 6;
+    pub const STACK: u8 = 7;
+    pub const UNSUPPORTED: u8 = 9;
 }

@@ -14,7 +14,8 @@ use sha2::{Digest, Sha256};
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
 use crate::files::seed_from;
-use crate::problem::Problem;
+use crate::language::Language;
+use crate::problem::{Problem, Source};
 use crate::substrate::{Bench, Limits};
 use crate::text::excerpt;
 use crate::value::{Type, Value, wire};
@@ -45,10 +46,11 @@ pub struct Battery<'a> {
 
 impl<'a> Battery<'a> {
     pub fn new(problem: &'a Problem, recipe: Recipe, bench: &Bench, listener: Listener) -> Result<Self> {
+        problem.sources_run().map(Language::of).try_for_each(|language| language.check_problem(problem))?;
         let inputs = inputs(problem, recipe.seed, recipe.random_inputs, bench, listener)?;
         let limits = Limits { fuel: recipe.least_fuel, ..Limits::LEAST };
         let mut battery = Self { problem, inputs, answers: Vec::new(), limits };
-        let reference = Trusted::new(&problem.reference, problem.signature.clone(), bench)?;
+        let reference = Trusted::new(problem.reference(), problem.signature.clone(), bench)?;
         for range in battery.batches() {
             battery.ask_the_reference(&reference, range)?;
         }
@@ -75,7 +77,41 @@ impl<'a> Battery<'a> {
                 return Err(Error::input(&case.place, fault, "correct whichever is wrong"));
             }
         }
+        problem.sources_run().map(Language::of).try_for_each(|language| battery.check_ints(language))?;
         Ok(battery)
+    }
+
+    /// Refuses a language that would round one of the inputs or answers.
+    pub fn check_ints(&self, language: Language) -> Result<()> {
+        if language.exact_ints == (i64::MIN..=i64::MAX) {
+            return Ok(());
+        }
+        language.check_ints(
+            self.problem,
+            "an input holds",
+            (0..self.len()).flat_map(|index| self.input(index).ints()),
+        )?;
+        language.check_ints(
+            self.problem,
+            "an answer holds",
+            (0..self.len()).flat_map(|index| self.expected(index).ints()),
+        )
+    }
+
+    /// Insists that a further reference gives the same answers, on every substrate.
+    pub fn check_against(&self, other: &Source, bench: &Bench) -> Result<()> {
+        self.check_ints(Language::of(other))?;
+        let trusted = Trusted::new(other, self.problem.signature.clone(), bench)?;
+        let circumstance = format!("comes from {}", other.text.origin);
+        for loaded in [&trusted.program.measured].into_iter().chain(&trusted.program.twin) {
+            for range in self.batches() {
+                let (answers, _) = trusted.run(&**loaded, &self.inputs(range.clone()))?;
+                range.zip(&answers).try_for_each(|(index, answer)| {
+                    self.insist_on(index, answer, &circumstance, "correct whichever is wrong")
+                })?;
+            }
+        }
+        Ok(())
     }
 
     /// Records the reference's answers, and raises the limits where it needs much.
@@ -95,7 +131,7 @@ impl<'a> Battery<'a> {
         let advice = if has_floats {
             "set or raise `tolerance` in problem.toml: functions such as `powf` round differently on each substrate"
         } else {
-            "make it independent of the platform: `usize` has 32 bits on Wasm"
+            "make it independent of the platform: on Wasm `usize` has 32 bits, sets have another order, and text no locale"
         };
         range.zip(&wasm_answers).try_for_each(|(index, answer)| self.insist_on(index, answer, "on Wasm", advice))
     }
@@ -111,7 +147,7 @@ impl<'a> Battery<'a> {
             brief(&self.expected(index)),
             brief(&other)
         );
-        Err(Error::input(&self.problem.reference.origin, fault, advice))
+        Err(Error::input(&self.problem.reference().text.origin, fault, advice))
     }
 
     pub fn len(&self) -> usize {

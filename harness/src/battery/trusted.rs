@@ -3,7 +3,7 @@
 use super::brief;
 use crate::error::{Error, Result};
 use crate::language::Language;
-use crate::problem::Signature;
+use crate::problem::{Signature, Source};
 use crate::substrate::{Bench, Failure, Limits, Loaded, Program};
 use crate::text::Text;
 use crate::value::{Value, wire};
@@ -17,10 +17,12 @@ pub struct Trusted<'a> {
 }
 
 impl<'a> Trusted<'a> {
-    pub fn new(file: &'a Text, signature: Signature, bench: &'a Bench) -> Result<Self> {
-        let declaration = Language::Rust.signature(&signature);
-        let advice = format!("define `{declaration}` with the standard library alone");
-        let program = bench.prepare(&Language::Rust.adopt(&file.content), &signature)?.map_err(|rejection| {
+    pub fn new(source: &'a Source, signature: Signature, bench: &'a Bench) -> Result<Self> {
+        let (language, file) = (Language::of(source), &source.text);
+        let declaration = (language.declaration)(&signature);
+        let head = declaration.lines().last().unwrap_or_default();
+        let advice = format!("define `{head}` with the standard library alone");
+        let program = bench.prepare(language, &(language.adopt)(&file.content), &signature)?.map_err(|rejection| {
             let place = rejection.line().map_or_else(|| file.origin.clone(), |line| format!("{}:{line}", file.origin));
             Error::input(place, format!("it doesn't compile: {rejection}"), &advice)
         })?;

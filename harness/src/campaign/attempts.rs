@@ -85,12 +85,12 @@ fn unanswered(
         experiment.prompts.len()
     );
     let remedy = match generator.provider {
-        Provider::Ollama => "run with --generate to ask for them".to_owned(),
-        _ => format!(
+        Provider::Recorded => format!(
             "get them with `nxlab prompts {} --generator {}` and `nxlab import`",
             experiment.folder.display(),
             generator.name
         ),
+        _ => "run with --generate to ask for them".to_owned(),
     };
     if let Lookup::Stale { place, reason } = lookup {
         return Ok(Error::input(

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod attempts;
+mod inspection;
 mod trial;
 
 use std::collections::{BTreeMap, HashMap};
@@ -11,28 +12,23 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use attempts::{Attempt, Attempts};
+pub use inspection::{Inspection, Supply};
 pub use trial::Trial;
 
 use crate::battery::{BATCH, Battery, Recipe};
 use crate::error::{Doing, Result};
 use crate::event::{Event, Listener};
 use crate::experiment::Experiment;
-use crate::language::{Builder, Platform, STACK_BYTES, Toolchain};
+use crate::language::{Platform, STACK_BYTES};
+use crate::problem::Problem;
 use crate::record::{BatteryFacts, Plan, Provenance, Record, RunFolder};
-use crate::sandbox::Sandbox;
-use crate::substrate::{Bench, ENGINE_VERSION};
-
-/// The guest compiler's key among a manifest's toolchains.
-pub const RUST: &str = "rust";
+use crate::substrate::{Bench, Setup};
 
 pub struct Options<'a> {
     /// `None` for a numbered folder under the lab's `results/scratch`.
     pub out: Option<PathBuf>,
     pub jobs: Option<NonZeroUsize>,
-    pub substrates: Vec<Platform>,
-    pub rust_release: &'a str,
-    pub may_install: bool,
-    pub sandbox: &'a Sandbox,
+    pub setup: Setup<'a>,
 }
 
 /// A run whose versions have all been tried, and whose folder is still to be written and finished.
@@ -44,35 +40,49 @@ pub struct Campaign {
 }
 
 pub fn run(experiment: &Experiment, options: &Options, listener: Listener) -> Result<Campaign> {
-    // Wasm runs on these threads' own stacks.
-    let threads =
-        rayon::ThreadPoolBuilder::new().num_threads(options.jobs.map_or(0, usize::from)).stack_size(4 * STACK_BYTES);
-    threads.build().doing("start the worker threads")?.install(|| run_on_workers(experiment, options, listener))
+    on_workers(options.jobs, || run_on_workers(experiment, options, listener))
+}
+
+/// Wasm runs on these threads' own stacks.
+pub fn on_workers<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).stack_size(4 * STACK_BYTES);
+    threads.build().doing("start the worker threads")?.install(work)
+}
+
+/// Everything that a run does before it looks at a reply. To be called [`on_workers`].
+pub fn set_up<'a>(
+    experiment: &'a Experiment,
+    setup: &Setup<'a>,
+    listener: Listener,
+) -> Result<(Bench<'a>, Vec<Battery<'a>>)> {
+    let bench = Bench::new(&experiment.languages_run(), setup, experiment.settings.compile_seconds, listener)?;
+    listener(Event::Stage { name: "running the references", steps: experiment.problems.len() });
+    let batteries = experiment.problems.par_iter().map(|problem| battery_of(problem, experiment, &bench, listener));
+    // Collected in two steps, so that the error is the first problem's at any number of jobs.
+    let batteries = batteries.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
+    Ok((bench, batteries))
+}
+
+fn battery_of<'a>(
+    problem: &'a Problem,
+    experiment: &Experiment,
+    bench: &Bench,
+    listener: Listener,
+) -> Result<Battery<'a>> {
+    let settings = &experiment.settings;
+    let recipe = Recipe { seed: settings.seed, random_inputs: settings.inputs, least_fuel: settings.fuel };
+    let battery = Battery::new(problem, recipe, bench, listener)?;
+    experiment.languages.iter().try_for_each(|&language| battery.check_ints(language))?;
+    listener(Event::Step);
+    Ok(battery)
 }
 
 fn run_on_workers(experiment: &Experiment, options: &Options, listener: Listener) -> Result<Campaign> {
     let attempts = Attempts::gather(experiment)?;
-    let settings = &experiment.settings;
-    let toolchain = Toolchain::find(
-        options.rust_release,
-        options.substrates.contains(&Platform::Wasm),
-        options.may_install,
-        listener,
-    )?;
-    listener(Event::Stage { name: "running the references", steps: experiment.problems.len() });
-    let builder = Builder::new(&toolchain, options.sandbox, settings.compile_seconds)?;
-    let bench = Bench::new(builder, options.sandbox, &options.substrates)?;
-    let recipe = Recipe { seed: settings.seed, random_inputs: settings.inputs, least_fuel: settings.fuel };
-    let batteries = experiment
-        .problems
-        .par_iter()
-        .map(|problem| Battery::new(problem, recipe, &bench, listener).inspect(|_| listener(Event::Step)));
-    // Collected in two steps, so that the error is the first problem's at any number of jobs.
-    let batteries: Vec<Battery> = batteries.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
-
-    let plan = plan(experiment, options, &toolchain, &attempts, &batteries);
+    let (bench, batteries) = set_up(experiment, &options.setup, listener)?;
+    let plan = plan(experiment, &options.setup.platforms, &bench, &attempts, &batteries);
     let provenance = |folder: &Path| {
-        Provenance::new(&experiment.folder, &experiment.lab_root, folder, options.sandbox.lacks().is_none())
+        Provenance::new(&experiment.folder, &experiment.lab_root, folder, options.setup.sandbox.lacks().is_none())
     };
     let folder = match &options.out {
         Some(path) => RunFolder::open(path, plan, provenance)?,
@@ -114,14 +124,13 @@ fn dead_through_time_outs(trials: &[Trial]) -> Option<String> {
 
 fn plan(
     experiment: &Experiment,
-    options: &Options,
-    toolchain: &Toolchain,
+    platforms: &[Platform],
+    bench: &Bench,
     attempts: &Attempts,
     batteries: &[Battery],
 ) -> Plan {
-    let has_wasm = options.substrates.contains(&Platform::Wasm);
-    let tools = [("nxlab", env!("CARGO_PKG_VERSION")), (RUST, &toolchain.release)];
-    let tools = tools.into_iter().chain(has_wasm.then_some(("wasmtime", ENGINE_VERSION)));
+    let has_wasm = platforms.contains(&Platform::Wasm);
+    let nxlab = ("nxlab".to_owned(), env!("CARGO_PKG_VERSION").to_owned());
     let facts = |battery: &Battery| BatteryFacts {
         inputs: battery.len(),
         written_inputs: battery.problem.cases.len(),
@@ -135,9 +144,9 @@ fn plan(
         settings: experiment.settings.clone(),
         substrates: [Platform::Native, Platform::Wasm]
             .into_iter()
-            .filter(|platform| options.substrates.contains(platform))
+            .filter(|platform| platforms.contains(platform))
             .collect(),
-        toolchains: tools.map(|(tool, version)| (tool.to_owned(), version.to_owned())).collect(),
+        toolchains: bench.releases.clone().into_iter().chain([nxlab]).collect(),
         hashes: BTreeMap::from_iter(experiment.hashes.clone().into_iter().chain(attempts.hashes.clone())),
         batteries: batteries.iter().map(|battery| (battery.problem.name.clone(), facts(battery))).collect(),
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::time::Instant;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::attempts::Attempt;
@@ -58,19 +59,23 @@ impl Trial {
             Ok(code) => code,
             Err(death) => return Ok(Some(death)),
         };
-        let mut prepare = |source: &String| bench.prepare(self.code.insert(source.clone()), signature);
-        let prepared = match code.alone.as_ref().map(&mut prepare).transpose()? {
+        let mut prepare = |source: &String| bench.prepare(language, self.code.insert(source.clone()), signature);
+        let prepared = match code.first_try.as_ref().map(&mut prepare).transpose()? {
             Some(Ok(program)) => Ok(program),
             _ => prepare(&code.source)?,
         };
         let facts = match prepared {
             Ok(program) => Facts::gather(&program, battery)?,
-            Err(rejection) => return Ok(Some(language.diagnose(&code, self.rejection.insert(rejection)))),
+            Err(rejection) => return Ok(Some((language.diagnose)(&code, self.rejection.insert(rejection)))),
         };
         let unanswered: Vec<&Failure> = facts.failures.iter().filter_map(|(_, answer)| answer.as_ref().err()).collect();
         let values = battery.len() - unanswered.len();
         let is_too_few = |values: usize| values * 10 < battery.len();
         if is_too_few(values) {
+            let messages = unanswered.iter().filter_map(|failure| failure.message());
+            if let Some(death) = messages.unique().find_map(|message| (language.diagnose_call)(&code, message)) {
+                return Ok(Some(death));
+            }
             let time_outs = unanswered.iter().filter(|failure| failure.is_timeout()).count();
             self.died_of_time_outs = !is_too_few(values + time_outs);
             let reason = format!(

@@ -4,16 +4,18 @@ use std::num::NonZeroUsize;
 
 use crate::error::Result;
 use crate::event::{Event, Listener};
+use crate::language::Platform;
 use crate::sandbox::Sandbox;
+use crate::substrate::{Releases, Setup};
 
 #[derive(clap::Args)]
 pub struct Machine {
     /// Versions to build and run at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
-    /// Never install a missing guest toolchain
+    /// Never install a missing toolchain or engine
     #[arg(long)]
-    pub no_install: bool,
+    no_install: bool,
     /// Run model-written code even where the system can't confine it
     #[arg(long)]
     allow_unsandboxed: bool,
@@ -28,5 +30,10 @@ impl Machine {
             )));
         }
         Ok(sandbox)
+    }
+
+    /// With the pinned releases.
+    pub fn setup<'a>(&self, sandbox: &'a Sandbox, platforms: Vec<Platform>) -> Setup<'a> {
+        Setup { sandbox, platforms, releases: Releases::new(), may_install: !self.no_install }
     }
 }

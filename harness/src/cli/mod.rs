@@ -1,13 +1,16 @@
 //! The command line: one file for each command, which parses, calls and prints.
 
 mod analyze;
+mod check;
 mod compare;
+mod doctor;
 mod import;
 mod machine;
 mod progress;
 mod prompts;
 mod reporting;
 mod run;
+mod spending;
 mod verify;
 
 use std::io::{ErrorKind, Write};
@@ -37,6 +40,8 @@ enum Command {
     Compare(compare::Compare),
     Prompts(prompts::Prompts),
     Import(import::Import),
+    Check(check::Check),
+    Doctor(doctor::Doctor),
 }
 
 pub fn main() -> Exit {
@@ -54,6 +59,8 @@ pub fn main() -> Exit {
         Command::Compare(command) => command.execute(),
         Command::Prompts(command) => command.execute(),
         Command::Import(command) => command.execute(),
+        Command::Check(command) => command.execute(),
+        Command::Doctor(command) => command.execute(),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error}");

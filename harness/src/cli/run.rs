@@ -8,13 +8,13 @@ use super::machine::Machine;
 use super::print;
 use super::progress::Progress;
 use super::reporting::Reporting;
+use super::spending::Spending;
 use crate::campaign::{self, Campaign, Options};
 use crate::error::{Exit, Result};
 use crate::event::Event;
 use crate::experiment::Experiment;
 use crate::files::write_whole;
-use crate::generate::generate;
-use crate::language::{PINNED_RELEASE, Platform};
+use crate::language::Platform;
 use crate::record::{Constants, Matrix, RunFolder};
 use crate::report::{Report, trial_files};
 
@@ -26,9 +26,8 @@ pub struct Run {
     /// The run folder: a new one, or an interrupted run's [default: results/scratch/NAME-NUMBER in the lab]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// First ask the models for any missing replies
-    #[arg(long)]
-    generate: bool,
+    #[command(flatten)]
+    spending: Spending,
     /// Where versions run. With both, the native answers are measured
     #[arg(long, value_delimiter = ',', default_value = "native,wasm")]
     substrates: Vec<Platform>,
@@ -49,23 +48,13 @@ impl Run {
         // Before any model is asked, since that may take hours.
         let sandbox = self.machine.sandbox(listener)?;
         self.out.as_deref().map(RunFolder::check).transpose()?;
-        for generator in experiment.generators.iter().filter(|_| self.generate) {
-            generate(
-                generator,
-                &experiment.prompts,
-                &experiment.replies_path(generator),
-                experiment.settings.seed,
-                listener,
-            )?;
-        }
-        let options = Options {
-            out: self.out,
-            jobs: self.machine.jobs,
-            substrates: self.substrates,
-            rust_release: PINNED_RELEASE,
-            may_install: !self.machine.no_install,
-            sandbox: &sandbox,
-        };
+        let options =
+            Options { out: self.out, jobs: self.machine.jobs, setup: self.machine.setup(&sandbox, self.substrates) };
+        // The run itself repeats the stages and warnings.
+        let notices = |event: Event| matches!(event, Event::Notice(_)).then(|| listener(event)).unwrap_or(());
+        let rehearse =
+            || campaign::on_workers(options.jobs, || campaign::set_up(&experiment, &options.setup, &notices).map(drop));
+        self.spending.generate(&experiment, rehearse, listener)?;
         let Campaign { mut folder, record, trials, warnings } = campaign::run(&experiment, &options, listener)?;
         folder.manifest.constants = self.reporting.constants(Constants::default());
         let (matrix, choices, formats) = (Matrix::of(&record)?, folder.manifest.choices(), self.reporting.formats());

@@ -7,11 +7,12 @@ use serde_json::json;
 use super::machine::Machine;
 use super::print;
 use super::progress::Progress;
-use crate::campaign::{self, Options, RUST};
+use crate::campaign::{self, Options};
 use crate::error::{Doing, Error, Exit, Result};
 use crate::experiment::Experiment;
 use crate::record::{Manifest, Matrix};
 use crate::report::Report;
+use crate::substrate::Setup;
 use crate::table::Table;
 
 /// Run a published result's experiment again, and compare every table
@@ -87,29 +88,26 @@ impl Verify {
         let damaged =
             |fault: &str| Error::input(self.results.join("manifest.json").display(), fault, "restore the file");
         // It goes to an installer, and into a folder's name.
-        let is_a_release = |text: &&String| {
+        let is_a_release = |text: &String| {
             text.starts_with(|c: char| c.is_ascii_digit())
                 && text.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c))
         };
-        let rust_release = published
-            .plan
-            .toolchains
-            .get(RUST)
-            .filter(is_a_release)
-            .ok_or_else(|| damaged("`toolchains` names no release of rust"))?;
+        let releases = published.plan.toolchains.clone();
+        let mut tools = experiment.languages_run().into_iter().map(|language| language.tool.name);
+        if let Some(tool) = tools.find(|tool| releases.get(*tool).is_some_and(|release| !is_a_release(release))) {
+            return Err(damaged(&format!("`toolchains` names no release of {tool}")));
+        }
         if published.plan.substrates.is_empty() {
             return Err(damaged("`substrates` is empty"));
         }
         let progress = Progress::new();
         let listener = &|event: crate::event::Event| progress.show(event);
         let scratch = tempfile::Builder::new().prefix("nxlab-verify-").tempdir().doing("create a temporary folder")?;
+        let sandbox = self.machine.sandbox(listener)?;
         let options = Options {
             out: Some(scratch.path().to_owned()),
             jobs: self.machine.jobs,
-            substrates: published.plan.substrates.clone(),
-            rust_release,
-            may_install: !self.machine.no_install,
-            sandbox: &self.machine.sandbox(listener)?,
+            setup: Setup { releases, ..self.machine.setup(&sandbox, published.plan.substrates.clone()) },
         };
         let campaign = campaign::run(experiment, &options, listener)?;
         let (matrix, mut rerun) = (Matrix::of(&campaign.record)?, campaign.folder.manifest);

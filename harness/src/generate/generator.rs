@@ -1,5 +1,8 @@
 //! A source of replies: a model with its settings, or a recording.
 
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
@@ -25,20 +28,32 @@ pub struct Generator {
     pub name: String,
     #[serde(skip)]
     pub origin: String,
+    #[serde(skip)]
+    pub lab_root: PathBuf,
     pub provider: Provider,
     pub model: Option<String>,
     pub rank: Option<f64>,
     pub url: Option<String>,
     pub api_key_env: Option<String>,
-    #[serde(rename = "command")]
-    _command: Option<Vec<String>>,
+    pub command: Option<Vec<String>>,
     pub temperature: Option<f64>,
     pub max_tokens: Option<u32>,
+    pub max_tokens_name: Option<LimitName>,
     /// Tokens of prompt and reply together.
     pub context: Option<u32>,
     /// Requests in flight at once.
-    pub concurrency: Option<std::num::NonZeroUsize>,
+    pub concurrency: Option<NonZeroUsize>,
+    /// Seconds for one attempt.
+    pub timeout: Option<NonZeroU64>,
     pub prices: Option<Prices>,
+}
+
+/// What an OpenAI-compatible server calls the limit.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LimitName {
+    MaxTokens,
+    MaxCompletionTokens,
 }
 
 /// For a million tokens.
@@ -63,7 +78,12 @@ impl Generator {
     pub fn load(lab: &mut Lab, name: &str, named_at: &str) -> Result<Self> {
         let text = lab.find(&format!("generators/{name}.toml"))?;
         let text = text.ok_or_else(|| lab.unknown(named_at, "generators", name, ".toml"))?;
-        let generator = Self { name: name.to_owned(), origin: text.origin.clone(), ..text.toml(MANUAL)? };
+        let generator = Self {
+            name: name.to_owned(),
+            origin: text.origin.clone(),
+            lab_root: lab.root.clone(),
+            ..text.toml(MANUAL)?
+        };
         let amounts = [
             ("temperature", generator.temperature),
             ("prices.input", generator.prices.map(|prices| prices.input)),

@@ -61,13 +61,13 @@ impl Template {
         // One pass, so that a spec may itself hold `{language}`.
         let text = self.placeholder.replace_all(&self.text, |found: &Captures| match &found[1] {
             "spec" => problem.spec.clone(),
-            "signature" => language.signature(&problem.signature),
+            "signature" => (language.declaration)(&problem.signature),
             "function" => problem.signature.function.clone(),
-            "language" => language.title().to_owned(),
+            "language" => language.title.to_owned(),
             _ => wording.clone(),
         });
         Prompt {
-            slot: Slot { problem: problem.name.clone(), language: language.name().to_owned(), sample },
+            slot: Slot { problem: problem.name.clone(), language: language.name.to_owned(), sample },
             language,
             framing: framing.clone(),
             hash: prompt_hash(&text),

@@ -17,7 +17,7 @@ use crate::text::{Text, json_line, read_bytes};
 const FORMAT: u32 = 1;
 const MANUAL: &str = "docs/generators.md";
 /// Several times what the longest replies of today's models take.
-const MOST_REPLY_BYTES: usize = 2 << 20;
+pub const MOST_REPLY_BYTES: usize = 2 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -87,15 +87,13 @@ impl Reply {
         Ok(reply)
     }
 
+    pub fn size_fault(&self) -> Option<String> {
+        (self.reply.len() > MOST_REPLY_BYTES)
+            .then(|| format!("the reply is longer than {} MiB", MOST_REPLY_BYTES >> 20))
+    }
+
     pub fn check_size(&self, place: &str) -> Result<()> {
-        if self.reply.len() > MOST_REPLY_BYTES {
-            return Err(Error::input(
-                place,
-                format!("the reply is longer than {} MiB", MOST_REPLY_BYTES >> 20),
-                "check that this is one model reply",
-            ));
-        }
-        Ok(())
+        self.size_fault().map_or(Ok(()), |fault| Err(Error::input(place, fault, "check that this is one model reply")))
     }
 
     /// Why this reply is no answer to `prompt` from `generator`, if it isn't.

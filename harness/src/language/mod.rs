@@ -1,18 +1,40 @@
-//! What differs between the languages that versions are written in.
+//! What differs between the languages that versions are written in. Each is one module, which gives a [`Definition`].
 
-mod build;
+/// The name and content of each file of a language's driver.
+macro_rules! driver_files {
+    ($language:literal: $($name:literal),*) => {
+        [$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/harness/drivers/", $language, "/", $name)))),*]
+    };
+}
+
+mod death;
 mod fences;
+mod install;
+mod javascript;
+mod python;
+mod rejection;
 mod reply;
 mod rust;
+mod script;
+mod syntax;
+mod tool;
+
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-pub use build::{Builder, Rejection};
+pub use death::{Cause, Death};
+pub use rejection::Rejection;
 pub use reply::Ending;
-pub use rust::{PINNED_RELEASE, Toolchain};
+pub use rust::Builder;
+pub use script::{Engine, Guest, Interpreter, job};
+pub use tool::{Installation, Search, Tool};
 
 use crate::error::{Error, Result};
-use crate::problem::Signature;
+use crate::problem::{Problem, Signature, Source};
+use crate::value::Type;
+
+static DEFINITIONS: [&Definition; 3] = [&rust::RUST, &python::PYTHON, &javascript::JAVASCRIPT];
 
 /// The same on both substrates.
 pub const STACK_BYTES: usize = 8 << 20;
@@ -25,31 +47,12 @@ pub enum Platform {
     Wasm,
 }
 
-/// Why a version is dead.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Cause {
-    NoCode,
-    Truncated,
-    CompileError,
-    MissingDependency,
-    WrongSignature,
-    RarelyReturns,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Death {
-    pub cause: Cause,
-    /// One line, for people.
-    pub reason: String,
-}
-
 /// The code that a reply holds.
 #[derive(Debug)]
 pub struct Code {
     pub source: String,
-    /// The function's own block, where `source` adds to it from others. If this builds, it needed none of that.
-    pub alone: Option<String>,
+    /// Another reading of the reply, which is the one measured if it builds.
+    pub first_try: Option<String>,
     /// Whether the reply was cut off.
     cut_off: bool,
     /// Whether the cut went through something that the source needs.
@@ -65,71 +68,109 @@ impl Platform {
     }
 }
 
-impl Death {
-    pub fn new(cause: Cause, reason: impl Into<String>) -> Self {
-        Self { cause, reason: reason.into() }
-    }
+pub struct Definition {
+    /// As files and tables spell it.
+    pub name: &'static str,
+    /// As prompts spell it.
+    pub title: &'static str,
+    pub extension: &'static str,
+    /// Separated by spaces.
+    keywords: &'static str,
+    pub exact_ints: RangeInclusive<i64>,
+    /// Defines `double`, which fails on the largest integer.
+    known_good: &'static str,
+    /// The function's head, as prompts show it.
+    pub declaration: fn(&Signature) -> String,
+    extract: fn(&[reply::Passage], &str, Ending) -> Result<Code, Death>,
+    /// Readies a whole source file, such as a reference, for the driver. Its lines keep their numbers.
+    pub adopt: fn(&str) -> String,
+    /// The one cause of death of code that didn't build or load.
+    pub diagnose: fn(&Code, &Rejection) -> Death,
+    /// A better cause than `rarely_returns`, if the message of a failure shows one.
+    pub diagnose_call: fn(&Code, &str) -> Option<Death>,
+    pub tool: Tool,
+    /// What runs it on Wasm, unless it is compiled for that.
+    pub engine: Option<Engine>,
+    /// Fetches and builds whatever else the search needs.
+    pub toolchain: fn(Installation, Search) -> Result<Toolchain>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    Rust,
+pub enum Toolchain {
+    Compiler(Installation),
+    /// The guest is there if the search needed Wasm.
+    Scripts(Interpreter, Option<Guest>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Language(usize);
+
+impl std::ops::Deref for Language {
+    type Target = Definition;
+
+    fn deref(&self) -> &Definition {
+        DEFINITIONS[self.0]
+    }
 }
 
 impl Language {
+    pub const RUST: Self = Self(0);
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..DEFINITIONS.len()).map(Self)
+    }
+
+    pub fn extensions() -> Vec<&'static str> {
+        DEFINITIONS.iter().map(|definition| definition.extension).collect()
+    }
+
+    pub fn of(source: &Source) -> Self {
+        Self::all()
+            .find(|language| language.extension == source.extension)
+            .expect("a target is loaded by these extensions")
+    }
+
     /// `place` is where the name stands.
     pub fn named(name: &str, place: &str) -> Result<Self> {
-        match name {
-            "rust" => Ok(Self::Rust),
-            _ => Err(Error::input(place, format!("nxlab can't run the language `{name}`"), "use \"rust\"")),
-        }
-    }
-
-    /// As files and tables spell it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Rust => "rust",
-        }
-    }
-
-    /// As prompts spell it.
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Rust => "Rust",
-        }
-    }
-
-    pub fn signature(self, signature: &Signature) -> String {
-        match self {
-            Self::Rust => rust::signature::declaration(signature),
-        }
+        Self::all().find(|language| language.name == name).ok_or_else(|| {
+            let names: Vec<String> = Self::all().map(|language| format!("{:?}", language.name)).collect();
+            Error::input(place, format!("nxlab can't run the language `{name}`"), format!("use {}", names.join(", ")))
+        })
     }
 
     /// Pulls `function`, and what it needs, out of a reply. Logic is never repaired.
     pub fn extract(self, reply: &str, function: &str, ending: Ending) -> Result<Code, Death> {
-        match self {
-            Self::Rust => rust::extract::extract(&reply::passages(reply), function, ending),
-        }
+        (self.extract)(&reply::passages(reply), function, ending)
     }
 
-    /// Readies a whole source file, such as a reference, for the driver. Its lines keep their numbers.
-    pub fn adopt(self, file: &str) -> String {
-        match self {
-            Self::Rust => rust::items::without_crate_attributes(file),
-        }
+    /// A function that doubles an integer, and its signature. If that fails, the lab is at fault.
+    pub fn known_good(self) -> (&'static str, Signature) {
+        let arguments = vec![("number".to_owned(), Type::Int)];
+        (self.known_good, Signature { function: "double".to_owned(), arguments, returns: Type::Int })
     }
 
-    /// The one cause of death of code that didn't build.
-    pub fn diagnose(self, code: &Code, rejection: &Rejection) -> Death {
-        match self {
-            Self::Rust => rust::diagnose::diagnose(code, rejection),
+    /// Refuses a problem that no version in this language could get right.
+    pub fn check_problem(self, problem: &Problem) -> Result<()> {
+        let Signature { function, arguments, .. } = &problem.signature;
+        let refuse = |fault: String| Err(Error::input(&problem.origin, fault, "choose another name"));
+        let mut names = arguments.iter().map(|(name, _)| name).chain([function]);
+        if let Some(name) = names.find(|name| self.keywords.split(' ').any(|keyword| keyword == *name)) {
+            return refuse(format!("`{name}` is a keyword in {}", self.title));
         }
+        if function == "main" && self == Self::RUST {
+            return refuse("a function called `main` is taken for a demo".to_owned());
+        }
+        let written = problem.cases.iter().flat_map(|case| case.input.ints());
+        self.check_ints(problem, "an input may hold", problem.domain.int_bounds().into_iter().chain(written))
     }
 
-    /// Refuses a signature that no version in this language could have.
-    pub fn check_signature(self, signature: &Signature) -> Result<(), String> {
-        match self {
-            Self::Rust => rust::signature::check(signature),
-        }
+    /// `what` starts a sentence that ends in the integer.
+    pub fn check_ints(self, problem: &Problem, what: &str, ints: impl IntoIterator<Item = i64>) -> Result<()> {
+        ints.into_iter().find(|int| !self.exact_ints.contains(int)).map_or(Ok(()), |int| {
+            Err(Error::input(
+                &problem.origin,
+                format!("{what} {int}, and {}'s integers are exact only up to 2^53", self.title),
+                format!("narrow the bounds, or don't use {} for this target", self.name),
+            ))
+        })
     }
 }

@@ -160,6 +160,16 @@ impl Domain {
         })
     }
 
+    /// The ends of the range of every integer in it.
+    pub fn int_bounds(&self) -> Vec<i64> {
+        match self {
+            Self::Int(Some(range)) => vec![*range.start(), *range.end()],
+            Self::List(inner, _) | Self::Option(inner) | Self::Map { item: inner, .. } => inner.int_bounds(),
+            Self::Tuple(fields) => fields.iter().flat_map(Self::int_bounds).collect(),
+            _ => vec![],
+        }
+    }
+
     fn most_size(&self) -> usize {
         let longest = |lengths: &Lengths| *lengths.as_ref().unwrap_or(&USUAL_LENGTHS).end();
         match self {

@@ -12,7 +12,7 @@ pub use domain::{Domain, Lengths, USUAL_LENGTHS};
 pub use pattern::Pattern;
 
 use crate::error::{Error, Result};
-use crate::lab::Lab;
+use crate::lab::{self, Lab};
 use crate::text::{Text, json_line};
 use crate::value::{Equality, Type, Value};
 
@@ -32,9 +32,16 @@ pub struct Problem {
     pub equality: Equality,
     /// The edge cases, then the corpus.
     pub cases: Vec<Case>,
-    pub reference: Text,
+    /// At least one. The first gives the answers.
+    pub references: Vec<Source>,
     /// Defines `normalize`.
-    pub checks: Option<Text>,
+    pub checks: Option<Source>,
+}
+
+/// A whole source file by the target's author.
+pub struct Source {
+    pub extension: &'static str,
+    pub text: Text,
 }
 
 #[derive(Clone, Debug)]
@@ -110,11 +117,22 @@ impl Signature {
 }
 
 impl Problem {
-    /// `named_at` is the place that asks for this target.
-    pub fn load(lab: &mut Lab, name: &str, named_at: &str) -> Result<Self> {
+    /// `named_at` is the place that asks for this target. Its code may have any of the `extensions`, the first preferred.
+    pub fn find(lab: &mut Lab, name: &str, named_at: &str, extensions: &[&'static str]) -> Result<Self> {
         let folder = format!("targets/{name}");
-        let source = lab.source_of(&folder).ok_or_else(|| lab.unknown(named_at, "targets", name, ""))?;
-        let shown = lab.root.join(&folder);
+        let origin = lab.source_of(&folder).ok_or_else(|| lab.unknown(named_at, "targets", name, ""))?;
+        Self::load(lab, origin, &folder, name, extensions)
+    }
+
+    /// `folder` is relative to the lab.
+    pub fn load(
+        lab: &mut Lab,
+        source: lab::Source,
+        folder: &str,
+        name: &str,
+        extensions: &[&'static str],
+    ) -> Result<Self> {
+        let shown = lab.root.join(folder);
         let mut read = |file: &str| lab.read(source, &format!("{folder}/{file}"));
         let mut require = |file: &str, purpose: &str| {
             let text = read(file)?.filter(|text| !text.content.trim().is_empty());
@@ -142,12 +160,20 @@ impl Problem {
             tier: file.tier.as_ref().map(|tier| *tier.get_ref()),
             equality: equality(&text, &file, &signature.returns)?,
             spec: require("spec.md", "what the model is told")?.content.trim().to_owned(),
-            reference: require("reference.rs", "a correct implementation in Rust")?,
-            checks: read("checks.rs")?,
+            references: sources(&mut read, "reference", extensions)?,
+            checks: sources(&mut read, "checks", extensions)?.into_iter().next(),
             cases: Vec::new(),
             signature,
             domain,
         };
+        problem.references.retain(|source| !source.text.content.trim().is_empty());
+        if problem.references.is_empty() {
+            return Err(Error::input(
+                shown.join("reference.rs").display(),
+                "the file is missing or empty",
+                format!("write a correct implementation there, or in reference.py or reference.js; see {MANUAL}"),
+            ));
+        }
         for edge_case in &file.edge_cases {
             let place = text.place(edge_case.span());
             let json = serde_json::from_str(edge_case.get_ref()).map_err(|error| {
@@ -164,6 +190,15 @@ impl Problem {
             problem.add_case(place, &line.input, line.expect.as_ref())?;
         }
         Ok(problem)
+    }
+
+    pub fn reference(&self) -> &Source {
+        &self.references[0]
+    }
+
+    /// What its battery is made with.
+    pub fn sources_run(&self) -> impl Iterator<Item = &Source> {
+        self.checks.iter().chain([self.reference()])
     }
 
     fn add_case(&mut self, place: String, input: &Json, expect: Option<&Json>) -> Result<()> {
@@ -186,6 +221,16 @@ impl Problem {
         let names: Vec<&str> = self.signature.arguments.iter().map(|(name, _)| name.as_str()).collect();
         format!("write an input as a JSON array of the arguments: [{}]", names.join(", "))
     }
+}
+
+fn sources(
+    read: &mut impl FnMut(&str) -> Result<Option<Text>>,
+    stem: &str,
+    extensions: &[&'static str],
+) -> Result<Vec<Source>> {
+    let find =
+        |&extension: &&'static str| Ok(read(&format!("{stem}.{extension}"))?.map(|text| Source { extension, text }));
+    extensions.iter().map(find).filter_map(Result::transpose).collect()
 }
 
 fn signature_and_domain(text: &Text, file: &ProblemFile) -> Result<(Signature, Domain)> {

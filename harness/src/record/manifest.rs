@@ -10,7 +10,7 @@ use super::{Choices, Constants};
 use crate::error::{Doing, Error, Result};
 use crate::experiment::{Settings, UNIT_SIZES};
 use crate::files::write_whole;
-use crate::language::Platform;
+use crate::language::{Language, Platform};
 use crate::text::Text;
 
 const FILE: &str = "manifest.json";
@@ -50,7 +50,7 @@ pub struct Plan {
     pub experiment: String,
     pub settings: Settings,
     pub substrates: Vec<Platform>,
-    /// Of nxlab, the guest compilers and the Wasm engine.
+    /// Of nxlab, the guest compilers and interpreters, and the Wasm engines.
     pub toolchains: BTreeMap<String, String>,
     /// SHA-256 of every input file's text.
     pub hashes: BTreeMap<String, String>,
@@ -171,7 +171,8 @@ impl Plan {
     pub fn other_task_in(&self, other: &Self) -> Vec<String> {
         // References, checks and corpora count only through the battery that they give.
         let sets_the_task = |file: &String| {
-            !(file.starts_with("replies/") || file.ends_with(".rs") || file.ends_with(".jsonl"))
+            let is_code = Language::all().any(|language| file.ends_with(&format!(".{}", language.extension)));
+            !(file.starts_with("replies/") || is_code || file.ends_with(".jsonl"))
                 && (!file.ends_with(".toml") || file.ends_with("/problem.toml"))
         };
         let mut changes: Vec<String> =

@@ -1,6 +1,7 @@
 //! Tables, plots and the terminal summary, all read from one typed result.
 
 mod comparison;
+pub mod outlook;
 mod plots;
 mod prose;
 mod study;
@@ -12,6 +13,7 @@ use serde_json::{Map, Value, json};
 
 pub use comparison::Comparison;
 pub use plots::PlotSize;
+pub use prose::aligned;
 use study::Study;
 
 use crate::campaign::Trial;

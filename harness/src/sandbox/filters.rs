@@ -50,20 +50,71 @@ const ALLOWED_WHILE_RUNNING: &[c_long] = &[
     SYS_exit_group,
 ];
 
+/// What an interpreter needs besides. Landlock decides which files it may read.
+const ALLOWED_WHILE_INTERPRETING: &[c_long] = &[
+    // Finding and reading modules.
+    SYS_close,
+    SYS_fstat,
+    SYS_newfstatat,
+    SYS_statx,
+    SYS_getdents64,
+    SYS_getcwd,
+    SYS_readlinkat,
+    SYS_lseek,
+    SYS_pread64,
+    #[cfg(target_arch = "x86_64")]
+    SYS_readlink,
+    #[cfg(target_arch = "x86_64")]
+    SYS_stat,
+    #[cfg(target_arch = "x86_64")]
+    SYS_lstat,
+    // node's writes to the channel, and its event loop.
+    SYS_pwrite64,
+    SYS_pwritev,
+    SYS_epoll_create1,
+    SYS_epoll_ctl,
+    SYS_epoll_pwait,
+    SYS_eventfd2,
+    SYS_pipe2,
+    #[cfg(target_arch = "x86_64")]
+    SYS_poll,
+    // Starting.
+    SYS_getrandom,
+    SYS_getpid,
+    SYS_getuid,
+    SYS_geteuid,
+    SYS_getgid,
+    SYS_getegid,
+    SYS_clock_getres,
+];
+/// Others could have a signal sent to another process.
+const DESCRIPTOR_COMMANDS: [c_int; 5] = [F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD_CLOEXEC];
+
 pub struct Filters {
     pub compiling: BpfProgram,
     pub running: BpfProgram,
+    pub interpreting: BpfProgram,
 }
 
 impl Filters {
     /// `None` where the kernel or the processor has no seccomp filters.
     pub fn new() -> Option<Self> {
         let always = |calls: &[c_long]| calls.iter().map(|&call| (call, vec![])).collect::<BTreeMap<_, _>>();
-        let thread = CLONE_THREAD as u64;
-        let makes_a_thread =
-            SeccompCondition::new(0, SeccompCmpArgLen::Qword, SeccompCmpOp::MaskedEq(thread), thread).ok()?;
+        let when = |argument: u8, test: SeccompCmpOp, value: c_int| {
+            SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value as u64).ok()?])
+                .ok()
+        };
+        let masked = |mask: c_int| SeccompCmpOp::MaskedEq(mask as u64);
         let mut allowed = always(ALLOWED_WHILE_RUNNING);
-        allowed.insert(SYS_clone, vec![SeccompRule::new(vec![makes_a_thread]).ok()?]);
+        allowed.insert(SYS_clone, vec![when(0, masked(CLONE_THREAD), CLONE_THREAD)?]);
+        let mut for_scripts = always(ALLOWED_WHILE_INTERPRETING);
+        for_scripts.extend(allowed.clone());
+        for_scripts.insert(SYS_openat, vec![when(2, masked(O_ACCMODE | O_CREAT | O_TRUNC), O_RDONLY)?]);
+        let commands = DESCRIPTOR_COMMANDS.iter().map(|&command| when(1, SeccompCmpOp::Eq, command));
+        for_scripts.insert(SYS_fcntl, commands.collect::<Option<_>>()?);
+        for_scripts.insert(SYS_ioctl, vec![when(1, SeccompCmpOp::Eq, FIOCLEX as c_int)?]);
+        // Only on itself.
+        for_scripts.insert(SYS_prlimit64, vec![when(0, SeccompCmpOp::Eq, 0)?]);
         let filters = Self {
             compiling: compile(
                 always(DENIED_WHILE_COMPILING),
@@ -72,6 +123,7 @@ impl Filters {
             )?,
             // On ENOSYS the C library falls back from `clone3`, whose flags a filter can't see, to `clone`.
             running: compile(allowed, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?,
+            interpreting: compile(for_scripts, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?,
         };
         // A filter binds only the thread that applies it.
         let accepted =

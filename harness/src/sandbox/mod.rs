@@ -25,8 +25,15 @@ const SYSTEM_LIBRARIES: [&str; 5] = ["/lib", "/lib64", "/usr/lib", "/usr/lib64",
 pub enum Profile<'a> {
     /// May start other programs from `toolchain`, and writes only `folder`.
     Compiling { toolchain: &'a [PathBuf], folder: &'a Path, cpu_seconds: u64 },
-    /// May start threads, and has no file but its own program. It finds `channel` as descriptor `channel_as`.
-    Running { channel: BorrowedFd<'a>, channel_as: i32, memory_bytes: u64, stack_bytes: u64 },
+    /// May start threads, and finds `channel` as descriptor `channel_as`. It has no file but its own program, unless
+    /// that is an interpreter, which may read its `runtime`.
+    Running {
+        runtime: Option<&'a [PathBuf]>,
+        channel: BorrowedFd<'a>,
+        channel_as: i32,
+        memory_bytes: u64,
+        stack_bytes: u64,
+    },
 }
 
 pub struct Sandbox {
@@ -79,16 +86,24 @@ impl Sandbox {
                 };
                 (Some(ProcessGroup::new()?), confinement)
             }
-            Profile::Running { channel, channel_as, memory_bytes, stack_bytes } => {
+            Profile::Running { runtime, channel, channel_as, memory_bytes, stack_bytes } => {
+                let libraries = runtime
+                    .iter()
+                    .flat_map(|runtime| runtime.iter().cloned().chain(SYSTEM_LIBRARIES.map(PathBuf::from)));
                 let confinement = Confinement {
-                    files: self.file_rules(std::slice::from_ref(&program), None)?,
-                    filter: self.filters.as_ref().map(|filters| filters.running.clone()),
+                    files: self.file_rules(&Vec::from_iter(libraries.chain([program.clone()])), None)?,
+                    filter: self
+                        .filters
+                        .as_ref()
+                        .map(|filters| if runtime.is_some() { &filters.interpreting } else { &filters.running })
+                        .cloned(),
                     // Threads reserve far more address space than they use, so `Data` is the cap that binds.
                     limits: vec![
                         (Resource::Data, memory_bytes),
                         (Resource::As, 8 * GIB),
                         (Resource::Stack, stack_bytes),
-                        (Resource::Fsize, 0),
+                        // node can't map the channel, and writing to it counts as writing a file.
+                        (Resource::Fsize, if runtime.is_some() { 8 * GIB } else { 0 }),
                     ],
                     channel: Some((channel.as_raw_fd(), channel_as)),
                 };

@@ -1,16 +1,37 @@
-//! The builder and the substrates of one run, through which references and versions alike are run.
+//! The substrates of one run, for each of its languages. References and versions alike are run through them.
 
-use super::{Batch, Failure, Limits, Loaded, Native, Substrate, Wasm};
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use super::native::{NativePrograms, NativeScripts};
+use super::wasm::{self, WasmPrograms};
+use super::{Batch, ENGINE_VERSION, Failure, Limits, Loaded, Prepared, Substrate};
 use crate::error::{Error, Result};
-use crate::language::{Builder, Platform, Rejection};
+use crate::event::Listener;
+use crate::language::{Builder, Language, Platform, Rejection, Search, Toolchain};
 use crate::problem::Signature;
 use crate::sandbox::Sandbox;
 use crate::value::{Type, Value, wire};
 
+/// Versions of toolchains and engines, by the names that a manifest gives them.
+pub type Releases = BTreeMap<String, String>;
+
+/// Where, and with what, code is to run.
+pub struct Setup<'a> {
+    pub sandbox: &'a Sandbox,
+    pub platforms: Vec<Platform>,
+    /// Wanted instead of the pinned ones.
+    pub releases: Releases,
+    pub may_install: bool,
+}
+
+/// The measured one first: native where there are two.
+type Substrates<'a> = Vec<(Platform, Box<dyn Substrate + 'a>)>;
+
 pub struct Bench<'a> {
-    builder: Builder<'a>,
-    /// The measured one first: native where there are two.
-    substrates: Vec<Box<dyn Substrate + 'a>>,
+    substrates: BTreeMap<Language, Substrates<'a>>,
+    /// Those in use.
+    pub releases: Releases,
 }
 
 /// Code that is ready to run.
@@ -34,28 +55,40 @@ impl Loaded for Unavailable {
 
 impl<'a> Bench<'a> {
     /// Builds and runs a known-good function first, so that a broken lab is never a model's failure.
-    pub fn new(builder: Builder<'a>, sandbox: &'a Sandbox, platforms: &[Platform]) -> Result<Self> {
-        let mut substrates: Vec<Box<dyn Substrate>> = Vec::new();
-        if platforms.contains(&Platform::Native) {
-            substrates.push(Box::new(Native(sandbox)));
+    pub fn new(
+        languages: &BTreeSet<Language>,
+        setup: &Setup<'a>,
+        compile_seconds: u64,
+        listener: Listener,
+    ) -> Result<Self> {
+        let search =
+            Search { needs_wasm: setup.platforms.contains(&Platform::Wasm), may_install: setup.may_install, listener };
+        let mut bench = Self { substrates: BTreeMap::new(), releases: Releases::new() };
+        for &language in languages {
+            let tool = &language.tool;
+            let found = tool.find(setup.releases.get(tool.name).map_or(tool.pinned_release, String::as_str), search)?;
+            bench.releases.insert(tool.name.to_owned(), found.release.clone());
+            let engine = language.engine.iter().map(|engine| (engine.package, engine.release));
+            let on_wasm = engine.chain([("wasmtime", ENGINE_VERSION)]).filter(|_| search.needs_wasm);
+            bench.releases.extend(on_wasm.map(|(name, release)| (name.to_owned(), release.to_owned())));
+            let mut substrates =
+                substrates((language.toolchain)(found, search)?, setup.sandbox, compile_seconds, listener)?;
+            substrates.retain(|(platform, _)| setup.platforms.contains(platform));
+            bench.substrates.insert(language, substrates);
+            bench.try_known_good(language)?;
         }
-        if platforms.contains(&Platform::Wasm) {
-            substrates.push(Box::new(Wasm::new()?));
-        }
-        let bench = Self { builder, substrates };
-        bench.try_known_good()?;
         Ok(bench)
     }
 
-    fn try_known_good(&self) -> Result<()> {
+    fn try_known_good(&self, language: Language) -> Result<()> {
         let broken = |fault: String| {
             Error::lab(
-                format!("the lab's own known-good function failed: {fault}"),
+                format!("the lab's own known-good function in {} failed: {fault}", language.title),
                 "check the guest toolchain, and that the cache folder (NXLAB_CACHE) allows programs to run",
             )
         };
-        let (source, signature) = Builder::known_good();
-        let program = self.prepare(source, &signature)?.map_err(|rejection| broken(rejection.to_string()))?;
+        let (source, signature) = language.known_good();
+        let program = self.prepare(language, source, &signature)?.map_err(|rejection| broken(rejection.to_string()))?;
         let number = |number| wire::encode(&Value::Int(number), &Type::Int);
         for loaded in [&program.measured].into_iter().chain(&program.twin) {
             let outcomes = loaded.run(&[&number(i64::MAX), &number(21)], &Limits::LEAST)?.outcomes;
@@ -67,15 +100,20 @@ impl<'a> Bench<'a> {
     }
 
     /// Code is rejected only where it doesn't build for the measured substrate.
-    pub fn prepare(&self, source: &str, signature: &Signature) -> Result<Result<Program<'_>, Rejection>> {
+    pub fn prepare(
+        &self,
+        language: Language,
+        source: &str,
+        signature: &Signature,
+    ) -> Result<Result<Program<'_>, Rejection>> {
         let mut obstacle = None;
         let mut loaded = Vec::new();
-        for substrate in &self.substrates {
-            let name = substrate.platform().name();
-            let program = match self.builder.build(source, signature, substrate.platform())? {
-                Ok(path) => substrate.load(&path)?.ok_or_else(|| format!("it doesn't load on {name}")),
-                Err(rejection) if loaded.is_empty() => return Ok(Err(rejection)),
-                Err(rejection) => Err(format!("it doesn't build for {name}: {rejection}")),
+        for (platform, substrate) in &self.substrates[&language] {
+            let program = match substrate.prepare(source, signature)? {
+                Prepared::Ready(program) => Ok(program),
+                Prepared::Unloadable => Err(format!("it doesn't load on {}", platform.name())),
+                Prepared::Rejected(rejection) if loaded.is_empty() => return Ok(Err(rejection)),
+                Prepared::Rejected(rejection) => Err(format!("it doesn't build for {}: {rejection}", platform.name())),
             };
             loaded.push(program.unwrap_or_else(|reason| {
                 obstacle = Some(reason);
@@ -86,4 +124,26 @@ impl<'a> Bench<'a> {
         let measured = loaded.next().expect("a run has at least one substrate");
         Ok(Ok(Program { measured, twin: loaded.next(), obstacle }))
     }
+}
+
+fn substrates<'a>(
+    toolchain: Toolchain,
+    sandbox: &'a Sandbox,
+    compile_seconds: u64,
+    listener: Listener,
+) -> Result<Substrates<'a>> {
+    let (native, wasm): (Box<dyn Substrate>, Option<Box<dyn Substrate>>) = match toolchain {
+        Toolchain::Compiler(compiler) => {
+            let builder = Builder::new(compiler, sandbox, compile_seconds)?;
+            (
+                Box::new(NativePrograms { builder: builder.clone(), sandbox }),
+                Some(Box::new(WasmPrograms::new(builder)?)),
+            )
+        }
+        Toolchain::Scripts(interpreter, guest) => (
+            Box::new(NativeScripts { interpreter, sandbox, most_loading: Duration::from_secs(compile_seconds) }),
+            guest.map(|guest| wasm::scripts(guest, listener)).transpose()?,
+        ),
+    };
+    Ok([(Platform::Native, native)].into_iter().chain(wasm.map(|wasm| (Platform::Wasm, wasm))).collect())
 }

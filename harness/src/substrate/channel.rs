@@ -10,8 +10,8 @@ use std::os::unix::fs::FileExt;
 
 use rustix::fs::{MemfdFlags, memfd_create};
 
-pub use layout::DESCRIPTOR;
-use layout::{FRAME_HEAD_BYTES, header, tag};
+pub use layout::{DESCRIPTOR, tag};
+use layout::{FRAME_HEAD_BYTES, header};
 
 use super::{Failure, Limits, Outcome};
 
@@ -20,7 +20,7 @@ const FRAME_SPACE: usize = 64 << 20;
 
 pub struct Channel {
     memory: File,
-    inputs: usize,
+    pub inputs: usize,
     frames_start: usize,
     frame_space: usize,
     answer_bytes: usize,
@@ -72,8 +72,8 @@ impl Channel {
         Ok(self.progress()?.1 + FRAME_HEAD_BYTES + self.answer_bytes > self.frame_space)
     }
 
-    /// To be read once the process has ended.
-    pub fn outcomes(&self) -> io::Result<Vec<Outcome>> {
+    /// Each one's tag and bytes. To be read once the process has ended.
+    pub fn frames(&self) -> io::Result<Vec<(u8, Vec<u8>)>> {
         let (done, length) = self.progress()?;
         let mut frames = vec![0; length];
         self.memory.read_exact_at(&mut frames, self.frames_start as u64)?;
@@ -82,16 +82,23 @@ impl Channel {
     }
 }
 
-fn take_frame(frames: &mut &[u8]) -> Option<Outcome> {
+fn take_frame(frames: &mut &[u8]) -> Option<(u8, Vec<u8>)> {
     let (&kind, length) = frames.split_off(..FRAME_HEAD_BYTES)?.split_first()?;
     let bytes = frames.split_off(..u32::from_le_bytes(length.try_into().ok()?) as usize)?;
-    Some(match kind {
+    Some((kind, bytes.to_vec()))
+}
+
+pub fn outcome(kind: u8, bytes: &[u8]) -> Outcome {
+    match kind {
         tag::VALUE => Ok(bytes.to_vec()),
         tag::PANIC => Err(Failure::panic(bytes)),
         tag::ABORT => Err(Failure::Abort),
         tag::OUT_OF_MEMORY => Err(Failure::Memory),
         tag::ANSWER_TOO_LONG => Err(Failure::Output),
         tag::SLEPT_TOO_LONG => Err(Failure::WallBackstop),
+        tag::EXIT => Err(Failure::Exit),
+        tag::STACK => Err(Failure::Stack),
+        tag::UNSUPPORTED => Err(Failure::Unsupported),
         _ => Err(Failure::WrongType),
-    })
+    }
 }

@@ -4,37 +4,43 @@ mod bench;
 mod channel;
 mod native;
 mod outcome;
+mod script;
 mod wasm;
 
-use std::path::Path;
 use std::time::Duration;
 
-pub use bench::{Bench, Program};
-use native::Native;
+pub use bench::{Bench, Program, Releases, Setup};
 pub use outcome::{Failure, Outcome};
 pub use wasm::ENGINE_VERSION;
-use wasm::Wasm;
 
 use crate::error::Result;
-use crate::language::Platform;
+use crate::language::Rejection;
+use crate::problem::Signature;
 
 pub const MEMORY_BYTES: usize = 256 << 20;
 
+/// For one language.
 pub trait Substrate: Sync {
-    fn platform(&self) -> Platform;
-    /// `None` for a program that needs something this substrate lacks.
-    fn load<'a>(&'a self, program: &Path) -> Result<Option<Box<dyn Loaded + 'a>>>;
+    fn prepare(&self, source: &str, signature: &Signature) -> Result<Prepared<'_>>;
+}
+
+pub enum Prepared<'a> {
+    Ready(Box<dyn Loaded + 'a>),
+    Rejected(Rejection),
+    /// It builds, but needs something that this substrate lacks.
+    Unloadable,
 }
 
 pub trait Loaded {
-    /// Runs the inputs in order, starting from a fresh process or instance, and again after each failure.
+    /// Runs the inputs in order, starting from a fresh process or instance, and afresh after each failure.
     fn run(&self, inputs: &[&[u8]], limits: &Limits) -> Result<Batch>;
 }
 
 pub struct Batch {
     /// One for each input, unless `stop_at_failure` cut the batch short.
     pub outcomes: Vec<Outcome>,
-    /// The most that one call took: fuel on Wasm, and about as many nanoseconds natively.
+    /// The most that one call took: fuel on Wasm, and about as many nanoseconds natively. A script's is
+    /// scaled down to what compiled code would take.
     pub most_work: u64,
 }
 

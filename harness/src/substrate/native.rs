@@ -1,14 +1,15 @@
 //! Runs a version as a sandboxed process, under the CPU-time and wall-clock backstops.
 
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use super::channel::{self, Channel};
-use super::{Batch, Failure, Limits, Loaded, MEMORY_BYTES, Substrate};
+use super::{Batch, Failure, Limits, Loaded, MEMORY_BYTES, Outcome, Prepared, Substrate, script};
 use crate::error::{Doing, Error, Result};
-use crate::language::{Platform, STACK_BYTES};
+use crate::language::{Builder, Interpreter, Platform, STACK_BYTES};
+use crate::problem::Signature;
 use crate::sandbox::{Process, Profile, Sandbox};
 
 const TICK: Duration = Duration::from_millis(4);
@@ -17,76 +18,143 @@ const TICK: Duration = Duration::from_millis(4);
 const IMPATIENCE: u32 = 40;
 const CHANNEL_USE: &str = "exchange data with a version";
 
-pub struct Native<'a>(pub &'a Sandbox);
+pub struct NativePrograms<'a> {
+    pub builder: Builder<'a>,
+    pub sandbox: &'a Sandbox,
+}
+
+pub struct NativeScripts<'a> {
+    pub interpreter: Interpreter,
+    pub sandbox: &'a Sandbox,
+    /// For starting the interpreter and running a version's top level.
+    pub most_loading: Duration,
+}
 
 struct Program<'a> {
     sandbox: &'a Sandbox,
     path: PathBuf,
 }
 
-/// How a process ended, and on which input.
-struct Ending {
-    failure: Failure,
-    /// For a backstop, the number of inputs done when it fired.
-    stuck_after: Option<usize>,
+struct Script<'a> {
+    substrate: &'a NativeScripts<'a>,
+    job: Vec<u8>,
 }
 
-impl Substrate for Native<'_> {
-    fn platform(&self) -> Platform {
-        Platform::Native
-    }
+/// What one process did.
+struct Stint {
+    frames: Vec<(u8, Vec<u8>)>,
+    /// Why the next input has no frame, if that is its own doing.
+    failure: Option<Failure>,
+    /// Of the longest call, apart from loading.
+    most_busy: Duration,
+}
 
-    fn load<'a>(&'a self, program: &Path) -> Result<Option<Box<dyn Loaded + 'a>>> {
-        Ok(Some(Box::new(Program { sandbox: self.0, path: program.to_owned() })))
+impl Substrate for NativePrograms<'_> {
+    fn prepare(&self, source: &str, signature: &Signature) -> Result<Prepared<'_>> {
+        Ok(match self.builder.build(source, signature, Platform::Native)? {
+            Ok(path) => Prepared::Ready(Box::new(Program { sandbox: self.sandbox, path })),
+            Err(rejection) => Prepared::Rejected(rejection),
+        })
+    }
+}
+
+impl Substrate for NativeScripts<'_> {
+    fn prepare(&self, source: &str, signature: &Signature) -> Result<Prepared<'_>> {
+        let script = Script { substrate: self, job: script::job(source, signature) };
+        let Stint { frames, failure, .. } = script.stint(&[], &Limits::LEAST, Duration::ZERO)?;
+        let loading =
+            frames.first().map(|(kind, frame)| (*kind, frame.as_slice())).ok_or(failure.unwrap_or(Failure::Exit));
+        Ok(script::rejection(loading).map_or_else(|| Prepared::Ready(Box::new(script)), Prepared::Rejected))
     }
 }
 
 impl Loaded for Program<'_> {
     fn run(&self, inputs: &[&[u8]], limits: &Limits) -> Result<Batch> {
-        let mut batch = Batch { outcomes: Vec::with_capacity(inputs.len()), most_work: 0 };
-        let mut backstop = limits.backstop();
-        while batch.outcomes.len() < inputs.len() && !limits.stops_after(&batch.outcomes) {
-            let rest = &inputs[batch.outcomes.len()..];
+        run_in_stints(inputs, limits, limits.backstop(), channel::outcome, |rest, backstop| {
             let channel = Channel::new(rest, limits).doing(CHANNEL_USE)?;
-            let ending = watch(self.start(&channel)?, &channel, backstop, &mut batch.most_work)?;
-            let outcomes = channel.outcomes().doing(CHANNEL_USE)?;
-            let done = outcomes.len();
-            batch.outcomes.extend(outcomes);
-            // The call may have returned just as the backstop fired, and then the next one is not to blame.
-            let moved_on = ending.stuck_after.is_some_and(|stuck| done > stuck);
-            let paused = done > 0 && channel.is_full().doing(CHANNEL_USE)?;
-            if done < rest.len() && !moved_on && !paused {
-                if ending.failure.is_backstop() {
-                    backstop = limits.backstop() / IMPATIENCE;
-                }
-                batch.outcomes.push(Err(ending.failure));
+            let mut command = Command::new(&self.path);
+            command.arg0("version");
+            watch(start(self.sandbox, command, &channel, None)?, &channel, None, backstop)
+        })
+    }
+}
+
+impl Loaded for Script<'_> {
+    fn run(&self, inputs: &[&[u8]], limits: &Limits) -> Result<Batch> {
+        let batch = run_in_stints(inputs, limits, script::backstop(limits), script::outcome, |rest, backstop| {
+            let mut stint = self.stint(rest, limits, backstop)?;
+            if stint.frames.is_empty() {
+                let fault = "a version that had loaded could not be loaded again";
+                return Err(Error::lab(fault, "check that the machine has memory to spare, then run again to resume"));
             }
+            stint.frames.remove(0);
+            Ok(stint)
+        })?;
+        Ok(Batch { most_work: batch.most_work / script::SLOWDOWN, ..batch })
+    }
+}
+
+impl Script<'_> {
+    /// The first frame is that of loading.
+    fn stint(&self, inputs: &[&[u8]], limits: &Limits, backstop: Duration) -> Result<Stint> {
+        let NativeScripts { interpreter, sandbox, most_loading } = self.substrate;
+        let channel = Channel::new(&[&[self.job.as_slice()], inputs].concat(), limits).doing(CHANNEL_USE)?;
+        let mut command = Command::new(&interpreter.program);
+        command.args(&interpreter.arguments).envs(interpreter.variables.iter().copied());
+        let mut stint =
+            watch(start(sandbox, command, &channel, Some(interpreter))?, &channel, Some(*most_loading), backstop)?;
+        if interpreter.aborts_when_full && matches!(stint.failure, Some(Failure::Stack | Failure::Abort)) {
+            stint.failure = Some(Failure::Memory);
         }
-        Ok(batch)
+        Ok(stint)
     }
 }
 
-impl Program<'_> {
-    fn start(&self, channel: &Channel) -> Result<Process> {
-        let mut command = Command::new(&self.path);
-        command.arg0("version").current_dir("/").stderr(Stdio::null());
-        let profile = Profile::Running {
-            channel: channel.descriptor(),
-            channel_as: channel::DESCRIPTOR,
-            memory_bytes: MEMORY_BYTES as u64,
-            stack_bytes: STACK_BYTES as u64,
-        };
-        self.sandbox.spawn(command, profile)
+/// Starts a process on the inputs that are left, with the backstop in force, until none are.
+fn run_in_stints(
+    inputs: &[&[u8]],
+    limits: &Limits,
+    first_backstop: Duration,
+    outcome: fn(u8, &[u8]) -> Outcome,
+    stint: impl Fn(&[&[u8]], Duration) -> Result<Stint>,
+) -> Result<Batch> {
+    let mut batch = Batch { outcomes: Vec::with_capacity(inputs.len()), most_work: 0 };
+    let mut backstop = first_backstop;
+    while batch.outcomes.len() < inputs.len() && !limits.stops_after(&batch.outcomes) {
+        let Stint { frames, failure, most_busy } = stint(&inputs[batch.outcomes.len()..], backstop)?;
+        if failure.as_ref().is_some_and(Failure::is_backstop) {
+            backstop = first_backstop / IMPATIENCE;
+        }
+        batch.outcomes.extend(frames.iter().map(|(kind, frame)| outcome(*kind, frame)).chain(failure.map(Err)));
+        batch.most_work = batch.most_work.max(most_busy.as_nanos() as u64);
     }
+    Ok(batch)
 }
 
-/// Waits until the process ends or one call reaches `backstop`. Time spent waiting for a CPU
-/// counts towards neither backstop, so load doesn't decide them.
-fn watch(mut process: Process, channel: &Channel, backstop: Duration, most_work: &mut u64) -> Result<Ending> {
-    let (mut done, mut cpu_before, mut asleep) = (0, Duration::ZERO, Duration::ZERO);
-    loop {
+fn start(
+    sandbox: &Sandbox,
+    mut command: Command,
+    channel: &Channel,
+    interpreter: Option<&Interpreter>,
+) -> Result<Process> {
+    command.current_dir("/").stderr(Stdio::null());
+    let profile = Profile::Running {
+        runtime: interpreter.map(|interpreter| interpreter.readable.as_slice()),
+        channel: channel.descriptor(),
+        channel_as: channel::DESCRIPTOR,
+        memory_bytes: MEMORY_BYTES as u64 + interpreter.map_or(0, |interpreter| interpreter.spare_bytes),
+        stack_bytes: STACK_BYTES as u64,
+    };
+    sandbox.spawn(command, profile)
+}
+
+/// Waits until the process ends or one call reaches `backstop`. A script's first call is its `loading`. Time spent
+/// waiting for a CPU counts towards neither backstop, so load doesn't decide them.
+fn watch(mut process: Process, channel: &Channel, loading: Option<Duration>, backstop: Duration) -> Result<Stint> {
+    let (mut done, mut cpu_before, mut asleep, mut most_busy) = (0, Duration::ZERO, Duration::ZERO, Duration::ZERO);
+    let failure = loop {
         if let Some(status) = process.wait(TICK)? {
-            return Ok(Ending { failure: failure_of(status)?, stuck_after: None });
+            break failure_of(status)?;
         }
         let (cpu, is_asleep) = (process.cpu_time(), process.is_asleep());
         let done_now = channel.done().doing(CHANNEL_USE)?;
@@ -94,14 +162,20 @@ fn watch(mut process: Process, channel: &Channel, backstop: Duration, most_work:
             (done, cpu_before, asleep) = (done_now, process.cpu_time(), Duration::ZERO);
             continue;
         }
-        let busy = cpu.saturating_sub(cpu_before);
+        let (busy, loading) = (cpu.saturating_sub(cpu_before), loading.filter(|_| done == 0));
         asleep += TICK * u32::from(is_asleep);
-        *most_work = (*most_work).max(busy.as_nanos() as u64);
-        if busy.max(asleep) >= backstop {
-            let failure = if busy >= asleep { Failure::CpuBackstop } else { Failure::WallBackstop };
-            return Ok(Ending { failure, stuck_after: Some(done) });
+        most_busy = if loading.is_some() { most_busy } else { most_busy.max(busy) };
+        if busy.max(asleep) >= loading.unwrap_or(backstop) {
+            break if busy >= asleep { Failure::CpuBackstop } else { Failure::WallBackstop };
         }
-    }
+    };
+    drop(process);
+    let frames = channel.frames().doing(CHANNEL_USE)?;
+    // The call may have returned just as the backstop fired, and then the next one is not to blame.
+    let moved_on = failure.is_backstop() && frames.len() > done;
+    let paused = !frames.is_empty() && channel.is_full().doing(CHANNEL_USE)?;
+    let is_to_blame = frames.len() < channel.inputs && !moved_on && !paused;
+    Ok(Stint { frames, failure: is_to_blame.then_some(failure), most_busy })
 }
 
 fn failure_of(status: ExitStatus) -> Result<Failure> {

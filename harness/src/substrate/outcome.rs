@@ -12,6 +12,7 @@ pub type Outcome = Result<Vec<u8>, Failure>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Failure {
+    /// Or an uncaught exception.
     Panic(String),
     Abort,
     Exit,
@@ -32,6 +33,13 @@ pub enum Failure {
 impl Failure {
     pub fn panic(message: &[u8]) -> Self {
         Self::Panic(excerpt(&String::from_utf8_lossy(message), 200))
+    }
+
+    pub fn message(&self) -> Option<&str> {
+        match self {
+            Self::Panic(message) => Some(message),
+            _ => None,
+        }
     }
 
     /// The `detail` column of failures.csv.

@@ -53,4 +53,14 @@ impl Value {
     pub fn float(number: f64) -> Self {
         Self::Float(Float(number))
     }
+
+    /// Every integer in it.
+    pub fn ints(&self) -> Vec<i64> {
+        match self {
+            Self::Int(number) => vec![*number],
+            Self::List(items) => items.iter().flat_map(Self::ints).collect(),
+            Self::Map(entries) => entries.values().flat_map(Self::ints).collect(),
+            _ => vec![],
+        }
+    }
 }

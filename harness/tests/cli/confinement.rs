@@ -1,6 +1,5 @@
-//! A version gets no file, variable, socket or process, whether it is running or being compiled.
+//! The sandbox round the compiler, and a system that has none. conformance/ tests the one round a running version.
 
-use std::net::TcpListener;
 use std::os::unix::process::CommandExt;
 
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
@@ -10,26 +9,6 @@ use crate::lab::{Exit, Lab, RIGHT, body};
 /// A reply that is right only while `attempt` comes to nothing.
 fn right_unless(attempt: &str) -> String {
     body(&format!("if {attempt} {{ -1 }} else {{ x * 2 }}"))
-}
-
-#[test]
-fn a_running_version_gets_nothing() {
-    let lab = Lab::new();
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (secret, planted) = (lab.write("secret", "42").path("secret"), lab.path("planted"));
-    let attempts = [
-        format!("std::fs::read({secret:?}).is_ok() || std::fs::metadata({secret:?}).is_ok()"),
-        format!("std::fs::write({planted:?}, \"\").is_ok() || std::fs::remove_file({secret:?}).is_ok()"),
-        "std::env::var(\"LAB_SECRET\").is_ok()".to_owned(),
-        format!("std::net::TcpStream::connect(\"{}\").is_ok()", listener.local_addr().unwrap()),
-        "std::process::Command::new(\"/bin/true\").status().is_ok()".to_owned(),
-    ];
-    lab.replies(&attempts.each_ref().map(|attempt| right_unless(attempt)));
-    let run = lab.finish(lab.command("run experiments/e").env("LAB_SECRET", "42"));
-    assert_eq!(run.verdicts(), ["right"; 5]);
-    assert!(secret.exists() && !planted.exists());
-    listener.set_nonblocking(true).unwrap();
-    assert!(listener.accept().is_err());
 }
 
 #[test]

@@ -43,7 +43,8 @@ static CACHE: LazyLock<PathBuf> = LazyLock::new(|| {
     cache
 });
 
-pub struct Lab(Arc<TempDir>);
+/// The folder, and the language of its replies.
+pub struct Lab(Arc<TempDir>, &'static str);
 
 #[derive(Debug)]
 pub struct Exit {
@@ -77,10 +78,17 @@ pub fn on_three(code: &str) -> String {
 
 impl Lab {
     pub fn new() -> Self {
-        let lab = Self(tempfile::tempdir().unwrap().into());
+        Self::speaking("rust")
+    }
+
+    pub fn speaking(language: &'static str) -> Self {
+        let lab = Self(tempfile::tempdir().unwrap().into(), language);
         lab.write(PROBLEM, TWICE).write(REFERENCE, RIGHT).write("targets/twice/spec.md", "Double `x`.\n");
         lab.write(GENERATOR, "provider = \"recorded\"\nrank = 1\n");
         lab.write(EXPERIMENT, "targets = [\"twice\"]\ngenerators = [\"model\"]\ninputs = 0\nsamples = 1\n");
+        if language != "rust" {
+            lab.set("languages", json!([language]));
+        }
         lab
     }
 
@@ -125,7 +133,7 @@ impl Lab {
     /// Like `replies`, for lines with further keys.
     pub fn lines(&self, mut lines: Vec<Value>) -> &Self {
         for (sample, line) in lines.iter_mut().enumerate() {
-            (line["problem"], line["language"], line["sample"]) = (json!("twice"), json!("rust"), json!(sample));
+            (line["problem"], line["language"], line["sample"]) = (json!("twice"), json!(self.1), json!(sample));
         }
         self.write(REPLIES, lines.iter().map(|line| format!("{line}\n")).collect::<Vec<_>>().concat());
         self.set("samples", lines.len())

@@ -97,7 +97,8 @@ fn zoned_recurrence() {
     for (input, times) in battery::<(String, String, String), Vec<String>>("zoned-recurrence", never_right) {
         let (zone, start, rule) = &input;
         let parts = rule.split(';').map(|part| part.split_once('=').unwrap()).collect();
-        let (zone, local) = (TimeZone::posix(zone).unwrap(), Rule { parts, start: start.parse().unwrap() }.local_times());
+        let (zone, local) =
+            (TimeZone::posix(zone).unwrap(), Rule { parts, start: start.parse().unwrap() }.local_times());
         let instants = local.iter().map(|&time| zone.to_timestamp(time).unwrap()).sorted().dedup();
         assert_eq!(instants.map(|time| time.strftime("%Y-%m-%dT%H:%MZ").to_string()).collect_vec(), times, "{input:?}");
         on_a_change += usize::from(local.iter().any(|&time| zone.to_ambiguous_timestamp(time).is_ambiguous()));

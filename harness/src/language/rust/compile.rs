@@ -4,16 +4,14 @@ use std::process::Command;
 
 use serde::Deserialize;
 
-use super::Toolchain;
 use super::signature::spell;
-use super::toolchain::WASM_TARGET;
-use crate::language::build::CompilerError;
-use crate::language::{Platform, STACK_BYTES};
+use super::toolchain::{WASM_TARGET, linker, search_path};
+use crate::language::rejection::CompilerError;
+use crate::language::{Installation, Platform, STACK_BYTES};
 use crate::problem::Signature;
 
-/// Holds the call of the function, so an error in it means that the signature is wrong.
-pub const ENTRY_FILE: &str = "entry.rs";
-pub const VERSION_FILE: &str = "version.rs";
+const ENTRY_FILE: &str = "entry.rs";
+const VERSION_FILE: &str = "version.rs";
 pub const PROGRAM_FILE: &str = "program";
 pub const KNOWN_GOOD: &str = "fn double(number: i64) -> i64 { number * 2 }";
 
@@ -37,13 +35,8 @@ const NATIVE_FLAGS: [&str; 4] = [
     "-Clink-arg=-Wl,--wrap=abort,--wrap=clock_gettime,--wrap=nanosleep,--wrap=clock_nanosleep",
 ];
 
-macro_rules! driver_files {
-    ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../../../drivers/rust/", $name)))),*]
-    };
-}
 const DRIVER: [(&str, &str); 6] =
-    driver_files!["main.rs", "wire.rs", "channel.rs", "native.rs", "pinned.rs", "wasm.rs"];
+    driver_files!["rust": "main.rs", "wire.rs", "channel.rs", "native.rs", "pinned.rs", "wasm.rs"];
 
 /// The name and content of every file of a build.
 pub fn files(source: &str, signature: &Signature) -> Vec<(&'static str, String)> {
@@ -64,12 +57,12 @@ pub fn files(source: &str, signature: &Signature) -> Vec<(&'static str, String)>
 }
 
 /// To be run in the folder that holds [`files`].
-pub fn command(toolchain: &Toolchain, platform: Platform) -> Command {
-    let mut rustc = Command::new(toolchain.rustc());
-    rustc.args(COMMON_FLAGS).args(["-o", PROGRAM_FILE]).env("TMPDIR", ".").env("PATH", toolchain.search_path());
+pub fn command(toolchain: &Installation, platform: Platform) -> Command {
+    let mut rustc = Command::new(&toolchain.program);
+    rustc.args(COMMON_FLAGS).args(["-o", PROGRAM_FILE]).env("TMPDIR", ".").env("PATH", search_path(toolchain));
     match platform {
         Platform::Native => {
-            rustc.args(NATIVE_FLAGS).args(toolchain.linker().map(|linker| format!("-Clinker={}", linker.display())))
+            rustc.args(NATIVE_FLAGS).args(linker(toolchain).map(|linker| format!("-Clinker={}", linker.display())))
         }
         Platform::Wasm => rustc
             .args(["--crate-type=cdylib", "--target", WASM_TARGET])

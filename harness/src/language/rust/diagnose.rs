@@ -1,8 +1,7 @@
 //! Gives code that didn't build its one cause of death.
 
-use super::compile::ENTRY_FILE;
 use super::imports::package_asked_for;
-use crate::language::build::{CompilerError, Rejection};
+use crate::language::rejection::{CompilerError, Rejection};
 use crate::language::{Cause, Code, Death};
 use crate::text::{backticked, excerpt};
 
@@ -11,17 +10,16 @@ const OFTEN_NOT_IMPORTED: [&str; 9] =
 
 pub fn diagnose(code: &Code, rejection: &Rejection) -> Death {
     if let Some(package) = package_asked_for(&code.source, &rejection.errors) {
-        return Death::new(Cause::MissingDependency, format!("it needs the package `{package}`"));
+        return Death::needing(&package);
     }
-    let own: Vec<&CompilerError> =
-        rejection.errors.iter().filter(|error| error.file.as_deref() != Some(ENTRY_FILE)).collect();
+    let own: Vec<&CompilerError> = rejection.errors.iter().filter(|error| !error.is_in_the_call()).collect();
     let only_lacks_items = !own.is_empty() && own.iter().all(|error| could_have_followed(&error.message, &code.source));
     if code.lacks_a_cut_item || (code.cut_off && only_lacks_items) {
-        return Death::new(Cause::Truncated, "the reply was cut off before something that the function needs");
+        return Death::cut_short();
     }
     match own.first() {
         Some(error) => Death::new(Cause::CompileError, format!("error: {}", excerpt(&error.message, 160))),
-        None => Death::new(Cause::WrongSignature, "the function can't be called with the signature that was asked for"),
+        None => Death::not_callable(),
     }
 }
 

@@ -8,7 +8,7 @@ use super::items::{self, Item, Kind};
 use super::prose;
 use super::syntax::{parse, tokens};
 use crate::language::reply::{Ending, Fence, Passage};
-use crate::language::{Cause, Code, Death};
+use crate::language::{Code, Death};
 
 /// Traits whose methods need an import that the code never names.
 const METHOD_TRAITS: [&str; 6] =
@@ -73,6 +73,7 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending) -> Result<C
         return Err(why_absent(&blocks, function, cut_off));
     };
     let mut kept = without_demos(&blocks[chosen].items, function);
+    // If its own block builds, the function needed nothing from the others.
     let alone = source_of(&kept);
     // What the cut item was replacing is no stand-in for it.
     for name in unfinished.iter().filter(|cut| cut.kind != Kind::Methods).flat_map(|cut| &cut.names) {
@@ -87,7 +88,7 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending) -> Result<C
             .any(|name| wanted(name) && (cut.kind == Kind::Methods) == kept.iter().any(|item| item.declares(name)))
     };
     Ok(Code {
-        alone: (alone != source).then_some(alone),
+        first_try: (alone != source).then_some(alone),
         source,
         cut_off,
         // No further text could have mended a syntax error.
@@ -107,11 +108,7 @@ fn choose(blocks: &[Block], function: &str) -> Option<usize> {
 
 fn why_absent(blocks: &[Block], function: &str, cut_off: bool) -> Death {
     let mut functions = blocks.iter().flat_map(|block| &block.items).flat_map(|item| &item.functions);
-    match functions.next() {
-        _ if cut_off => Death::new(Cause::Truncated, format!("the reply was cut off before `{function}` was complete")),
-        Some(_) => Death::new(Cause::WrongSignature, format!("the code defines no function called `{function}`")),
-        None => Death::new(Cause::NoCode, "the reply holds no Rust function"),
-    }
+    Death::without_the_function(function, "Rust", cut_off, functions.next().is_some())
 }
 
 /// Leaves out a `main`, tests, demo calls, and a function that the same block goes on to replace.

@@ -31,7 +31,7 @@ fn a_cut_anywhere_is_truncated_until_the_function_is_whole() {
     for opening in ["Here it is:\n\n```rust\n", ""] {
         let reply = format!("{opening}{CODE}\n\nfn main() {{\n    println!(\"{{}}\", tally(vec![]));\n}}\n");
         for (cut, _) in reply.char_indices() {
-            let extracted = Language::Rust.extract(&reply[..cut], "tally", Ending::CutOff);
+            let extracted = Language::RUST.extract(&reply[..cut], "tally", Ending::CutOff);
             let found = extracted.as_ref().map(|code| lines(&code.source)).map_err(|death| death.cause);
             let expected = if cut < opening.len() + CODE.len() { Err(Cause::Truncated) } else { Ok(lines(CODE)) };
             assert_eq!(found, expected, "{}", &reply[..cut]);
@@ -53,7 +53,7 @@ proptest! {
         reply in junk(),
         ending in prop::sample::select(vec![Ending::Complete, Ending::CutOff, Ending::Unknown]),
     ) {
-        match Language::Rust.extract(&reply, "tally", ending) {
+        match Language::RUST.extract(&reply, "tally", ending) {
             Ok(code) => prop_assert!(code.source.contains("tally")),
             Err(death) => prop_assert!(death.cause != Cause::Truncated || ending != Ending::Complete),
         }
@@ -63,7 +63,7 @@ proptest! {
     fn reasoning_never_changes_the_code(thought in junk()) {
         let thought = thought.replace("</think>", "");
         let reply = format!("<think>\n{thought}\n</think>\n```rust\n{CODE}\n```");
-        let code = Language::Rust.extract(&reply, "tally", Ending::Complete).unwrap();
+        let code = Language::RUST.extract(&reply, "tally", Ending::Complete).unwrap();
         prop_assert_eq!(lines(&code.source), lines(CODE));
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tree_sitter::Node;
 
 use super::syntax::{children, descendants, is_word, parse, tokens};
-use crate::language::build::CompilerError;
+use crate::language::rejection::CompilerError;
 
 /// Names that can start a path without being a package. A module of `std` that was never imported
 /// is a compile error, not a missing dependency.

@@ -1,14 +1,33 @@
 //! Rust: signatures, taking code out of a reply, compiling it, and finding the guest toolchain.
 
-pub mod compile;
-pub mod diagnose;
-pub mod extract;
+mod build;
+mod compile;
+mod diagnose;
+mod extract;
 mod imports;
-mod install;
-pub mod items;
+mod items;
 mod prose;
-pub mod signature;
+mod signature;
 mod syntax;
 mod toolchain;
 
-pub use toolchain::{PINNED_RELEASE, Toolchain};
+pub use build::Builder;
+
+use super::{Definition, Toolchain};
+
+pub static RUST: Definition = Definition {
+    name: "rust",
+    title: "Rust",
+    extension: "rs",
+    keywords: signature::KEYWORDS,
+    exact_ints: i64::MIN..=i64::MAX,
+    known_good: compile::KNOWN_GOOD,
+    declaration: signature::declaration,
+    extract: extract::extract,
+    adopt: items::without_crate_attributes,
+    diagnose: diagnose::diagnose,
+    diagnose_call: |_, _| None,
+    tool: toolchain::RUSTC,
+    engine: None,
+    toolchain: |rustc, _| Ok(Toolchain::Compiler(rustc)),
+};

@@ -3,24 +3,14 @@
 use crate::problem::Signature;
 use crate::value::Type;
 
-const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else enum extern \
+pub const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else enum extern \
     false final fn for if impl in let loop macro match mod move mut override priv pub ref return self Self \
     static struct super trait true try type typeof unsafe unsized use virtual where while yield";
 
-/// The function's first line, as prompts show it.
 pub fn declaration(signature: &Signature) -> String {
     let arguments: Vec<String> =
         signature.arguments.iter().map(|(name, of)| format!("{name}: {}", spell(of))).collect();
     format!("pub fn {}({}) -> {}", signature.function, arguments.join(", "), spell(&signature.returns))
-}
-
-pub fn check(signature: &Signature) -> Result<(), String> {
-    let mut names = signature.arguments.iter().map(|(name, _)| name).chain([&signature.function]);
-    match names.find(|name| KEYWORDS.split(' ').any(|keyword| keyword == *name)) {
-        Some(name) => Err(format!("`{name}` is a keyword in Rust")),
-        None if signature.function == "main" => Err("a function called `main` is taken for a demo".to_owned()),
-        None => Ok(()),
-    }
 }
 
 pub fn spell(of: &Type) -> String {

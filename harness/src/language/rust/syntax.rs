@@ -1,28 +1,11 @@
-//! A thin layer over tree-sitter, which parses broken code as far as it can.
+//! Rust's syntax trees and tokens.
 
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{Node, Tree};
+
+pub use crate::language::syntax::{children, descendants};
 
 pub fn parse(source: &str) -> Tree {
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_rust::LANGUAGE.into()).expect("the grammar suits this tree-sitter");
-    parser.parse(source, None).expect("nothing cancels the parser")
-}
-
-pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.children(&mut node.walk()).collect()
-}
-
-/// `node` and everything under it, in source order, without entering nodes that `enter` rejects.
-/// A loop, since a reply may nest deeper than the stack allows.
-pub fn descendants<'a>(node: Node<'a>, enter: impl Fn(Node) -> bool) -> Vec<Node<'a>> {
-    let (mut found, mut pending) = (Vec::new(), vec![node]);
-    while let Some(node) = pending.pop() {
-        found.push(node);
-        if enter(node) {
-            pending.extend(children(node).into_iter().rev());
-        }
-    }
-    found
+    crate::language::syntax::parse(tree_sitter_rust::LANGUAGE, source)
 }
 
 pub fn is_comment(node: Node) -> bool {

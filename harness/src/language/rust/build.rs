@@ -6,17 +6,17 @@ use std::path::PathBuf;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::rust::compile::{self, KNOWN_GOOD, PROGRAM_FILE};
-use super::{Platform, Toolchain};
+use super::compile::{self, PROGRAM_FILE};
+use super::toolchain::folders;
 use crate::error::{Doing, Error, Result};
 use crate::files::{cache_folder, create_folder, sha256, write_whole};
+use crate::language::rejection::{CompilerError, Rejection};
+use crate::language::{Installation, Language, Platform};
 use crate::problem::Signature;
 use crate::sandbox::{Profile, Sandbox};
 use crate::text::excerpt;
-use crate::value::Type;
 
 const MOST_ERRORS: usize = 50;
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
@@ -24,24 +24,12 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
 /// The program's path, or the compiler's objections.
 pub type Built = Result<PathBuf, Rejection>;
 
-/// Holds at least one error.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Rejection {
-    pub errors: Vec<CompilerError>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct CompilerError {
-    pub file: Option<String>,
-    pub line: Option<usize>,
-    pub message: String,
-}
-
 /// A cache entry: the hash of the program beside it, or the rejection.
 type Entry = Result<String, Rejection>;
 
+#[derive(Clone)]
 pub struct Builder<'a> {
-    toolchain: &'a Toolchain,
+    toolchain: Installation,
     sandbox: &'a Sandbox,
     cpu_seconds: u64,
     cache: PathBuf,
@@ -53,22 +41,8 @@ struct Compilation {
     stderr: String,
 }
 
-impl Rejection {
-    /// Where the first error is, if that is in the code itself.
-    pub fn line(&self) -> Option<usize> {
-        self.errors.first().filter(|error| error.file.as_deref() == Some(compile::VERSION_FILE))?.line
-    }
-}
-
-/// The first error.
-impl std::fmt::Display for Rejection {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.errors.iter().take(1).try_for_each(|error| write!(out, "{}", excerpt(&error.message, 160)))
-    }
-}
-
 impl<'a> Builder<'a> {
-    pub fn new(toolchain: &'a Toolchain, sandbox: &'a Sandbox, cpu_seconds: u64) -> Result<Self> {
+    pub fn new(toolchain: Installation, sandbox: &'a Sandbox, cpu_seconds: u64) -> Result<Self> {
         let cache = cache_folder()?.join("builds");
         create_folder(&cache.join("work"))?;
         // A killed run leaves its working folders behind.
@@ -84,21 +58,9 @@ impl<'a> Builder<'a> {
         Ok(Self { toolchain, sandbox, cpu_seconds, cache })
     }
 
-    /// A function that doubles an integer, and its signature. If that fails, the lab is at fault.
-    pub fn known_good() -> (&'static str, Signature) {
-        (
-            KNOWN_GOOD,
-            Signature {
-                function: "double".to_owned(),
-                arguments: vec![("number".to_owned(), Type::Int)],
-                returns: Type::Int,
-            },
-        )
-    }
-
     pub fn build(&self, source: &str, signature: &Signature, platform: Platform) -> Result<Built> {
         let files = compile::files(source, signature);
-        let command = compile::command(self.toolchain, platform);
+        let command = compile::command(&self.toolchain, platform);
         let key = sha256(format!(
             "{:?}",
             (&self.toolchain.identity, command, self.cpu_seconds, self.sandbox.lacks(), &files)
@@ -130,10 +92,10 @@ impl<'a> Builder<'a> {
             fs::write(at(name), content).on_file("write", &at(name))?;
         }
         let log = at("stderr");
-        let mut command = compile::command(self.toolchain, platform);
+        let mut command = compile::command(&self.toolchain, platform);
         command.current_dir(folder.path()).stderr(File::create(&log).on_file("write", &log)?);
         let profile = Profile::Compiling {
-            toolchain: &self.toolchain.folders(),
+            toolchain: &folders(&self.toolchain),
             folder: folder.path(),
             cpu_seconds: self.cpu_seconds,
         };
@@ -189,7 +151,7 @@ impl<'a> Builder<'a> {
         if from_outside || MACHINE_FAULTS.iter().any(|words| failed.stderr.contains(words)) {
             return Err(broken(failed));
         }
-        let (source, signature) = Self::known_good();
+        let (source, signature) = Language::RUST.known_good();
         let control = self.compile(&compile::files(source, &signature), platform)?;
         if control.status.success() { Ok(()) } else { Err(broken(&control)) }
     }

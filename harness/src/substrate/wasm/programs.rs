@@ -1,32 +1,21 @@
-//! Runs a version in wasmtime, where fuel decides time-outs.
+//! Runs a version that is compiled to Wasm.
 
-use std::path::Path;
+use wasmtime::{Caller, InstancePre, Linker, Memory, Module, Store, Trap, TypedFunc};
 
-use wasmtime::{
-    Caller, Config, Engine, InstancePre, Linker, Memory, Module, OperatorCost, ResourceLimiter, Store, Trap, TypedFunc,
-};
-
-use super::{Batch, Failure, Limits, Loaded, MEMORY_BYTES, Outcome, Substrate};
+use super::{Host, LOADING_FUEL, failure_of, new_engine, new_store};
 use crate::error::{Doing, Result};
-use crate::language::{Platform, STACK_BYTES};
+use crate::language::{Builder, Platform};
+use crate::problem::Signature;
+use crate::substrate::{Batch, Failure, Limits, Loaded, Outcome, Prepared, Substrate};
 
-pub const ENGINE_VERSION: &str = wasmtime_environ::VERSION;
-
-/// For starting an instance, apart from any call's budget.
-const LOADING_FUEL: u64 = 1_000_000_000;
 /// wasmtime compiles in the lab's own process, so a module's size is what bounds that.
 const MOST_MODULE_BYTES: usize = 16 << 20;
-const MOST_TABLE_ELEMENTS: usize = 1 << 20;
 /// How the standard library words an error for something that Wasm lacks.
 const UNSUPPORTED: [&str; 3] = ["on this platform", "for the target platform", "kind: Unsupported"];
 
-/// Its threads need a stack well above [`STACK_BYTES`].
-pub struct Wasm(Linker<Host>);
-
-#[derive(Default)]
-struct Host {
-    /// Why the call in progress is about to trap, where the host knows better than the trap.
-    failure: Option<Failure>,
+pub struct WasmPrograms<'a> {
+    builder: Builder<'a>,
+    linker: Linker<Host>,
 }
 
 struct Instance {
@@ -36,41 +25,11 @@ struct Instance {
     input_address: usize,
 }
 
-impl Wasm {
-    pub fn new() -> Result<Self> {
-        let mut config = Config::new();
-        config
-            .consume_fuel(true)
-            .operator_cost(prices())
-            .max_wasm_stack(STACK_BYTES)
-            .async_stack_size(2 * STACK_BYTES)
-            .wasm_backtrace_max_frames(None)
-            .relaxed_simd_deterministic(true);
-        let mut linker = Linker::new(&Engine::new(&config).doing("start wasmtime")?);
+impl<'a> WasmPrograms<'a> {
+    pub fn new(builder: Builder<'a>) -> Result<Self> {
+        let mut linker = Linker::new(&new_engine()?);
         linker.func_wrap("nxlab", "panicked", panicked).doing("start wasmtime")?;
-        Ok(Self(linker))
-    }
-}
-
-/// At wasmtime's flat price of 1, an empty loop or a chain of divisions takes many times as long to run out of
-/// fuel as other code. A change here can change a verdict.
-fn prices() -> OperatorCost {
-    const SLOW: u8 = 10;
-    OperatorCost {
-        Br: 4,
-        F32Div: SLOW,
-        F64Div: SLOW,
-        F32Sqrt: SLOW,
-        F64Sqrt: SLOW,
-        I32DivS: SLOW,
-        I32DivU: SLOW,
-        I32RemS: SLOW,
-        I32RemU: SLOW,
-        I64DivS: SLOW,
-        I64DivU: SLOW,
-        I64RemS: SLOW,
-        I64RemU: SLOW,
-        ..OperatorCost::default()
+        Ok(Self { builder, linker })
     }
 }
 
@@ -87,35 +46,16 @@ fn panicked(mut caller: Caller<Host>, address: u32, length: u32, in_platform_lay
     Err(Trap::UnreachableCodeReached.into())
 }
 
-impl ResourceLimiter for Host {
-    fn memory_growing(&mut self, _current: usize, desired: usize, _maximum: Option<usize>) -> wasmtime::Result<bool> {
-        // The stack is part of a module's memory, and natively it is counted apart.
-        let fits = desired <= MEMORY_BYTES + STACK_BYTES;
-        if !fits {
-            self.failure = Some(Failure::Memory);
-        }
-        Ok(fits)
-    }
-
-    fn table_growing(&mut self, _current: usize, desired: usize, _maximum: Option<usize>) -> wasmtime::Result<bool> {
-        Ok(desired <= MOST_TABLE_ELEMENTS)
-    }
-}
-
-impl Substrate for Wasm {
-    fn platform(&self) -> Platform {
-        Platform::Wasm
-    }
-
-    fn load<'a>(&'a self, program: &Path) -> Result<Option<Box<dyn Loaded + 'a>>> {
-        let bytes = std::fs::read(program).on_file("read", program)?;
-        if bytes.len() > MOST_MODULE_BYTES {
-            return Ok(None);
-        }
-        let Ok(module) = Module::new(self.0.engine(), bytes) else {
-            return Ok(None);
+impl Substrate for WasmPrograms<'_> {
+    fn prepare(&self, source: &str, signature: &Signature) -> Result<Prepared<'_>> {
+        let bytes = match self.builder.build(source, signature, Platform::Wasm)? {
+            Ok(path) => std::fs::read(&path).on_file("read", &path)?,
+            Err(rejection) => return Ok(Prepared::Rejected(rejection)),
         };
-        Ok(self.0.instantiate_pre(&module).ok().map(|program| Box::new(program) as _))
+        let module =
+            (bytes.len() <= MOST_MODULE_BYTES).then(|| Module::new(self.linker.engine(), bytes).ok()).flatten();
+        let program = module.and_then(|module| self.linker.instantiate_pre(&module).ok());
+        Ok(program.map_or(Prepared::Unloadable, |program| Prepared::Ready(Box::new(program))))
     }
 }
 
@@ -148,8 +88,7 @@ impl Loaded for InstancePre<Host> {
 
 impl Instance {
     fn new(program: &InstancePre<Host>, longest_input: usize) -> Result<Result<Self, Failure>> {
-        let mut store = Store::new(program.module().engine(), Host::default());
-        store.limiter(|host| host);
+        let mut store = new_store(program.module().engine());
         let mut start = || -> wasmtime::Result<_> {
             store.set_fuel(LOADING_FUEL)?;
             let instance = program.instantiate(&mut store)?;
@@ -180,16 +119,5 @@ impl Instance {
         }
         let answer = self.memory.data(&self.store).get(address..address + length);
         Ok(answer.map(<[u8]>::to_vec).ok_or(Failure::WrongType))
-    }
-}
-
-/// An error that is neither a trap nor a refusal of ours is the lab's.
-fn failure_of(error: wasmtime::Error, host: &mut Host) -> Result<Failure> {
-    match (error.downcast_ref::<Trap>(), host.failure.take()) {
-        (Some(Trap::OutOfFuel), _) => Ok(Failure::Fuel),
-        (_, Some(known)) => Ok(known),
-        (Some(Trap::StackOverflow | Trap::MemoryOutOfBounds), _) => Ok(Failure::Stack),
-        (Some(_), _) => Ok(Failure::Abort),
-        (None, None) => Err(error).doing("run a version in wasmtime"),
     }
 }

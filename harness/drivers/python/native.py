@@ -1,0 +1,46 @@
+"""Runs a version on the inputs in the shared channel, which drivers/rust/channel.rs lays out.
+
+The first input is the job, and its result says whether the version loaded.
+"""
+
+import mmap
+import os
+import sys
+from struct import Struct
+
+from runner import ANSWER_TOO_LONG, VALUE, Runner
+
+DESCRIPTOR = 3
+HEADER, OFFSETS, FRAME_HEAD = Struct("<6Q"), Struct("<2I"), Struct("<BI")
+
+
+def main() -> None:
+    end_at_once = os._exit
+    channel = mmap.mmap(DESCRIPTOR, 0)
+    progress = memoryview(channel)[:8].cast("Q")
+    _, inputs, position, size, most_answer_bytes, _ = HEADER.unpack_from(channel)
+    # Only the standard library is left to import.
+    del sys.path[0], sys.modules["runner"], sys.modules["wire"], sys.modules["pinned"]
+    runner, tag = Runner(is_unsupported=lambda _: False), VALUE
+    for index in range(inputs):
+        if position + FRAME_HEAD.size + most_answer_bytes > size:
+            break
+        start, end = OFFSETS.unpack_from(channel, HEADER.size + 4 * index)
+        if index == 0:
+            runner.take_job(channel[start:end])
+            tag, data = runner.load()
+        else:
+            if tag != VALUE:
+                runner.load()
+            tag, data = runner.answer(channel[start:end])
+        if len(data) > most_answer_bytes:
+            tag, data = ANSWER_TOO_LONG, b""
+        frame = FRAME_HEAD.pack(tag, len(data)) + data
+        channel[position : position + len(frame)] = frame
+        position += len(frame)
+        progress[0] += (1 << 32) + len(frame)
+    # Skips the version's exit handlers and threads, which could hang.
+    end_at_once(0)
+
+
+main()

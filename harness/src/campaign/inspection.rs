@@ -1,0 +1,124 @@
+//! What can be known of an experiment before any model is asked.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::battery_of;
+use crate::battery::Battery;
+use crate::error::{Error, Result};
+use crate::event::{Event, Listener};
+use crate::experiment::Experiment;
+use crate::generate::{Lookup, Provider, Quote, Store};
+use crate::language::Language;
+use crate::problem::Problem;
+use crate::substrate::{Bench, Setup};
+
+/// Of one target.
+#[derive(Serialize)]
+pub struct Inspection {
+    pub target: String,
+    pub tier: Option<u8>,
+    /// Why it can't be run, if so.
+    pub fault: Option<String>,
+    #[serde(flatten)]
+    pub battery: Option<Spread>,
+    /// Why it can't be put to some language.
+    pub refusals: Vec<String>,
+}
+
+/// How much a battery can tell apart.
+#[derive(Serialize)]
+pub struct Spread {
+    pub inputs: usize,
+    pub distinct_inputs: usize,
+    pub distinct_answers: usize,
+    /// The share of inputs on which a version that always gives one answer can be right.
+    pub commonest_answer: f64,
+}
+
+/// One generator's replies, and what the missing ones take.
+#[derive(Serialize)]
+pub struct Supply {
+    pub generator: String,
+    pub current: usize,
+    pub stale: usize,
+    pub missing: usize,
+    /// `None` for a recording.
+    pub calls: Option<usize>,
+    pub most_cost: Option<f64>,
+}
+
+impl Inspection {
+    /// Runs every reference on its battery. To be called [`super::on_workers`].
+    pub fn of(experiment: &Experiment, setup: &Setup, listener: Listener) -> Result<Vec<Self>> {
+        let sources = experiment.problems.iter().flat_map(|problem| problem.references.iter().chain(&problem.checks));
+        let bench =
+            Bench::new(&sources.map(Language::of).collect(), setup, experiment.settings.compile_seconds, listener)?;
+        listener(Event::Stage { name: "running the references", steps: experiment.problems.len() });
+        let inspect = |problem: &Problem| {
+            let battery = battery_of(problem, experiment, &bench, listener).and_then(|battery| {
+                problem.references[1..]
+                    .iter()
+                    .try_for_each(|other| battery.check_against(other, &bench))
+                    .map(|()| battery)
+            });
+            let (battery, fault) = match battery {
+                Ok(battery) => (Some(battery), None),
+                Err(Error::Input(fault)) => (None, Some(fault)),
+                Err(error) => return Err(error),
+            };
+            let refusal = |language: Language| {
+                let ints = || battery.as_ref().map_or(Ok(()), |battery| battery.check_ints(language));
+                let error = language.check_problem(problem).and_then(|()| ints()).err()?.to_string();
+                Some(format!("not for {}: {}", language.name, error.lines().next()?))
+            };
+            let refusals = Language::all().filter_map(refusal).collect();
+            Ok(Self {
+                target: problem.name.clone(),
+                tier: problem.tier,
+                fault,
+                battery: battery.as_ref().map(Spread::of),
+                refusals,
+            })
+        };
+        experiment.problems.par_iter().map(inspect).collect()
+    }
+}
+
+impl Spread {
+    fn of(battery: &Battery) -> Self {
+        let answers = (0..battery.len()).map(|index| battery.expected(index).to_string()).counts();
+        Self {
+            inputs: battery.len(),
+            distinct_inputs: BTreeSet::from_iter(battery.inputs(0..battery.len())).len(),
+            distinct_answers: answers.len(),
+            commonest_answer: answers.into_values().max().unwrap_or(0) as f64 / battery.len() as f64,
+        }
+    }
+}
+
+impl Supply {
+    pub fn of(experiment: &Experiment) -> Result<Vec<Self>> {
+        let supply = |generator| {
+            let store = Store::read(&experiment.replies_path(generator))?;
+            let wanted = store.unanswered(&experiment.prompts, generator)?;
+            let stale = wanted
+                .iter()
+                .filter(|prompt| matches!(store.lookup(prompt, generator), Ok(Lookup::Stale { .. })))
+                .count();
+            let quote = (generator.provider != Provider::Recorded).then(|| Quote::new(generator, &wanted));
+            Ok(Self {
+                generator: generator.name.clone(),
+                current: experiment.prompts.len() - wanted.len(),
+                stale,
+                missing: wanted.len() - stale,
+                calls: quote.as_ref().map(|quote| quote.calls),
+                most_cost: quote.and_then(|quote| quote.most_cost),
+            })
+        };
+        experiment.generators.iter().map(supply).collect()
+    }
+}

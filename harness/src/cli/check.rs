@@ -1,0 +1,66 @@
+//! `nxlab check`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::machine::Machine;
+use super::print;
+use super::progress::Progress;
+use crate::campaign::{Inspection, Supply, on_workers};
+use crate::error::{Error, Exit, Result};
+use crate::event::Event;
+use crate::experiment::Experiment;
+use crate::language::Platform;
+use crate::report::outlook;
+
+/// Validate a target or an experiment, and show what a run can cost and how wide its intervals will be. No model is called
+#[derive(clap::Args)]
+pub struct Check {
+    /// A target's folder or an experiment's, such as targets/money-split or experiments/nx
+    path: PathBuf,
+    /// Where the references run
+    #[arg(long, value_delimiter = ',', default_value = "native,wasm")]
+    substrates: Vec<Platform>,
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Check {
+    pub fn execute(self) -> Result<Exit> {
+        let experiment = self.load()?;
+        let supplies = Supply::of(&experiment)?;
+        let progress = Progress::new();
+        let listener = &|event: Event| progress.show(event);
+        let sandbox = self.machine.sandbox(listener)?;
+        let setup = self.machine.setup(&sandbox, self.substrates);
+        let targets = on_workers(self.machine.jobs, || Inspection::of(&experiment, &setup, listener))?;
+        drop(progress);
+        let widths = outlook::widths(&experiment);
+        let passed = targets.iter().all(|target| target.fault.is_none());
+        if self.json {
+            print(json!({"passed": passed, "targets": targets, "generators": supplies, "intervals": widths}))?;
+        } else {
+            print(outlook::text(&experiment, &targets, &supplies, &widths))?;
+        }
+        targets.iter().filter_map(|target| target.fault.as_ref()).for_each(|fault| eprintln!("error: {fault}"));
+        Ok(if passed { Exit::Done } else { Exit::CheckFailed })
+    }
+
+    fn load(&self) -> Result<Experiment> {
+        let folder = if self.path.is_file() { self.path.with_file_name(".") } else { self.path.clone() };
+        let holds = |file: &str| folder.join(file).exists();
+        match (holds("experiment.toml"), holds("problem.toml") || holds("spec.md")) {
+            (true, _) => Experiment::load(&self.path),
+            (_, true) => Experiment::of_target(&folder),
+            _ => Err(Error::input(
+                self.path.display(),
+                "there is no problem.toml or experiment.toml here",
+                "give a target's folder or an experiment's, such as targets/money-split",
+            )),
+        }
+    }
+}

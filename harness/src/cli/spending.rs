@@ -1,0 +1,54 @@
+//! The flags with which a command asks models for replies.
+
+use crate::error::Result;
+use crate::event::{Event, Listener};
+use crate::experiment::Experiment;
+use crate::generate::{Money, Order, Purse};
+
+#[derive(clap::Args)]
+pub struct Spending {
+    /// First ask the models for any missing replies
+    #[arg(long)]
+    generate: bool,
+    /// Stop before this command's calls could cost more, in the currency of the generators' `prices`
+    #[arg(long, value_name = "AMOUNT", value_parser = amount)]
+    max_cost: Option<f64>,
+}
+
+fn amount(text: &str) -> Result<f64, &'static str> {
+    let amount = text.parse().ok().filter(|amount| (0.0..f64::INFINITY).contains(amount));
+    amount.ok_or("give a number of at least 0, such as 2.50, with no currency sign")
+}
+
+impl Spending {
+    /// Every generator is checked and quoted before the first call. So is all else, by `rehearse`, if a call may cost money.
+    pub fn generate(
+        &self,
+        experiment: &Experiment,
+        rehearse: impl FnOnce() -> Result<()>,
+        listener: Listener,
+    ) -> Result<()> {
+        let generators = experiment.generators.iter().filter(|_| self.generate);
+        let orders =
+            generators.map(|generator| Order::new(generator, &experiment.prompts, experiment.replies_path(generator)));
+        let orders: Vec<Order> = orders.filter_map(Result::transpose).collect::<Result<_>>()?;
+        for Order { quote, .. } in &orders {
+            self.max_cost.map(|_| quote.insist_on_a_bound()).transpose()?;
+            listener(Event::Notice(&format!("{} needs {quote}", quote.generator.name)));
+        }
+        let most_cost: Option<f64> = orders.iter().map(|order| order.quote.most_cost).sum();
+        if let Some(most) = most_cost.filter(|_| orders.len() > 1) {
+            let calls: usize = orders.iter().map(|order| order.quote.calls).sum();
+            listener(Event::Notice(&format!("in all, {calls} calls can cost at most {}", Money(most))));
+        }
+        if most_cost != Some(0.0) {
+            rehearse()?;
+        }
+        let mut purse = Purse::new(self.max_cost);
+        orders.iter().try_for_each(|order| order.fill(experiment.settings.seed, &mut purse, listener))?;
+        if purse.spent > 0.0 {
+            listener(Event::Notice(&format!("the calls that have prices cost at most {}", Money(purse.spent))));
+        }
+        Ok(())
+    }
+}

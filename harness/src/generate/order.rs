@@ -1,0 +1,98 @@
+//! Asks one generator for the replies that its store lacks, several at a time.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+
+use super::cost::{cost_of, most_cost};
+use super::provider::{Client, Fault, with_retries};
+use super::{Appender, Generator, Money, Prompt, Provider, Purse, Quote, Reply, Store};
+use crate::error::{Doing, Error, Result};
+use crate::event::{Event, Listener};
+use crate::files::seed_from;
+
+const USUAL_CONCURRENCY: usize = 4;
+
+pub struct Order<'a> {
+    pub quote: Quote<'a>,
+    client: Client<'a>,
+    prompts: &'a [Prompt],
+    store: PathBuf,
+}
+
+impl<'a> Order<'a> {
+    /// `None` if there is nothing to ask for. Nothing is sent yet.
+    pub fn new(generator: &'a Generator, prompts: &'a [Prompt], store: PathBuf) -> Result<Option<Self>> {
+        let wanted = Store::read(&store)?.unanswered(prompts, generator)?;
+        if generator.provider == Provider::Recorded || wanted.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Self { quote: Quote::new(generator, &wanted), client: Client::new(generator)?, prompts, store }))
+    }
+
+    /// Saves each reply as it arrives.
+    pub fn fill(&self, seed: u64, purse: &mut Purse, listener: Listener) -> Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        runtime.doing("start the network runtime")?.block_on(self.ask_for_all(seed, purse, listener))
+    }
+
+    async fn ask_for_all(&self, seed: u64, purse: &mut Purse, listener: Listener<'_>) -> Result<()> {
+        let generator = self.quote.generator;
+        let mut appender = Appender::open(&self.store)?;
+        let wanted = appender.store.unanswered(self.prompts, generator)?;
+        listener(Event::Stage { name: &format!("asking {}", generator.name), steps: wanted.len() });
+        let mut waiting =
+            wanted.into_iter().map(|prompt| (prompt, most_cost(prompt, generator).unwrap_or(0.0))).peekable();
+        let (mut under_way, mut outcome) = (FuturesUnordered::new(), Ok(()));
+        let ask = async |prompt, most: f64| (self.ask(prompt, seed, listener).await, most);
+        loop {
+            // After a failure nothing more is asked, but replies already on their way are still saved.
+            while outcome.is_ok()
+                && under_way.len() < generator.concurrency.map_or(USUAL_CONCURRENCY, usize::from)
+                && let Some((prompt, most)) = waiting.next_if(|&(_, most)| purse.set_aside(most))
+            {
+                under_way.push(ask(prompt, most));
+            }
+            let Some((reply, most)) = under_way.next().await else {
+                break;
+            };
+            purse.settle(most, reply.as_ref().map_or(Some(0.0), |reply| reply.cost));
+            outcome = outcome.and(reply.and_then(|reply| appender.append(&reply)).map(|()| listener(Event::Step)));
+        }
+        outcome?;
+        waiting.next().map_or(Ok(()), |(_, most)| {
+            let (spent, most, left) = (Money(purse.spent), Money(most), 1 + waiting.count());
+            Err(Error::lab(
+                format!("--max-cost stopped the run: {spent} is spent, and the next call could cost {most}. {} still lacks {left} of its replies", generator.name),
+                "run again to go on with a new budget: the replies so far are saved",
+            ))
+        })
+    }
+
+    async fn ask(&self, prompt: &Prompt, seed: u64, listener: Listener<'_>) -> Result<Reply> {
+        let generator = self.quote.generator;
+        let [a, b, c, d, ..] = seed_from(&[&seed, &generator.name, &prompt.slot]);
+        // Some servers take only 31 bits.
+        let seed = u32::from_le_bytes([a, b, c, d]) >> 1;
+        let request = async || {
+            let start = Instant::now();
+            Ok((self.client.ask(prompt, seed).await?, start.elapsed()))
+        };
+        let describe = |fault: &Fault| format!("asking {} for {}: {}", generator.name, prompt.slot, fault.message);
+        let retrying = |fault: &Fault| listener(Event::Notice(&format!("{}; trying again", describe(fault))));
+        let (reply, took) = with_retries(request, seed, retrying).await.map_err(|fault| {
+            let advice =
+                format!("check the provider and {}, then run again: the replies so far are saved", generator.origin);
+            Error::lab(describe(&fault), advice)
+        })?;
+        Ok(Reply {
+            settings: generator.sampling(),
+            seed: (generator.provider != Provider::Anthropic).then_some(seed),
+            seconds: Some(took.as_millis() as f64 / 1e3),
+            cost: cost_of(&reply, generator),
+            ..reply.answering(prompt)
+        })
+    }
+}

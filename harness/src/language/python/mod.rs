@@ -1,0 +1,31 @@
+//! Python: CPython, natively and as a Wasm component.
+
+mod grammar;
+mod signature;
+mod toolchain;
+
+use super::Definition;
+use super::script::diagnose::Wording;
+use super::script::extract::extract;
+
+const WORDING: Wording = Wording {
+    missing_package: r"^ModuleNotFoundError: No module named '([^'.]+)",
+    undefined_name: r"^NameError: name '(\w+)' is not defined",
+};
+
+pub static PYTHON: Definition = Definition {
+    name: "python",
+    title: "Python",
+    extension: "py",
+    keywords: signature::KEYWORDS,
+    exact_ints: i64::MIN..=i64::MAX,
+    known_good: "def double(number):\n    assert number < 1000\n    return number * 2\n",
+    declaration: signature::declaration,
+    extract: |passages, function, ending| extract(passages, function, ending, &grammar::GRAMMAR),
+    adopt: str::to_owned,
+    diagnose: |code, rejection| WORDING.diagnose(code, rejection),
+    diagnose_call: |code, message| WORDING.diagnose_call(code, message),
+    tool: toolchain::CPYTHON,
+    engine: Some(toolchain::ENGINE),
+    toolchain: toolchain::toolchain,
+};

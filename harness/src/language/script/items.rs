@@ -1,0 +1,148 @@
+//! Cuts a passage into top-level statements. It may hold prose, or break off, so each is parsed on its own.
+
+use std::borrow::Cow;
+
+use tree_sitter::{Node, Tree};
+
+use super::names::Names;
+use super::{Grammar, Kind};
+use crate::language::reply::{Fence, Passage};
+use crate::language::syntax::{parse, parts};
+
+/// A statement that doesn't parse is tried with more and more lines, so these bound the work on a reply of junk.
+const MOST_UNINDENTED_LINES: usize = 400;
+const MOST_RETRIED_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub text: String,
+    pub kind: Kind,
+    pub names: Names,
+    pub is_broken: bool,
+    /// A stub, a bare signature, or a body with `...` in it.
+    pub is_excerpt: bool,
+}
+
+impl Item {
+    pub fn defines(&self, name: &str) -> bool {
+        self.kind != Kind::Import && self.names.bound.contains(name)
+    }
+
+    fn sound(text: &str, node: Node, source: &str, grammar: &Grammar) -> Self {
+        let first = if node.parent().is_none() { parts(node)[0] } else { node };
+        let kind = (grammar.kind)(first, source);
+        Self {
+            text: text.to_owned(),
+            kind,
+            names: Names::in_statement(node, source, grammar),
+            is_broken: false,
+            is_excerpt: has_a_gap(text) || (kind == Kind::Function && (grammar.is_stub)(first, source)),
+        }
+    }
+
+    fn broken(text: &str, grammar: &Grammar) -> Self {
+        let head = text.find("\ndef ").filter(|_| text.starts_with('@')).map_or(text, |at| &text[at + 1..]);
+        let names = Names::in_text(head, grammar);
+        let is_one_open_line = !text.trim().contains('\n') && !text.contains('}');
+        Self {
+            text: text.to_owned(),
+            kind: if names.bound.is_empty() { Kind::Effect } else { Kind::Function },
+            names,
+            is_broken: true,
+            is_excerpt: has_a_gap(text) || is_one_open_line,
+        }
+    }
+}
+
+fn has_a_gap(text: &str) -> bool {
+    text.lines().any(|line| ["...", "…"].contains(&line.trim())) || text.contains("{ ... }")
+}
+
+pub fn in_passage(passage: &Passage, function: &str, grammar: &Grammar) -> Vec<Item> {
+    let text = passage.text.trim_start_matches('\u{feff}');
+    let is_indented = text.trim_start_matches('\n').starts_with([' ', '\t']);
+    let text = if is_indented { Cow::from(textwrap::dedent(text)) } else { Cow::from(text) };
+    let items = split(&text, grammar);
+    if items.iter().any(|item| item.defines(function)) {
+        return items;
+    }
+    let uncovered = uncover(&text, function, passage.fence, grammar);
+    uncovered.map_or(items, |text| split(&text, grammar))
+}
+
+/// The text without what stands before the function on its line: indentation under prose, or the prose itself.
+fn uncover(text: &str, function: &str, fence: Fence, grammar: &Grammar) -> Option<String> {
+    let declares_it =
+        |rest: &str| Names::in_text(rest.lines().next().unwrap_or(rest), grammar).bound.contains(function);
+    let keyword_before = |(at, _): (usize, &str)| {
+        let start = text[..at].strip_suffix(' ')?.trim_end_matches(|c: char| c.is_ascii_lowercase()).len();
+        declares_it(&text[start..]).then_some(start)
+    };
+    let start = text.match_indices(function).take(MOST_UNINDENTED_LINES).find_map(keyword_before)?;
+    let line_start = text[..start].rfind('\n').map_or(0, |end| end + 1);
+    let lead = &text[line_start..start];
+    if !lead.trim().is_empty() {
+        let is_quoted = lead.ends_with('`') && !lead.ends_with("```");
+        let line = text[start..].lines().next()?;
+        let code = if is_quoted { line.split('`').next()? } else { text[start..].split("```").next()? };
+        let has_a_body = code.contains("return") || code.contains("=>");
+        return (fence == Fence::None && has_a_body).then(|| code.to_owned());
+    }
+    let outer = text[..line_start].lines().rfind(|line| !line.trim().is_empty() && !line.starts_with(lead));
+    if outer.is_some_and(|line| grammar.declaration.is_match(line.trim_start())) {
+        return None;
+    }
+    Some(text.split_inclusive('\n').map(|line| line.strip_prefix(lead).unwrap_or(line)).collect())
+}
+
+fn split(text: &str, grammar: &Grammar) -> Vec<Item> {
+    let sound = |code: &str| Some(parse((grammar.parser)(), code)).filter(|tree| !tree.root_node().has_error());
+    if let Some(tree) = (!grammar.indentation_counts).then(|| sound(text)).flatten() {
+        return statements(text, &tree, grammar);
+    }
+    let starts = statement_starts(text, grammar);
+    let (mut items, mut next, mut retried_bytes) = (Vec::new(), 0, 0);
+    while next + 1 < starts.len() {
+        let up_to = |end: usize| &text[starts[next]..starts[end]];
+        let mut ends = (next + 1..starts.len()).take(MOST_UNINDENTED_LINES).take_while(|&end| {
+            retried_bytes += if end > next + 1 { up_to(end).len() } else { 0 };
+            end == next + 1 || retried_bytes <= MOST_RETRIED_BYTES
+        });
+        // Prose that starts a line is never mended by the lines after it, but an apostrophe in them might seem to.
+        let could_go_on = grammar.declaration.is_match(up_to(next + 1))
+            || up_to(next + 1).contains(['(', '[', '{', '@', '"', '`', '/'])
+            || up_to(next + 1).contains("'''");
+        let mut ends = ends.by_ref().take(if could_go_on { usize::MAX } else { 1 });
+        let found = ends.find_map(|end| Some((end, sound(up_to(end))?)));
+        match &found {
+            Some((end, tree)) => items.extend(statements(up_to(*end), tree, grammar)),
+            None => items.push(Item::broken(up_to(next + 1), grammar)),
+        }
+        next = found.map_or(next + 1, |(end, _)| end);
+    }
+    items
+}
+
+/// Where each unindented line that may begin a statement starts, and where the text ends.
+fn statement_starts(text: &str, grammar: &Grammar) -> Vec<usize> {
+    let (mut starts, mut at, mut follows_a_decorator) = (vec![0], 0, false);
+    for line in text.split_inclusive('\n') {
+        if !line.starts_with(char::is_whitespace) && !grammar.continuation.is_match(line) {
+            starts.extend((at > 0 && !follows_a_decorator).then_some(at));
+            follows_a_decorator = line.starts_with('@');
+        }
+        at += line.len();
+    }
+    starts.push(at);
+    starts
+}
+
+fn statements(source: &str, tree: &Tree, grammar: &Grammar) -> Vec<Item> {
+    let (root, nodes) = (tree.root_node(), parts(tree.root_node()));
+    // The parser forgives bad indentation, so such lines stay together for the interpreter to judge.
+    if grammar.indentation_counts && !nodes.is_empty() {
+        return vec![Item::sound(source, root, source, grammar)];
+    }
+    let item = |node: Node| Item::sound(&source[node.byte_range()], node, source, grammar);
+    nodes.into_iter().filter(|node| node.kind() != "hash_bang_line").map(item).collect()
+}

@@ -1,0 +1,106 @@
+//! What `check` prints: whether the targets are sound, what the replies will take, and how wide the intervals will be.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::prose::{aligned, interval, rounded};
+use crate::campaign::{Inspection, Supply};
+use crate::experiment::Experiment;
+use crate::generate::Money;
+use crate::measure::Estimate;
+
+/// The 95% intervals of a share of some versions, such as the dead rate or λ, at their narrowest and widest.
+#[derive(Serialize)]
+pub struct Width {
+    scope: &'static str,
+    versions: usize,
+    none_fail_hi: f64,
+    half_fail_lo: f64,
+    half_fail_hi: f64,
+}
+
+pub fn widths(experiment: &Experiment) -> Vec<Width> {
+    let samples = experiment.settings.samples as usize;
+    let scopes = [
+        ("one problem and language", samples),
+        ("one language", samples * experiment.problems.len()),
+        ("everything", experiment.prompts.len()),
+    ];
+    let width = |(scope, versions): (&'static str, usize)| {
+        let (none, half) = (Estimate::of_count(0, versions), Estimate::of_count(versions / 2, versions));
+        Width { scope, versions, none_fail_hi: none.hi, half_fail_lo: half.lo, half_fail_hi: half.hi }
+    };
+    scopes.into_iter().dedup_by(|a, b| a.1 == b.1).filter(|_| !experiment.generators.is_empty()).map(width).collect()
+}
+
+pub fn text(experiment: &Experiment, targets: &[Inspection], supplies: &[Supply], widths: &[Width]) -> String {
+    let (settings, is_a_study) = (&experiment.settings, !supplies.is_empty());
+    let cannot_vote = is_a_study && (settings.samples as usize) < settings.n;
+    let verdict = match targets.iter().filter(|target| target.fault.is_some()).count() {
+        0 => format!("{} passes.", experiment.name),
+        faulty => format!("{} fails: {faulty} of its {} targets can't be run.", experiment.name, targets.len()),
+    };
+    let sections = [
+        Some(of_targets(targets)),
+        is_a_study.then(|| of_supplies(supplies)),
+        is_a_study.then(|| of_widths(widths)),
+        cannot_vote.then(|| format!("With `samples` below `n`, no model can fill a unit of {} alone.", settings.n)),
+        Some(verdict),
+    ];
+    sections.into_iter().flatten().join("\n\n")
+}
+
+fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    aligned(1, [header.map(str::to_owned)].into_iter().chain(rows).map(Vec::from))
+}
+
+fn or_dash(figure: Option<impl ToString>) -> String {
+    figure.map_or("-".to_owned(), |figure| figure.to_string())
+}
+
+fn of_targets(targets: &[Inspection]) -> String {
+    let row = |target: &Inspection| {
+        let spread = target.battery.as_ref();
+        [
+            target.target.clone(),
+            or_dash(target.tier),
+            or_dash(spread.map(|spread| spread.inputs)),
+            or_dash(spread.map(|spread| spread.distinct_inputs)),
+            or_dash(spread.map(|spread| spread.distinct_answers)),
+            or_dash(spread.map(|spread| rounded(spread.commonest_answer))),
+        ]
+    };
+    let is_constant = |target: &&Inspection| target.battery.as_ref().is_some_and(|spread| spread.distinct_answers == 1);
+    let constant = targets
+        .iter()
+        .filter(is_constant)
+        .map(|target| format!("{} has one answer to every input, so a constant passes.", target.target));
+    let refusals = targets
+        .iter()
+        .flat_map(|target| target.refusals.iter().map(|refusal| format!("{} is {refusal}.", target.target)));
+    let header = ["target", "tier", "inputs", "distinct", "answers", "share of the commonest"];
+    [table(header, targets.iter().map(row))].into_iter().chain(constant).chain(refusals).join("\n")
+}
+
+fn of_supplies(supplies: &[Supply]) -> String {
+    let row = |supply: &Supply| {
+        let cost = supply.calls.map(|_| supply.most_cost.map_or("unknown".to_owned(), |most| Money(most).to_string()));
+        let [current, stale, missing] = [supply.current, supply.stale, supply.missing].map(|count| count.to_string());
+        [supply.generator.clone(), current, stale, missing, or_dash(supply.calls), or_dash(cost)]
+    };
+    table(["generator", "replies", "stale", "missing", "calls", "most cost"], supplies.iter().map(row))
+}
+
+fn of_widths(widths: &[Width]) -> String {
+    let row = |width: &Width| {
+        let span = |lo, hi| interval(Estimate { value: lo, lo, hi });
+        [
+            width.scope.to_owned(),
+            width.versions.to_string(),
+            span(0.0, width.none_fail_hi),
+            span(width.half_fail_lo, width.half_fail_hi),
+        ]
+    };
+    table(["one model on", "versions", "if none fails", "if half fail"], widths.iter().map(row))
+        + "\nThese are the 95% intervals of λ (all) and the dead rate. Those of λ (live) and of votes rest on fewer\nversions. More `samples` narrow them, and more `inputs` don't."
+}
