@@ -1,77 +1,40 @@
 //! `run --generate` against a mock of Ollama on loopback.
 
-use std::sync::{Arc, Mutex};
-
 use itertools::Itertools;
 use serde_json::{Value, json};
-use tiny_http::{Header, Response, Server};
 
 use crate::lab::{Exit, GENERATOR, Lab, REPLIES, RIGHT};
-
-struct Ollama {
-    server: Arc<Server>,
-    requests: Arc<Mutex<Vec<Value>>>,
-}
-
-impl Ollama {
-    /// Becomes the lab's generator. `answer` gives the status and body for each request, counted from 0.
-    fn serving(lab: &Lab, answer: impl Fn(usize) -> (u16, Value) + Send + 'static) -> Self {
-        let mock = Self { server: Server::http("127.0.0.1:0").unwrap().into(), requests: Arc::default() };
-        let (server, requests) = (mock.server.clone(), mock.requests.clone());
-        let settings = "provider = 'ollama'\nmodel = 'tiny'\ntemperature = 0.7\nmax_tokens = 99\nconcurrency = 1";
-        let prices = "prices = {input = 1000, output = 2000}";
-        lab.write(GENERATOR, format!("{settings}\n{prices}\nurl = 'http://{}'\n", server.server_addr()));
-        std::thread::spawn(move || {
-            for (count, mut request) in server.incoming_requests().enumerate() {
-                assert_eq!(request.url(), "/api/chat");
-                requests.lock().unwrap().push(serde_json::from_reader(request.as_reader()).unwrap());
-                let (status, body) = answer(count);
-                let response = Response::from_string(body.to_string()).with_status_code(status);
-                request.respond(response.with_header(Header::from_bytes("Retry-After", "0").unwrap())).unwrap();
-            }
-        });
-        mock
-    }
-
-    fn requests(&self) -> Vec<Value> {
-        self.requests.lock().unwrap().clone()
-    }
-}
-
-impl Drop for Ollama {
-    fn drop(&mut self) {
-        self.server.unblock();
-    }
-}
+use crate::mock::Mock;
 
 fn reply(text: &str, reason: &str) -> (u16, Value) {
     let message = json!({"role": "assistant", "content": text});
     (200, json!({"message": message, "done": true, "done_reason": reason, "prompt_eval_count": 50, "eval_count": 25}))
 }
 
-fn right(_: usize) -> (u16, Value) {
+pub fn right(_: usize) -> (u16, Value) {
     reply(RIGHT, "stop")
 }
 
-fn stored(lab: &Lab) -> Vec<Value> {
+pub fn stored(lab: &Lab) -> Vec<Value> {
     lab.read(REPLIES).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-fn generate(lab: &Lab) -> Exit {
+pub fn generate(lab: &Lab) -> Exit {
     lab.nxlab("run experiments/e --generate")
 }
 
 #[test]
 fn each_sample_is_a_request_with_its_own_seed_and_is_asked_for_once() {
     let lab = Lab::new();
-    let mock = Ollama::serving(lab.set("samples", 4), right);
+    let mock = Mock::serving(lab.set("samples", 4), "ollama", right);
     lab.is_refused(&["4 of 4 prompts", "--generate"]);
     assert_eq!(mock.requests().len(), 0);
 
     let run = lab.run_with("--generate");
     assert_eq!(run.column("versions.csv", "framing"), ["plain", "careful", "concise", "plain"]);
     run.exit.expect(0, &["3 of the 4 replies from model are identical"]);
-    let requests = mock.requests();
+    assert_eq!(mock.requests()[0].path, "/api/chat");
+    let requests = mock.requests().into_iter().map(|request| request.body).collect_vec();
     assert_eq!(requests.iter().map(|request| &request["options"]["seed"]).unique().count(), 4);
     assert_eq!(requests.iter().map(|request| &request["messages"]).unique().count(), 3);
     assert_eq!((&requests[0]["options"]["num_predict"], &requests[0]["truncate"]), (&json!(99), &json!(false)));
@@ -85,14 +48,14 @@ fn each_sample_is_a_request_with_its_own_seed_and_is_asked_for_once() {
 #[test]
 fn a_reply_that_hit_the_token_limit_is_recorded_as_cut_off() {
     let lab = Lab::new();
-    let _mock = Ollama::serving(&lab, |_| reply("To double a", "length"));
+    let _mock = Mock::serving(&lab, "ollama", |_| reply("To double a", "length"));
     assert_eq!(lab.run_with("--generate").verdicts(), ["truncated"]);
 }
 
 #[test]
 fn passing_faults_get_more_than_five_attempts_and_are_never_versions() {
     let lab = Lab::new();
-    let mock = Ollama::serving(&lab, |count| match count {
+    let mock = Mock::serving(&lab, "ollama", |count| match count {
         0 => (429, json!({"error": "slow down"})),
         1 => (503, json!({"error": "busy"})),
         2 => (200, json!({"error": "the runner has stopped"})),
@@ -111,11 +74,11 @@ fn a_lasting_fault_stops_the_run_and_keeps_what_was_paid_for() {
     {
         let lab = Lab::new();
         let answer = move |count| if count == 0 { right(count) } else { (status, json!({"error": error})) };
-        let mock = Ollama::serving(lab.set("samples", 3), answer);
+        let mock = Mock::serving(lab.set("samples", 3), "ollama", answer);
         generate(&lab).expect(3, &[error, "twice.rust.1"]);
         assert_eq!((mock.requests().len(), stored(&lab).len()), (1 + attempts, 1));
 
-        let mended = Ollama::serving(&lab, right);
+        let mended = Mock::serving(&lab, "ollama", right);
         assert_eq!(lab.run_with("--generate").verdicts(), ["right"; 3]);
         assert_eq!(mended.requests().len(), 2);
     }
@@ -124,7 +87,7 @@ fn a_lasting_fault_stops_the_run_and_keeps_what_was_paid_for() {
 #[test]
 fn an_edited_spec_or_setting_makes_replies_stale_and_loses_none() {
     let lab = Lab::new();
-    let mock = Ollama::serving(&lab, |count| if count == 0 { right(count) } else { reply("No.", "stop") });
+    let mock = Mock::serving(&lab, "ollama", |count| if count == 0 { right(count) } else { reply("No.", "stop") });
     generate(&lab).expect(0, &[]);
     lab.edit(GENERATOR, "0.7", "0.2").is_refused(&["model.jsonl:1", "stale", "temperature"]);
     lab.edit(GENERATOR, "0.2", "0.7").edit("targets/twice/spec.md", "Double", "Triple");
@@ -137,7 +100,7 @@ fn an_edited_spec_or_setting_makes_replies_stale_and_loses_none() {
 #[test]
 fn a_torn_last_line_loses_that_line_only() {
     let lab = Lab::new();
-    let mock = Ollama::serving(lab.set("samples", 2), |_| reply(&format!("Voilà\n{RIGHT}"), "stop"));
+    let mock = Mock::serving(lab.set("samples", 2), "ollama", |_| reply(&format!("Voilà\n{RIGHT}"), "stop"));
     generate(&lab).expect(0, &[]);
     let whole = lab.read(REPLIES);
     let inside_a_character = whole.rfind('à').unwrap() + 1;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use crate::lab::{Exit, Lab, RIGHT};
+use crate::lab::{Exit, Lab, REFERENCE, RIGHT};
 
 fn add_program(lab: &Lab, name: &str, script: &str) {
     let file = format!("machine/bin/{name}");
@@ -13,7 +13,11 @@ fn add_program(lab: &Lab, name: &str, script: &str) {
 
 /// Runs with an empty cache, and only the programs that the test added.
 fn on_a_bare_machine(lab: &Lab, flags: &str) -> Exit {
-    let mut command = lab.command(&format!("run experiments/e {flags}"));
+    bare(lab, &format!("run experiments/e {flags}"))
+}
+
+fn bare(lab: &Lab, arguments: &str) -> Exit {
+    let mut command = lab.command(arguments);
     command.env_clear().env("HOME", lab.path("machine")).env("PATH", lab.path("machine/bin"));
     Exit::of(&mut command)
 }
@@ -44,5 +48,40 @@ fn a_compiler_that_builds_nothing_kills_no_version() {
         &format!("case $1 in -vV) echo 'release: 1.0.0';; --print*) echo {sysroot};; *) exit 1;; esac"),
     );
     on_a_bare_machine(&lab, "--substrates native --no-install").expect(3, &["through no fault of the code"]);
+    assert!(!lab.path("results").exists());
+}
+
+fn all_in_javascript() -> Lab {
+    let (lab, right) = (Lab::speaking("javascript"), "const twice = (x) => x * 2;");
+    fs::remove_file(lab.path(REFERENCE)).unwrap();
+    lab.replies(&[right]).write("targets/twice/reference.js", right);
+    lab
+}
+
+#[test]
+fn only_what_the_experiment_needs_is_installed_and_doctor_installs_nothing() {
+    let lab = all_in_javascript();
+    for installer in ["micromamba", "rustup"] {
+        add_program(&lab, installer, "echo \"$@\" >> asked; exit 1");
+    }
+    let table =
+        bare(&lab, "doctor").expect(0, &["Landlock and seccomp both work", "quickjs-wasi", "first needs it"]).stdout;
+    assert_eq!(table.matches(" none").count(), 6, "{table}");
+    assert!(!lab.path("asked").exists());
+    on_a_bare_machine(&lab, "").expect(3, &["installing node", "on PATH"]);
+    assert!(lab.read("asked").lines().count() == 1 && lab.read("asked").contains("nodejs="));
+}
+
+#[test]
+fn an_engine_is_fetched_only_for_wasm_and_must_have_its_hash() {
+    let lab = all_in_javascript();
+    add_program(&lab, "node", &format!("printf '20.0.0\\n/bin/false\\n{}\\n'", lab.path("machine").display()));
+    let fetch = "echo >> asked; to=$6/node_modules/quickjs-wasi; /bin/mkdir -p $to; echo other > $to/quickjs.wasm";
+    add_program(&lab, "npm", fetch);
+    on_a_bare_machine(&lab, "--substrates native")
+        .expect(3, &["Using node 20.0.0", "known-good function in JavaScript"]);
+    on_a_bare_machine(&lab, "--no-install").expect(3, &["quickjs-wasi", "--no-install forbids fetching"]);
+    assert!(!lab.path("asked").exists());
+    on_a_bare_machine(&lab, "").expect(3, &["fetching quickjs-wasi", "SHA-256 differs"]);
     assert!(!lab.path("results").exists());
 }

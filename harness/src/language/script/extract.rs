@@ -8,8 +8,8 @@ use super::{Grammar, Kind};
 use crate::language::reply::{Ending, Fence, Passage};
 use crate::language::{Code, Death};
 
-/// Statements are compared with one another, so this bounds the work on a reply of junk.
-const MOST_STATEMENTS: usize = 2000;
+/// Statements are compared with one another, so in a reply with more, the function's block is taken as it is.
+const MOST_STATEMENTS: usize = 1000;
 
 pub fn extract(passages: &[Passage], function: &str, ending: Ending, grammar: &Grammar) -> Result<Code, Death> {
     let mut blocks: Vec<Vec<Item>> =
@@ -30,16 +30,17 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending, grammar: &G
         });
         keep_one_definition(items, function);
     }
-    if blocks.iter().map(Vec::len).sum::<usize>() > MOST_STATEMENTS {
-        blocks.iter_mut().for_each(|items| {
-            items.retain(|item| !grammar.demo.is_match(&item.text) && !item.is_broken || item.defines(function))
-        });
-    }
     let Some(chosen) = choose(&blocks, passages, function) else {
         return Err(why_absent(&blocks, function, cut_off, grammar));
     };
+    if blocks.iter().map(Vec::len).sum::<usize>() > MOST_STATEMENTS {
+        let kept = blocks[chosen].iter().filter(|item| !grammar.demo.is_match(&item.text));
+        let source = kept.flat_map(|item| [item.text.trim_end(), "\n"]).collect();
+        return Ok(Code { source, first_try: None, cut_off, lacks_a_cut_item: false });
+    }
     let needs = Needs::of(function, chosen, &blocks, grammar);
-    let is_needed = |cut: &Item| cut.names.bound.iter().any(|name| name != function && needs.includes(name));
+    let has = |name: &String| blocks[chosen].iter().any(|item| item.names.bound.contains(name));
+    let is_needed = |cut: &Item| cut.names.bound.iter().any(|name| needs.includes(name) && !has(name));
     // No further text could have mended a syntax error.
     if unfinished.as_ref().is_some_and(is_needed) && !needs.has_a_syntax_error() {
         return Err(Death::cut_short());
@@ -51,12 +52,11 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending, grammar: &G
 /// Removes and returns the statement that the end of the reply cuts through, if there is one.
 fn take_unfinished(items: &mut Vec<Item>, ending: Ending, grammar: &Grammar) -> Option<Item> {
     // Unindented lines inside it have been taken for statements of their own.
-    let count = |items: &[Item], mark: &str| items.iter().map(|item| item.text.matches(mark).count()).sum::<usize>();
-    let stays_open = |from: usize| {
-        count(&items[from..], "{") > count(&items[from..], "}") || count(&items[from..], "\"\"\"") % 2 == 1
-    };
+    let stays_open =
+        |from: usize| items::is_left_open(&items[from..].iter().map(|item| item.text.as_str()).collect::<String>());
     if let Some(start) =
-        items.iter().rposition(|item| item.is_broken && !item.names.bound.is_empty()).filter(|&start| stays_open(start))
+        items.iter().position(|item| item.is_broken && !item.names.bound.is_empty() && items::is_left_open(&item.text))
+        && stays_open(start)
     {
         return items.drain(start..).next();
     }

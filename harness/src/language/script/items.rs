@@ -104,23 +104,37 @@ fn split(text: &str, grammar: &Grammar) -> Vec<Item> {
     let (mut items, mut next, mut retried_bytes) = (Vec::new(), 0, 0);
     while next + 1 < starts.len() {
         let up_to = |end: usize| &text[starts[next]..starts[end]];
-        let mut ends = (next + 1..starts.len()).take(MOST_UNINDENTED_LINES).take_while(|&end| {
+        let (first, declares) = (up_to(next + 1), grammar.declaration.is_match(up_to(next + 1)));
+        let most_lines = if declares || first.starts_with('@') || may_go_on(first) { MOST_UNINDENTED_LINES } else { 1 };
+        let mut ends = (next + 1..starts.len()).take(most_lines);
+        let is_affordable = |&end: &usize| {
             retried_bytes += if end > next + 1 { up_to(end).len() } else { 0 };
             end == next + 1 || retried_bytes <= MOST_RETRIED_BYTES
-        });
-        // Prose that starts a line is never mended by the lines after it, but an apostrophe in them might seem to.
-        let could_go_on = grammar.declaration.is_match(up_to(next + 1))
-            || up_to(next + 1).contains(['(', '[', '{', '@', '"', '`', '/'])
-            || up_to(next + 1).contains("'''");
-        let mut ends = ends.by_ref().take(if could_go_on { usize::MAX } else { 1 });
-        let found = ends.find_map(|end| Some((end, sound(up_to(end))?)));
-        match &found {
-            Some((end, tree)) => items.extend(statements(up_to(*end), tree, grammar)),
-            None => items.push(Item::broken(up_to(next + 1), grammar)),
-        }
-        next = found.map_or(next + 1, |(end, _)| end);
+        };
+        let found = ends.clone().take_while(is_affordable).find_map(|end| Some((end, sound(up_to(end))?)));
+        next = if let Some((end, tree)) = found {
+            items.extend(statements(up_to(end), &tree, grammar));
+            end
+        } else {
+            // The interpreter may accept what the parser doesn't, so it gets the whole of it.
+            let end = ends.find(|&end| !declares || !is_left_open(up_to(end))).unwrap_or(next + 1);
+            items.push(Item::broken(up_to(end), grammar));
+            end
+        };
     }
     items
+}
+
+/// Brackets inside strings can fool a count, so the last character has a say too.
+fn may_go_on(text: &str) -> bool {
+    is_left_open(text) || text.trim_end().ends_with(['(', '[', '{', ',', '\\', '='])
+}
+
+/// By a rough count, whether a bracket, a comment or a string of several lines is still open at the end.
+pub fn is_left_open(text: &str) -> bool {
+    let count = |mark: &str| text.matches(mark).count();
+    [("(", ")"), ("[", "]"), ("{", "}"), ("/*", "*/")].iter().any(|(opening, closing)| count(opening) > count(closing))
+        || ["\"\"\"", "'''", "`"].iter().any(|quote| count(quote) % 2 == 1)
 }
 
 /// Where each unindented line that may begin a statement starts, and where the text ends.

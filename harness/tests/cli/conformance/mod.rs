@@ -77,7 +77,7 @@ fn fuel_ends_a_loop_and_a_backstop_a_sleep(say: &Phrases) {
 }
 
 fn an_answer_is_capped(say: &Phrases) {
-    let lab = say.lab(&[say.long_text.replace("$BODY", "1000000")]);
+    let lab = say.lab(&[say.long_text.replace("$BODY", "100000")]);
     say.refer_to(&lab, &say.long_text.replace("$BODY", "1")).edit(PROBLEM, "returns = \"int\"", "returns = \"string\"");
     for substrates in ["native", "wasm"] {
         expect(&lab.run_with(&format!("--substrates {substrates}")), &["3 crash output"]);
