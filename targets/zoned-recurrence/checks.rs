@@ -1,6 +1,6 @@
 fn month_length(year: usize, month: usize) -> usize {
     // Every fourth year from 2020 to 2059 is a leap year.
-    [31, 28 + usize::from(year % 4 == 0), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month - 1]
+    [31, 28 + usize::from(year.is_multiple_of(4)), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month - 1]
 }
 
 /// A month and a day up to a week before a change of the clocks.

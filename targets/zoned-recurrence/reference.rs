@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 const MINUTES_A_DAY: i64 = 1440;
 const HORIZON_DAYS: i64 = 800;
@@ -13,7 +13,8 @@ fn day_number(year: i64, month: i64, day: i64) -> i64 {
 
 fn date_of(day: i64) -> (i64, i64, i64) {
     let year = 2000 + 4 * day / 1461;
-    let month = (1..=12).rfind(|&month| day_number(year, month, 1) <= day).unwrap();
+    let earliest = (day - day_number(year, 1, 1)) / 31 + 1;
+    let month = earliest + i64::from(day_number(year, earliest + 1, 1) <= day);
     (year, month, day - day_number(year, month, 1) + 1)
 }
 
@@ -39,27 +40,45 @@ fn month_span(year: i64, month: i64) -> (i64, i64) {
     (day_number(year, month, 1), day_number(year, month + 1, 1))
 }
 
+/// A list is empty where its part is absent.
+#[derive(Default)]
 struct Rule<'a> {
     frequency: &'a str,
+    interval: usize,
+    count: usize,
     week_start: i64,
+    months: Vec<i64>,
+    month_days: Vec<i64>,
+    weeks: Vec<i64>,
     /// Each with its number, if any.
-    weekdays: Option<Vec<(Option<i64>, i64)>>,
-    numbers: BTreeMap<&'a str, BTreeSet<i64>>,
+    weekdays: Vec<(Option<i64>, i64)>,
+    hours: BTreeSet<i64>,
+    positions: Vec<i64>,
+}
+
+fn allows(listed: &[i64], names: impl Fn() -> [i64; 2]) -> bool {
+    listed.is_empty() || names().iter().any(|name| listed.contains(name))
 }
 
 impl<'a> Rule<'a> {
     fn parse(text: &'a str) -> Self {
-        let mut rule = Rule { frequency: "", week_start: 1, weekdays: None, numbers: BTreeMap::new() };
+        let mut rule = Rule { interval: 1, week_start: 1, ..Rule::default() };
         for (key, value) in text.split(';').map(|part| part.split_once('=').unwrap()) {
-            let items = value.split(',');
+            let numbers = value.split(',').map(|item| item.parse::<i64>().unwrap());
             match key {
                 "FREQ" => rule.frequency = value,
+                "INTERVAL" => rule.interval = value.parse().unwrap(),
+                "COUNT" => rule.count = value.parse().unwrap(),
                 "WKST" => rule.week_start = weekday_named(value),
-                "BYDAY" => {
-                    let halves = items.map(|item| item.split_at(item.len() - 2));
-                    rule.weekdays = Some(halves.map(|(nth, name)| (nth.parse().ok(), weekday_named(name))).collect());
+                "BYMONTH" => rule.months.extend(numbers),
+                "BYMONTHDAY" => rule.month_days.extend(numbers),
+                "BYWEEKNO" => rule.weeks.extend(numbers),
+                "BYHOUR" => rule.hours.extend(numbers),
+                "BYSETPOS" => rule.positions.extend(numbers),
+                _ => {
+                    let halves = value.split(',').map(|item| item.split_at(item.len() - 2));
+                    rule.weekdays.extend(halves.map(|(nth, name)| (nth.parse().ok(), weekday_named(name))));
                 }
-                _ => drop(rule.numbers.insert(key, items.map(|item| item.parse().unwrap()).collect())),
             }
         }
         rule
@@ -67,28 +86,14 @@ impl<'a> Rule<'a> {
 
     fn fill_in(&mut self, start_day: i64, start_hour: i64) {
         let (_, month, day) = date_of(start_day);
-        let by_week = self.frequency == "WEEKLY" || self.numbers.contains_key("BYWEEKNO");
-        let lacks_days =
-            self.frequency != "DAILY" && self.weekdays.is_none() && !self.numbers.contains_key("BYMONTHDAY");
-        let mut default = |key, number| drop(self.numbers.entry(key).or_insert(BTreeSet::from([number])));
-        default("INTERVAL", 1);
-        default("BYHOUR", start_hour);
-        if lacks_days && by_week {
-            self.weekdays = Some(vec![(None, weekday(start_day))]);
+        let lacks_days = self.frequency != "DAILY" && self.weekdays.is_empty() && self.month_days.is_empty();
+        if lacks_days && (self.frequency == "WEEKLY" || !self.weeks.is_empty()) {
+            self.weekdays.push((None, weekday(start_day)));
         } else if lacks_days {
-            default("BYMONTHDAY", day);
-            if self.frequency == "YEARLY" {
-                default("BYMONTH", month);
-            }
+            self.month_days.push(day);
+            self.months.extend((self.frequency == "YEARLY" && self.months.is_empty()).then_some(month));
         }
-    }
-
-    fn number(&self, key: &str) -> i64 {
-        *self.numbers[key].first().unwrap()
-    }
-
-    fn allows(&self, key: &str, names: &[i64]) -> bool {
-        self.numbers.get(key).is_none_or(|listed| names.iter().any(|name| listed.contains(name)))
+        self.hours.extend(self.hours.is_empty().then_some(start_hour));
     }
 
     fn week_of(&self, day: i64) -> i64 {
@@ -108,24 +113,26 @@ impl<'a> Rule<'a> {
     fn selects(&self, day: i64) -> bool {
         let (year, month, _) = date_of(day);
         let fourth_day = self.week_of(day) + 3;
-        let in_year = self.frequency == "YEARLY" && !self.numbers.contains_key("BYMONTH");
-        let nth = places(day, if in_year { year_span(year) } else { month_span(year, month) }, 7);
-        let is_nth = |number: i64| ["DAILY", "WEEKLY"].contains(&self.frequency) || nth.contains(&number);
+        let in_year = self.frequency == "YEARLY" && self.months.is_empty();
+        let is_nth = |number: i64| {
+            let span = if in_year { year_span(year) } else { month_span(year, month) };
+            ["DAILY", "WEEKLY"].contains(&self.frequency) || places(day, span, 7).contains(&number)
+        };
         let is_listed = |&(number, named): &(Option<i64>, i64)| named == weekday(day) && number.is_none_or(is_nth);
-        self.allows("BYMONTH", &[month])
-            && self.allows("BYMONTHDAY", &places(day, month_span(year, month), 1))
-            && self.allows("BYWEEKNO", &places(fourth_day, year_span(date_of(fourth_day).0), 7))
-            && self.weekdays.as_ref().is_none_or(|listed| listed.iter().any(is_listed))
+        allows(&self.months, || [month; 2])
+            && allows(&self.month_days, || places(day, month_span(year, month), 1))
+            && allows(&self.weeks, || places(fourth_day, year_span(date_of(fourth_day).0), 7))
+            && (self.weekdays.is_empty() || self.weekdays.iter().any(is_listed))
     }
 
     /// The period's local times on the hour, in minutes.
     fn times_in(&self, (first, end): (i64, i64)) -> Vec<i64> {
-        let hours_of = |day: i64| self.numbers["BYHOUR"].iter().map(move |hour| day * MINUTES_A_DAY + hour * 60);
+        let hours_of = |day: i64| self.hours.iter().map(move |hour| day * MINUTES_A_DAY + hour * 60);
         let times: Vec<i64> = (first..end).filter(|&day| self.selects(day)).flat_map(hours_of).collect();
         let all = (0, times.len() as i64);
         (0..)
             .zip(times)
-            .filter(|&(index, _)| self.allows("BYSETPOS", &places(index, all, 1)))
+            .filter(|&(index, _)| allows(&self.positions, || places(index, all, 1)))
             .map(|(_, time)| time)
             .collect()
     }
@@ -186,11 +193,11 @@ pub fn zoned_recurrence(zone: String, start: String, rule: String) -> Vec<String
     let last_day = start_day + HORIZON_DAYS;
     let periods = std::iter::successors(Some(rule.period_of(start_day)), |&(_, end)| Some(rule.period_of(end)));
     let instants: BTreeSet<i64> = periods
-        .step_by(rule.number("INTERVAL") as usize)
+        .step_by(rule.interval)
         .take_while(|&(first, _)| first <= last_day)
         .flat_map(|period| rule.times_in(period))
         .filter(|&time| time >= start_day * MINUTES_A_DAY + hour * 60 && time / MINUTES_A_DAY <= last_day)
-        .take(rule.number("COUNT") as usize)
+        .take(rule.count)
         .map(|time| time + minute + offset_at(&zone, time + minute))
         .collect();
     let write = |instant: i64| {

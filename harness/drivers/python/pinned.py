@@ -60,7 +60,9 @@ def pin_the_random_sources() -> None:
         seed(self, random.getrandbits(64) if a is None else a, version)
 
     random.Random.seed = seed_repeatably  # type: ignore[method-assign]
-    vars(random).update(_urandom=random.randbytes, seed=lambda a=0, version=2: seed(vars(random)["_inst"], a or 0, version))
+    vars(random).update(
+        _urandom=random.randbytes, seed=lambda a=0, version=2: seed(vars(random)["_inst"], a or 0, version)
+    )
     vars(os).update(urandom=random.randbytes)
 
 
