@@ -125,7 +125,8 @@ fn passing_faults_are_retried_and_never_become_versions() {
 
 #[test]
 fn a_lasting_fault_is_asked_once() {
-    let faults: [(&str, fn() -> Answer); 8] = [
+    type Fault = fn() -> Answer;
+    let faults: [(&str, Fault); 8] = [
         ("openai", || error(429, json!({"type": "insufficient_quota", "code": null}))),
         ("openai", || error(400, json!({"type": "exceed_context_size_error", "code": 400}))),
         ("openai", || error(501, json!({}))),
