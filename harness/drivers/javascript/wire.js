@@ -6,18 +6,20 @@ const LONE_SURROGATE = /[\ud800-\udfff]/gu;
 const STAND_IN_OFFSET = 0x10f800 - 0xd800;
 const TWO_TO_THE_32 = 2 ** 32;
 
-// QuickJS has no TextDecoder or TextEncoder.
+// QuickJS has no TextDecoder or TextEncoder. These two are kept, since a version may take their names for variables.
+const [toPercents, fromPercents] = [escape, unescape];
+
 function textOf(bytes) {
   let latin1 = "";
   for (let start = 0; start < bytes.length; start += 4096) {
     latin1 += String.fromCharCode.apply(null, bytes.subarray(start, start + 4096));
   }
-  return decodeURIComponent(escape(latin1));
+  return decodeURIComponent(toPercents(latin1));
 }
 
 function utf8(text) {
   const standIn = (unit) => String.fromCodePoint(unit.charCodeAt(0) + STAND_IN_OFFSET);
-  const latin1 = unescape(encodeURIComponent(text.isWellFormed() ? text : text.replace(LONE_SURROGATE, standIn)));
+  const latin1 = fromPercents(encodeURIComponent(text.isWellFormed() ? text : text.replace(LONE_SURROGATE, standIn)));
   const bytes = new Uint8Array(latin1.length);
   for (let index = 0; index < bytes.length; index++) bytes[index] = latin1.charCodeAt(index);
   return bytes;

@@ -64,6 +64,7 @@ fn a_python_value_must_be_of_the_declared_type() {
 fn a_javascript_value_must_be_of_the_declared_type() {
     let cases = [
         ("right", "[[1, 2, null]]"),
+        ("0 wrong [[1,2.0,\"é\"]]", "[[1, 2, (unescape = 'é')]]"),
         ("rarely_returns", "[[true, 2, null]]"),
         ("rarely_returns", "[[1.5, 2, null]]"),
         ("rarely_returns", "[[NaN, 2, null]]"),
@@ -119,6 +120,20 @@ fn python_keeps_what_sets_the_function_up_and_leaves_out_demos() {
             ),
             ("right", "M = {}\ndef twice(x, M=M):\n    return M.setdefault(x, 2 * x)\nboom()"),
             ("right", "twice = lambda x: x * 2"),
+            ("right", "def twice(x):\n    return x * 2\ntwice = twice(4)"),
+            ("right", "def twice(x):\n    return sum([x, x])\nsum = twice(4)"),
+            ("right", "def twice(x):\n    return n if (n := x * 2) else 0\nn = int(input())"),
+            ("right", "import pytest\ndef twice(x):\n    return x * 2\ndef test_it():\n    assert twice(1) == 2"),
+            (
+                "right",
+                "```\nimport math\nTWO = math.floor(2.5)\n```\n```\nimport math\ndef twice(x):\n    return math.floor(x * TWO)\n```",
+            ),
+            ("right", "```\ndef twice(x):\n    return x * 3\n```\n```\ntwice = lambda x: x * 2\n```"),
+            (
+                "right",
+                "```\ndef twice(x):\n    return x * 3\n```\n```\ndef twice(x):\n    '''\n    ...\n    '''\n    return x * 2\n```",
+            ),
+            ("right", "```\ndef twice(x):\n    return x * 2\n```\n```\ndef twice(x):\n    ...\n    return y\n```"),
             (
                 "right",
                 "def twice(x: List[int]) -> Nothing:\n    '''Doubles.\n\nIt's so.\n'''\n    return (x *\n2)\n>>> twice(2)\n4",
@@ -170,6 +185,8 @@ fn javascript_may_be_a_script_or_either_kind_of_module() {
             ),
             ("right", "function twice(x) { return x * 2; }\nmodule.exports = { twice };"),
             ("right", "exports.twice = (x) => x * 2;"),
+            ("right", "function twice(x) { result = x * 2; return result; }\nconst result = twice(4);"),
+            ("right", "const same = (f) => f;\nconst twice = same((x) => (x ? twice(x - 1) + 2 : 0));"),
             ("right", "module.exports = function twice(x) { return x * 2; };"),
             ("right", "twice = function (x) { y = x * 2; return y; }"),
             (

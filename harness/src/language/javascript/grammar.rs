@@ -16,7 +16,7 @@ pub static GRAMMAR: Grammar = Grammar {
             r"^(?:export +)?(?:default +)?(?:async +)?(?:function\*?|class|const|let|var) +([\w$]+) *(?:[(=:{<]|extends )",
         )
     }),
-    continuation: LazyLock::new(|| expression(r"^([)\]{}.,?:+|&]|//|/\*|(else|catch|finally|return)\b)")),
+    continuation: LazyLock::new(|| expression(r"^([)\]{}.,?:+|&]|//|(else|catch|finally|return)\b)")),
     demo: LazyLock::new(|| expression(r"^(console\.|(assert|describe|it|test|expect) *[.(]|if *\(require\.main)")),
     outside_world: &["console", "process", "prompt", "readline", "alert", "document", "window", "assert"],
     kind,

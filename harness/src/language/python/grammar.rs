@@ -33,9 +33,12 @@ fn core(statement: Node) -> Node {
 }
 
 fn kind(statement: Node, _: &str) -> Kind {
+    let is_a =
+        |side: &str, kind: &str| core(statement).child_by_field_name(side).is_some_and(|side| side.kind() == kind);
     match core(statement).kind() {
         "import_statement" | "import_from_statement" | "future_import_statement" => Kind::Import,
         "function_definition" => Kind::Function,
+        "assignment" if is_a("left", "identifier") && is_a("right", "lambda") => Kind::Function,
         "class_definition" => Kind::Class,
         "assignment" | "type_alias_statement" => Kind::Assignment,
         _ => Kind::Effect,
@@ -47,7 +50,10 @@ fn is_stub(definition: Node, source: &str) -> bool {
         matches!(core(statement).kind(), "pass_statement" | "string" | "ellipsis")
             || source[statement.byte_range()].starts_with("raise NotImplemented")
     };
-    core(definition).child_by_field_name("body").is_none_or(|body| parts(body).into_iter().all(does_nothing))
+    let is_a_gap = |node: Node| node.kind() == "expression_statement" && core(node).kind() == "ellipsis";
+    core(definition).child_by_field_name("body").is_some_and(|body| {
+        parts(body).into_iter().all(does_nothing) || descendants(body, |_| true).into_iter().any(is_a_gap)
+    })
 }
 
 /// A body has no closing mark, so only a `return` of its own, or an unindented comment, shows that it is over.
@@ -99,6 +105,7 @@ fn role<'a>(node: Node<'a>, _: &str) -> Role<'a> {
         // A default is worked out before its parameter exists, as in `memo=memo`.
         "global_statement" | "default_parameter" | "typed_default_parameter" => (vec![], Some(Scope::Global)),
         "assignment" | "for_statement" | "for_in_clause" | "type_alias_statement" => (targets(field("left")), None),
+        "named_expression" => (targets(field("name")), None),
         "as_pattern_target" => (targets(Some(node)), None),
         "import_statement" | "import_from_statement" => {
             (node.children_by_field_name("name", &mut node.walk()).flat_map(|name| targets(Some(name))).collect(), None)

@@ -4,7 +4,7 @@
 
 use super::items::{self, Item};
 use super::needs::Needs;
-use super::{Grammar, Kind};
+use super::{FUNCTION_MARKS, Grammar, Kind};
 use crate::language::reply::{Ending, Fence, Passage};
 use crate::language::{Code, Death};
 
@@ -85,8 +85,7 @@ fn choose(blocks: &[Vec<Item>], passages: &[Passage], function: &str) -> Option<
 
 fn why_absent(blocks: &[Vec<Item>], function: &str, cut_off: bool, grammar: &Grammar) -> Death {
     // A declaration that doesn't parse has that kind whatever it declares.
-    let is_callable =
-        |item: &Item| !item.is_broken || ["def ", "function", "=>"].iter().any(|mark| item.text.contains(mark));
+    let is_callable = |item: &Item| !item.is_broken || FUNCTION_MARKS.iter().any(|mark| item.text.contains(mark));
     let has_others =
         blocks.iter().flatten().any(|item| matches!(item.kind, Kind::Function | Kind::Class) && is_callable(item));
     Death::without_the_function(function, grammar.title, cut_off, has_others)

@@ -50,9 +50,9 @@ fn language(name: &str) -> Language {
 
 #[test]
 fn a_cut_anywhere_is_truncated_until_the_function_is_whole() {
-    for (name, code) in [("python", PYTHON), ("javascript", JAVASCRIPT)] {
+    for (name, code, comment) in [("python", PYTHON, ""), ("javascript", JAVASCRIPT, "/**\n * Usage\n */")] {
         for opening in ["Here it is:\n\n```\n", ""] {
-            let reply = format!("{opening}{code}\n\nconsole.log(tally([\"a\"]));\n");
+            let reply = format!("{opening}{code}\n\n{comment}\nconsole.log(tally([\"a\"]));\n");
             for (cut, _) in reply.char_indices() {
                 let extracted = language(name).extract(&reply[..cut], "tally", Ending::CutOff);
                 let found = extracted.as_ref().map(|code| lines(&code.source)).map_err(|death| death.cause);

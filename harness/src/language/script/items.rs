@@ -36,7 +36,7 @@ impl Item {
             kind,
             names: Names::in_statement(node, source, grammar),
             is_broken: false,
-            is_excerpt: has_a_gap(text) || (kind == Kind::Function && (grammar.is_stub)(first, source)),
+            is_excerpt: kind == Kind::Function && (grammar.is_stub)(first, source),
         }
     }
 

@@ -14,6 +14,9 @@ use tree_sitter::Node;
 
 pub use runtime::{Engine, Guest, Interpreter, driver_folder, examine, job};
 
+/// Text without any of these makes no function.
+const FUNCTION_MARKS: [&str; 4] = ["def ", "lambda", "function", "=>"];
+
 /// What extraction needs to know of a language.
 pub struct Grammar {
     pub title: &'static str,
@@ -29,7 +32,7 @@ pub struct Grammar {
     /// Names through which code talks to a user or a test runner.
     pub outside_world: &'static [&'static str],
     pub kind: fn(Node, &str) -> Kind,
-    /// Whether a definition has no real body.
+    /// Whether a definition has no real body, or a gap in it.
     pub is_stub: fn(Node, &str) -> bool,
     /// Whether a statement that parses, and that the token limit comes after, can't have been going on.
     pub has_ended: fn(&str) -> bool,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::items::Item;
-use super::{Grammar, Kind};
+use super::{FUNCTION_MARKS, Grammar, Kind};
 
 /// A block's number, and an item's number in it.
 type Place = (usize, usize);
@@ -80,15 +80,22 @@ impl<'a> Needs<'a> {
             users.flat_map(|&place| &self.item(place).names.used).collect()
         };
         let (by_kept, by_demos) = (used_by(true), used_by(false));
+        let is_for_demos =
+            |name: &String| by_demos.contains(name) || self.grammar.outside_world.contains(&name.as_str());
         kept.extend(imports.into_iter().filter(|&place| {
-            let is_in = |used: &BTreeSet<&String>| self.item(place).names.bound.iter().any(|name| used.contains(name));
-            !self.item(place).names.bound.contains(self.function) && (is_in(&by_kept) || !is_in(&by_demos))
+            let bound = &self.item(place).names.bound;
+            !bound.contains(self.function)
+                && (bound.iter().any(|name| by_kept.contains(name)) || !bound.iter().any(is_for_demos))
         }));
-        // What is borrowed goes in front, so that it is there while the block's own statements run.
+        // What is borrowed goes in front, after its imports, so that it is there while the block's own statements run.
+        let borrowed = kept.iter().filter(|place| place.0 != self.chosen);
+        let by_borrowed: BTreeSet<&String> = borrowed.flat_map(|&place| &self.item(place).names.used).collect();
         let mut kept = Vec::from_iter(kept);
         kept.sort_by_key(|&place| {
             let (item, is_own) = (self.item(place), place.0 == self.chosen);
-            (!item.text.starts_with("from __future__"), is_own, !is_own && item.kind != Kind::Import)
+            let is_an_early_import = item.kind == Kind::Import
+                && (!is_own || item.names.bound.iter().any(|name| by_borrowed.contains(name)));
+            (!item.text.starts_with("from __future__"), !is_an_early_import, is_own)
         });
         kept.into_iter().flat_map(|place| [self.item(place).text.trim_end(), "\n"]).collect()
     }
@@ -122,13 +129,20 @@ impl<'a> Needs<'a> {
         match item.kind {
             Kind::Import => binds && !item.names.bound.contains(self.function),
             Kind::Function | Kind::Class => binds,
-            _ if item.is_broken || self.grammar.demo.is_match(&item.text) => false,
+            _ if item.is_broken || self.grammar.demo.is_match(&item.text) || self.calls_it_at_once(item) => false,
             _ if item.names.bound.contains(self.function) || item.names.changed.contains(self.function) => {
                 place.0 == self.chosen
             }
             Kind::Assignment if binds => true,
             _ => self.sets_up(place, binds),
         }
+    }
+
+    /// As `sum = total([1, 2])` does, where a memoised or dispatched definition calls it only later.
+    fn calls_it_at_once(&self, item: &Item) -> bool {
+        item.names.used.contains(self.function)
+            && item.text.contains(&format!("{}(", self.function))
+            && !FUNCTION_MARKS.iter().any(|mark| item.text.contains(mark))
     }
 
     /// Whether a statement, or a helper that it calls, touches a variable that is needed, and never calls the function.
