@@ -11,7 +11,7 @@ use crate::battery::Battery;
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
 use crate::experiment::Experiment;
-use crate::generate::{Lookup, Provider, Quote, Store};
+use crate::generate::{Lookup, Order, Provider, Quote, Store};
 use crate::language::Language;
 use crate::problem::Problem;
 use crate::substrate::{Bench, Setup};
@@ -49,6 +49,8 @@ pub struct Supply {
     /// `None` for a recording.
     pub calls: Option<usize>,
     pub most_cost: Option<f64>,
+    /// Why the missing replies can't be asked for, if so.
+    pub fault: Option<String>,
 }
 
 impl Inspection {
@@ -117,6 +119,9 @@ impl Supply {
                 missing: wanted.len() - stale,
                 calls: quote.as_ref().map(|quote| quote.calls),
                 most_cost: quote.and_then(|quote| quote.most_cost),
+                fault: Order::new(generator, &experiment.prompts, store.path.clone())
+                    .err()
+                    .map(|error| error.to_string()),
             })
         };
         experiment.generators.iter().map(supply).collect()

@@ -40,13 +40,15 @@ impl Check {
         let targets = on_workers(self.machine.jobs, || Inspection::of(&experiment, &setup, listener))?;
         drop(progress);
         let widths = outlook::widths(&experiment);
-        let passed = targets.iter().all(|target| target.fault.is_none());
+        let of_generators = supplies.iter().flat_map(|supply| &supply.fault);
+        let faults: Vec<&String> = targets.iter().flat_map(|target| &target.fault).chain(of_generators).collect();
+        let passed = faults.is_empty();
         if self.json {
             print(json!({"passed": passed, "targets": targets, "generators": supplies, "intervals": widths}))?;
         } else {
             print(outlook::text(&experiment, &targets, &supplies, &widths))?;
         }
-        targets.iter().filter_map(|target| target.fault.as_ref()).for_each(|fault| eprintln!("error: {fault}"));
+        faults.iter().for_each(|fault| eprintln!("error: {fault}"));
         Ok(if passed { Exit::Done } else { Exit::CheckFailed })
     }
 

@@ -93,8 +93,11 @@ impl Verify {
                 && text.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c))
         };
         let releases = published.plan.toolchains.clone();
-        let mut tools = experiment.languages_run().into_iter().map(|language| language.tool.name);
-        if let Some(tool) = tools.find(|tool| releases.get(*tool).is_some_and(|release| !is_a_release(release))) {
+        let tools: Vec<&str> = experiment.languages_run().into_iter().map(|language| language.tool.name).collect();
+        // A language that the experiment has gained since runs on its pinned release.
+        let names_none = !tools.iter().any(|tool| releases.contains_key(*tool));
+        let is_unnamed = |tool: &&str| releases.get(*tool).map_or(names_none, |release| !is_a_release(release));
+        if let Some(tool) = tools.iter().copied().find(is_unnamed) {
             return Err(damaged(&format!("`toolchains` names no release of {tool}")));
         }
         if published.plan.substrates.is_empty() {

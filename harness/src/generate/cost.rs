@@ -7,6 +7,8 @@ use crate::error::{Error, Result};
 
 /// No token is shorter than a byte. This many more allow for what a chat template adds.
 const TEMPLATE_TOKENS: u64 = 128;
+/// The relative error that sums of binary fractions are forgiven.
+const NOISE: f64 = 1e-9;
 
 /// The calls that one generator's missing replies need.
 pub struct Quote<'a> {
@@ -23,13 +25,14 @@ pub struct Purse {
     set_aside: f64,
 }
 
-/// Without noise from binary fractions, and never rounding a small amount to 0.
+/// Rounded up, so that a bound stays one.
 pub struct Money(pub f64);
 
 impl fmt::Display for Money {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let decimals = if self.0 > 0.0 { (2.0 - self.0.log10().floor()).clamp(2.0, 12.0) } else { 0.0 };
-        write!(out, "{:.*}", decimals as usize, self.0)
+        let scale = 10f64.powf(decimals);
+        write!(out, "{:.*}", decimals as usize, (self.0 * (1.0 - NOISE) * scale).ceil() / scale)
     }
 }
 
@@ -84,9 +87,19 @@ impl Purse {
 
     /// Whether there was enough.
     pub fn set_aside(&mut self, most: f64) -> bool {
-        let fits = most == 0.0 || self.limit.is_none_or(|limit| self.spent + self.set_aside + most <= limit);
+        let fits = most == 0.0 || self.has_room_for(most);
         self.set_aside += if fits { most } else { 0.0 };
         fits
+    }
+
+    /// Counts a failed attempt at its most, and says whether there is still enough for the next.
+    pub fn forfeit(&mut self, most: f64) -> bool {
+        self.spent += most;
+        self.has_room_for(0.0) || most == 0.0
+    }
+
+    fn has_room_for(&self, more: f64) -> bool {
+        self.limit.is_none_or(|limit| (self.spent + self.set_aside + more) * (1.0 - NOISE) <= limit)
     }
 
     /// A call whose cost isn't known counts for the most that it could have cost.

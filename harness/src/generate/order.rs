@@ -1,5 +1,6 @@
 //! Asks one generator for the replies that its store lacks, several at a time.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -45,25 +46,27 @@ impl<'a> Order<'a> {
         listener(Event::Stage { name: &format!("asking {}", generator.name), steps: wanted.len() });
         let mut waiting =
             wanted.into_iter().map(|prompt| (prompt, most_cost(prompt, generator).unwrap_or(0.0))).peekable();
+        let purse = RefCell::new(purse);
+        let forfeit = |most| purse.borrow_mut().forfeit(most);
+        let ask = async |prompt, most: f64| (self.ask(prompt, seed, || forfeit(most), listener).await, most);
         let (mut under_way, mut outcome) = (FuturesUnordered::new(), Ok(()));
-        let ask = async |prompt, most: f64| (self.ask(prompt, seed, listener).await, most);
         loop {
             // After a failure nothing more is asked, but replies already on their way are still saved.
             while outcome.is_ok()
                 && under_way.len() < generator.concurrency.map_or(USUAL_CONCURRENCY, usize::from)
-                && let Some((prompt, most)) = waiting.next_if(|&(_, most)| purse.set_aside(most))
+                && let Some((prompt, most)) = waiting.next_if(|&(_, most)| purse.borrow_mut().set_aside(most))
             {
                 under_way.push(ask(prompt, most));
             }
             let Some((reply, most)) = under_way.next().await else {
                 break;
             };
-            purse.settle(most, reply.as_ref().map_or(Some(0.0), |reply| reply.cost));
+            purse.borrow_mut().settle(most, reply.as_ref().map_or(Some(0.0), |reply| reply.cost));
             outcome = outcome.and(reply.and_then(|reply| appender.append(&reply)).map(|()| listener(Event::Step)));
         }
         outcome?;
         waiting.next().map_or(Ok(()), |(_, most)| {
-            let (spent, most, left) = (Money(purse.spent), Money(most), 1 + waiting.count());
+            let (spent, most, left) = (Money(purse.borrow().spent), Money(most), 1 + waiting.count());
             Err(Error::lab(
                 format!("--max-cost stopped the run: {spent} is spent, and the next call could cost {most}. {} still lacks {left} of its replies", generator.name),
                 "run again to go on with a new budget: the replies so far are saved",
@@ -71,14 +74,26 @@ impl<'a> Order<'a> {
         })
     }
 
-    async fn ask(&self, prompt: &Prompt, seed: u64, listener: Listener<'_>) -> Result<Reply> {
+    /// `forfeit` is told of each failed attempt that may be billed, and says whether another can be afforded.
+    async fn ask(
+        &self,
+        prompt: &Prompt,
+        seed: u64,
+        forfeit: impl Fn() -> bool,
+        listener: Listener<'_>,
+    ) -> Result<Reply> {
         let generator = self.quote.generator;
         let [a, b, c, d, ..] = seed_from(&[&seed, &generator.name, &prompt.slot]);
         // Some servers take only 31 bits.
         let seed = u32::from_le_bytes([a, b, c, d]) >> 1;
         let request = async || {
             let start = Instant::now();
-            Ok((self.client.ask(prompt, seed).await?, start.elapsed()))
+            match self.client.ask(prompt, seed).await {
+                Err(fault) if !fault.is_free && !forfeit() && fault.passing => {
+                    Err(Fault::lasting(format!("{}; --max-cost leaves no room to try again", fault.message)))
+                }
+                reply => Ok((reply?, start.elapsed())),
+            }
         };
         let describe = |fault: &Fault| format!("asking {} for {}: {}", generator.name, prompt.slot, fault.message);
         let retrying = |fault: &Fault| listener(Event::Notice(&format!("{}; trying again", describe(fault))));

@@ -37,6 +37,9 @@ pub fn text(experiment: &Experiment, targets: &[Inspection], supplies: &[Supply]
     let (settings, is_a_study) = (&experiment.settings, !supplies.is_empty());
     let cannot_vote = is_a_study && (settings.samples as usize) < settings.n;
     let verdict = match targets.iter().filter(|target| target.fault.is_some()).count() {
+        0 if supplies.iter().any(|supply| supply.fault.is_some()) => {
+            format!("{} fails: a generator can't be asked for the replies that it lacks.", experiment.name)
+        }
         0 => format!("{} passes.", experiment.name),
         faulty => format!("{} fails: {faulty} of its {} targets can't be run.", experiment.name, targets.len()),
     };

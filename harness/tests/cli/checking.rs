@@ -50,8 +50,7 @@ fn an_experiment_shows_its_replies_and_the_width_of_its_intervals() {
     let lab = Lab::new();
     lab.lines(vec![json!({"reply": RIGHT}), json!({"reply": RIGHT, "prompt_hash": "old"})]).set("samples", 8);
     let found = findings(&lab, "experiments/e");
-    let supply =
-        json!({"generator": "model", "current": 1, "stale": 1, "missing": 6, "calls": null, "most_cost": null});
+    let supply = json!({"generator": "model", "current": 1, "stale": 1, "missing": 6, "calls": null, "most_cost": null, "fault": null});
     assert_eq!(found["generators"], json!([supply]));
 
     let run = lab.replies(&[RIGHT; 8]).run();

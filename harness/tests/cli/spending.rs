@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Barrier};
 
+use serde_json::json;
+
 use crate::generating::{generate, right, stored};
 use crate::lab::{GENERATOR, Lab, REFERENCE};
 use crate::mock::Mock;
@@ -40,6 +42,25 @@ fn max_cost_is_never_passed_at_any_concurrency_and_the_run_resumes() {
 }
 
 #[test]
+fn a_failed_attempt_that_may_be_billed_counts_against_max_cost() {
+    for (status, said, requests) in [(200, "no room to try again", 2), (503, "503", 6)] {
+        let lab = Lab::new();
+        let mock = Mock::serving(lab.set("samples", 1), "ollama", move |_| (status, json!({"error": "broke off"})));
+        lab.edit(GENERATOR, "input = 1000, output = 2000", "input = 0, output = 10000");
+        lab.nxlab("run experiments/e --generate --max-cost 2").expect(3, &[said]);
+        assert_eq!(mock.requests().len(), requests);
+    }
+}
+
+#[test]
+fn the_most_cost_that_is_shown_is_enough() {
+    let lab = Lab::new();
+    let _mock = priced(lab.set("samples", 1));
+    lab.edit(GENERATOR, "output = 10000", "output = 1243").nxlab("check experiments/e").expect(0, &["0.124"]);
+    lab.nxlab("run experiments/e --generate --max-cost 0.124").expect(0, &[]);
+}
+
+#[test]
 fn max_cost_is_refused_where_nothing_bounds_a_call() {
     let lab = Lab::new();
     let mock = Mock::serving(&lab, "openai", right);
@@ -63,6 +84,7 @@ fn nothing_is_spent_on_an_experiment_that_cannot_run() {
     generate(lab.edit(REFERENCE, "x * 2", "10 / x")).expect(2, &["input [0]"]);
     lab.edit(REFERENCE, "10 / x", "x * 2").set("generators", "['model', 'other']");
     generate(lab.write("generators/other.toml", "provider = 'command'")).expect(2, &["other.toml"]);
+    lab.nxlab("check experiments/e").expect(1, &["other.toml", "`command` is missing"]);
     assert_eq!(mock.requests().len(), 0);
 }
 

@@ -86,6 +86,7 @@ impl<'a> Server<'a> {
                 .and_then(|word| word.parse().ok())
                 .unwrap_or_else(|| passes(status, &body)),
             wait: asked_wait(header("retry-after-ms"), header("retry-after")),
+            is_free: !status.is_success(),
         })
     }
 }
@@ -104,7 +105,8 @@ fn without_nulls(json: Json) -> Json {
 fn transport(error: reqwest::Error) -> Fault {
     let error = error.without_url();
     let root = std::iter::successors(error.source(), |&cause| cause.source()).last();
-    Fault::passing(format!("no answer from the server: {}", root.unwrap_or(&error)))
+    let message = format!("no answer from the server: {}", root.unwrap_or(&error));
+    Fault { is_free: error.is_connect(), ..Fault::passing(message) }
 }
 
 fn passes(status: StatusCode, body: &str) -> bool {

@@ -16,15 +16,17 @@ pub struct Fault {
     pub passing: bool,
     /// How long the server asked us to wait.
     pub wait: Option<Duration>,
+    /// Whether the request is known to have been turned away before a model saw it.
+    pub is_free: bool,
 }
 
 impl Fault {
     pub fn passing(message: String) -> Self {
-        Self { message, passing: true, wait: None }
+        Self { message, passing: true, wait: None, is_free: false }
     }
 
     pub fn lasting(message: String) -> Self {
-        Self { message, passing: false, wait: None }
+        Self { message, passing: false, wait: None, is_free: false }
     }
 
     /// Servers quote a key that they refuse. It goes before the message is cut, so that no part of it is left.
@@ -44,7 +46,7 @@ pub async fn with_retries<T>(
     let first_wait = FIRST_WAIT + FIRST_WAIT * (seed % 256) / 1024;
     for attempt in 0..ATTEMPTS - 1 {
         match request().await {
-            Err(Fault { message, passing: true, wait: Some(wait) }) if wait > LONGEST_WAIT => {
+            Err(Fault { message, passing: true, wait: Some(wait), .. }) if wait > LONGEST_WAIT => {
                 return Err(Fault::lasting(format!("{message}; it asks us to wait {} seconds", wait.as_secs())));
             }
             Err(fault) if fault.passing => {
