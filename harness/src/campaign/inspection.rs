@@ -11,7 +11,7 @@ use crate::battery::Battery;
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
 use crate::experiment::Experiment;
-use crate::generate::{Lookup, Order, Provider, Quote, Store};
+use crate::generate::{Client, Lookup, Provider, Quote, Store};
 use crate::language::Language;
 use crate::problem::Problem;
 use crate::substrate::{Bench, Setup};
@@ -112,6 +112,7 @@ impl Supply {
                 .filter(|prompt| matches!(store.lookup(prompt, generator), Ok(Lookup::Stale { .. })))
                 .count();
             let quote = (generator.provider != Provider::Recorded).then(|| Quote::new(generator, &wanted));
+            let must_ask = quote.is_some() && !wanted.is_empty();
             Ok(Self {
                 generator: generator.name.clone(),
                 current: experiment.prompts.len() - wanted.len(),
@@ -119,9 +120,7 @@ impl Supply {
                 missing: wanted.len() - stale,
                 calls: quote.as_ref().map(|quote| quote.calls),
                 most_cost: quote.and_then(|quote| quote.most_cost),
-                fault: Order::new(generator, &experiment.prompts, store.path.clone())
-                    .err()
-                    .map(|error| error.to_string()),
+                fault: must_ask.then(|| Client::new(generator).err()).flatten().map(|error| error.to_string()),
             })
         };
         experiment.generators.iter().map(supply).collect()

@@ -12,4 +12,5 @@ pub use cost::{Money, Purse, Quote};
 pub use generator::{Generator, Provider, Sampling};
 pub use order::Order;
 pub use prompt::{Prompt, Slot, Template, prompt_hash};
+pub use provider::Client;
 pub use store::{Appender, Finish, Lookup, Reply, Store};

@@ -88,8 +88,11 @@ impl<'a> Order<'a> {
         let seed = u32::from_le_bytes([a, b, c, d]) >> 1;
         let request = async || {
             let start = Instant::now();
-            match self.client.ask(prompt, seed).await {
-                Err(fault) if !fault.is_free && !forfeit() && fault.passing => {
+            let reply = self.client.ask(prompt, seed).await;
+            let may_be_billed = reply.as_ref().is_err_and(|fault| !fault.is_free);
+            let can_afford_another = if may_be_billed { forfeit() } else { true };
+            match reply {
+                Err(fault) if fault.passing && !can_afford_another => {
                     Err(Fault::lasting(format!("{}; --max-cost leaves no room to try again", fault.message)))
                 }
                 reply => Ok((reply?, start.elapsed())),

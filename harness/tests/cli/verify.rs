@@ -57,6 +57,9 @@ fn a_difference_on_another_toolchain_is_inconclusive() {
 fn what_is_no_finished_run_of_a_known_format_is_refused() {
     let lab = published();
     lab.nxlab("verify targets").expect(2, &["no manifest.json"]);
+    lab.edit("results/e/manifest.json", "\"rust\": \"1.", "\"rustc\": \"1.")
+        .nxlab(VERIFY)
+        .expect(2, &["names no release of rust"]);
     lab.edit("results/e/manifest.json", "\"finished\": true", "\"finished\": false")
         .nxlab(VERIFY)
         .expect(2, &["not finished"]);

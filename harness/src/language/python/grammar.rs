@@ -47,7 +47,7 @@ fn kind(statement: Node, _: &str) -> Kind {
 
 fn is_stub(definition: Node, source: &str) -> bool {
     let does_nothing = |statement: Node| {
-        matches!(core(statement).kind(), "pass_statement" | "string" | "ellipsis")
+        matches!(core(statement).kind(), "pass_statement" | "string")
             || source[statement.byte_range()].starts_with("raise NotImplemented")
     };
     let is_a_gap = |node: Node| node.kind() == "expression_statement" && core(node).kind() == "ellipsis";
