@@ -1,6 +1,12 @@
-//! `include_dir!` does not tell cargo which folders it embeds.
-
 fn main() {
+    // `include_dir!` does not tell cargo which folders it embeds.
     println!("cargo::rerun-if-changed=targets");
     println!("cargo::rerun-if-changed=generators");
+    // The versions that the fuzzer loads find libFuzzer's hooks in it.
+    let exported = ["__sanitizer_cov_*", "__sancov_*", "__wrap___sanitizer_cov_trace_pc", "memcmp", "bcmp"];
+    let exports = exported.map(|symbol| format!("--export-dynamic-symbol={symbol}"));
+    let needed = ["__sanitizer_cov_8bit_counters_init", "__wrap___sanitizer_cov_trace_pc", "memcmp", "bcmp"];
+    for flag in exports.into_iter().chain(needed.map(|symbol| format!("--undefined={symbol}"))) {
+        println!("cargo::rustc-link-arg-bins=-Wl,{flag}");
+    }
 }

@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use crate::error::{Doing, Error, Result};
+use crate::event::Listener;
 use crate::generate::{Generator, Prompt, Template};
-use crate::lab::{Lab, Source, check_name};
+use crate::lab::{Lab, check_name};
 use crate::language::Language;
 use crate::problem::Problem;
-use crate::substrate::Limits;
+use crate::substrate::{Bench, Limits, Setup};
 use crate::text::Text;
 
 const FILE: &str = "experiment.toml";
@@ -21,6 +22,7 @@ const MANUAL: &str = "docs/experiments.md";
 pub const USUAL_SEED: u64 = 1;
 pub const USUAL_UNIT_SIZE: usize = 3;
 pub const UNIT_SIZES: RangeInclusive<usize> = 2..=64;
+pub const FUEL: RangeInclusive<u64> = Limits::LEAST.fuel..=1_000_000_000_000;
 const USUAL_FRAMINGS: [&str; 3] = ["plain", "careful", "concise"];
 
 pub struct Experiment {
@@ -50,7 +52,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    const USUAL: Self = Self {
+    pub const USUAL: Self = Self {
         seed: USUAL_SEED,
         n: USUAL_UNIT_SIZE,
         samples: 6,
@@ -98,9 +100,11 @@ impl Experiment {
             samples: number(&text, "samples", &file.samples, usual.samples, 1..=10_000)?,
             inputs: number(&text, "inputs", &file.inputs, usual.inputs, 0..=10_000_000)?,
             compile_seconds: number(&text, "compile_seconds", &file.compile_seconds, usual.compile_seconds, 1..=3600)?,
-            fuel: number(&text, "fuel", &file.fuel, usual.fuel, usual.fuel..=1_000_000_000_000)?,
+            fuel: number(&text, "fuel", &file.fuel, usual.fuel, FUEL)?,
         };
-        let (name, mut lab) = name_and_lab(&folder)?;
+        let absolute = folder.canonicalize().on_file("open", &folder)?;
+        let (name, mut lab) =
+            (absolute.file_name().unwrap_or_default().to_string_lossy().into_owned(), Lab::around(&folder)?);
         lab.note(FILE, &text);
         let problems = load_each(&text, "targets", &file.targets, |name, place| {
             Problem::find(&mut lab, name, place, &Language::extensions())
@@ -114,6 +118,7 @@ impl Experiment {
         let template = template(&mut lab, &folder, &text, &file)?;
         let mut prompts = Vec::new();
         for problem in &problems {
+            problem.insist_on_a_spec()?;
             if problem.cases.is_empty() && settings.inputs == 0 {
                 return Err(Error::input(
                     &problem.origin,
@@ -141,41 +146,22 @@ impl Experiment {
 
     /// Of the target in `folder` alone, with the usual settings and nobody to ask.
     pub fn of_target(folder: &Path) -> Result<Self> {
-        let name = folder
-            .canonicalize()
-            .on_file("open", folder)?
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        check_name(&folder.display().to_string(), &name)?;
-        let mut lab = Lab::new(PathBuf::new());
-        let problem = Problem::load(
-            &mut lab,
-            Source::Lab,
-            &folder.components().as_path().to_string_lossy(),
-            &name,
-            &Language::extensions(),
-        )?;
-        let (generators, languages, prompts) = Default::default();
-        let (folder, settings, problems) = (folder.to_owned(), Settings::USUAL, vec![problem]);
-        Ok(Self {
-            name,
-            folder,
-            lab_root: lab.root,
-            settings,
-            problems,
-            generators,
-            languages,
-            prompts,
-            hashes: lab.hashes,
-        })
+        let problem = Problem::at(folder, &Language::extensions())?;
+        problem.insist_on_a_spec()?;
+        let (lab_root, generators, languages, prompts, hashes) = Default::default();
+        let (name, folder, settings, problems) =
+            (problem.name.clone(), folder.to_owned(), Settings::USUAL, vec![problem]);
+        Ok(Self { name, folder, lab_root, settings, problems, generators, languages, prompts, hashes })
     }
 
     /// Those of its versions, references and checks.
     pub fn languages_run(&self) -> BTreeSet<Language> {
         let of_targets = self.problems.iter().flat_map(Problem::sources_run).map(Language::of);
         of_targets.chain(self.languages.iter().copied()).collect()
+    }
+
+    pub fn bench<'a>(&self, setup: &Setup<'a>, listener: Listener) -> Result<Bench<'a>> {
+        Bench::new(&self.languages_run(), setup, self.settings.compile_seconds, listener)
     }
 
     pub fn replies_path(&self, generator: &Generator) -> PathBuf {
@@ -192,16 +178,6 @@ impl Experiment {
             )
         })
     }
-}
-
-/// The lab is two folders up. Its path is kept relative where the user's was, so that messages stay short.
-fn name_and_lab(folder: &Path) -> Result<(String, Lab)> {
-    let absolute = folder.canonicalize().on_file("open", folder)?;
-    let name = absolute.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let root = absolute.ancestors().nth(2).unwrap_or(Path::new("/"));
-    let here = std::env::current_dir().ok().filter(|_| folder.is_relative());
-    let root = here.and_then(|here| pathdiff::diff_paths(root, here)).unwrap_or_else(|| root.to_owned());
-    Ok((name, Lab::new(root)))
 }
 
 fn number<T: Copy + PartialOrd + Display>(

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use crate::error::{Error, Result};
+use crate::error::{Doing, Error, Result};
 use crate::files::sha256;
 use crate::text::{Text, nearest};
 
@@ -28,6 +28,22 @@ pub enum Source {
 impl Lab {
     pub fn new(root: PathBuf) -> Self {
         Self { root, hashes: BTreeMap::new() }
+    }
+
+    /// The lab is two folders up. Its path is kept relative where the user's was, so that messages stay short.
+    pub fn around(folder: &Path) -> Result<Self> {
+        let absolute = folder.canonicalize().on_file("open", folder)?;
+        let root = absolute.ancestors().nth(2).unwrap_or(Path::new("/"));
+        let here = std::env::current_dir().ok().filter(|_| folder.is_relative());
+        Ok(Self::new(here.and_then(|here| pathdiff::diff_paths(root, here)).unwrap_or_else(|| root.to_owned())))
+    }
+
+    /// For a target that is built in or stands in no lab's `targets/`, it is the current folder.
+    pub fn of_target(path: &Path) -> Result<Self> {
+        let folder = if path.is_file() { path.with_file_name(".") } else { path.to_owned() };
+        let is_in_a_lab =
+            |absolute: PathBuf| absolute.parent().is_some_and(|it| it.ends_with("targets") || it.ends_with("contests"));
+        if folder.canonicalize().is_ok_and(is_in_a_lab) { Self::around(&folder) } else { Ok(Self::new(PathBuf::new())) }
     }
 
     /// Where `path`, relative to the lab, is to be read from.

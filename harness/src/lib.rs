@@ -8,11 +8,13 @@ compile_error!("nxlab runs on Linux only: its sandbox needs Landlock and seccomp
 mod battery;
 mod campaign;
 mod cli;
+mod contest;
 mod error;
 mod event;
 mod experiment;
 mod files;
 mod generate;
+mod hunt;
 mod lab;
 mod language;
 mod measure;
@@ -24,6 +26,15 @@ mod substrate;
 mod table;
 mod text;
 mod value;
+
+/// For the targets in `fuzz/`. No part of the supported interface.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::generate::Reply;
+    pub use crate::language::{Ending, Language};
+    pub use crate::record::Matrix;
+    pub use crate::value::{Type, Value, wire};
+}
 
 /// Runs the command line on this process's arguments.
 pub fn main() -> std::process::ExitCode {

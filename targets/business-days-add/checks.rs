@@ -29,3 +29,19 @@ pub fn normalize(start: String, days: i64, holidays: Vec<String>) -> (String, i6
     let holidays = holidays.iter().map(within_reach).collect();
     (real_date(start_year, start_month, start_day), days, holidays)
 }
+
+pub fn invariant_moves_the_right_way(start: String, days: i64, _holidays: Vec<String>, result: String) -> bool {
+    result.cmp(&start) == days.cmp(&0)
+}
+
+pub fn invariant_ends_on_a_business_day(_start: String, days: i64, holidays: Vec<String>, result: String) -> bool {
+    let (year, month, day) = parse(&result);
+    // Zeller's congruence, in which Saturday is 0 and a year starts in March.
+    let (years, months) = if month < 3 { (year - 1, month + 12) } else { (year, month) };
+    let weekday = (day + 13 * (months + 1) / 5 + years + years / 4 - years / 100 + years / 400) % 7;
+    result == real_date(year, month, day) && (days == 0 || (weekday > 1 && !holidays.contains(&result)))
+}
+
+pub fn vary_holiday_order(start: String, days: i64, holidays: Vec<String>) -> (String, i64, Vec<String>) {
+    (start, days, holidays.into_iter().rev().collect())
+}

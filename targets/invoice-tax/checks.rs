@@ -18,3 +18,21 @@ pub fn normalize(
     let lines = lines.into_iter().map(scale_line).collect();
     (lines, (scaled(a, 2500), scaled(b, 2500), scaled(c, 2500)), inclusive, voucher, shipping, cash_unit)
 }
+
+pub fn invariant_adds_up(lines: Lines, _: Rates, _: bool, _: i64, _: i64, cash_unit: i64, result: Vec<i64>) -> bool {
+    result.len() == 6 + lines.len() && result[..5].iter().sum::<i64>() == result[5] && result[5] % cash_unit == 0
+}
+
+/// Only shipping that no line can carry is outside the lines.
+pub fn invariant_lines_add_up(
+    lines: Lines,
+    _: Rates,
+    _: bool,
+    _: i64,
+    shipping: i64,
+    _: i64,
+    result: Vec<i64>,
+) -> bool {
+    let outside = if lines.iter().any(|line| line.0 > 0) { 0 } else { shipping };
+    result[6..].iter().sum::<i64>() + outside == result[..4].iter().sum::<i64>()
+}

@@ -50,3 +50,13 @@ pub fn normalize(bookings: Vec<Booking>, moved: i64, new_start: String) -> (Vec<
     let moved = moved % bookings.len() as i64;
     (bookings.iter().map(nearby).collect(), moved, on_date(&new_start, anchor))
 }
+
+pub fn invariant_other_bookings(bookings: Vec<Booking>, moved: i64, _new_start: String, result: Vec<i64>) -> bool {
+    let others = (0..bookings.len() as i64).filter(|&position| position != moved && bookings[position as usize].1 > 0);
+    others.filter(|position| result.contains(position)).count() == result.len()
+}
+
+pub fn vary_old_slot(mut bookings: Vec<Booking>, moved: i64, new_start: String) -> (Vec<Booking>, i64, String) {
+    bookings[moved as usize].0 = new_start.clone();
+    (bookings, moved, new_start)
+}

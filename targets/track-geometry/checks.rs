@@ -22,3 +22,22 @@ pub fn normalize(points: Vec<Point>, probe: Point, length: f64, area: f64) -> (V
         (place(length, 11, 0.0, 2.0 * steps_a_unit), place(area, 9, 0.0, 2.0 * steps_a_unit * steps_a_unit));
     (points.into_iter().map(point).collect(), point(probe), length, area)
 }
+
+pub fn invariant_counts_fit(points: Vec<Point>, _probe: Point, _length: f64, _area: f64, result: Vec<i64>) -> bool {
+    let edges = points.len() as i64;
+    let (triples, pairs) = ((edges - 2).max(0), edges * (edges - 1) / 2);
+    let most = [edges, triples, triples, triples, triples, pairs, edges, edges / 2, edges];
+    let counts = result.iter().enumerate().map(|(at, &number)| if at == 7 { number.abs() } else { number });
+    result.len() == 9 && counts.zip(most).all(|(count, most)| (0..=most).contains(&count))
+}
+
+pub fn vary_mirror(points: Vec<Point>, probe: Point, length: f64, area: f64) -> (Vec<Point>, Point, f64, f64) {
+    let mirrored = |(x, y): Point| (y, x);
+    (points.into_iter().map(mirrored).collect(), mirrored(probe), length, area)
+}
+
+/// A mirror turns the winding round, and changes no count.
+pub fn relate_mirror(_: Vec<Point>, _: Point, _: f64, _: f64, mut result: Vec<i64>, varied_result: Vec<i64>) -> bool {
+    result[7] = -result[7];
+    result == varied_result
+}

@@ -25,3 +25,21 @@ pub fn normalize(constraint: String, versions: Vec<String>) -> (String, Vec<Stri
     let versions = versions.into_iter().map(bring_near).collect();
     (constraint, versions)
 }
+
+fn copies(entry: &String, list: &[String]) -> usize {
+    list.iter().filter(|other| *other == entry).count()
+}
+
+pub fn invariant_whole_entries(_constraint: String, versions: Vec<String>, result: Vec<String>) -> bool {
+    result.iter().all(|entry| copies(entry, &result) == copies(entry, &versions))
+}
+
+pub fn vary_order(constraint: String, versions: Vec<String>) -> (String, Vec<String>) {
+    (constraint, versions.into_iter().rev().collect())
+}
+
+/// Entries of equal precedence change places, and those differ only in their builds.
+pub fn relate_order(_constraint: String, _versions: Vec<String>, result: Vec<String>, varied: Vec<String>) -> bool {
+    let without_build = |entry: String| entry.split('+').next().map(str::to_owned);
+    result.into_iter().map(without_build).eq(varied.into_iter().map(without_build))
+}

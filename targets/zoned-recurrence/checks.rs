@@ -27,3 +27,12 @@ pub fn normalize(zone: String, start: String, rule: String) -> (String, String, 
     let start = format!("{year}-{month:02}-{:02}{}", day.min(month_length(year, month)), &start[10..]);
     (zone, start, rule)
 }
+
+pub fn invariant_ascending_times(_zone: String, _start: String, _rule: String, result: Vec<String>) -> bool {
+    let is_a_time = |time: &String| time.replace(|c: char| c.is_ascii_digit(), "0") == "0000-00-00T00:00Z";
+    result.iter().all(is_a_time) && result.is_sorted_by(|earlier, later| earlier < later)
+}
+
+pub fn invariant_at_most_count(_zone: String, _start: String, rule: String, result: Vec<String>) -> bool {
+    rule.split(';').filter_map(|part| part.strip_prefix("COUNT=")).all(|count| result.len() <= count.parse().unwrap())
+}

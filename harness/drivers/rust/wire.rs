@@ -97,4 +97,5 @@ macro_rules! tuples {
         tuples!($($rest)*);
     };
 }
-tuples!(A B C D E F G H I J K L);
+// A relation takes two results after the twelve arguments.
+tuples!(A B C D E F G H I J K L M N);

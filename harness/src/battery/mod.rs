@@ -1,14 +1,16 @@
 //! A problem's inputs, and the reference's answers to them.
 //!
-//! References are wrong too. One that fails, differs between substrates or depends on the order of
+//! References are wrong too. One that fails, breaks a check, differs between substrates or depends on the order of
 //! its calls stops the run.
 
+mod checks;
 mod draw;
 mod strategy;
 mod trusted;
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
@@ -19,6 +21,8 @@ use crate::problem::{Problem, Source};
 use crate::substrate::{Bench, Limits};
 use crate::text::excerpt;
 use crate::value::{Type, Value, wire};
+pub use checks::{Breach, Checks};
+pub use draw::{BLOCK, check_drawable, draw};
 use trusted::{AUTHORS_LIMITS, Trusted};
 
 /// Each range of this many inputs gets a fresh process or instance, since state leaks between calls.
@@ -39,46 +43,65 @@ pub struct Battery<'a> {
     pub problem: &'a Problem,
     /// In the wire encoding: the edge cases, the corpus, then the random inputs.
     inputs: Vec<Vec<u8>>,
-    /// In the wire encoding, as the reference gave them.
+    pub checks: Checks<'a>,
+    /// In the wire encoding, as the reference gave them. Empty without one.
     answers: Vec<Vec<u8>>,
     pub limits: Limits,
 }
 
 impl<'a> Battery<'a> {
-    pub fn new(problem: &'a Problem, recipe: Recipe, bench: &Bench, listener: Listener) -> Result<Self> {
+    pub fn new(problem: &'a Problem, recipe: Recipe, bench: &'a Bench, listener: Listener) -> Result<Self> {
         problem.sources_run().map(Language::of).try_for_each(|language| language.check_problem(problem))?;
-        let inputs = inputs(problem, recipe.seed, recipe.random_inputs, bench, listener)?;
+        let checks = Checks::new(problem, bench)?;
+        let inputs = inputs(problem, recipe, &checks, listener)?;
         let limits = Limits { fuel: recipe.least_fuel, ..Limits::LEAST };
-        let mut battery = Self { problem, inputs, answers: Vec::new(), limits };
-        let reference = Trusted::new(problem.reference(), problem.signature.clone(), bench)?;
-        for range in battery.batches() {
-            battery.ask_the_reference(&reference, range)?;
-        }
-        let order = battery.another_order();
-        let (again, _) = reference.run(&*reference.program.measured, &battery.inputs(order.iter().copied()))?;
-        for (&index, answer) in order.iter().zip(&again) {
-            battery.insist_on(
-                index,
-                answer,
-                "when called in another order",
-                "make it depend on its arguments alone",
-            )?;
-        }
-        for (index, case) in problem.cases.iter().enumerate() {
-            let expected = case.expect.clone().map(|value| problem.equality.canonical(value));
-            if let Some(expected) =
-                expected.filter(|expected| !problem.equality.equal(expected, &battery.expected(index)))
-            {
-                let fault = format!(
-                    "{} is expected to give {expected}, but the reference gives {}",
-                    case.input,
-                    battery.expected(index)
-                );
-                return Err(Error::input(&case.place, fault, "correct whichever is wrong"));
-            }
+        let mut battery = Self { problem, inputs, checks, answers: Vec::new(), limits };
+        if let Some(source) = problem.reference() {
+            battery.take_answers_from(&Trusted::reference(source, problem.signature.clone(), bench)?)?;
         }
         problem.sources_run().map(Language::of).try_for_each(|language| battery.check_ints(language))?;
         Ok(battery)
+    }
+
+    fn take_answers_from(&mut self, reference: &Trusted) -> Result<()> {
+        let problem = self.problem;
+        for range in self.batches() {
+            self.ask_the_reference(reference, range)?;
+        }
+        let order = self.another_order();
+        let (again, _) = reference.run(&*reference.program.measured, &self.inputs(order.iter().copied()))?;
+        for (&index, answer) in order.iter().zip(&again) {
+            self.insist_on(index, answer, "when called in another order", "make it depend on its arguments alone")?;
+        }
+        for (index, case) in problem.cases.iter().enumerate() {
+            let both = case.expect.clone().map(|value| problem.equality.canonical(value)).zip(self.expected(index));
+            if let Some((expected, given)) = both.filter(|(expected, given)| !problem.equality.equal(expected, given)) {
+                let fault = format!("{} is expected to give {expected}, but the reference gives {given}", case.input);
+                return Err(Error::input(&case.place, fault, "correct whichever is wrong"));
+            }
+        }
+        self.batches().try_for_each(|range| self.hold_to_the_checks(reference, range))
+    }
+
+    fn hold_to_the_checks(&self, reference: &Trusted, range: Range<usize>) -> Result<()> {
+        let answered: Vec<_> = range.clone().map(|index| (&*self.inputs[index], &*self.answers[index])).collect();
+        let limits = Limits { stop_at_failure: false, ..AUTHORS_LIMITS };
+        let breaches = self.checks.breaches(&answered, &reference.program, &limits)?;
+        let Some((index, breach)) = range.zip(&breaches).find_map(|(index, own)| Some((index, own.first()?))) else {
+            return Ok(());
+        };
+        let varied = breach.varied.as_ref().map(|(input, outcome)| {
+            let answer = outcome.as_ref().map_or_else(ToString::to_string, |bytes| self.shown(bytes));
+            format!(", and on {} it gives {answer}", brief(input))
+        });
+        let fault = format!(
+            "the reference breaks `{}`: on the input {} it gives {}{}",
+            breach.check,
+            brief(&self.input(index)),
+            self.shown(&self.answers[index]),
+            varied.unwrap_or_default()
+        );
+        Err(Error::input(&reference.file.origin, fault, "correct the reference, or the check"))
     }
 
     /// Refuses a language that would round one of the inputs or answers.
@@ -94,14 +117,14 @@ impl<'a> Battery<'a> {
         language.check_ints(
             self.problem,
             "an answer holds",
-            (0..self.len()).flat_map(|index| self.expected(index).ints()),
+            (0..self.len()).filter_map(|index| self.expected(index)).flat_map(|answer| answer.ints()),
         )
     }
 
     /// Insists that a further reference gives the same answers, on every substrate.
     pub fn check_against(&self, other: &Source, bench: &Bench) -> Result<()> {
         self.check_ints(Language::of(other))?;
-        let trusted = Trusted::new(other, self.problem.signature.clone(), bench)?;
+        let trusted = Trusted::reference(other, self.problem.signature.clone(), bench)?;
         let circumstance = format!("comes from {}", other.text.origin);
         for loaded in [&trusted.program.measured].into_iter().chain(&trusted.program.twin) {
             for range in self.batches() {
@@ -137,17 +160,20 @@ impl<'a> Battery<'a> {
     }
 
     fn insist_on(&self, index: usize, answer: &[u8], circumstance: &str, advice: &str) -> Result<()> {
-        if self.agree(answer, &self.answers[index]) {
+        let Some(reference) = self.problem.reference().filter(|_| !self.is_right(index, answer)) else {
             return Ok(());
-        }
-        let other = self.read_answer(answer).unwrap_or(Value::Null);
+        };
         let fault = format!(
             "on the input {} the reference gives {}, but {} {circumstance}",
             brief(&self.input(index)),
-            brief(&self.expected(index)),
-            brief(&other)
+            self.shown(&self.answers[index]),
+            self.shown(answer)
         );
-        Err(Error::input(&self.problem.reference().text.origin, fault, advice))
+        Err(Error::input(&reference.text.origin, fault, advice))
+    }
+
+    fn shown(&self, answer: &[u8]) -> String {
+        brief(&self.problem.read_answer(answer).unwrap_or(Value::Null))
     }
 
     pub fn len(&self) -> usize {
@@ -179,29 +205,19 @@ impl<'a> Battery<'a> {
     }
 
     /// The reference's answer, in canonical form.
-    pub fn expected(&self, index: usize) -> Value {
-        self.read_answer(&self.answers[index]).expect("the reference's answers were checked")
+    pub fn expected(&self, index: usize) -> Option<Value> {
+        self.problem.read_answer(self.answers.get(index)?)
     }
 
-    /// The canonical value, if the bytes are one of the declared type.
-    pub fn read_answer(&self, bytes: &[u8]) -> Option<Value> {
-        wire::decode(bytes, &self.problem.signature.returns).map(|value| self.problem.equality.canonical(value))
-    }
-
-    pub fn agree(&self, a: &[u8], b: &[u8]) -> bool {
-        a == b || self.read_answer(a).zip(self.read_answer(b)).is_some_and(|(a, b)| self.problem.equality.equal(&a, &b))
-    }
-
+    /// Without a reference, no answer is known to be.
     pub fn is_right(&self, index: usize, answer: &[u8]) -> bool {
-        self.agree(answer, &self.answers[index])
+        self.answers.get(index).is_some_and(|expected| self.problem.agree(answer, expected))
     }
 
     /// Of the inputs and the answers.
     pub fn hash(&self) -> String {
-        let pairs = self.inputs.iter().zip(&self.answers);
-        hex::encode(
-            pairs.fold(Sha256::new(), |hash, (input, answer)| hash.chain_update(input).chain_update(answer)).finalize(),
-        )
+        let parts = self.inputs.iter().interleave(&self.answers);
+        hex::encode(parts.fold(Sha256::new(), Sha256::chain_update).finalize())
     }
 }
 
@@ -209,14 +225,12 @@ fn brief(value: &Value) -> String {
     excerpt(&value.to_string(), 1000)
 }
 
-fn inputs(problem: &Problem, seed: u64, count: usize, bench: &Bench, listener: Listener) -> Result<Vec<Vec<u8>>> {
+fn inputs(problem: &Problem, recipe: Recipe, checks: &Checks, listener: Listener) -> Result<Vec<Vec<u8>>> {
     let input_type = problem.signature.input_type();
     let encode = |input: &Value| wire::encode(input, &input_type);
-    let normalize =
-        problem.checks.as_ref().map(|file| Trusted::new(file, problem.signature.of_normalize(), bench)).transpose()?;
     let mut inputs: Vec<Vec<u8>> = problem.cases.iter().map(|case| encode(&case.input)).collect();
-    if let Some(normalize) = &normalize {
-        let normalized = normalize.apply(&inputs)?;
+    if let Some(normalize) = &checks.normalize {
+        let normalized = normalize.apply(&inputs.iter().map(Vec::as_slice).collect_vec())?;
         for (case, _) in
             problem.cases.iter().zip(inputs.iter().zip(&normalized)).filter(|(_, (before, after))| before != after)
         {
@@ -227,28 +241,13 @@ fn inputs(problem: &Problem, seed: u64, count: usize, bench: &Bench, listener: L
             )));
         }
     }
+    let count = recipe.random_inputs;
     if count > 0 {
-        draw::check_drawable(problem)?;
+        check_drawable(problem)?;
     }
-    for (block, start) in (0..count).step_by(draw::BLOCK).enumerate() {
-        let drawn: Vec<Vec<u8>> =
-            draw::draw(problem, seed, block, draw::BLOCK.min(count - start))?.iter().map(encode).collect();
-        let Some(normalize) = &normalize else {
-            inputs.extend(drawn);
-            continue;
-        };
-        for bytes in normalize.apply(&drawn)? {
-            let input = wire::decode(&bytes, &input_type).expect("a lone argument is encoded like a tuple of one");
-            let outside = |fault| {
-                Error::input(
-                    &normalize.file.origin,
-                    format!("`normalize` gave {}, in which {fault}", brief(&input)),
-                    "keep its results within the bounds in problem.toml",
-                )
-            };
-            problem.domain.check(&input).map_err(outside)?;
-            inputs.push(bytes);
-        }
+    for (block, start) in (0..count).step_by(BLOCK).enumerate() {
+        let drawn = draw(problem, recipe.seed, block, BLOCK.min(count - start))?;
+        inputs.extend(checks.normalized(drawn)?.iter().map(encode));
     }
     Ok(inputs)
 }

@@ -9,11 +9,10 @@ use proptest::sample::select;
 use proptest::string::string_regex_parsed;
 use regex_syntax::hir::HirKind;
 
-use crate::problem::{Domain, Lengths, Pattern, USUAL_LENGTHS};
+use crate::problem::{Domain, Lengths, Pattern, USUAL_FLOATS, USUAL_LENGTHS};
 use crate::value::Value;
 
 const USUAL_INTS: RangeInclusive<i64> = i32::MIN as i64..=i32::MAX as i64;
-const USUAL_FLOATS: RangeInclusive<f64> = -1e9..=1e9;
 /// White space, quotes, changes of length under case mapping, a combining mark, and each width of UTF-8.
 const AWKWARD_CHARS: [char; 18] = [
     ' ', ' ', '\t', '\n', '\r', '\0', '"', '\'', '\\', ',', 'é', 'ß', 'İ', '\u{301}', '\u{a0}', '中', '\u{200d}', '😀',

@@ -1,10 +1,10 @@
-//! Runs the code of a target's author, a reference or a `normalize`, which must answer every input.
+//! Runs the code of a target's author, a reference or a check, which must answer every input.
 
 use super::brief;
 use crate::error::{Error, Result};
-use crate::language::Language;
-use crate::problem::{Signature, Source};
-use crate::substrate::{Bench, Failure, Limits, Loaded, Program};
+use crate::language::{Language, Rejection};
+use crate::problem::{Domain, Signature, Source};
+use crate::substrate::{Bench, Failure, Limits, Loaded, Outcome, Program};
 use crate::text::Text;
 use crate::value::{Value, wire};
 
@@ -12,30 +12,76 @@ pub const AUTHORS_LIMITS: Limits = Limits { fuel: 1_000_000_000, answer_bytes: 1
 
 pub struct Trusted<'a> {
     pub file: &'a Text,
-    signature: Signature,
+    pub signature: Signature,
     pub program: Program<'a>,
 }
 
 impl<'a> Trusted<'a> {
-    pub fn new(source: &'a Source, signature: Signature, bench: &'a Bench) -> Result<Self> {
-        let (language, file) = (Language::of(source), &source.text);
-        let declaration = (language.declaration)(&signature);
+    /// On every substrate.
+    pub fn reference(source: &'a Source, signature: Signature, bench: &'a Bench) -> Result<Self> {
+        let language = Language::of(source);
+        let prepared = bench.prepare(language, &(language.adopt)(&source.text.content), &signature)?;
+        Self::new(source, signature, prepared)
+    }
+
+    /// On one substrate.
+    pub fn check(source: &'a Source, signature: Signature, bench: &'a Bench) -> Result<Self> {
+        let language = Language::of(source);
+        let prepared = bench.prepare_once(language, &(language.adopt)(&source.text.content), &signature)?;
+        Self::new(source, signature, prepared)
+    }
+
+    fn new(source: &'a Source, signature: Signature, prepared: Result<Program<'a>, Rejection>) -> Result<Self> {
+        let (declaration, file) = ((Language::of(source).declaration)(&signature), &source.text);
         let head = declaration.lines().last().unwrap_or_default();
         let advice = format!("define `{head}` with the standard library alone");
-        let program = bench.prepare(language, &(language.adopt)(&file.content), &signature)?.map_err(|rejection| {
-            let place = rejection.line().map_or_else(|| file.origin.clone(), |line| format!("{}:{line}", file.origin));
-            Error::input(place, format!("it doesn't compile: {rejection}"), &advice)
-        })?;
+        let program = prepared.map_err(|rejection| rejection.in_file(&file.origin, &advice))?;
         match &program.obstacle {
             Some(obstacle) => Err(Error::input(&file.origin, obstacle, advice)),
             None => Ok(Self { file, signature, program }),
         }
     }
 
-    pub fn apply(&self, inputs: &[Vec<u8>]) -> Result<Vec<Vec<u8>>> {
-        // Wasm where there is a choice, so that a hang costs fuel rather than a backstop.
-        let loaded = self.program.twin.as_ref().unwrap_or(&self.program.measured);
-        Ok(self.run(&**loaded, &inputs.iter().map(Vec::as_slice).collect::<Vec<_>>())?.0)
+    /// For a function that makes one input from another, which must be within `domain`.
+    pub fn rewrite(&self, inputs: &[&[u8]], domain: &Domain) -> Result<Vec<Vec<u8>>> {
+        let rewritten = self.apply(inputs)?;
+        for bytes in &rewritten {
+            let input = self.read_input(bytes);
+            domain.check(&input).map_err(|fault| {
+                Error::input(
+                    &self.file.origin,
+                    format!("`{}` gave {}, in which {fault}", self.signature.function, brief(&input)),
+                    "keep its results within the bounds in problem.toml",
+                )
+            })?;
+        }
+        Ok(rewritten)
+    }
+
+    pub fn apply(&self, inputs: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
+        Ok(self.run(&*self.program.measured, inputs)?.0)
+    }
+
+    /// For a function that judges results. It says no with `false`, or with a panic, so that it may use `assert`.
+    pub fn judge(&self, inputs: &[Vec<u8>]) -> Result<Vec<bool>> {
+        let inputs: Vec<&[u8]> = inputs.iter().map(Vec::as_slice).collect();
+        let outcomes = self.program.outcomes(&inputs, &Limits { stop_at_failure: false, ..AUTHORS_LIMITS })?;
+        let verdict = |(outcome, input): (Outcome, &[u8])| match outcome {
+            Ok(verdict) => Ok(verdict == [1]),
+            Err(Failure::Panic(_)) => Ok(false),
+            Err(failure) => Err(self.failed(input, &failure, "make it return true or false, whatever the result")),
+        };
+        outcomes.into_iter().zip(inputs).map(verdict).collect()
+    }
+
+    /// A lone argument is encoded like a tuple of one, so this reads a rewritten input too.
+    fn read_input(&self, bytes: &[u8]) -> Value {
+        wire::decode(bytes, &self.signature.input_type()).expect("inputs are checked before they are run")
+    }
+
+    fn failed(&self, input: &[u8], failure: &Failure, advice: &str) -> Error {
+        let (function, input) = (&self.signature.function, brief(&self.read_input(input)));
+        Error::input(&self.file.origin, format!("`{function}` fails on the input {input} ({failure})"), advice)
     }
 
     /// The answers, and the most work that one took.
@@ -44,11 +90,9 @@ impl<'a> Trusted<'a> {
         let answers = batch.outcomes.into_iter().zip(inputs).map(|(outcome, input)| {
             let is_typed = |bytes: &Vec<u8>| wire::decode(bytes, &self.signature.returns).is_some();
             outcome.and_then(|bytes| Some(bytes).filter(is_typed).ok_or(Failure::WrongType)).map_err(|failure| {
-                let input = wire::decode(input, &self.signature.input_type()).unwrap_or(Value::Null);
-                let fault = format!("`{}` fails on the input {} ({failure})", self.signature.function, brief(&input));
-                Error::input(
-                    &self.file.origin,
-                    fault,
+                self.failed(
+                    input,
+                    &failure,
                     "correct it, or narrow the bounds in problem.toml to what the spec promises",
                 )
             })

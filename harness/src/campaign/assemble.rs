@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::attempts::Attempt;
 use super::trial::Trial;
 use crate::battery::Battery;
@@ -10,12 +12,17 @@ use crate::record::{Failure, FailureKind, NotedInput, Record, Version, output_te
 use crate::text::excerpt;
 use crate::value::Value;
 
-/// For each input, the `output` text of each wrong answer, by its JSON.
+/// For each input that the record keeps, the `output` text of each answer, by its JSON.
 type Outputs = BTreeMap<usize, BTreeMap<String, String>>;
 
-/// Adds the problem's versions to `record`. Returns a warning if they cast doubt on the reference.
+/// Adds the problem's versions to `record`. Returns a warning if it has no reference, or they cast doubt on it.
 pub fn assemble(record: &mut Record, battery: &Battery, trials: &[(&Attempt, &Trial)]) -> Result<Option<String>> {
-    let outputs = group_wrong_answers(battery, trials)?;
+    let has_reference = battery.problem.reference().is_some();
+    let mut outputs = group_answers(battery, trials)?;
+    if !has_reference {
+        let troubled: BTreeSet<usize> = trials.iter().flat_map(|(_, trial)| trial.facts.troubled_inputs()).collect();
+        outputs.retain(|input, texts| troubled.contains(input) || !texts.values().all_equal());
+    }
     let versions: Vec<Version> =
         trials.iter().map(|(attempt, trial)| version(attempt, trial, battery, &outputs)).collect();
     let failed = versions.iter().flat_map(|version| &version.failures).map(|failure| failure.input);
@@ -24,21 +31,22 @@ pub fn assemble(record: &mut Record, battery: &Battery, trials: &[(&Attempt, &Tr
         problem: battery.problem.name.clone(),
         input,
         arguments: battery.input(input).to_string(),
-        expected: output_text(&battery.expected(input)),
+        expected: battery.expected(input).as_ref().map(output_text),
     }));
-    let doubt = doubt_the_reference(battery, &versions);
+    let warning = match has_reference {
+        true => doubt_the_reference(battery, &versions),
+        false => Some(format!("{} has no reference, so the figures that need one are empty.", battery.problem.name)),
+    };
     record.versions.extend(versions);
-    Ok(doubt)
+    Ok(warning)
 }
 
-fn group_wrong_answers(battery: &Battery, trials: &[(&Attempt, &Trial)]) -> Result<Outputs> {
+fn group_answers(battery: &Battery, trials: &[(&Attempt, &Trial)]) -> Result<Outputs> {
     let problem = battery.problem;
     let mut answers: BTreeMap<usize, BTreeSet<Value>> = BTreeMap::new();
     for (input, answer) in trials.iter().flat_map(|(_, trial)| &trial.facts.failures) {
-        if let Ok(json) = answer {
-            let value = Value::from_json(json, &problem.signature.returns).doing("read the journal")?;
-            answers.entry(*input).or_default().insert(value);
-        }
+        let value = answer.as_ref().ok().map(|json| Value::from_json(json, &problem.signature.returns));
+        answers.entry(*input).or_default().extend(value.transpose().doing("read the journal")?);
     }
     let texts = |values: &BTreeSet<Value>| {
         problem
@@ -53,18 +61,21 @@ fn group_wrong_answers(battery: &Battery, trials: &[(&Attempt, &Trial)]) -> Resu
 
 fn version(attempt: &Attempt, trial: &Trial, battery: &Battery, outputs: &Outputs) -> Version {
     let facts = &trial.facts;
-    let failures = facts.failures.iter().map(|&(input, ref answer)| match answer {
+    let kept = facts.failures.iter().filter(|(input, _)| outputs.contains_key(input));
+    let failures = kept.map(|&(input, ref answer)| match answer {
         Ok(json) => Failure {
             input,
             kind: FailureKind::Wrong,
             output: Some(outputs[&input][&json.to_string()].clone()),
             detail: None,
+            broken: facts.broken.get(&input).cloned().unwrap_or_default(),
         },
         Err(failure) => Failure {
             input,
-            kind: if failure.is_timeout() { FailureKind::Timeout } else { FailureKind::Crash },
+            kind: FailureKind::of(failure),
             output: None,
             detail: Some(failure.name()),
+            broken: Vec::new(),
         },
     });
     let backstops =
@@ -87,6 +98,9 @@ fn version(attempt: &Attempt, trial: &Trial, battery: &Battery, outputs: &Output
         sample: attempt.reply.sample,
         cause: trial.death.as_ref().map(|death| death.cause),
         inputs: battery.len(),
+        has_reference: battery.problem.reference().is_some(),
+        is_checked: battery.checks.can_judge(),
+        fell_to_the_fuzzer: None,
         failures: failures.collect(),
         divergences: facts.divergences.clone(),
         limits: facts.limits,
@@ -119,6 +133,6 @@ fn doubt_the_reference(battery: &Battery, versions: &[Version]) -> Option<String
         excerpt(&battery.input(input).to_string(), 300),
         strong.len(),
         excerpt(output, 300),
-        excerpt(&battery.expected(input).to_string(), 300),
+        excerpt(&battery.expected(input)?.to_string(), 300),
     ))
 }

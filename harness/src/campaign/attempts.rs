@@ -6,10 +6,12 @@ use crate::error::{Error, Result};
 use crate::experiment::Experiment;
 use crate::files::sha256;
 use crate::generate::{Generator, Lookup, Prompt, Provider, Reply, Store};
+use crate::language::Language;
 
 pub struct Attempt<'a> {
     pub generator: &'a Generator,
     pub prompt: &'a Prompt,
+    pub language: Language,
     pub reply: Reply,
     /// An earlier sample with the very same reply.
     pub same_as: Option<u32>,
@@ -54,7 +56,8 @@ impl<'a> Attempts<'a> {
             let first = *first_samples.entry((&reply.problem, &reply.language, &reply.reply)).or_insert(reply.sample);
             let same_as = (first != reply.sample).then_some(first);
             repeats += usize::from(same_as.is_some());
-            self.all.push(Attempt { generator, prompt, reply: reply.clone(), same_as });
+            let language = Language::named(&prompt.slot.language, &generator.origin)?;
+            self.all.push(Attempt { generator, prompt, language, reply: reply.clone(), same_as });
         }
         if repeats > 0 {
             self.warnings.push(format!(

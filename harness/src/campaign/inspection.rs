@@ -34,9 +34,12 @@ pub struct Inspection {
 pub struct Spread {
     pub inputs: usize,
     pub distinct_inputs: usize,
-    pub distinct_answers: usize,
+    /// `None` without a reference.
+    pub distinct_answers: Option<usize>,
     /// The share of inputs on which a version that always gives one answer can be right.
-    pub commonest_answer: f64,
+    pub commonest_answer: Option<f64>,
+    /// The invariants and relations.
+    pub checks: Vec<String>,
 }
 
 /// One generator's replies, and what the missing ones take.
@@ -62,8 +65,10 @@ impl Inspection {
         listener(Event::Stage { name: "running the references", steps: experiment.problems.len() });
         let inspect = |problem: &Problem| {
             let battery = battery_of(problem, experiment, &bench, listener).and_then(|battery| {
-                problem.references[1..]
+                problem
+                    .references
                     .iter()
+                    .skip(1)
                     .try_for_each(|other| battery.check_against(other, &bench))
                     .map(|()| battery)
             });
@@ -92,12 +97,14 @@ impl Inspection {
 
 impl Spread {
     fn of(battery: &Battery) -> Self {
-        let answers = (0..battery.len()).map(|index| battery.expected(index).to_string()).counts();
+        let answers =
+            (0..battery.len()).filter_map(|index| battery.expected(index)).counts_by(|answer| answer.to_string());
         Self {
             inputs: battery.len(),
             distinct_inputs: BTreeSet::from_iter(battery.inputs(0..battery.len())).len(),
-            distinct_answers: answers.len(),
-            commonest_answer: answers.into_values().max().unwrap_or(0) as f64 / battery.len() as f64,
+            distinct_answers: battery.problem.reference().map(|_| answers.len()),
+            commonest_answer: answers.into_values().max().map(|count| count as f64 / battery.len() as f64),
+            checks: battery.checks.names().map(str::to_owned).collect(),
         }
     }
 }

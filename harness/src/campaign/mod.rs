@@ -50,23 +50,21 @@ pub fn on_workers<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Re
 }
 
 /// Everything that a run does before it looks at a reply. To be called [`on_workers`].
-pub fn set_up<'a>(
-    experiment: &'a Experiment,
-    setup: &Setup<'a>,
-    listener: Listener,
-) -> Result<(Bench<'a>, Vec<Battery<'a>>)> {
-    let bench = Bench::new(&experiment.languages_run(), setup, experiment.settings.compile_seconds, listener)?;
+pub fn rehearse(experiment: &Experiment, setup: &Setup, listener: Listener) -> Result<()> {
+    batteries(experiment, &experiment.bench(setup, listener)?, listener).map(drop)
+}
+
+fn batteries<'a>(experiment: &'a Experiment, bench: &'a Bench, listener: Listener) -> Result<Vec<Battery<'a>>> {
     listener(Event::Stage { name: "running the references", steps: experiment.problems.len() });
-    let batteries = experiment.problems.par_iter().map(|problem| battery_of(problem, experiment, &bench, listener));
+    let batteries = experiment.problems.par_iter().map(|problem| battery_of(problem, experiment, bench, listener));
     // Collected in two steps, so that the error is the first problem's at any number of jobs.
-    let batteries = batteries.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
-    Ok((bench, batteries))
+    batteries.collect::<Vec<_>>().into_iter().collect()
 }
 
 fn battery_of<'a>(
     problem: &'a Problem,
     experiment: &Experiment,
-    bench: &Bench,
+    bench: &'a Bench,
     listener: Listener,
 ) -> Result<Battery<'a>> {
     let settings = &experiment.settings;
@@ -79,7 +77,8 @@ fn battery_of<'a>(
 
 fn run_on_workers(experiment: &Experiment, options: &Options, listener: Listener) -> Result<Campaign> {
     let attempts = Attempts::gather(experiment)?;
-    let (bench, batteries) = set_up(experiment, &options.setup, listener)?;
+    let bench = experiment.bench(&options.setup, listener)?;
+    let batteries = batteries(experiment, &bench, listener)?;
     let plan = plan(experiment, &options.setup.platforms, &bench, &attempts, &batteries);
     let provenance = |folder: &Path| {
         Provenance::new(&experiment.folder, &experiment.lab_root, folder, options.setup.sandbox.lacks().is_none())

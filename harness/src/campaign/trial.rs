@@ -1,6 +1,6 @@
 //! Takes one attempt from its reply to what it did on the battery.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use itertools::Itertools;
@@ -11,8 +11,9 @@ use crate::battery::Battery;
 use crate::error::Result;
 use crate::generate::Finish;
 use crate::language::{Cause, Death, Ending, Rejection};
+use crate::problem::Problem;
 use crate::record::{Divergence, output_text};
-use crate::substrate::{Bench, Failure, Outcome, Program};
+use crate::substrate::{Bench, Call, Failure, Likeness, Outcome, Program, read_outcome};
 
 /// One line of the journal.
 #[derive(Default, Serialize, Deserialize)]
@@ -30,8 +31,11 @@ pub struct Trial {
 /// What a version did on the battery.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Facts {
-    /// Each input that it failed, with its wrong answer in JSON or the reason for none.
+    /// Each input that it failed, or with no reference every input, with its answer in JSON or the reason for none.
     pub failures: Vec<(usize, Result<serde_json::Value, Failure>)>,
+    /// The checks that those answers break, by input.
+    #[serde(default)]
+    pub broken: BTreeMap<usize, Vec<String>>,
     pub divergences: Vec<Divergence>,
     pub limits: Option<usize>,
     pub unstable: usize,
@@ -48,7 +52,7 @@ impl Trial {
     }
 
     fn examine(&mut self, attempt: &Attempt, battery: &Battery, bench: &Bench) -> Result<Option<Death>> {
-        let (language, signature) = (attempt.prompt.language, &battery.problem.signature);
+        let (language, signature) = (attempt.language, &battery.problem.signature);
         let ending = match attempt.reply.finish {
             Some(Finish::Refusal) => return Ok(Some(Death::new(Cause::NoCode, "the model refused"))),
             Some(Finish::Stop) => Ending::Complete,
@@ -91,55 +95,56 @@ impl Trial {
 }
 
 impl Facts {
+    /// Those on which it gives no value, or breaks a check.
+    pub fn troubled_inputs(&self) -> impl Iterator<Item = usize> {
+        let unanswered = self.failures.iter().filter(|(_, answer)| answer.is_err());
+        unanswered.map(|(input, _)| *input).chain(self.broken.keys().copied())
+    }
+
     fn gather(program: &Program, battery: &Battery) -> Result<Self> {
         let mut facts =
             Self { limits: program.twin.as_ref().map(|_| 0), obstacle: program.obstacle.clone(), ..Self::default() };
         for range in battery.batches() {
-            let outcomes = facts.run_batch(program, battery, range.clone())?;
+            let calls = program.run(&battery.inputs(range.clone()), &battery.limits)?;
+            range.clone().zip(&calls).for_each(|(index, call)| facts.compare(index, call, battery.problem));
+            let outcomes = calls.into_iter().map(|call| call.measured).collect_vec();
             if range.start == 0 {
                 facts.unstable = count_unstable(program, battery, &outcomes)?;
             }
-            for (index, outcome) in range.zip(outcomes) {
+            // A right answer keeps every check, as the reference's does.
+            let mut suspects = Vec::new();
+            for (index, outcome) in range.zip(&outcomes) {
                 if !outcome.as_ref().is_ok_and(|answer| battery.is_right(index, answer)) {
-                    let answer = outcome.and_then(|bytes| battery.read_answer(&bytes).ok_or(Failure::WrongType));
+                    let answer = read_outcome(outcome, battery.problem);
+                    suspects.extend(outcome.as_deref().ok().filter(|_| answer.is_ok()).map(|bytes| (index, bytes)));
                     facts.failures.push((index, answer.map(|value| value.to_json())));
                 }
             }
+            facts.check(&suspects, program, battery)?;
         }
         Ok(facts)
     }
 
-    /// The measured outcomes. Wasm runs first, and an input that runs out of fuel there isn't run natively.
-    fn run_batch(&mut self, program: &Program, battery: &Battery, range: Range<usize>) -> Result<Vec<Outcome>> {
-        let Some(wasm) = &program.twin else {
-            return Ok(program.measured.run(&battery.inputs(range), &battery.limits)?.outcomes);
-        };
-        let mut outcomes = wasm.run(&battery.inputs(range.clone()), &battery.limits)?.outcomes;
-        let fuelled: Vec<usize> =
-            range.clone().filter(|index| outcomes[index - range.start] != Err(Failure::Fuel)).collect();
-        let native = program.measured.run(&battery.inputs(fuelled.iter().copied()), &battery.limits)?.outcomes;
-        for (index, native) in fuelled.into_iter().zip(native) {
-            let outcome = &mut outcomes[index - range.start];
-            self.compare(index, &native, outcome, battery);
-            *outcome = native;
+    fn check(&mut self, answers: &[(usize, &[u8])], program: &Program, battery: &Battery) -> Result<()> {
+        let inputs = battery.inputs(answers.iter().map(|(index, _)| *index));
+        let answered = inputs.into_iter().zip(answers).map(|(input, (_, answer))| (input, *answer)).collect_vec();
+        let breaches = battery.checks.breaches(&answered, program, &battery.limits)?;
+        for ((index, _), own) in answers.iter().zip(breaches).filter(|(_, own)| !own.is_empty()) {
+            self.broken.insert(*index, own.into_iter().map(|breach| breach.check).collect());
         }
-        Ok(outcomes)
+        Ok(())
     }
 
-    fn compare(&mut self, input: usize, native: &Outcome, wasm: &Outcome, battery: &Battery) {
-        let text = |outcome: &Outcome| match outcome {
-            Ok(bytes) => {
-                battery.read_answer(bytes).map_or_else(|| Failure::WrongType.to_string(), |value| output_text(&value))
-            }
-            Err(failure) => failure.to_string(),
+    fn compare(&mut self, input: usize, call: &Call, problem: &Problem) {
+        let text = |outcome: &Outcome| {
+            read_outcome(outcome, problem).map_or_else(|failure| failure.to_string(), |value| output_text(&value))
         };
-        match (native, wasm) {
-            (Err(_), Err(_)) => {}
-            (Ok(native), Ok(wasm)) if battery.agree(native, wasm) => {}
-            (Err(failure), _) | (_, Err(failure)) if failure.is_limit() => {
-                self.limits = self.limits.map(|limits| limits + 1)
+        match (call.likeness(|native, wasm| problem.agree(native, wasm)), &call.on_wasm) {
+            (Likeness::Limit, _) => self.limits = self.limits.map(|limits| limits + 1),
+            (Likeness::Divergent, Some(wasm)) => {
+                self.divergences.push(Divergence { input, native: text(&call.measured), wasm: text(wasm) })
             }
-            _ => self.divergences.push(Divergence { input, native: text(native), wasm: text(wasm) }),
+            _ => {}
         }
     }
 }
@@ -150,7 +155,7 @@ fn count_unstable(program: &Program, battery: &Battery, first: &[Outcome]) -> Re
     order.retain(|&index| !first[index].as_ref().is_err_and(Failure::is_limit));
     let again = program.measured.run(&battery.inputs(order.iter().copied()), &battery.limits)?.outcomes;
     let has_changed = |(index, again): &(usize, Outcome)| match (&first[*index], again) {
-        (Ok(first), Ok(again)) => !battery.agree(first, again),
+        (Ok(first), Ok(again)) => !battery.problem.agree(first, again),
         (first, again) => first.is_ok() != again.is_ok(),
     };
     Ok(order.into_iter().zip(again).filter(has_changed).count())

@@ -3,7 +3,11 @@
 mod analyze;
 mod check;
 mod compare;
+mod contest;
+mod diff;
 mod doctor;
+mod fuzz;
+mod hunting;
 mod import;
 mod machine;
 mod progress;
@@ -19,6 +23,7 @@ use std::path::Path;
 use clap::{Parser, Subcommand};
 
 use crate::error::{Doing, Exit, Result};
+use crate::hunt::fuzzer;
 use crate::record::{Manifest, Matrix};
 
 /// An N-version differential-testing lab for model-written code.
@@ -38,6 +43,9 @@ enum Command {
     Analyze(analyze::Analyze),
     Verify(verify::Verify),
     Compare(compare::Compare),
+    Diff(diff::Diff),
+    Fuzz(fuzz::Fuzz),
+    Contest(contest::Contest),
     Prompts(prompts::Prompts),
     Import(import::Import),
     Check(check::Check),
@@ -45,6 +53,11 @@ enum Command {
 }
 
 pub fn main() -> Exit {
+    if std::env::args_os().next().is_some_and(|name| name == fuzzer::NAME) {
+        let Err(error) = fuzzer::main();
+        eprintln!("{error}");
+        return Exit::CouldNotFindOut;
+    }
     // Children end with this process, and every file is safe against a kill, so there is nothing to unwind.
     let _ = ctrlc::try_set_handler(|| {
         let _ =
@@ -57,6 +70,9 @@ pub fn main() -> Exit {
         Command::Analyze(command) => command.execute(),
         Command::Verify(command) => command.execute(),
         Command::Compare(command) => command.execute(),
+        Command::Diff(command) => command.execute(),
+        Command::Fuzz(command) => command.execute(),
+        Command::Contest(command) => command.execute(),
         Command::Prompts(command) => command.execute(),
         Command::Import(command) => command.execute(),
         Command::Check(command) => command.execute(),

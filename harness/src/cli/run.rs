@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::hunting::MOST_SECONDS;
 use super::machine::Machine;
 use super::print;
 use super::progress::Progress;
@@ -14,6 +15,7 @@ use crate::error::{Exit, Result};
 use crate::event::Event;
 use crate::experiment::Experiment;
 use crate::files::write_whole;
+use crate::hunt::{Pool, fuzz_survivors};
 use crate::language::Platform;
 use crate::record::{Constants, Matrix, RunFolder};
 use crate::report::{Report, trial_files};
@@ -31,6 +33,9 @@ pub struct Run {
     /// Where versions run. With both, the native answers are measured
     #[arg(long, value_delimiter = ',', default_value = "native,wasm")]
     substrates: Vec<Platform>,
+    /// Then fuzz the versions that passed the battery, for this long on each problem. No λ changes
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=MOST_SECONDS))]
+    fuzz: Option<u64>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -53,9 +58,16 @@ impl Run {
         // The run itself repeats the stages and warnings.
         let notices = |event: Event| matches!(event, Event::Notice(_)).then(|| listener(event)).unwrap_or(());
         let rehearse =
-            || campaign::on_workers(options.jobs, || campaign::set_up(&experiment, &options.setup, &notices).map(drop));
-        self.spending.generate(&experiment, rehearse, listener)?;
-        let Campaign { mut folder, record, trials, warnings } = campaign::run(&experiment, &options, listener)?;
+            || campaign::on_workers(options.jobs, || campaign::rehearse(&experiment, &options.setup, &notices));
+        let wishes = experiment.generators.iter().map(|it| (it, &experiment.prompts[..], experiment.replies_path(it)));
+        self.spending.ask(wishes, experiment.settings.seed, &mut self.spending.purse(), rehearse, listener)?;
+        let mut campaign = campaign::run(&experiment, &options, listener)?;
+        if let Some(pool) = self.fuzz.map(|seconds| Pool::Fuzzing { seconds }) {
+            campaign::on_workers(options.jobs, || {
+                fuzz_survivors(&mut campaign, &experiment, &options.setup, pool, listener)
+            })?;
+        }
+        let Campaign { mut folder, record, trials, warnings } = campaign;
         folder.manifest.constants = self.reporting.constants(Constants::default());
         let (matrix, choices, formats) = (Matrix::of(&record)?, folder.manifest.choices(), self.reporting.formats());
         let report = Report::new(&matrix, &choices)?;

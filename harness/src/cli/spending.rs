@@ -1,9 +1,10 @@
 //! The flags with which a command asks models for replies.
 
+use std::path::PathBuf;
+
 use crate::error::Result;
 use crate::event::{Event, Listener};
-use crate::experiment::Experiment;
-use crate::generate::{Money, Order, Purse};
+use crate::generate::{Generator, Money, Order, Prompt, Purse};
 
 #[derive(clap::Args)]
 pub struct Spending {
@@ -21,16 +22,22 @@ fn amount(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Spending {
-    /// Every generator is checked and quoted before the first call. So is all else, by `rehearse`, if a call may cost money.
-    pub fn generate(
+    pub fn purse(&self) -> Purse {
+        Purse::new(self.max_cost)
+    }
+
+    /// Each wish is a generator, its prompts and its store. All are checked and quoted before the first call. So is all
+    /// else, by `rehearse`, if a call may cost money.
+    pub fn ask<'a>(
         &self,
-        experiment: &Experiment,
+        wishes: impl Iterator<Item = (&'a Generator, &'a [Prompt], PathBuf)>,
+        seed: u64,
+        purse: &mut Purse,
         rehearse: impl FnOnce() -> Result<()>,
         listener: Listener,
     ) -> Result<()> {
-        let generators = experiment.generators.iter().filter(|_| self.generate);
         let orders =
-            generators.map(|generator| Order::new(generator, &experiment.prompts, experiment.replies_path(generator)));
+            wishes.filter(|_| self.generate).map(|(generator, prompts, store)| Order::new(generator, prompts, store));
         let orders: Vec<Order> = orders.filter_map(Result::transpose).collect::<Result<_>>()?;
         for Order { quote, .. } in &orders {
             self.max_cost.map(|_| quote.insist_on_a_bound()).transpose()?;
@@ -44,9 +51,8 @@ impl Spending {
         if most_cost != Some(0.0) {
             rehearse()?;
         }
-        let mut purse = Purse::new(self.max_cost);
-        orders.iter().try_for_each(|order| order.fill(experiment.settings.seed, &mut purse, listener))?;
-        if purse.spent > 0.0 {
+        orders.iter().try_for_each(|order| order.fill(seed, purse, listener))?;
+        if purse.spent > 0.0 && !orders.is_empty() {
             listener(Event::Notice(&format!("the calls that have prices cost at most {}", Money(purse.spent))));
         }
         Ok(())

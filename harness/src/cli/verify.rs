@@ -10,6 +10,7 @@ use super::progress::Progress;
 use crate::campaign::{self, Options};
 use crate::error::{Doing, Error, Exit, Result};
 use crate::experiment::Experiment;
+use crate::hunt::{Pool, fuzz_survivors};
 use crate::record::{Manifest, Matrix};
 use crate::report::Report;
 use crate::substrate::Setup;
@@ -112,7 +113,12 @@ impl Verify {
             jobs: self.machine.jobs,
             setup: Setup { releases, ..self.machine.setup(&sandbox, published.plan.substrates.clone()) },
         };
-        let campaign = campaign::run(experiment, &options, listener)?;
+        let mut campaign = campaign::run(experiment, &options, listener)?;
+        if let Some(pool) = published.fuzz.as_ref().map(|_| Pool::Saved(&self.results)) {
+            campaign::on_workers(options.jobs, || {
+                fuzz_survivors(&mut campaign, experiment, &options.setup, pool, listener)
+            })?;
+        }
         let (matrix, mut rerun) = (Matrix::of(&campaign.record)?, campaign.folder.manifest);
         rerun.constants = published.constants.clone();
         let tables = Report::new(&matrix, &rerun.choices())?.tables_of_format(published.format);

@@ -1,7 +1,7 @@
 //! Hands prompts out as files, and takes in replies that were obtained elsewhere.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Appender, Generator, Lookup, Prompt, Reply, Slot, prompt_hash};
 use crate::error::{Doing, Error, Result};
@@ -27,6 +27,10 @@ pub fn export(prompts: &[&Prompt], folder: &Path) -> Result<()> {
         }
     }
     prompts.iter().try_for_each(|prompt| write_whole(&path_of(prompt), format!("{}\n", prompt.text)))
+}
+
+pub fn reply_path(folder: &Path, prompt: &Prompt) -> PathBuf {
+    folder.join(format!("{}{REPLY_SUFFIX}", prompt.slot))
 }
 
 /// Reads a folder of `<slot>.reply.md` files, one such file, or a JSON Lines file. Each reply comes with its place.

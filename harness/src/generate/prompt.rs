@@ -27,10 +27,15 @@ impl fmt::Display for Slot {
 #[derive(Clone, Debug)]
 pub struct Prompt {
     pub slot: Slot,
-    pub language: Language,
     pub framing: String,
     pub text: String,
     pub hash: String,
+}
+
+impl Prompt {
+    pub fn new(slot: Slot, framing: &str, text: String) -> Self {
+        Self { slot, framing: framing.to_owned(), hash: prompt_hash(&text), text }
+    }
 }
 
 pub struct Template {
@@ -66,13 +71,8 @@ impl Template {
             "language" => language.title.to_owned(),
             _ => wording.clone(),
         });
-        Prompt {
-            slot: Slot { problem: problem.name.clone(), language: language.name.to_owned(), sample },
-            language,
-            framing: framing.clone(),
-            hash: prompt_hash(&text),
-            text: text.into_owned(),
-        }
+        let slot = Slot { problem: problem.name.clone(), language: language.name.to_owned(), sample };
+        Prompt::new(slot, framing, text.into_owned())
     }
 }
 

@@ -9,6 +9,7 @@ macro_rules! driver_files {
 
 mod death;
 mod fences;
+mod function;
 mod install;
 mod javascript;
 mod python;
@@ -24,9 +25,11 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 pub use death::{Cause, Death};
+pub use function::{Function, Head};
+pub use python::exact;
 pub use rejection::Rejection;
-pub use reply::Ending;
-pub use rust::Builder;
+pub use reply::{Ending, without_reasoning};
+pub use rust::{Builder, Product};
 pub use script::{Engine, Guest, Interpreter, job};
 pub use tool::{Installation, Search, Tool};
 
@@ -84,6 +87,8 @@ pub struct Definition {
     extract: fn(&[reply::Passage], &str, Ending) -> Result<Code, Death>,
     /// Readies a whole source file, such as a reference, for the driver. Its lines keep their numbers.
     pub adopt: fn(&str) -> String,
+    /// The functions at the top of a whole source file.
+    pub functions: fn(&str) -> Vec<Function>,
     /// The one cause of death of code that didn't build or load.
     pub diagnose: fn(&Code, &Rejection) -> Death,
     /// A better cause than `rarely_returns`, if the message of a failure shows one.
@@ -114,6 +119,7 @@ impl std::ops::Deref for Language {
 
 impl Language {
     pub const RUST: Self = Self(0);
+    pub const PYTHON: Self = Self(1);
 
     pub fn all() -> impl Iterator<Item = Self> {
         (0..DEFINITIONS.len()).map(Self)

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::Error;
 use crate::text::excerpt;
 
 /// Holds at least one error.
@@ -29,9 +30,11 @@ impl Rejection {
         Self { errors: vec![CompilerError { file: Some("entry".to_owned()), line: None, message }] }
     }
 
-    /// Where the first error is, if that is in the code itself.
-    pub fn line(&self) -> Option<usize> {
-        self.errors.first().filter(|error| error.is_in("version"))?.line
+    /// As an error in a user's own file, at its line if the first error is in the code itself.
+    pub fn in_file(&self, origin: &str, advice: &str) -> Error {
+        let line = self.errors.first().filter(|error| error.is_in("version")).and_then(|error| error.line);
+        let place = line.map_or_else(|| origin.to_owned(), |line| format!("{origin}:{line}"));
+        Error::input(place, format!("it doesn't compile: {self}"), advice)
     }
 }
 

@@ -44,11 +44,17 @@ pub struct Passage {
     pub fence: Fence,
 }
 
+/// And without whatever follows the end of its turn.
+pub fn without_reasoning(reply: &str) -> String {
+    let mut answer = REASONING.into_iter().fold(reply.replace("\r\n", "\n"), |reply, tags| without(&reply, tags));
+    let end = END_OF_TURN.iter().filter_map(|token| find_tag(&answer, token)).min();
+    answer.truncate(end.unwrap_or(answer.len()));
+    answer
+}
+
 /// The reply without its reasoning, as fenced blocks and the text between them.
 pub fn passages(reply: &str) -> Vec<Passage> {
-    let answer = REASONING.into_iter().fold(reply.replace("\r\n", "\n"), |reply, tags| without(&reply, tags));
-    let end = END_OF_TURN.iter().filter_map(|token| find_tag(&answer, token)).min();
-    let answer = fences::tidy(&answer[..end.unwrap_or(answer.len())]);
+    let answer = fences::tidy(&without_reasoning(reply));
     let mut passages = Vec::new();
     let mut read_to = 0;
     for (range, block) in fenced_blocks(&answer) {

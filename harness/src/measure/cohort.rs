@@ -39,6 +39,11 @@ impl<'a> Group<'a> {
     pub(super) fn with_live(&self, least: usize) -> Vec<&Cohort<'a>> {
         self.cohorts.iter().filter(|cohort| cohort.live.len() >= least).collect()
     }
+
+    /// Those of [`Self::with_live`] that have a reference.
+    pub(super) fn judged(&self, least: usize) -> Vec<&Cohort<'a>> {
+        self.with_live(least).into_iter().filter(|cohort| cohort.has_reference()).collect()
+    }
 }
 
 impl<'a> Cohort<'a> {
@@ -50,6 +55,11 @@ impl<'a> Cohort<'a> {
 
     pub fn has_outputs(&self) -> bool {
         self.attempts[0].has_outputs
+    }
+
+    /// Without one, only who agrees with whom means anything, and no failure does.
+    pub fn has_reference(&self) -> bool {
+        self.attempts[0].has_reference
     }
 
     /// Of the live versions.

@@ -7,7 +7,7 @@ use super::counting::all_from;
 use super::figures::Figures;
 use super::interval::{Estimate, MOST_VARIANCE, jackknife, least_variance, step, unseen_share, variance_of_mean};
 use super::joint::Units;
-use super::{NO_OUTPUTS, applying, mean};
+use super::{NO_OUTPUTS, NO_REFERENCE, applying, mean};
 use crate::record::Constants;
 
 pub const NOTHING_TO_KEEP: &str = "most units hold no fault-free version, and the hours leave out getting one";
@@ -51,19 +51,23 @@ impl Cost {
             let break_even = (figures.attempts >= n).then_some(BreakEven(never));
             return Self { break_even, least_discard_hours, notes: vec![note], ..Self::default() };
         }
-        let cohorts = group.with_live(n);
-        let (rulings, sampling) = voting.caught.map(|_| rulings(&cohorts, n, seed)).unzip();
+        // Costs are set against `caught`, so where there is one they are for its problems.
+        let judged = group.judged(n);
+        let cohorts = if judged.is_empty() { group.with_live(n) } else { judged.clone() };
+        let has_outputs = !cohorts.is_empty() && cohorts.iter().all(|cohort| cohort.has_outputs());
+        let (rulings, sampling) = has_outputs.then(|| rulings(&cohorts, n, seed)).unzip();
         let discards = figures.dead_rate.map(discards_at);
         let hours = |count: Estimate, minutes: f64| count.map(|count| count * minutes / 60.0);
         let c_res = rulings
             .map(|rulings| hours(rulings, constants.ruling_minutes).plus(hours(discards, constants.discard_minutes)));
         let both = voting.caught.zip(c_res);
-        let (problems, all) = (voting.problems, figures.problems);
-        let no_fault_free_member = mean(cohorts.iter().map(|it| all_from(it.defective(), it.live.len(), n)));
+        let (problems, all) = (cohorts.len(), figures.problems);
+        let no_fault_free_member = mean(judged.iter().map(|it| all_from(it.defective(), it.live.len(), n)));
         let notes = applying([
             (problems == 0).then(|| format!("a unit needs {n} live versions of a problem")),
             (1..all).contains(&problems).then(|| format!("caught and rulings are for {problems} of {all} problems")),
-            (problems > 0 && voting.caught.is_none()).then(|| NO_OUTPUTS.to_owned()),
+            (problems > 0 && !has_outputs).then(|| NO_OUTPUTS.to_owned()),
+            (problems > 0 && judged.is_empty()).then(|| NO_REFERENCE.to_owned()),
             both.filter(|(caught, _)| caught.value == 0.0)
                 .map(|_| "nothing is caught, so there is no break_even_hours".to_owned()),
             both.filter(|(caught, _)| caught.value > 0.0 && caught.lo == 0.0)

@@ -6,18 +6,20 @@ use super::cohort::{Cohort, Group};
 use super::counting::all_from;
 use super::interval::Estimate;
 use super::voting::Voting;
-use super::{NO_OUTPUTS, applying, mean};
+use super::{NO_OUTPUTS, NO_REFERENCE, applying, mean};
 
 #[derive(Clone, Debug)]
 pub struct Figures {
     pub problems: usize,
-    /// Those with a live version.
+    /// Those with a reference.
+    problems_judged: usize,
+    /// Those with a reference and a live version.
     pub problems_measured: usize,
     pub attempts: usize,
     pub live: usize,
     pub dead_rate: Estimate,
     pub lambda: Option<Estimate>,
-    pub lambda_all: Estimate,
+    pub lambda_all: Option<Estimate>,
     /// With problems as the sample, rather than versions.
     pub lambda_other_problems: Option<Estimate>,
     pub lambda_all_other_problems: Option<Estimate>,
@@ -65,21 +67,22 @@ impl Sums {
 
 impl Figures {
     pub fn new(group: &Group, n: usize) -> Self {
-        let (all, measured) = (group.with_live(0), group.with_live(1));
+        let (all, measured) = (group.judged(0), group.judged(1));
         let (attempts, live) = (group.attempts().count(), group.attempts().filter(|entry| entry.is_live).count());
         let all_shares = |cohort: &Cohort| cohort.attempts.iter().map(|entry| entry.failure_share()).collect();
         Self {
-            problems: all.len(),
+            problems: group.cohorts.len(),
+            problems_judged: all.len(),
             problems_measured: measured.len(),
             attempts,
             live,
             dead_rate: Estimate::of_count(attempts - live, attempts),
             lambda: lambda(&measured),
-            lambda_all: pooled(&all, Sums::lambda_all, all_shares, 1).expect("a group has a problem"),
+            lambda_all: pooled(&all, Sums::lambda_all, all_shares, 1),
             lambda_other_problems: over_problems(&measured, Sums::lambda),
             lambda_all_other_problems: over_problems(&all, Sums::lambda_all),
             defective_share: Estimate::of_strata(&measured.iter().map(|cohort| cohort.defects()).collect_vec()),
-            variance: variance(&group.with_live(2)),
+            variance: variance(&group.judged(2)),
             disagreement: Voting::disagreement(group),
             voting: Voting::new(group, n),
         }
@@ -87,11 +90,14 @@ impl Figures {
 
     /// Why the figures that need no unit are undefined, or cover only some problems.
     pub fn rate_notes(&self) -> Vec<String> {
-        let Self { problems, problems_measured, .. } = *self;
+        let Self { problems, problems_judged, problems_measured, .. } = *self;
         if self.live == 0 {
             return vec!["no live version".to_owned()];
+        } else if problems_judged == 0 {
+            return vec![NO_REFERENCE.to_owned()];
         }
         applying([
+            (problems_judged < problems).then(|| format!("{problems_judged} of {problems} problems have a reference")),
             (problems_measured < problems)
                 .then(|| format!("lambda is among live versions, on {problems_measured} of {problems} problems")),
             self.variance.is_none().then(|| "variance and disagreement need 2 live versions of a problem".to_owned()),
@@ -114,12 +120,13 @@ pub fn pass_at(group: &Group, k: usize) -> Option<Estimate> {
         let attempts = Some(cohort.attempts.len()).filter(|&attempts| attempts >= k)?;
         Some(1.0 - all_from(attempts - passes(cohort), attempts, k))
     };
-    let value = mean(group.cohorts.iter().map(of_problem).collect::<Option<Vec<_>>>()?)?;
+    let cohorts = group.judged(0);
+    let value = mean(cohorts.iter().copied().map(of_problem).collect::<Option<Vec<_>>>()?)?;
     let outcomes = |cohort: &Cohort| (0..cohort.attempts.len()).map(|at| f64::from(at < passes(cohort))).collect();
-    let once = Estimate::of_strata(&group.cohorts.iter().map(outcomes).collect_vec())?;
+    let once = Estimate::of_strata(&cohorts.iter().copied().map(outcomes).collect_vec())?;
     let repeated = once.map(|chance| 1.0 - (1.0 - chance).powf(k as f64));
     // More attempts help most where problems are equally hard, and perhaps not at all where they aren't.
-    let lo = if group.cohorts.len() == 1 { repeated.lo } else { once.lo };
+    let lo = if cohorts.len() == 1 { repeated.lo } else { once.lo };
     Some(Estimate { value, lo, hi: repeated.hi }.including(value))
 }
 

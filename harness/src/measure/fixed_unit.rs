@@ -2,7 +2,7 @@
 
 use super::cohort::Group;
 use super::votes::Votes;
-use super::{NO_OUTPUTS, applying};
+use super::{NO_OUTPUTS, NO_REFERENCE, applying};
 
 pub struct FixedUnit {
     pub attempts: usize,
@@ -18,10 +18,12 @@ impl FixedUnit {
         let cohort = &group.cohorts[0];
         let live = cohort.live.len();
         let shares = (live >= 2).then(|| Votes::count(&cohort.answers, live).shares);
-        let loses = shares.is_some_and(|shares| shares.majority_wrong > 0.0);
+        let majority_wrong = shares.filter(|_| cohort.has_reference()).map(|shares| shares.majority_wrong);
+        let loses = majority_wrong.is_some_and(|share| share > 0.0);
         let notes = applying([
             (live < 2).then(|| "a vote needs 2 live members".to_owned()),
             (live >= 2 && !cohort.has_outputs()).then(|| NO_OUTPUTS.to_owned()),
+            (!cohort.has_reference()).then(|| NO_REFERENCE.to_owned()),
             (live == 2).then(|| {
                 "with two voters every flag is a lost vote, so no false alarms holds by construction".to_owned()
             }),
@@ -33,7 +35,7 @@ impl FixedUnit {
             attempts: cohort.attempts.len(),
             live,
             flagged: shares.filter(|_| cohort.has_outputs()).map(|shares| shares.flagged),
-            majority_wrong: shares.map(|shares| shares.majority_wrong),
+            majority_wrong,
             notes,
         }
     }

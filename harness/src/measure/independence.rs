@@ -8,7 +8,7 @@ use super::cohort::Group;
 use super::counting::choose;
 use super::joint::Units;
 use super::votes::Votes;
-use super::{LEVEL, applying, mean};
+use super::{LEVEL, NO_REFERENCE, applying, mean};
 
 #[derive(Debug, Default)]
 pub struct Independence {
@@ -37,7 +37,9 @@ impl Independence {
             units: choose(live, n),
             ..Self::default()
         };
-        if live < 2 {
+        if !cohort.has_reference() {
+            return Self { mean_failures: None, notes: vec![NO_REFERENCE.to_owned()], ..test };
+        } else if live < 2 {
             test.notes.push("the test needs 2 live versions".to_owned());
             return test;
         }

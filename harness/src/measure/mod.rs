@@ -2,6 +2,7 @@
 
 mod answers;
 mod band;
+mod checked;
 mod cohort;
 mod cost;
 mod counting;
@@ -21,6 +22,7 @@ mod votes;
 mod voting;
 
 pub use band::{Band, Hours, Verdict};
+pub use checked::Checked;
 pub use cohort::Group;
 pub use cost::{Cost, NOTHING_TO_KEEP, Payoff};
 pub use figures::{Figures, pass_at};
@@ -36,6 +38,7 @@ pub use voting::Voting;
 /// The chance of a false alarm that a test allows.
 pub const LEVEL: f64 = 0.05;
 const NO_OUTPUTS: &str = "wrong outputs were not recorded, so agreement is unknown";
+const NO_REFERENCE: &str = "there is no reference, so who is wrong is unknown";
 
 fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));

@@ -22,11 +22,14 @@ pub struct MixedUnits {
     pub contrast: Option<Contrast>,
     /// Says what else differs between the sources.
     pub confound: Option<String>,
+    /// Whether any problem is left out for that.
+    lacks_references: bool,
 }
 
 impl MixedUnits {
     pub fn all(matrix: &Matrix, n: usize, seed: u64) -> Result<Vec<Self>> {
         let mut rows = Vec::new();
+        let lacks_references = matrix.entries.iter().any(|entry| !entry.has_reference);
         for (across, shared) in ORIGINS {
             let mut confound = None;
             let mut sets = sources(matrix, across, shared)?;
@@ -36,7 +39,15 @@ impl MixedUnits {
             }
             let largest = (2..=n).rev().find(|&n| sets.iter().any(|set| set.for_units_of(n).is_some()));
             let Some(largest) = largest else {
-                rows.push(Self { across, problem: None, n: None, loss: Loss::Silent, contrast: None, confound: None });
+                rows.push(Self {
+                    across,
+                    problem: None,
+                    n: None,
+                    loss: Loss::Silent,
+                    contrast: None,
+                    confound: None,
+                    lacks_references,
+                });
                 continue;
             };
             // Pairs draw on the most problems.
@@ -47,7 +58,7 @@ impl MixedUnits {
                     let own = mixings.iter().filter(|mixing| problem.is_none_or(|problem| problem == mixing.problem));
                     let contrast = Contrast::new(&own.collect_vec());
                     let (problem, confound) = (problem.map(str::to_owned), confound.clone());
-                    Self { across, problem, n: Some(n), loss, contrast, confound }
+                    Self { across, problem, n: Some(n), loss, contrast, confound, lacks_references }
                 }));
             }
         }
@@ -56,7 +67,8 @@ impl MixedUnits {
 
     pub fn notes(&self) -> Vec<String> {
         if self.n.is_none() {
-            return vec![format!("no problem has 2 {}s with 2 live versions each", self.across)];
+            let kind = if self.lacks_references { " with a reference" } else { "" };
+            return vec![format!("no problem{kind} has 2 {}s with 2 live versions each", self.across)];
         }
         applying([self.confound.clone(), why_untested(self.contrast.as_ref()).map(str::to_owned)])
     }
@@ -66,7 +78,8 @@ impl MixedUnits {
 fn sources<'a>(matrix: &'a Matrix, across: &str, shared: &[&str]) -> Result<Vec<Sources<'a>>> {
     let by_source = |attempts: Vec<&'a Entry>| {
         let mut sources: IndexMap<&str, Vec<&Entry>> = IndexMap::new();
-        for entry in attempts.into_iter().filter(|entry| entry.is_live && !matrix.label(across, entry).is_empty()) {
+        let judged = attempts.into_iter().filter(|entry| entry.is_live && entry.has_reference);
+        for entry in judged.filter(|entry| !matrix.label(across, entry).is_empty()) {
             sources.entry(matrix.label(across, entry)).or_default().push(entry);
         }
         Sources(sources.into_values().collect()).for_units_of(2)

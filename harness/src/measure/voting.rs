@@ -6,7 +6,7 @@ use super::cohort::{Cohort, Group};
 use super::interval::{Estimate, MOST_VARIANCE, jackknife, least_variance, step, unseen_share, variance_of_mean};
 use super::left_out::{with_unseen, without_each};
 use super::votes::{UnitShares, Votes};
-use super::{NO_OUTPUTS, applying, mean};
+use super::{NO_OUTPUTS, NO_REFERENCE, applying, mean};
 
 /// A ratio need not be at its extreme where the unseen share is, so smaller ones are tried too.
 const UNSEEN_HALVINGS: i32 = 12;
@@ -63,6 +63,22 @@ impl Voting {
         };
         let (problems, all) = (cohorts.len(), group.cohorts.len());
         let on_some = (problems < all).then(|| format!("units form on {problems} of {all} problems"));
+        let judged = cohorts.iter().copied().filter(|cohort| cohort.has_reference()).collect_vec();
+        if judged.len() < problems {
+            let has_outputs = cohorts.iter().all(|cohort| cohort.has_outputs());
+            let mut voting = Self::among(&judged, group, n);
+            voting.flagged = has_outputs.then(|| pool.share(|unit| unit.flagged));
+            voting.no_majority = has_outputs.then(|| pool.mean(|problem| problem.votes.no_majority));
+            voting.notes = match judged.len() {
+                0 => applying([on_some, Some(NO_REFERENCE.to_owned())]),
+                _ => {
+                    let on_more =
+                        format!("flagged and no_majority are for {problems} problems, with or without a reference");
+                    [voting.notes, vec![on_more]].concat()
+                }
+            };
+            return Self { problems, ..voting };
+        }
         let majority_wrong = Some(pool.share(|unit| unit.majority_wrong));
         if !cohorts.iter().all(|cohort| cohort.has_outputs()) {
             let notes = applying([on_some, Some(NO_OUTPUTS.to_owned())]);

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::pattern::Pattern;
 use crate::value::{Float, Type, Value};
@@ -11,11 +11,13 @@ use crate::value::{Float, Type, Value};
 const MOST_SIZE: usize = 100_000;
 /// Lengths drawn where a target gives none.
 pub const USUAL_LENGTHS: RangeInclusive<usize> = 0..=8;
+/// Floats drawn where a target gives no range.
+pub const USUAL_FLOATS: RangeInclusive<f64> = -1e9..=1e9;
 
 pub type Lengths = Option<RangeInclusive<usize>>;
 
 /// A bound that is `None` admits everything.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Domain {
     Bool,
     Int(Option<RangeInclusive<i64>>),
@@ -158,6 +160,19 @@ impl Domain {
                 Self::Tuple(fields.collect::<Result<_, _>>()?)
             }
         })
+    }
+
+    pub fn type_of(&self) -> Type {
+        match self {
+            Self::Bool => Type::Bool,
+            Self::Int(_) => Type::Int,
+            Self::Float(_) => Type::Float,
+            Self::String(..) => Type::String,
+            Self::List(item, _) => Type::List(Box::new(item.type_of())),
+            Self::Option(content) => Type::Option(Box::new(content.type_of())),
+            Self::Tuple(fields) => Type::Tuple(fields.iter().map(Self::type_of).collect()),
+            Self::Map { item, .. } => Type::Map(Box::new(item.type_of())),
+        }
     }
 
     /// The ends of the range of every integer in it.

@@ -2,29 +2,34 @@
 
 mod domain;
 mod pattern;
+mod signature;
+
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value as Json;
 use toml::Spanned;
 
 use domain::{Bounds, Number};
-pub use domain::{Domain, Lengths, USUAL_LENGTHS};
+pub use domain::{Domain, Lengths, USUAL_FLOATS, USUAL_LENGTHS};
 pub use pattern::Pattern;
+pub use signature::Signature;
 
-use crate::error::{Error, Result};
-use crate::lab::{self, Lab};
+use crate::error::{Doing, Error, Result};
+use crate::lab::{self, Lab, check_name};
 use crate::text::{Text, json_line};
-use crate::value::{Equality, Type, Value};
+use crate::value::{Equality, Type, Value, wire};
 
 const MANUAL: &str = "docs/targets.md";
 const TYPES: &str = "the types are bool, int, float, string, list<T>, option<T>, tuple<A, B, …> and map<T>";
-const MOST_ARGUMENTS: usize = 12;
+pub const MOST_ARGUMENTS: usize = 12;
 
 pub struct Problem {
     pub name: String,
     /// Where `problem.toml` is, for messages.
     pub origin: String,
     pub tier: Option<u8>,
+    /// Empty where there is none.
     pub spec: String,
     pub signature: Signature,
     /// A tuple with one field for each argument.
@@ -32,9 +37,9 @@ pub struct Problem {
     pub equality: Equality,
     /// The edge cases, then the corpus.
     pub cases: Vec<Case>,
-    /// At least one. The first gives the answers.
+    /// The first, if any, gives the answers.
     pub references: Vec<Source>,
-    /// Defines `normalize`.
+    /// Defines `normalize`, invariants and relations.
     pub checks: Option<Source>,
 }
 
@@ -42,13 +47,6 @@ pub struct Problem {
 pub struct Source {
     pub extension: &'static str,
     pub text: Text,
-}
-
-#[derive(Clone, Debug)]
-pub struct Signature {
-    pub function: String,
-    pub arguments: Vec<(String, Type)>,
-    pub returns: Type,
 }
 
 /// An input that the target's author wrote down.
@@ -100,22 +98,6 @@ fn present<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Json>, D
     Json::deserialize(field).map(Some)
 }
 
-impl Signature {
-    /// `normalize` takes the same arguments, and returns a lone one or else a tuple of them.
-    pub fn of_normalize(&self) -> Self {
-        let returns = match self.arguments.as_slice() {
-            [(_, only)] => only.clone(),
-            _ => self.input_type(),
-        };
-        Self { function: "normalize".to_owned(), arguments: self.arguments.clone(), returns }
-    }
-
-    /// The type of one input: a tuple of the arguments.
-    pub fn input_type(&self) -> Type {
-        Type::Tuple(self.arguments.iter().map(|(_, of)| of.clone()).collect())
-    }
-}
-
 impl Problem {
     /// `named_at` is the place that asks for this target. Its code may have any of the `extensions`, the first preferred.
     pub fn find(lab: &mut Lab, name: &str, named_at: &str, extensions: &[&'static str]) -> Result<Self> {
@@ -124,27 +106,35 @@ impl Problem {
         Self::load(lab, origin, &folder, name, extensions)
     }
 
+    /// `path` is a target's folder, its `problem.toml`, or the name of one in the current lab or built in.
+    pub fn at(path: &Path, extensions: &[&'static str]) -> Result<Self> {
+        let mut lab = Lab::new(PathBuf::new());
+        let folder = if path.is_file() { path.with_file_name(".") } else { path.to_owned() };
+        let shown = folder.components().as_path().to_string_lossy();
+        if !folder.is_dir() {
+            let name = shown.trim_start_matches("targets/");
+            return Self::find(&mut lab, name, &shown, extensions);
+        }
+        let absolute = folder.canonicalize().on_file("open", &folder)?;
+        let name = absolute.file_name().unwrap_or_default().to_string_lossy();
+        check_name(&shown, &name)?;
+        Self::load(&mut lab, lab::Source::Lab, &shown, &name, extensions)
+    }
+
+    /// Of a function that has no target. `origin` is the file that gave its types.
+    pub fn bare(origin: String, signature: Signature, domain: Domain) -> Self {
+        let (tier, spec, equality, cases, references, checks) = Default::default();
+        let name = signature.function.clone();
+        Self { name, origin, tier, spec, signature, domain, equality, cases, references, checks }
+    }
+
     /// `folder` is relative to the lab.
-    pub fn load(
-        lab: &mut Lab,
-        source: lab::Source,
-        folder: &str,
-        name: &str,
-        extensions: &[&'static str],
-    ) -> Result<Self> {
+    fn load(lab: &mut Lab, source: lab::Source, folder: &str, name: &str, extensions: &[&'static str]) -> Result<Self> {
         let shown = lab.root.join(folder);
         let mut read = |file: &str| lab.read(source, &format!("{folder}/{file}"));
-        let mut require = |file: &str, purpose: &str| {
-            let text = read(file)?.filter(|text| !text.content.trim().is_empty());
-            text.ok_or_else(|| {
-                Error::input(
-                    shown.join(file).display(),
-                    "the file is missing or empty",
-                    format!("write {purpose} there; see {MANUAL}"),
-                )
-            })
-        };
-        let text = require("problem.toml", "the function's name and types")?;
+        let text = read("problem.toml")?.filter(|text| !text.content.trim().is_empty());
+        let text =
+            text.ok_or_else(|| missing(shown.join("problem.toml").display(), "the function's name and types"))?;
         let file: ProblemFile = text.toml(MANUAL)?;
         let (signature, domain) = signature_and_domain(&text, &file)?;
         if let Some(tier) = file.tier.as_ref().filter(|tier| *tier.get_ref() > 3) {
@@ -159,21 +149,19 @@ impl Problem {
             origin: text.origin.clone(),
             tier: file.tier.as_ref().map(|tier| *tier.get_ref()),
             equality: equality(&text, &file, &signature.returns)?,
-            spec: require("spec.md", "what the model is told")?.content.trim().to_owned(),
+            spec: read("spec.md")?.map(|text| text.content.trim().to_owned()).unwrap_or_default(),
             references: sources(&mut read, "reference", extensions)?,
             checks: sources(&mut read, "checks", extensions)?.into_iter().next(),
             cases: Vec::new(),
             signature,
             domain,
         };
-        problem.references.retain(|source| !source.text.content.trim().is_empty());
-        if problem.references.is_empty() {
-            return Err(Error::input(
-                shown.join("reference.rs").display(),
-                "the file is missing or empty",
-                format!("write a correct implementation there, or in reference.py or reference.js; see {MANUAL}"),
-            ));
+        let is_blank = |source: &Source| source.text.content.trim().is_empty();
+        if let Some(blank) = problem.references.first().filter(|_| problem.references.iter().all(is_blank)) {
+            let advice = format!("write a correct implementation there, or remove the file; see {MANUAL}");
+            return Err(Error::input(&blank.text.origin, "the file is empty", advice));
         }
+        problem.references.retain(|source| !is_blank(source));
         for edge_case in &file.edge_cases {
             let place = text.place(edge_case.span());
             let json = serde_json::from_str(edge_case.get_ref()).map_err(|error| {
@@ -192,35 +180,60 @@ impl Problem {
         Ok(problem)
     }
 
-    pub fn reference(&self) -> &Source {
-        &self.references[0]
+    /// Only a model needs one.
+    pub fn insist_on_a_spec(&self) -> Result<()> {
+        let place = Path::new(&self.origin).with_file_name("spec.md");
+        if self.spec.is_empty() { Err(missing(place.display(), "what the model is told")) } else { Ok(()) }
+    }
+
+    pub fn reference(&self) -> Option<&Source> {
+        self.references.first()
     }
 
     /// What its battery is made with.
     pub fn sources_run(&self) -> impl Iterator<Item = &Source> {
-        self.checks.iter().chain([self.reference()])
+        self.checks.iter().chain(self.reference())
     }
 
-    fn add_case(&mut self, place: String, input: &Json, expect: Option<&Json>) -> Result<()> {
-        let input = Value::from_json(input, &self.signature.input_type())
-            .map_err(|fault| Error::input(&place, fault, self.input_advice()))?;
+    /// The canonical value, if the bytes are one of the declared type.
+    pub fn read_answer(&self, bytes: &[u8]) -> Option<Value> {
+        wire::decode(bytes, &self.signature.returns).map(|value| self.equality.canonical(value))
+    }
+
+    pub fn agree(&self, a: &[u8], b: &[u8]) -> bool {
+        a == b || self.read_answer(a).zip(self.read_answer(b)).is_some_and(|(a, b)| self.equality.equal(&a, &b))
+    }
+
+    /// An array of the arguments, within their bounds. `place` is where it was written.
+    pub fn read_input(&self, place: &str, json: &Json) -> Result<Value> {
+        let input = Value::from_json(json, &self.signature.input_type())
+            .map_err(|fault| Error::input(place, fault, self.input_advice()))?;
         self.domain.check(&input).map_err(|fault| {
             Error::input(
-                &place,
+                place,
                 format!("in the input {input}, {fault}"),
                 "change the input, or widen the bound and the spec with it",
             )
         })?;
+        Ok(input)
+    }
+
+    fn add_case(&mut self, place: String, input: &Json, expect: Option<&Json>) -> Result<()> {
+        let input = self.read_input(&place, input)?;
         let expect = expect.map(|json| Value::from_json(json, &self.signature.returns)).transpose();
         let expect = expect.map_err(|fault| Error::input(&place, fault, "give `expect` the function's return type"))?;
         self.cases.push(Case { place, input, expect });
         Ok(())
     }
 
-    fn input_advice(&self) -> String {
+    pub fn input_advice(&self) -> String {
         let names: Vec<&str> = self.signature.arguments.iter().map(|(name, _)| name.as_str()).collect();
         format!("write an input as a JSON array of the arguments: [{}]", names.join(", "))
     }
+}
+
+fn missing(place: impl std::fmt::Display, purpose: &str) -> Error {
+    Error::input(place, "the file is missing or empty", format!("write {purpose} there; see {MANUAL}"))
 }
 
 fn sources(

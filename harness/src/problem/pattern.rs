@@ -2,17 +2,20 @@
 
 use regex::Regex;
 use regex_syntax::hir::{Hir, HirKind};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct Pattern {
+    written: String,
     whole: Regex,
     /// Holds no anchors.
     pub syntax: Hir,
 }
 
 impl Pattern {
-    pub fn new(source: &str) -> Result<Self, String> {
-        let source = ascii_shorthands(source);
+    pub fn new(written: &str) -> Result<Self, String> {
+        let source = ascii_shorthands(written);
         let invalid = |error: &dyn std::fmt::Display| format!("`pattern` is not a usable regular expression: {error}");
         let syntax = without_anchors(regex_syntax::parse(&source).map_err(|error| invalid(&error))?);
         if !syntax.properties().look_set().is_empty() {
@@ -22,7 +25,7 @@ impl Pattern {
             return Err(invalid(&"no string matches it"));
         }
         let whole = Regex::new(&format!("^(?:{syntax})$")).map_err(|error| invalid(&error))?;
-        Ok(Self { whole, syntax })
+        Ok(Self { written: written.to_owned(), whole, syntax })
     }
 
     pub fn matches(&self, text: &str) -> bool {
@@ -33,6 +36,20 @@ impl Pattern {
     pub fn longest(&self) -> usize {
         let properties = self.syntax.properties();
         properties.maximum_len().or(properties.minimum_len()).unwrap_or(0)
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> Self {
+        pattern.written
+    }
+}
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(written: String) -> Result<Self, String> {
+        Self::new(&written)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::language::{Language, Platform};
 use crate::text::Text;
 
 const FILE: &str = "manifest.json";
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -27,6 +27,9 @@ pub struct Manifest {
     /// Format 1 had no table that needs them.
     #[serde(default)]
     pub constants: Constants,
+    /// By problem. `None` without `--fuzz`.
+    #[serde(default)]
+    pub fuzz: Option<BTreeMap<String, FuzzFacts>>,
     /// The files that `verify` compares. Empty until the run has finished.
     pub tables: Vec<String>,
     pub warnings: Vec<String>,
@@ -69,10 +72,22 @@ pub struct BatteryFacts {
     pub hash: String,
 }
 
+/// How hard the fuzzer looked. It varies from run to run, and changes no table.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FuzzFacts {
+    pub seconds: u64,
+    /// Distinct Rust sources, the reference's included. With none, the search was at random.
+    pub steered_by: usize,
+    /// Inputs tried on those.
+    pub executions: u64,
+    /// Inputs then run on every version that had passed the battery.
+    pub replayed: usize,
+}
+
 impl Manifest {
     pub fn new(provenance: Provenance, plan: Plan) -> Self {
-        let (constants, tables, warnings) = Default::default();
-        Self { format: FORMAT, finished: false, provenance, plan, constants, tables, warnings }
+        let (constants, fuzz, tables, warnings) = Default::default();
+        Self { format: FORMAT, finished: false, provenance, plan, constants, fuzz, tables, warnings }
     }
 
     /// `None` where the folder has none.

@@ -11,14 +11,14 @@ use serde::Serialize;
 
 pub use analysis::{Choices, numbered_folder, write_analysis};
 pub use constants::Constants;
+pub use facts::FALLS;
 pub use folder::RunFolder;
-pub use manifest::{BatteryFacts, Manifest, Plan, Provenance};
-#[cfg(test)]
-pub use matrix::Miss;
-pub use matrix::{Entry, Matrix};
+pub use manifest::{BatteryFacts, FuzzFacts, Manifest, Plan, Provenance};
+pub use matrix::{Entry, Matrix, Miss};
 
 use crate::files::sha256;
 use crate::language::Cause;
+use crate::substrate;
 use crate::value::Value;
 
 const MOST_OUTPUT_BYTES: usize = 1024;
@@ -28,6 +28,8 @@ const OUTPUT_PREFIX_BYTES: usize = 200;
 pub struct Record {
     pub versions: Vec<Version>,
     pub inputs: Vec<NotedInput>,
+    /// `None` without `--fuzz`.
+    pub falls: Option<Vec<Fall>>,
 }
 
 /// One attempt.
@@ -44,7 +46,12 @@ pub struct Version {
     /// `None` for a live version. A dead one has no failures or divergences.
     pub cause: Option<Cause>,
     pub inputs: usize,
-    /// In order of input.
+    pub has_reference: bool,
+    /// Whether its target has checks that judge an answer.
+    pub is_checked: bool,
+    /// `None` unless it passed the battery, and was then fuzzed.
+    pub fell_to_the_fuzzer: Option<bool>,
+    /// In order of input. With no reference: its answers where the versions split, or one of them breaks a check.
     pub failures: Vec<Failure>,
     pub divergences: Vec<Divergence>,
     /// Inputs on which one substrate answered and the other hit a limit. `None` with one substrate.
@@ -64,6 +71,17 @@ pub struct Failure {
     pub output: Option<String>,
     /// For a crash or a time-out: what ended the call.
     pub detail: Option<&'static str>,
+    /// The checks that the value breaks.
+    pub broken: Vec<String>,
+}
+
+/// An input from the fuzzer, on which a version that passed the battery fails.
+pub struct Fall {
+    pub version: String,
+    pub problem: String,
+    pub input: Value,
+    pub expected: Value,
+    pub answer: Result<Value, substrate::Failure>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -86,7 +104,13 @@ pub struct NotedInput {
     pub problem: String,
     pub input: usize,
     pub arguments: String,
-    pub expected: String,
+    pub expected: Option<String>,
+}
+
+impl FailureKind {
+    pub fn of(failure: &substrate::Failure) -> Self {
+        if failure.is_timeout() { Self::Timeout } else { Self::Crash }
+    }
 }
 
 impl Version {

@@ -15,7 +15,7 @@ use crate::table::Builder;
 /// A figure's column, its name for people, and what one attempt adds to it.
 type Figure = (&'static str, &'static str, fn(&Entry) -> Option<f64>);
 const FIGURES: [Figure; 2] = [
-    ("lambda", "λ (live)", |entry| entry.is_live.then(|| entry.failure_share())),
+    ("lambda", "λ (live)", |entry| (entry.is_live && entry.has_reference).then(|| entry.failure_share())),
     ("dead_rate", "dead rate", |entry| Some(f64::from(!entry.is_live))),
 ];
 

@@ -1,6 +1,8 @@
 //! Tables, plots and the terminal summary, all read from one typed result.
 
 mod comparison;
+pub mod contest;
+mod findings;
 pub mod outlook;
 mod plots;
 mod prose;
@@ -12,6 +14,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 pub use comparison::Comparison;
+pub use findings::Findings;
 pub use plots::PlotSize;
 pub use prose::aligned;
 use study::Study;
@@ -50,19 +53,30 @@ impl<'a> Report<'a> {
     /// The tables that are the same bytes on every run, facts first.
     pub fn tables(&self) -> impl Iterator<Item = &Table> {
         let matrix = self.study.matrix;
-        [&matrix.versions, &matrix.failures].into_iter().chain(&matrix.further).chain(&self.derived)
+        [&matrix.versions, &matrix.failures]
+            .into_iter()
+            .chain(&matrix.answers)
+            .chain(&matrix.further)
+            .chain(&self.derived)
     }
 
-    /// What a run folder of this format holds. Format 1 ends with `models.csv`, and its figures with `notes`.
+    /// What a run folder of this format holds. Each format has added tables and columns at the end.
     pub fn tables_of_format(&self, format: u32) -> Vec<Table> {
-        if format > 1 {
-            return self.tables().cloned().collect();
-        }
-        let up_to_notes = |Table { name, columns }: &Table| Table {
-            name: name.clone(),
-            columns: columns.iter().take_while_inclusive(|column| column.name != "notes").cloned().collect(),
+        let last_table = match format {
+            1 => "models.csv",
+            2 => "deaths.csv",
+            _ => return self.tables().cloned().collect(),
         };
-        self.tables().take_while_inclusive(|table| table.name != "models.csv").map(up_to_notes).collect()
+        let older = |Table { name, columns }: &Table| {
+            let last_column = match (name.as_str(), format) {
+                ("failures.csv", _) => "detail",
+                ("versions.csv", _) | (_, 1) => "notes",
+                _ => "",
+            };
+            let columns = columns.iter().take_while_inclusive(|column| column.name != last_column);
+            Table { name: name.clone(), columns: columns.cloned().collect() }
+        };
+        self.tables().take_while_inclusive(|table| table.name != last_table).map(older).collect()
     }
 
     /// The tables and the plots. `title` names the study.

@@ -69,20 +69,21 @@ fn of_targets(targets: &[Inspection]) -> String {
             or_dash(target.tier),
             or_dash(spread.map(|spread| spread.inputs)),
             or_dash(spread.map(|spread| spread.distinct_inputs)),
-            or_dash(spread.map(|spread| spread.distinct_answers)),
-            or_dash(spread.map(|spread| rounded(spread.commonest_answer))),
+            or_dash(spread.and_then(|spread| spread.distinct_answers)),
+            or_dash(spread.and_then(|spread| spread.commonest_answer).map(rounded)),
+            or_dash(spread.map(|spread| spread.checks.len())),
         ]
     };
-    let is_constant = |target: &&Inspection| target.battery.as_ref().is_some_and(|spread| spread.distinct_answers == 1);
-    let constant = targets
-        .iter()
-        .filter(is_constant)
-        .map(|target| format!("{} has one answer to every input, so a constant passes.", target.target));
+    let remarks = targets.iter().filter_map(|target| match target.battery.as_ref()?.distinct_answers {
+        None => Some(format!("{} has no reference, so it gets no λ, and its checks are untried.", target.target)),
+        Some(1) => Some(format!("{} has one answer to every input, so a constant passes.", target.target)),
+        Some(_) => None,
+    });
     let refusals = targets
         .iter()
         .flat_map(|target| target.refusals.iter().map(|refusal| format!("{} is {refusal}.", target.target)));
-    let header = ["target", "tier", "inputs", "distinct", "answers", "share of the commonest"];
-    [table(header, targets.iter().map(row))].into_iter().chain(constant).chain(refusals).join("\n")
+    let header = ["target", "tier", "inputs", "distinct", "answers", "share of the commonest", "checks"];
+    [table(header, targets.iter().map(row))].into_iter().chain(remarks).chain(refusals).join("\n")
 }
 
 fn of_supplies(supplies: &[Supply]) -> String {

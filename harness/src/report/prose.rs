@@ -7,6 +7,9 @@ use super::study::Study;
 use crate::measure::{Band, Estimate, Hours, NOTHING_TO_KEEP, Payoff, Verdict};
 use crate::text::excerpt;
 
+/// Of an input or an answer in the terminal.
+pub const MOST_CHARS: usize = 2000;
+
 /// A share to three significant digits, so that a rare failure never prints as 0, nor a rare escape as 1.
 pub fn rounded(share: f64) -> String {
     if share > 0.9995 && share < 1.0 { ">0.999".to_owned() } else { digits(share, 3) }
@@ -35,6 +38,26 @@ pub fn interval(estimate: Estimate) -> String {
 /// A user's label, safe to print.
 pub fn label(text: &str, most_chars: usize) -> String {
     if text.is_empty() { "(none)".to_owned() } else { excerpt(text, most_chars) }
+}
+
+/// Such as "1 input" and "10000 inputs".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// JSON in which every character that can't be seen is escaped, since those are often what a finding is about.
+pub fn visible(json: &serde_json::Value) -> String {
+    let spelt = |c: char| match c.is_ascii_graphic() || c.escape_debug().len() == 1 {
+        true => c.to_string(),
+        false => c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).join(""),
+    };
+    json.to_string().chars().map(spelt).collect()
+}
+
+/// `input` is the array of arguments.
+pub fn call(function: &str, input: &serde_json::Value) -> String {
+    let arguments = input.as_array().into_iter().flatten().map(visible).join(", ");
+    label(&format!("{function}({arguments})"), MOST_CHARS)
 }
 
 /// The first `names` columns are aligned left, and the others right.

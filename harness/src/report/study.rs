@@ -4,7 +4,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::measure::{Band, Cost, Estimate, Figures, FixedUnit, Group, Independence, MixedUnits, StandIn, Voting};
+use crate::measure::{
+    Band, Checked, Cost, Estimate, Figures, FixedUnit, Group, Independence, MixedUnits, StandIn, Voting,
+};
 use crate::record::{Choices, Entry, Matrix};
 
 const USUAL_CELLS: [&str; 4] = ["problem", "tier", "model", "language"];
@@ -33,6 +35,10 @@ pub struct Study<'a> {
     /// By problem and model.
     pub heat: Vec<Cell<'a>>,
     pub deaths: Vec<Deaths<'a>>,
+    /// By `within_problem`, where checks judged a live version. Each comes with its `silent`.
+    pub checked: Vec<(&'a Entry, Checked, Option<f64>)>,
+    /// By model and language. Empty without `--fuzz`.
+    pub fuzzed: Vec<Fuzzed<'a>>,
 }
 
 pub struct Cell<'a> {
@@ -55,6 +61,13 @@ pub struct Deaths<'a> {
     pub attempts: usize,
     pub dead: usize,
     pub share: Estimate,
+}
+
+/// How many versions passed the battery and were fuzzed, and how many of those fell.
+pub struct Fuzzed<'a> {
+    pub first: &'a Entry,
+    pub passed: usize,
+    pub fell: usize,
 }
 
 impl<'a> Study<'a> {
@@ -97,6 +110,8 @@ impl<'a> Study<'a> {
             unit_sizes: cells.par_iter().flat_map(|cell| unit_sizes(&cell.group)).collect(),
             heat: measure(&["problem", "model"])?,
             deaths: deaths(matrix, &models),
+            checked: of_one_problem.iter().filter_map(|cell| checked(matrix, cell, n)).collect(),
+            fuzzed: fuzzed(matrix)?,
             matrix,
             choices,
             by,
@@ -151,4 +166,21 @@ fn deaths<'a>(matrix: &'a Matrix, models: &[Cell<'a>]) -> Vec<Deaths<'a>> {
         Deaths { model: model.group.first, cause: of, attempts, dead, share: Estimate::of_count(dead, attempts) }
     };
     models.iter().cartesian_product(causes).map(deaths).collect()
+}
+
+fn checked<'a>(
+    matrix: &Matrix,
+    Cell { group, figures }: &Cell<'a>,
+    n: usize,
+) -> Option<(&'a Entry, Checked, Option<f64>)> {
+    group.attempts().find(|entry| entry.is_live && matrix.count("checks_broken", entry).is_some())?;
+    Some((group.first, Checked::new(group, n), figures.voting.silent.map(|silent| silent.value)))
+}
+
+fn fuzzed(matrix: &Matrix) -> Result<Vec<Fuzzed<'_>>> {
+    let groups = matrix.groups(&["model", "language"])?.into_iter().map(|attempts| {
+        let count = |fate: &str| attempts.iter().filter(|entry| matrix.label("fuzzed", entry) == fate).count();
+        Fuzzed { first: attempts[0], passed: count("held") + count("fell"), fell: count("fell") }
+    });
+    Ok(groups.filter(|group| group.passed > 0).collect())
 }

@@ -30,7 +30,7 @@ fn figures(study: &Study) -> Vec<String> {
             both(Some(figures.dead_rate)),
             both(figures.lambda),
             alone(format!("{} of {}", figures.problems_measured, figures.problems)),
-            both(Some(figures.lambda_all)),
+            both(figures.lambda_all),
             both(figures.variance),
             (catch_rate + if is_starred(cell) { "*" } else { "" }, catch_interval),
         ]);
@@ -41,7 +41,9 @@ fn figures(study: &Study) -> Vec<String> {
     let header = header.map(|name| label(name, 60)).collect();
     let n = study.choices.n;
     let has_outputs = study.matrix.entries.iter().all(|entry| entry.has_outputs);
-    let needs = if has_outputs { "" } else { "recorded outputs, " };
+    let has_references = study.matrix.entries.iter().all(|entry| entry.has_reference);
+    let needs = [(has_references, "a reference, "), (has_outputs, "recorded outputs, ")];
+    let needs: String = needs.into_iter().filter(|(is_met, _)| !is_met).map(|(_, need)| need).collect();
     let lines = [
         Some(aligned(by.len(), [header].into_iter().chain(cells.iter().flat_map(lines))) + "\n"),
         Some("Under each figure is its 95% interval, for these problems.".to_owned()),
@@ -61,12 +63,20 @@ fn figures(study: &Study) -> Vec<String> {
 /// From the columns that a run adds to `versions.csv`.
 fn facts(study: &Study) -> Vec<String> {
     let matrix = study.matrix;
-    let counts =
-        |column| matrix.entries.iter().filter_map(move |entry| matrix.label(column, entry).parse::<usize>().ok());
+    let counts = |column| matrix.entries.iter().filter_map(move |entry| matrix.count(column, entry));
     let with_any = |column| counts(column).filter(|&count| count > 0).count();
     let (compared, diverging) = (counts("divergences").count(), with_any("divergences"));
     let (unstable, backstopped) = (with_any("unstable"), with_any("backstops"));
+    let (checked, breaking) = (counts("checks_broken").count(), with_any("checks_broken"));
+    let unanimous =
+        study.checked.iter().filter(|(_, it, _)| it.unanimous_broken.is_some_and(|share| share > 0.0)).count();
+    let (passed, fell) = study.fuzzed.iter().fold((0, 0), |(passed, fell), it| (passed + it.passed, fell + it.fell));
     let lines = [
+        (checked > 0).then(|| format!("Live versions that break a check of their target: {breaking} of {checked}.")),
+        (unanimous > 0).then(|| format!("Groups in which a check catches a unanimous unit: {unanimous}.")),
+        (passed > 0).then(|| {
+            format!("Versions that passed the battery and fell to the fuzzer: {fell} of {passed}. No λ counts that.")
+        }),
         (compared > 0)
             .then(|| format!("Live versions that diverge between native and Wasm: {diverging} of {compared}.")),
         (unstable > 0).then(|| format!("Versions whose answers change with the order of calls: {unstable}.")),

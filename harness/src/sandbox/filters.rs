@@ -87,6 +87,14 @@ const ALLOWED_WHILE_INTERPRETING: &[c_long] = &[
     SYS_getegid,
     SYS_clock_getres,
 ];
+/// What libFuzzer needs on top of that, to keep its corpus. Landlock holds it to its own folder.
+const ALLOWED_WHILE_FUZZING: &[c_long] = &[
+    SYS_openat,
+    SYS_unlinkat,
+    #[cfg(target_arch = "x86_64")]
+    SYS_unlink,
+    SYS_getrusage,
+];
 /// Others could have a signal sent to another process.
 const DESCRIPTOR_COMMANDS: [c_int; 5] = [F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD_CLOEXEC];
 
@@ -94,6 +102,7 @@ pub struct Filters {
     pub compiling: BpfProgram,
     pub running: BpfProgram,
     pub interpreting: BpfProgram,
+    pub fuzzing: BpfProgram,
 }
 
 impl Filters {
@@ -115,6 +124,8 @@ impl Filters {
         for_scripts.insert(SYS_ioctl, vec![when(1, SeccompCmpOp::Eq, FIOCLEX as c_int)?]);
         // Only on itself.
         for_scripts.insert(SYS_prlimit64, vec![when(0, SeccompCmpOp::Eq, 0)?]);
+        let mut for_fuzzing = for_scripts.clone();
+        for_fuzzing.extend(always(ALLOWED_WHILE_FUZZING));
         let filters = Self {
             compiling: compile(
                 always(DENIED_WHILE_COMPILING),
@@ -124,6 +135,7 @@ impl Filters {
             // On ENOSYS the C library falls back from `clone3`, whose flags a filter can't see, to `clone`.
             running: compile(allowed, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?,
             interpreting: compile(for_scripts, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?,
+            fuzzing: compile(for_fuzzing, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?,
         };
         // A filter binds only the thread that applies it.
         let accepted =

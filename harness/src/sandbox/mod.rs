@@ -34,6 +34,8 @@ pub enum Profile<'a> {
         memory_bytes: u64,
         stack_bytes: u64,
     },
+    /// Like an interpreter whose runtime is `libraries`, and writes only `folder`.
+    Fuzzing { libraries: &'a [PathBuf], folder: &'a Path },
 }
 
 pub struct Sandbox {
@@ -107,8 +109,18 @@ impl Sandbox {
                     ],
                     channel: Some((channel.as_raw_fd(), channel_as)),
                 };
-                // Without seccomp a version can fork, and its children must end too.
-                (self.filters.is_none().then(ProcessGroup::new).transpose()?, confinement)
+                (self.group_for_forks()?, confinement)
+            }
+            Profile::Fuzzing { libraries, folder } => {
+                let readable =
+                    [libraries, &SYSTEM_LIBRARIES.map(PathBuf::from), std::slice::from_ref(&program)].concat();
+                let confinement = Confinement {
+                    files: self.file_rules(&readable, Some(folder))?,
+                    filter: self.filters.as_ref().map(|filters| filters.fuzzing.clone()),
+                    limits: vec![(Resource::Data, GIB), (Resource::As, 8 * GIB), (Resource::Fsize, GIB)],
+                    channel: None,
+                };
+                (self.group_for_forks()?, confinement)
             }
         };
         // Outside the terminal's group, Ctrl-C can't be mistaken for a version's crash.
@@ -117,6 +129,11 @@ impl Sandbox {
         // SAFETY: `enter` makes only system calls, and allocates nothing.
         unsafe { command.pre_exec(move || confinement.enter(lab)) };
         Process::new(command.spawn().on_file("start", &program)?, group)
+    }
+
+    /// Without seccomp a version can fork, and its children must end too.
+    fn group_for_forks(&self) -> Result<Option<ProcessGroup>> {
+        self.filters.is_none().then(ProcessGroup::new).transpose()
     }
 
     fn file_rules(&self, readable: &[PathBuf], writable: Option<&Path>) -> Result<Option<OwnedFd>> {

@@ -1,14 +1,15 @@
 //! The substrates of one run, for each of its languages. References and versions alike are run through them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::native::{NativePrograms, NativeScripts};
 use super::wasm::{self, WasmPrograms};
-use super::{Batch, ENGINE_VERSION, Failure, Limits, Loaded, Prepared, Substrate};
+use super::{Batch, ENGINE_VERSION, Failure, Limits, Loaded, Prepared, Program, Substrate};
 use crate::error::{Error, Result};
 use crate::event::Listener;
-use crate::language::{Builder, Language, Platform, Rejection, Search, Toolchain};
+use crate::language::{Builder, Language, Platform, Product, Rejection, Search, Toolchain};
 use crate::problem::Signature;
 use crate::sandbox::Sandbox;
 use crate::value::{Type, Value, wire};
@@ -30,18 +31,11 @@ type Substrates<'a> = Vec<(Platform, Box<dyn Substrate + 'a>)>;
 
 pub struct Bench<'a> {
     substrates: BTreeMap<Language, Substrates<'a>>,
+    pub sandbox: &'a Sandbox,
+    /// Where Rust is among the languages.
+    builder: Option<Builder<'a>>,
     /// Those in use.
     pub releases: Releases,
-}
-
-/// Code that is ready to run.
-pub struct Program<'a> {
-    /// On the substrate whose answers are measured.
-    pub measured: Box<dyn Loaded + 'a>,
-    /// On Wasm, where a run has both substrates.
-    pub twin: Option<Box<dyn Loaded + 'a>>,
-    /// Why one of them can answer nothing, if so.
-    pub obstacle: Option<String>,
 }
 
 /// Stands in for a program that one substrate can't build or load.
@@ -63,7 +57,8 @@ impl<'a> Bench<'a> {
     ) -> Result<Self> {
         let search =
             Search { needs_wasm: setup.platforms.contains(&Platform::Wasm), may_install: setup.may_install, listener };
-        let mut bench = Self { substrates: BTreeMap::new(), releases: Releases::new() };
+        let mut bench =
+            Self { substrates: BTreeMap::new(), sandbox: setup.sandbox, builder: None, releases: Releases::new() };
         for &language in languages {
             let tool = &language.tool;
             let found = tool.find(setup.releases.get(tool.name).map_or(tool.pinned_release, String::as_str), search)?;
@@ -72,7 +67,7 @@ impl<'a> Bench<'a> {
             let on_wasm = engine.chain([("wasmtime", ENGINE_VERSION)]).filter(|_| search.needs_wasm);
             bench.releases.extend(on_wasm.map(|(name, release)| (name.to_owned(), release.to_owned())));
             let mut substrates =
-                substrates((language.toolchain)(found, search)?, setup.sandbox, compile_seconds, listener)?;
+                bench.substrates_of((language.toolchain)(found, search)?, compile_seconds, listener)?;
             substrates.retain(|(platform, _)| setup.platforms.contains(platform));
             bench.substrates.insert(language, substrates);
             bench.try_known_good(language)?;
@@ -106,9 +101,39 @@ impl<'a> Bench<'a> {
         source: &str,
         signature: &Signature,
     ) -> Result<Result<Program<'_>, Rejection>> {
+        Self::prepare_on(&self.substrates[&language], source, signature)
+    }
+
+    /// On one substrate: Wasm where there is a choice, so that a hang costs fuel rather than a backstop.
+    pub fn prepare_once(
+        &self,
+        language: Language,
+        source: &str,
+        signature: &Signature,
+    ) -> Result<Result<Program<'_>, Rejection>> {
+        let substrates = &self.substrates[&language];
+        Self::prepare_on(&substrates[substrates.len() - 1..], source, signature)
+    }
+
+    /// A library that reports its coverage to the fuzzer. `None` for another language than Rust, or a rejection.
+    pub fn build_for_steering(
+        &self,
+        language: Language,
+        source: &str,
+        signature: &Signature,
+    ) -> Result<Option<PathBuf>> {
+        let builder = self.builder.as_ref().filter(|_| language == Language::RUST);
+        Ok(builder.map(|builder| builder.build(source, signature, Product::Steering)).transpose()?.and_then(Result::ok))
+    }
+
+    fn prepare_on<'b>(
+        substrates: &'b [(Platform, Box<dyn Substrate + 'a>)],
+        source: &str,
+        signature: &Signature,
+    ) -> Result<Result<Program<'b>, Rejection>> {
         let mut obstacle = None;
         let mut loaded = Vec::new();
-        for (platform, substrate) in &self.substrates[&language] {
+        for (platform, substrate) in substrates {
             let program = match substrate.prepare(source, signature)? {
                 Prepared::Ready(program) => Ok(program),
                 Prepared::Unloadable => Err(format!("it doesn't load on {}", platform.name())),
@@ -122,28 +147,29 @@ impl<'a> Bench<'a> {
         }
         let mut loaded = loaded.into_iter();
         let measured = loaded.next().expect("a run has at least one substrate");
-        Ok(Ok(Program { measured, twin: loaded.next(), obstacle }))
+        Ok(Ok(Program { measured, platform: substrates[0].0, twin: loaded.next(), obstacle }))
     }
-}
 
-fn substrates<'a>(
-    toolchain: Toolchain,
-    sandbox: &'a Sandbox,
-    compile_seconds: u64,
-    listener: Listener,
-) -> Result<Substrates<'a>> {
-    let (native, wasm): (Box<dyn Substrate>, Option<Box<dyn Substrate>>) = match toolchain {
-        Toolchain::Compiler(compiler) => {
-            let builder = Builder::new(compiler, sandbox, compile_seconds)?;
-            (
-                Box::new(NativePrograms { builder: builder.clone(), sandbox }),
-                Some(Box::new(WasmPrograms::new(builder)?)),
-            )
-        }
-        Toolchain::Scripts(interpreter, guest) => (
-            Box::new(NativeScripts { interpreter, sandbox, most_loading: Duration::from_secs(compile_seconds) }),
-            guest.map(|guest| wasm::scripts(guest, listener)).transpose()?,
-        ),
-    };
-    Ok([(Platform::Native, native)].into_iter().chain(wasm.map(|wasm| (Platform::Wasm, wasm))).collect())
+    fn substrates_of(
+        &mut self,
+        toolchain: Toolchain,
+        compile_seconds: u64,
+        listener: Listener,
+    ) -> Result<Substrates<'a>> {
+        let sandbox = self.sandbox;
+        let (native, wasm): (Box<dyn Substrate>, Option<Box<dyn Substrate>>) = match toolchain {
+            Toolchain::Compiler(compiler) => {
+                let builder = self.builder.insert(Builder::new(compiler, sandbox, compile_seconds)?);
+                (
+                    Box::new(NativePrograms { builder: builder.clone(), sandbox }),
+                    Some(Box::new(WasmPrograms::new(builder.clone())?)),
+                )
+            }
+            Toolchain::Scripts(interpreter, guest) => (
+                Box::new(NativeScripts { interpreter, sandbox, most_loading: Duration::from_secs(compile_seconds) }),
+                guest.map(|guest| wasm::scripts(guest, listener)).transpose()?,
+            ),
+        };
+        Ok([(Platform::Native, native)].into_iter().chain(wasm.map(|wasm| (Platform::Wasm, wasm))).collect())
+    }
 }

@@ -4,13 +4,15 @@ mod bench;
 mod channel;
 mod native;
 mod outcome;
+mod program;
 mod script;
 mod wasm;
 
 use std::time::Duration;
 
-pub use bench::{Bench, Program, Releases, Setup};
-pub use outcome::{Failure, Outcome};
+pub use bench::{Bench, Releases, Setup};
+pub use outcome::{Failure, Outcome, read_outcome};
+pub use program::{Call, Likeness, Program};
 pub use wasm::ENGINE_VERSION;
 
 use crate::error::Result;
@@ -31,7 +33,7 @@ pub enum Prepared<'a> {
     Unloadable,
 }
 
-pub trait Loaded {
+pub trait Loaded: Send + Sync {
     /// Runs the inputs in order, starting from a fresh process or instance, and afresh after each failure.
     fn run(&self, inputs: &[&[u8]], limits: &Limits) -> Result<Batch>;
 }

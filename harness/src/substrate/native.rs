@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::channel::{self, Channel};
 use super::{Batch, Failure, Limits, Loaded, MEMORY_BYTES, Outcome, Prepared, Substrate, script};
 use crate::error::{Doing, Error, Result};
-use crate::language::{Builder, Interpreter, Platform, STACK_BYTES};
+use crate::language::{Builder, Interpreter, Platform, Product, STACK_BYTES};
 use crate::problem::Signature;
 use crate::sandbox::{Process, Profile, Sandbox};
 
@@ -51,7 +51,7 @@ struct Stint {
 
 impl Substrate for NativePrograms<'_> {
     fn prepare(&self, source: &str, signature: &Signature) -> Result<Prepared<'_>> {
-        Ok(match self.builder.build(source, signature, Platform::Native)? {
+        Ok(match self.builder.build(source, signature, Product::Program(Platform::Native))? {
             Ok(path) => Prepared::Ready(Box::new(Program { sandbox: self.sandbox, path })),
             Err(rejection) => Prepared::Rejected(rejection),
         })

@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::problem::Problem;
 use crate::text::excerpt;
+use crate::value::Value;
 
 /// The answer in the wire encoding, or why there is none.
 pub type Outcome = Result<Vec<u8>, Failure>;
@@ -28,6 +30,11 @@ pub enum Failure {
     Fuel,
     CpuBackstop,
     WallBackstop,
+}
+
+/// The canonical value, or why there is none.
+pub fn read_outcome(outcome: &Outcome, problem: &Problem) -> Result<Value, Failure> {
+    problem.read_answer(outcome.as_ref().map_err(Failure::clone)?).ok_or(Failure::WrongType)
 }
 
 impl Failure {

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Float, Value};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Equality {
     /// Floats `a` and `b` are equal within `tolerance · max(1, |a|, |b|)`. Integers never are.
     pub tolerance: Option<f64>,

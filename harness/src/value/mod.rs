@@ -7,6 +7,7 @@ pub mod wire;
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 
 pub use equality::Equality;
 pub use types::Type;
@@ -14,7 +15,7 @@ pub use types::Type;
 /// A value, read together with its [`Type`]: a tuple is a `List`, and an option is `Null` or its content.
 ///
 /// The order is total and exact, so that values can be sorted. Answers are compared by [`Equality`].
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Value {
     Null,
     Bool(bool),
@@ -49,9 +50,30 @@ impl PartialEq for Float {
 
 impl Eq for Float {}
 
+impl Hash for Float {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.to_bits().hash(state);
+    }
+}
+
 impl Value {
     pub fn float(number: f64) -> Self {
         Self::Float(Float(number))
+    }
+
+    pub fn is_of(&self, expected: &Type) -> bool {
+        match (self, expected) {
+            (Self::Null, Type::Option(_)) => true,
+            (_, Type::Option(content)) => self.is_of(content),
+            (Self::Bool(_), Type::Bool) | (Self::Int(_), Type::Int) => true,
+            (Self::Float(_), Type::Float) | (Self::String(_), Type::String) => true,
+            (Self::List(items), Type::List(of)) => items.iter().all(|item| item.is_of(of)),
+            (Self::List(items), Type::Tuple(fields)) => {
+                items.len() == fields.len() && items.iter().zip(fields).all(|(item, of)| item.is_of(of))
+            }
+            (Self::Map(entries), Type::Map(of)) => entries.values().all(|item| item.is_of(of)),
+            _ => false,
+        }
     }
 
     /// Every integer in it.

@@ -30,7 +30,7 @@ fn the_first_differing_cell_is_named() {
 #[test]
 fn a_missing_row_or_table_is_a_difference() {
     let lab = published();
-    lab.edit("results/e/failures.csv", "twice/model/rust/1,3,wrong,7,\n", "");
+    lab.edit("results/e/failures.csv", "twice/model/rust/1,3,wrong,7,,\n", "");
     std::fs::remove_file(lab.path("results/e/models.csv")).unwrap();
     lab.nxlab(VERIFY).expect(1, &["failures.csv, line 2", "the published table lacks it", "models.csv is missing"]);
 }
@@ -63,16 +63,16 @@ fn what_is_no_finished_run_of_a_known_format_is_refused() {
     lab.edit("results/e/manifest.json", "\"finished\": true", "\"finished\": false")
         .nxlab(VERIFY)
         .expect(2, &["not finished"]);
-    lab.edit("results/e/manifest.json", "\"format\": 2", "\"format\": 3")
+    lab.edit("results/e/manifest.json", "\"format\": 3", "\"format\": 4")
         .nxlab(VERIFY)
-        .expect(2, &["format 3", "format 2"]);
+        .expect(2, &["format 4", "format 3"]);
 }
 
 #[test]
 fn intervals_and_calibration_are_checked_under_the_runs_own_assumptions() {
     let lab = five_attempts();
     lab.run_with("--out results/e --ruling-minutes 30 --k 2");
-    lab.nxlab(VERIFY).expect(0, &["all 16 tables"]);
+    lab.nxlab(VERIFY).expect(0, &["all 18 tables"]);
     lab.edit("results/e/manifest.json", "\"ruling_minutes\": 30", "\"ruling_minutes\": 20")
         .edit("results/e/lambda.csv", ",0.2,0.005", ",0.2,0.105")
         .nxlab(VERIFY)
@@ -80,12 +80,17 @@ fn intervals_and_calibration_are_checked_under_the_runs_own_assumptions() {
 }
 
 #[test]
-fn a_run_folder_of_format_1_still_verifies_analyzes_and_compares() {
+fn a_run_folder_of_each_older_format_still_verifies_analyzes_and_compares() {
+    opens_whole(1, "all 6 tables");
+    opens_whole(2, "all 16 tables");
+}
+
+fn opens_whole(format: u32, tables: &str) {
     let lab = five_attempts();
-    for file in std::fs::read_dir("harness/tests/fixtures/run-format-1").unwrap().map(Result::unwrap) {
+    for file in std::fs::read_dir(format!("harness/tests/fixtures/run-format-{format}")).unwrap().map(Result::unwrap) {
         lab.write(&format!("results/e/{}", file.file_name().display()), std::fs::read(file.path()).unwrap());
     }
-    lab.nxlab(VERIFY).expect(0, &["all 6 tables"]);
+    lab.nxlab(VERIFY).expect(0, &[tables]);
     let (old, new) = (lab.finish(&mut lab.command("analyze results/e")), lab.run_with("--out new"));
     new.tables().iter().for_each(|table| assert_eq!(old.read(table), new.read(table)));
     lab.nxlab("compare results/e new").expect(0, &[]);

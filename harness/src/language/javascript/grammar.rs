@@ -26,7 +26,7 @@ pub static GRAMMAR: Grammar = Grammar {
     operands: parts,
 };
 
-const FUNCTIONS: [&str; 6] = [
+pub const FUNCTIONS: [&str; 6] = [
     "function_declaration",
     "generator_function_declaration",
     "function_expression",
@@ -37,7 +37,7 @@ const FUNCTIONS: [&str; 6] = [
 const VARIABLES: [&str; 3] = ["identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern"];
 
 /// What a statement exports, declares or assigns.
-fn core(statement: Node) -> Node {
+pub fn core(statement: Node) -> Node {
     let inner = |node: &Node<'_>| {
         matches!(
             node.kind(),

@@ -1,5 +1,6 @@
 //! JavaScript: node natively, and QuickJS on Wasm.
 
+mod functions;
 mod grammar;
 mod modules;
 mod signature;
@@ -29,6 +30,7 @@ pub static JAVASCRIPT: Definition = Definition {
         Ok(Code { first_try, source: modules::as_script(&code.source), ..code })
     },
     adopt: modules::as_script,
+    functions: functions::functions,
     diagnose: |code, rejection| WORDING.diagnose(code, rejection),
     diagnose_call: |code, message| WORDING.diagnose_call(code, message),
     tool: toolchain::NODE,

@@ -25,7 +25,7 @@ pub static GRAMMAR: Grammar = Grammar {
 };
 
 /// What a statement holds, past its decorators.
-fn core(statement: Node) -> Node {
+pub fn core(statement: Node) -> Node {
     match statement.kind() {
         "decorated_definition" | "expression_statement" => parts(statement).pop().unwrap_or(statement),
         _ => statement,

@@ -1,5 +1,7 @@
 //! Python: CPython, natively and as a Wasm component.
 
+pub mod exact;
+mod functions;
 mod grammar;
 mod signature;
 mod toolchain;
@@ -23,6 +25,7 @@ pub static PYTHON: Definition = Definition {
     declaration: signature::declaration,
     extract: |passages, function, ending| extract(passages, function, ending, &grammar::GRAMMAR),
     adopt: str::to_owned,
+    functions: functions::functions,
     diagnose: |code, rejection| WORDING.diagnose(code, rejection),
     diagnose_call: |code, message| WORDING.diagnose_call(code, message),
     tool: toolchain::CPYTHON,

@@ -8,12 +8,12 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use super::compile::{self, PROGRAM_FILE};
+use super::compile::{self, PROGRAM_FILE, Product};
 use super::toolchain::folders;
 use crate::error::{Doing, Error, Result};
 use crate::files::{cache_folder, create_folder, sha256, write_whole};
 use crate::language::rejection::{CompilerError, Rejection};
-use crate::language::{Installation, Language, Platform};
+use crate::language::{Installation, Language};
 use crate::problem::Signature;
 use crate::sandbox::{Profile, Sandbox};
 use crate::text::excerpt;
@@ -58,9 +58,9 @@ impl<'a> Builder<'a> {
         Ok(Self { toolchain, sandbox, cpu_seconds, cache })
     }
 
-    pub fn build(&self, source: &str, signature: &Signature, platform: Platform) -> Result<Built> {
-        let files = compile::files(source, signature);
-        let command = compile::command(&self.toolchain, platform);
+    pub fn build(&self, source: &str, signature: &Signature, product: Product) -> Result<Built> {
+        let files = compile::files(source, signature, product);
+        let command = compile::command(&self.toolchain, product);
         let key = sha256(format!(
             "{:?}",
             (&self.toolchain.identity, command, self.cpu_seconds, self.sandbox.lacks(), &files)
@@ -72,27 +72,27 @@ impl<'a> Builder<'a> {
             Some(Err(rejection)) => return Ok(Err(rejection)),
             _ => {}
         }
-        let compilation = self.compile(&files, platform)?;
+        let compilation = self.compile(&files, product)?;
         let entry: Entry = if compilation.status.success() {
             let built = compilation.folder.path().join(PROGRAM_FILE);
             let hash = sha256(fs::read(&built).on_file("read", &built)?);
             fs::rename(&built, &program).on_file("write", &program)?;
             Ok(hash)
         } else {
-            Err(self.rejection(&compilation, platform)?)
+            Err(self.rejection(&compilation, product)?)
         };
         write_whole(&entry_path, serde_json::to_vec(&entry).doing("encode a build")?)?;
         Ok(entry.map(|_| program))
     }
 
-    fn compile(&self, files: &[(&str, String)], platform: Platform) -> Result<Compilation> {
+    fn compile(&self, files: &[(&str, String)], product: Product) -> Result<Compilation> {
         let folder = tempfile::tempdir_in(self.cache.join("work")).on_file("create a folder in", &self.cache)?;
         let at = |name: &str| folder.path().join(name);
         for (name, content) in files {
             fs::write(at(name), content).on_file("write", &at(name))?;
         }
         let log = at("stderr");
-        let mut command = compile::command(&self.toolchain, platform);
+        let mut command = compile::command(&self.toolchain, product);
         command.current_dir(folder.path()).stderr(File::create(&log).on_file("write", &log)?);
         let profile = Profile::Compiling {
             toolchain: &folders(&self.toolchain),
@@ -109,13 +109,13 @@ impl<'a> Builder<'a> {
     }
 
     /// Blames the code only once the machine is ruled out.
-    fn rejection(&self, failed: &Compilation, platform: Platform) -> Result<Rejection> {
+    fn rejection(&self, failed: &Compilation, product: Product) -> Result<Rejection> {
         let mut errors = compile::errors(&failed.stderr);
         errors.truncate(MOST_ERRORS);
         let is_located =
             failed.status.code() == Some(1) && !errors.is_empty() && errors.iter().all(|error| error.file.is_some());
         if !is_located {
-            self.rule_out_the_machine(failed, platform)?;
+            self.rule_out_the_machine(failed, product)?;
         }
         let unlocated = |message: String| CompilerError { file: None, line: None, message };
         if failed.status.signal() == Some(libc::SIGXCPU) {
@@ -126,7 +126,7 @@ impl<'a> Builder<'a> {
         Ok(Rejection { errors })
     }
 
-    fn rule_out_the_machine(&self, failed: &Compilation, platform: Platform) -> Result<()> {
+    fn rule_out_the_machine(&self, failed: &Compilation, product: Product) -> Result<()> {
         const MACHINE_FAULTS: [&str; 5] = [
             "No space left on device",
             "Disk quota exceeded",
@@ -140,7 +140,7 @@ impl<'a> Builder<'a> {
                 format!(
                     "Rust {} failed to build for {} through no fault of the code ({}): {output}",
                     self.toolchain.release,
-                    platform.name(),
+                    product.name(),
                     compilation.status
                 ),
                 "check for free disk space and memory, and for a C linker with the static C library; then run again to resume",
@@ -152,7 +152,7 @@ impl<'a> Builder<'a> {
             return Err(broken(failed));
         }
         let (source, signature) = Language::RUST.known_good();
-        let control = self.compile(&compile::files(source, &signature), platform)?;
+        let control = self.compile(&compile::files(source, &signature, product), product)?;
         if control.status.success() { Ok(()) } else { Err(broken(&control)) }
     }
 }

@@ -35,11 +35,44 @@ const NATIVE_FLAGS: [&str; 4] = [
     "-Clink-arg=-Wl,--wrap=abort,--wrap=clock_gettime,--wrap=nanosleep,--wrap=clock_nanosleep",
 ];
 
+/// Unoptimised, since optimising hides the comparisons that guide the fuzzer. `trace-pc` is the hook by which the
+/// fuzzer ends a call that runs too long.
+const STEERING_FLAGS: [&str; 9] = [
+    "--crate-type=cdylib",
+    "-Copt-level=0",
+    "-Cdebug-assertions=off",
+    "-Cpasses=sancov-module",
+    "-Cllvm-args=-sanitizer-coverage-level=4",
+    "-Cllvm-args=-sanitizer-coverage-inline-8bit-counters -sanitizer-coverage-pc-table",
+    "-Cllvm-args=-sanitizer-coverage-trace-compares",
+    "-Cllvm-args=-sanitizer-coverage-trace-pc",
+    "-Clink-arg=-Wl,--wrap=__sanitizer_cov_trace_pc",
+];
+
 const DRIVER: [(&str, &str); 6] =
     driver_files!["rust": "main.rs", "wire.rs", "channel.rs", "native.rs", "pinned.rs", "wasm.rs"];
 
+/// It takes the place of `native.rs`.
+const STEERING_DRIVER: [(&str, &str); 1] = driver_files!["rust": "steering.rs"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Product {
+    Program(Platform),
+    /// A library that steers the fuzzer. Nothing is measured on it.
+    Steering,
+}
+
+impl Product {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Program(platform) => platform.name(),
+            Self::Steering => "the fuzzer",
+        }
+    }
+}
+
 /// The name and content of every file of a build.
-pub fn files(source: &str, signature: &Signature) -> Vec<(&'static str, String)> {
+pub fn files(source: &str, signature: &Signature, product: Product) -> Vec<(&'static str, String)> {
     let names: String = (0..signature.arguments.len()).map(|index| format!("argument{index}, ")).collect();
     let entry = format!(
         "use super::wire::Wire;\n\
@@ -52,19 +85,22 @@ pub fn files(source: &str, signature: &Signature) -> Vec<(&'static str, String)>
         spell(&signature.returns),
         signature.function,
     );
-    let driver = DRIVER.map(|(name, content)| (name, content.to_owned()));
+    let driver = DRIVER.map(|(name, content)| match (name, product) {
+        ("native.rs", Product::Steering) => (name, STEERING_DRIVER[0].1.to_owned()),
+        _ => (name, content.to_owned()),
+    });
     driver.into_iter().chain([(ENTRY_FILE, entry), (VERSION_FILE, source.to_owned())]).collect()
 }
 
 /// To be run in the folder that holds [`files`].
-pub fn command(toolchain: &Installation, platform: Platform) -> Command {
+pub fn command(toolchain: &Installation, product: Product) -> Command {
     let mut rustc = Command::new(&toolchain.program);
     rustc.args(COMMON_FLAGS).args(["-o", PROGRAM_FILE]).env("TMPDIR", ".").env("PATH", search_path(toolchain));
-    match platform {
-        Platform::Native => {
-            rustc.args(NATIVE_FLAGS).args(linker(toolchain).map(|linker| format!("-Clinker={}", linker.display())))
-        }
-        Platform::Wasm => rustc
+    let linker = linker(toolchain).map(|linker| format!("-Clinker={}", linker.display()));
+    match product {
+        Product::Program(Platform::Native) => rustc.args(NATIVE_FLAGS).args(linker),
+        Product::Steering => rustc.args(STEERING_FLAGS).args(linker),
+        Product::Program(Platform::Wasm) => rustc
             .args(["--crate-type=cdylib", "--target", WASM_TARGET])
             .arg(format!("-Clink-arg=-zstack-size={STACK_BYTES}")),
     };

@@ -1,9 +1,11 @@
 //! Rust: signatures, taking code out of a reply, compiling it, and finding the guest toolchain.
 
+mod adapter;
 mod build;
 mod compile;
 mod diagnose;
 mod extract;
+mod functions;
 mod imports;
 mod items;
 mod prose;
@@ -12,6 +14,7 @@ mod syntax;
 mod toolchain;
 
 pub use build::Builder;
+pub use compile::Product;
 
 use super::{Definition, Toolchain};
 
@@ -25,6 +28,7 @@ pub static RUST: Definition = Definition {
     declaration: signature::declaration,
     extract: extract::extract,
     adopt: items::without_crate_attributes,
+    functions: functions::functions,
     diagnose: diagnose::diagnose,
     diagnose_call: |_, _| None,
     tool: toolchain::RUSTC,

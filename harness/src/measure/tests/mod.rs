@@ -14,8 +14,11 @@ fn entries(problem: &str, versions: &[impl AsRef<str>]) -> Vec<Entry> {
     let entry = |(row, answers): (usize, &str)| {
         let is_live = !answers.starts_with('D');
         let wrong = answers.bytes().enumerate().filter(|&(_, answer)| is_live && answer != b'.');
-        let miss =
-            |(input, answer): (usize, u8)| Miss { input, answer: (!b"xt".contains(&answer)).then_some(answer.into()) };
+        let miss = |(input, answer): (usize, u8)| Miss {
+            input,
+            answer: (!b"xt".contains(&answer)).then_some(answer.into()),
+            breaks_a_check: false,
+        };
         Entry {
             row,
             name: format!("{problem}/{row:05}"),
@@ -23,6 +26,7 @@ fn entries(problem: &str, versions: &[impl AsRef<str>]) -> Vec<Entry> {
             is_live,
             inputs: Some(answers.len()),
             has_outputs: true,
+            has_reference: true,
             misses: wrong.map(miss).collect(),
         }
     };
@@ -43,7 +47,7 @@ fn estimates(figures: &Figures) -> [(&'static str, Option<Estimate>); 13] {
     [
         ("dead_rate", Some(figures.dead_rate)),
         ("lambda", figures.lambda),
-        ("lambda_all", Some(figures.lambda_all)),
+        ("lambda_all", figures.lambda_all),
         ("defective_share", figures.defective_share),
         ("variance", figures.variance),
         ("disagreement", figures.disagreement),

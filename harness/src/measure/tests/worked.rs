@@ -22,7 +22,7 @@ fn problems_have_equal_weight_and_the_dead_rate_pools_attempts() {
     assert_eq!((figures.problems, figures.problems_measured), (3, 2));
     assert_eq!(figures.dead_rate.value, 3.0 / 8.0);
     assert_eq!(value(figures.lambda), (0.5 + 0.0625) / 2.0);
-    assert_eq!(figures.lambda_all.value, (0.75 + 0.0625 + 1.0) / 3.0);
+    assert_eq!(figures.lambda_all.unwrap().value, (0.75 + 0.0625 + 1.0) / 3.0);
     assert_eq!(
         figures.notes()[..2],
         ["lambda is among live versions, on 2 of 3 problems", "units form on 1 of 3 problems"]

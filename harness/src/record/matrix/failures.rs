@@ -1,6 +1,6 @@
-//! Reads `failures.csv`, and refuses one that contradicts itself or `versions.csv`.
+//! Reads `failures.csv` or `answers.csv`, and refuses one that contradicts itself or `versions.csv`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexSet;
 
@@ -10,18 +10,33 @@ use crate::error::{Error, Result};
 use crate::table::Sheet;
 use crate::text::nearest;
 
-fn rule(column: &str) -> Rule {
-    match column {
-        "version" => Rule::Name,
-        "input" => Rule::Count,
-        "kind" => Rule::WordOrBlank(&["wrong", "crash", "timeout"]),
-        _ => Rule::Opaque,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Listing {
+    /// Of the problems that have a reference.
+    Failures,
+    /// Of the others.
+    Answers,
+}
+
+impl Listing {
+    fn rule(self, column: &str) -> Rule {
+        match (column, self) {
+            ("version", _) => Rule::Name,
+            ("input", _) => Rule::Count,
+            ("kind", Self::Failures) => Rule::WordOrBlank(&["wrong", "crash", "timeout"]),
+            ("kind", Self::Answers) => Rule::WordOrBlank(&["value", "crash", "timeout"]),
+            _ => Rule::Opaque,
+        }
+    }
+
+    fn holds(self, entry: &Entry) -> bool {
+        entry.has_reference == (self == Self::Failures)
     }
 }
 
-/// Gives each entry its failures, and returns any warnings.
-pub fn add(sheet: &mut Sheet, versions: &Sheet, entries: &mut [Entry]) -> Result<Vec<String>> {
-    tidy(sheet, &["version", "input"], rule)?;
+/// Gives each entry its rows, and returns any warnings.
+pub fn add(sheet: &mut Sheet, versions: &Sheet, entries: &mut [Entry], listing: Listing) -> Result<Vec<String>> {
+    tidy(sheet, &["version", "input"], |column| listing.rule(column))?;
     let table = &sheet.table;
     let mut answers = IndexSet::new();
     let mut first_rows = HashMap::with_capacity(table.rows());
@@ -29,6 +44,15 @@ pub fn add(sheet: &mut Sheet, versions: &Sheet, entries: &mut [Entry]) -> Result
     for (row, owner) in table.matches(&versions.table, &["version"])?.into_iter().enumerate() {
         let owner = owner.ok_or_else(|| unknown_version(sheet, row, entries))?;
         let entry = &mut entries[owner];
+        if !listing.holds(entry) {
+            let (has, file) = if entry.has_reference { ("a", "failures.csv") } else { ("no", "answers.csv") };
+            let fault = format!("the problem of {} has {has} reference", quoted(&entry.name));
+            return Err(Error::input(
+                sheet.place(row),
+                fault,
+                format!("move the row to {file}, or correct `has_reference`"),
+            ));
+        }
         let input = input(sheet, row, entry)?;
         let first = *first_rows.entry((owner, input)).or_insert(row);
         if first != row {
@@ -38,13 +62,14 @@ pub fn add(sheet: &mut Sheet, versions: &Sheet, entries: &mut [Entry]) -> Result
         let is_a_value = !matches!(table.field("kind", row), "crash" | "timeout");
         let output = Some(table.field("output", row)).filter(|output| is_a_value && !is_blank(output));
         unrecorded.extend((is_a_value && output.is_none()).then_some((row, owner)));
-        entry.misses.push(Miss { input, answer: output.map(|output| answers.insert_full(output).0) });
+        let answer = output.map(|output| answers.insert_full(output).0);
+        entry.misses.push(Miss { input, answer, breaks_a_check: !is_blank(table.field("broken", row)) });
     }
 
     let has_column = table.column("output").is_some();
     let without_outputs: HashSet<String> =
         unrecorded.iter().map(|&(_, owner)| entries[owner].problem.clone()).collect();
-    for entry in entries.iter_mut() {
+    for entry in entries.iter_mut().filter(|entry| listing.holds(entry)) {
         entry.misses.sort_unstable_by_key(|miss| miss.input);
         entry.has_outputs = has_column && !without_outputs.contains(&entry.problem);
         check_count(versions, entry)?;
@@ -60,9 +85,26 @@ pub fn add(sheet: &mut Sheet, versions: &Sheet, entries: &mut [Entry]) -> Result
     });
     let padded = answers.iter().find(|answer| answer.trim() != **answer && answers.contains(answer.trim()));
     let padded = padded.map(|answer| {
-        format!("failures.csv: the outputs {} and {} count as different", quoted(answer), quoted(answer.trim()))
+        format!("{}: the outputs {} and {} count as different", table.name, quoted(answer), quoted(answer.trim()))
     });
     Ok(missing.into_iter().chain(padded).collect())
+}
+
+/// With no reference, a version that isn't listed at an input gave no known answer there.
+pub fn check_that_all_answer(sheet: &Sheet, entries: &[Entry]) -> Result<()> {
+    let unjudged = entries.iter().filter(|entry| entry.is_live && !entry.has_reference);
+    let mut fullest: HashMap<&str, BTreeSet<usize>> = HashMap::new();
+    for entry in unjudged.clone() {
+        fullest.entry(&entry.problem).or_default().extend(entry.misses.iter().map(|miss| miss.input));
+    }
+    let lacking = unjudged.into_iter().find_map(|entry| {
+        let is_listed = |input: &&usize| entry.misses.binary_search_by_key(*input, |miss| miss.input).is_ok();
+        Some((entry, *fullest[&*entry.problem].iter().find(|input| !is_listed(input))?))
+    });
+    lacking.map_or(Ok(()), |(entry, input)| {
+        let fault = format!("{} has no answer to input {input}, though another version has", quoted(&entry.name));
+        Err(Error::input(sheet.header_place(), fault, "list every live version of a problem at each input"))
+    })
 }
 
 fn unknown_version(sheet: &Sheet, row: usize, entries: &[Entry]) -> Error {

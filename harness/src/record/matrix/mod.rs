@@ -9,10 +9,11 @@ mod versions;
 
 use std::path::Path;
 
-use super::Record;
+use super::{FALLS, Record};
 use crate::error::{Error, Result};
 use crate::table::{Kind, Sheet, Table};
 use crate::text::excerpt;
+use failures::Listing;
 
 const MANUAL: &str = "docs/analyze.md";
 
@@ -20,6 +21,8 @@ pub struct Matrix {
     /// With every column that it came with.
     pub versions: Table,
     pub failures: Table,
+    /// Where a problem has no reference.
+    pub answers: Option<Table>,
     /// Tables that only pass through.
     pub further: Vec<Table>,
     /// One for each row of `versions`.
@@ -39,7 +42,8 @@ pub struct Entry {
     pub inputs: Option<usize>,
     /// Whether every wrong answer to its problem was recorded.
     pub has_outputs: bool,
-    /// In order of input.
+    pub has_reference: bool,
+    /// In order of input. With no reference, its answers wherever any version's are recorded.
     pub misses: Vec<Miss>,
 }
 
@@ -48,10 +52,11 @@ pub struct Miss {
     pub input: usize,
     /// Equal numbers mean agreement. `None` agrees with nothing.
     pub answer: Option<usize>,
+    pub breaks_a_check: bool,
 }
 
 impl Entry {
-    /// The share of inputs failed. A dead version fails them all.
+    /// The share of inputs failed, for a problem with a reference. A dead version fails them all.
     pub fn failure_share(&self) -> f64 {
         self.inputs.filter(|_| self.is_live).map_or(1.0, |inputs| self.misses.len() as f64 / inputs as f64)
     }
@@ -59,7 +64,8 @@ impl Entry {
 
 impl Matrix {
     pub fn of(record: &Record) -> Result<Self> {
-        Self::new(Sheet::of(record.versions_table()), Sheet::of(record.failures_table()), record.further_tables())
+        let [versions, failures] = [record.versions_table(), record.failures_table()].map(Sheet::of);
+        Self::new(versions, failures, record.answers_table().map(Sheet::of), record.further_tables())
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
@@ -71,13 +77,17 @@ impl Matrix {
             Sheet::read(folder, name, "version")?
                 .ok_or_else(|| Error::input(folder.display(), format!("there is no {name} here"), &advice))
         };
-        Self::new(sheet("versions.csv")?, sheet("failures.csv")?, Vec::new())
+        let versions = sheet("versions.csv")?;
+        let lacks_a_reference = (0..versions.table.rows()).any(|row| !versions::has_reference(&versions.table, row));
+        let (failures, answers) =
+            (sheet("failures.csv")?, lacks_a_reference.then(|| sheet("answers.csv")).transpose()?);
+        Self::new(versions, failures, answers, Vec::new())
     }
 
     /// Adds the other facts of the run folder that this was read from.
     pub fn with_further_tables(mut self, folder: &Path) -> Result<Self> {
-        for name in ["divergences.csv", "inputs.csv"] {
-            if let Some(Sheet { mut table, .. }) = Sheet::read(folder, name, "input")? {
+        for (name, key) in [("divergences.csv", "input"), ("inputs.csv", "input"), (FALLS, "version")] {
+            if let Some(Sheet { mut table, .. }) = Sheet::read(folder, name, key)? {
                 let inputs = table.columns.iter_mut().filter(|column| column.name == "input");
                 inputs.for_each(|column| column.kind = Kind::Number);
                 self.further.push(table);
@@ -86,14 +96,25 @@ impl Matrix {
         Ok(self)
     }
 
-    fn new(mut versions: Sheet, mut failures: Sheet, further: Vec<Table>) -> Result<Self> {
+    fn new(mut versions: Sheet, mut failures: Sheet, mut answers: Option<Sheet>, further: Vec<Table>) -> Result<Self> {
         let mut entries = versions::entries(&mut versions)?;
-        let mut warnings = failures::add(&mut failures, &versions, &mut entries)?;
+        let mut warnings = failures::add(&mut failures, &versions, &mut entries, Listing::Failures)?;
+        if let Some(answers) = &mut answers {
+            warnings.extend(failures::add(answers, &versions, &mut entries, Listing::Answers)?);
+            failures::check_that_all_answer(answers, &entries)?;
+        }
         let labels = ["problem", "model", "language", "framing"];
         warnings.extend(labels.iter().filter_map(|column| slips::alike_labels(&versions, column)));
         warnings.extend(slips::misspelt_columns(&versions, &versions::KNOWN_COLUMNS));
         warnings.extend(slips::misspelt_columns(&failures, &["kind", "output"]));
-        Ok(Self { versions: versions.table, failures: failures.table, further, entries, warnings })
+        Ok(Self {
+            versions: versions.table,
+            failures: failures.table,
+            answers: answers.map(|sheet| sheet.table),
+            further,
+            entries,
+            warnings,
+        })
     }
 
     /// The attempts that share each value of these columns, in order of first appearance.
@@ -105,6 +126,11 @@ impl Matrix {
     /// Empty where there is no such column.
     pub fn label(&self, column: &str, entry: &Entry) -> &str {
         self.versions.field(column, entry.row)
+    }
+
+    /// `None` for a field that is empty.
+    pub fn count(&self, column: &str, entry: &Entry) -> Option<usize> {
+        self.label(column, entry).parse().ok()
     }
 
     pub fn rank(&self, entry: &Entry) -> Option<f64> {

@@ -38,7 +38,7 @@ pub fn is_blank(field: &str) -> bool {
     matches!(field.trim(), "" | "NA" | "N/A" | "#N/A" | "<NA>")
 }
 
-pub fn tidy(sheet: &mut Sheet, required: &[&str], rule: fn(&str) -> Rule) -> Result<()> {
+pub fn tidy(sheet: &mut Sheet, required: &[&str], rule: impl Fn(&str) -> Rule) -> Result<()> {
     if let Some(name) = required.iter().find(|name| sheet.table.column(name).is_none()) {
         let others = sheet.table.names().filter(|other| !required.contains(other));
         let advice = match nearest(name, others) {

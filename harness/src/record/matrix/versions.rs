@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use super::tidy::{Rule, tidy};
 use super::{Entry, MANUAL, quoted};
 use crate::error::{Error, Result};
-use crate::table::Sheet;
+use crate::table::{Sheet, Table};
 
-pub const KNOWN_COLUMNS: [&str; 18] = [
+pub const KNOWN_COLUMNS: [&str; 21] = [
     "version",
     "problem",
     "tier",
@@ -26,6 +26,9 @@ pub const KNOWN_COLUMNS: [&str; 18] = [
     "unstable",
     "notes",
     "unit",
+    "has_reference",
+    "checks_broken",
+    "fuzzed",
 ];
 
 fn rule(column: &str) -> Rule {
@@ -35,10 +38,16 @@ fn rule(column: &str) -> Rule {
         "notes" => Rule::Opaque,
         "language" | "cause" => Rule::Lowercase,
         "status" => Rule::Word(&["live", "dead"]),
-        "inputs" | "failures" => Rule::Count,
+        "has_reference" => Rule::WordOrBlank(&["true", "false"]),
+        "inputs" | "failures" | "checks_broken" => Rule::Count,
         "rank" => Rule::Figure,
         _ => Rule::Label,
     }
+}
+
+/// It has unless the table says otherwise.
+pub fn has_reference(table: &Table, row: usize) -> bool {
+    !table.field("has_reference", row).trim().eq_ignore_ascii_case("false")
 }
 
 /// The entries have no failures yet.
@@ -68,6 +77,7 @@ pub fn entries(sheet: &mut Sheet) -> Result<Vec<Entry>> {
     }
     one_for_each(sheet, "problem", "inputs", is_live)?;
     one_for_each(sheet, "problem", "tier", |_| true)?;
+    one_for_each(sheet, "problem", "has_reference", |_| true)?;
     one_for_each(sheet, "model", "rank", |_| true)?;
 
     // A dead version may have stopped part way, so a live one's count comes last and stands.
@@ -81,6 +91,7 @@ pub fn entries(sheet: &mut Sheet) -> Result<Vec<Entry>> {
         is_live: is_live(row),
         inputs: batteries.get(table.field("problem", row)).copied(),
         has_outputs: true,
+        has_reference: has_reference(table, row),
         misses: Vec::new(),
     };
     Ok((0..table.rows()).map(entry).collect())

@@ -17,7 +17,7 @@ pub fn lambda(study: &Study) -> Table {
         .estimate("defective_share", |(cell, _)| cell.figures.defective_share)
         .estimate("variance", |(cell, _)| cell.figures.variance)
         .column("attempts", |(cell, _)| cell.figures.attempts)
-        .estimate("lambda_all", |(cell, _)| Some(cell.figures.lambda_all))
+        .estimate("lambda_all", |(cell, _)| cell.figures.lambda_all)
         .interval("lambda_other_problems", |(cell, _)| cell.figures.lambda_other_problems)
         .column("notes", |(cell, _)| cell.figures.rate_notes().join("; "))
         .finish()

@@ -12,7 +12,7 @@ type Figure = (&'static str, fn(&Figures) -> Option<Estimate>);
 const RATES: [Figure; 6] = [
     ("dead_rate", |figures| Some(figures.dead_rate)),
     ("lambda", |figures| figures.lambda),
-    ("lambda_all", |figures| Some(figures.lambda_all)),
+    ("lambda_all", |figures| figures.lambda_all),
     ("defective_share", |figures| figures.defective_share),
     ("variance", |figures| figures.variance),
     ("disagreement", |figures| figures.disagreement),

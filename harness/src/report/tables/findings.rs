@@ -1,7 +1,7 @@
 //! The tables that each answer one question.
 
 use super::Estimates;
-use crate::measure::Finding;
+use crate::measure::{Estimate, Finding};
 use crate::report::study::Study;
 use crate::table::{Builder, Table, word};
 
@@ -81,5 +81,29 @@ pub fn deaths(study: &Study) -> Table {
         .column("attempts", |deaths| deaths.attempts)
         .column("dead", |deaths| deaths.dead)
         .estimate("share", |deaths| Some(deaths.share))
+        .finish()
+}
+
+pub fn checks(study: &Study) -> Table {
+    Builder::new("checks.csv", &study.checked)
+        .labels(&study.matrix.versions, &study.within_problem, |(first, ..)| first.row)
+        .column("live", |(_, checked, _)| checked.live)
+        .estimate("breaking_share", |(_, checked, _)| Some(checked.breaking))
+        .estimate("defective_exposed", |(_, checked, _)| checked.exposed)
+        .column("n", |_| study.choices.n)
+        .column("unanimous_broken", |(_, checked, _)| checked.unanimous_broken)
+        .column("silent", |&(.., silent)| silent)
+        .column("silent_exposed", |(_, checked, silent)| {
+            Some(checked.unanimous_broken? / silent.filter(|&it| it > 0.0)?)
+        })
+        .finish()
+}
+
+pub fn fuzz(study: &Study) -> Table {
+    Builder::new("fuzz.csv", &study.fuzzed)
+        .labels(&study.matrix.versions, &["model", "rank", "language"], |group| group.first.row)
+        .column("passed", |group| group.passed)
+        .column("fell", |group| group.fell)
+        .estimate("fell_share", |group| Some(Estimate::of_count(group.fell, group.passed)))
         .finish()
 }

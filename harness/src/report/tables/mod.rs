@@ -12,7 +12,7 @@ use crate::table::{Builder, Table};
 pub fn all(study: &Study) -> Result<Vec<Table>> {
     let (lambda, c_res) = (calibration::lambda(study), calibration::c_res(study));
     let band = calibration::band(study, &lambda, &c_res)?;
-    Ok(vec![
+    let mut tables = vec![
         figures::cells(study),
         figures::models(study),
         findings::independence(study),
@@ -25,7 +25,10 @@ pub fn all(study: &Study) -> Result<Vec<Table>> {
         figures::unit_size(study),
         findings::stand_in(study),
         findings::deaths(study),
-    ])
+        findings::checks(study),
+    ];
+    tables.extend((!study.fuzzed.is_empty()).then(|| findings::fuzz(study)));
+    Ok(tables)
 }
 
 /// Columns for a figure that has an interval.

@@ -4,7 +4,7 @@ use wasmtime::{Caller, InstancePre, Linker, Memory, Module, Store, Trap, TypedFu
 
 use super::{Host, LOADING_FUEL, failure_of, new_engine, new_store};
 use crate::error::{Doing, Result};
-use crate::language::{Builder, Platform};
+use crate::language::{Builder, Platform, Product};
 use crate::problem::Signature;
 use crate::substrate::{Batch, Failure, Limits, Loaded, Outcome, Prepared, Substrate};
 
@@ -48,7 +48,7 @@ fn panicked(mut caller: Caller<Host>, address: u32, length: u32, in_platform_lay
 
 impl Substrate for WasmPrograms<'_> {
     fn prepare(&self, source: &str, signature: &Signature) -> Result<Prepared<'_>> {
-        let bytes = match self.builder.build(source, signature, Platform::Wasm)? {
+        let bytes = match self.builder.build(source, signature, Product::Program(Platform::Wasm))? {
             Ok(path) => std::fs::read(&path).on_file("read", &path)?,
             Err(rejection) => return Ok(Prepared::Rejected(rejection)),
         };

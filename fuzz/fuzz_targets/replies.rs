@@ -1,0 +1,21 @@
+//! A reply, in every language and as a line of the store, and a user's source file.
+#![no_main]
+
+use libfuzzer_sys::fuzz_target;
+use nxlab::internal::{Ending, Language, Reply};
+
+fuzz_target!(|text: &str| {
+    for language in Language::all() {
+        for ending in [Ending::Complete, Ending::CutOff] {
+            if let Ok(code) = language.extract(text, "twice", ending) {
+                assert!(code.source.contains("twice"), "code without the function");
+            }
+        }
+        (language.functions)(text);
+        assert!((language.adopt)(text).lines().count() >= text.trim_end().lines().count(), "lines were lost");
+    }
+    if let Ok(reply) = Reply::parse("fuzz", text) {
+        let stored = Reply::parse("fuzz", &serde_json::to_string(&reply).unwrap()).unwrap();
+        assert_eq!((stored.slot(), &stored.reply), (reply.slot(), &reply.reply));
+    }
+});

@@ -1,0 +1,142 @@
+//! Puts the same inputs to several implementations, and says who answered what.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::Entrant;
+use super::way::{Verdict, verdict};
+use crate::battery::{Breach, Checks};
+use crate::error::Result;
+use crate::problem::Problem;
+use crate::substrate::{Bench, Failure, Likeness, Limits, Program, read_outcome};
+use crate::value::{Value, wire};
+
+/// A search gives a call this much less than its whole budget, so that inputs which hang cost little.
+const HASTE: u64 = 50;
+
+/// A canonical value, or why there is none.
+pub type Answer = Result<Value, Failure>;
+
+pub struct Contender<'a> {
+    pub entrant: Entrant,
+    pub program: Program<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Judging {
+    /// Nobody has promised that an input is valid, so one that all reject is no finding.
+    AnyInput,
+    /// A target promises that every input has an answer.
+    ValidInputs,
+    /// The second contender is the first on exact fractions.
+    Exact,
+}
+
+pub struct Arena<'a> {
+    pub problem: &'a Problem,
+    pub checks: &'a Checks<'a>,
+    pub contenders: Vec<&'a Contender<'a>>,
+    pub limits: Limits,
+    pub judging: Judging,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    Hasty,
+    /// With the whole budget.
+    Patient,
+}
+
+/// One input, and what each contender said to it.
+#[derive(Clone)]
+pub struct Round {
+    pub input: Value,
+    pub said: Vec<Said>,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone)]
+pub struct Said {
+    pub measured: Answer,
+    /// Where both substrates ran it.
+    pub on_wasm: Option<Answer>,
+    pub diverges: bool,
+    pub breaches: Vec<Breach>,
+}
+
+impl<'a> Contender<'a> {
+    pub fn new(entrant: Entrant, problem: &Problem, bench: &'a Bench) -> Result<Self> {
+        let signature = problem.signature.named(&entrant.function);
+        let program = bench.prepare(entrant.language, &entrant.source, &signature)?.map_err(|rejection| {
+            let declaration = (entrant.language.declaration)(&problem.signature);
+            let head = declaration.lines().last().unwrap_or_default();
+            rejection.in_file(
+                &entrant.name,
+                &format!("it must stand alone, with the standard library, and be callable as `{head}`"),
+            )
+        })?;
+        Ok(Self { entrant, program })
+    }
+}
+
+impl Round {
+    pub fn has_a_time_out(&self) -> bool {
+        self.said.iter().any(|said| said.measured.as_ref().is_err_and(Failure::is_timeout))
+    }
+}
+
+impl Arena<'_> {
+    /// The inputs run in order, from a fresh process or instance. The checks are asked only where the answers alone
+    /// show nothing.
+    pub fn play(&self, inputs: &[Value], pace: Pace) -> Result<Vec<Round>> {
+        self.play_and_check(inputs, pace, |round| matches!(round.verdict, Verdict::Agreed | Verdict::Unopposed))
+    }
+
+    /// With the whole budget and every check, and nothing run before it.
+    pub fn play_alone(&self, input: &Value) -> Result<Round> {
+        Ok(self.play_and_check(std::slice::from_ref(input), Pace::Patient, |_| true)?.remove(0))
+    }
+
+    fn play_and_check(&self, inputs: &[Value], pace: Pace, is_to_check: fn(&Round) -> bool) -> Result<Vec<Round>> {
+        let limits = Limits { fuel: self.limits.fuel / if pace == Pace::Hasty { HASTE } else { 1 }, ..self.limits };
+        let input_type = self.problem.signature.input_type();
+        let encoded = inputs.iter().map(|input| wire::encode(input, &input_type)).collect_vec();
+        let encoded = encoded.iter().map(Vec::as_slice).collect_vec();
+        let columns = self.contenders.par_iter().map(|contender| self.ask(contender, &encoded, &limits));
+        let mut columns = columns.collect::<Result<Vec<_>>>()?.into_iter().map(Vec::into_iter).collect_vec();
+        let round = |input: &Value| {
+            let said = columns.iter_mut().flat_map(Iterator::next).collect_vec();
+            Round { input: input.clone(), verdict: verdict(&said, self, false), said }
+        };
+        let mut rounds = inputs.iter().map(round).collect_vec();
+        if self.checks.can_judge() && self.judging != Judging::Exact {
+            let mut chosen = rounds.iter_mut().zip(encoded).filter(|(round, _)| is_to_check(round)).collect_vec();
+            (0..self.contenders.len()).try_for_each(|seat| self.check(seat, &mut chosen, &limits))?;
+            chosen.into_iter().for_each(|(round, _)| round.verdict = verdict(&round.said, self, true));
+        }
+        Ok(rounds)
+    }
+
+    fn ask(&self, contender: &Contender, inputs: &[&[u8]], limits: &Limits) -> Result<Vec<Said>> {
+        let said = contender.program.run(inputs, limits)?.into_iter().map(|call| Said {
+            measured: read_outcome(&call.measured, self.problem),
+            on_wasm: call.on_wasm.as_ref().map(|outcome| read_outcome(outcome, self.problem)),
+            diverges: call.likeness(|native, wasm| self.problem.agree(native, wasm)) == Likeness::Divergent,
+            breaches: Vec::new(),
+        });
+        Ok(said.collect())
+    }
+
+    fn check(&self, seat: usize, rounds: &mut [(&mut Round, &[u8])], limits: &Limits) -> Result<()> {
+        let with_a_value = rounds.iter_mut().filter_map(|(round, input)| {
+            let said = &mut round.said[seat];
+            let answer = wire::encode(said.measured.as_ref().ok()?, &self.problem.signature.returns);
+            Some((said, (*input, answer)))
+        });
+        let (said, answered): (Vec<&mut Said>, Vec<_>) = with_a_value.unzip();
+        let answered = answered.iter().map(|(input, answer)| (*input, answer.as_slice())).collect_vec();
+        let breaches = self.checks.breaches(&answered, &self.contenders[seat].program, limits)?;
+        said.into_iter().zip(breaches).for_each(|(said, own)| said.breaches = own);
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! One way of splitting, on the smallest input that shows it.
+
+use std::slice;
+
+use super::arena::{Arena, Pace, Round};
+use super::shrink::shrink;
+use super::way::{Verdict, Way};
+use crate::error::Result;
+use crate::value::Value;
+
+pub struct Finding {
+    pub way: Way,
+    pub round: Round,
+    /// How many of the inputs tried went this way.
+    pub inputs: usize,
+    /// It showed after other calls, and doesn't alone.
+    pub depends_on_order: bool,
+    /// Whether no simpler input that was tried shows it, and none was left untried.
+    pub is_minimal: bool,
+}
+
+impl Finding {
+    /// `examples` are the smallest first, and there is at least one.
+    pub fn new(arena: &Arena, way: &Way, inputs: usize, examples: &[Round]) -> Result<Self> {
+        let verdict = Verdict::Finding(way.clone());
+        let finding = |round, depends_on_order, is_minimal| Self {
+            way: way.clone(),
+            round,
+            inputs,
+            depends_on_order,
+            is_minimal,
+        };
+        for example in examples {
+            if let Some((round, is_minimal)) = smallest(arena, &example.input, &|round| round.verdict == verdict)? {
+                return Ok(finding(round, false, is_minimal));
+            }
+        }
+        Ok(finding(examples[0].clone(), true, false))
+    }
+
+    /// Of an input that is to stay as it is.
+    pub fn of(round: Round) -> Option<Self> {
+        let Verdict::Finding(way) = round.verdict.clone() else { return None };
+        Some(Self { way, round, inputs: 1, depends_on_order: false, is_minimal: false })
+    }
+}
+
+/// Shrinks `input` while it `shows` something, and says whether the result is minimal. What it returns has shown that
+/// alone, with the whole budget. `None` where `input` itself doesn't.
+pub fn smallest(
+    arena: &Arena,
+    input: &Value,
+    shows: &(dyn Fn(&Round) -> bool + Sync),
+) -> Result<Option<(Round, bool)>> {
+    let alone = |input: &Value| Ok(Some(arena.play_alone(input)?).filter(shows));
+    let Some(original) = alone(input)? else {
+        return Ok(None);
+    };
+    let is_quick = arena.play(slice::from_ref(input), Pace::Hasty)?.iter().all(shows);
+    let pace = if is_quick { Pace::Hasty } else { Pace::Patient };
+    let in_a_batch = |candidates: &[Value]| Ok(arena.play(candidates, pace)?.iter().position(shows));
+    let (shrunk, is_minimal) = shrink(arena, input, usize::MAX, in_a_batch)?;
+    if let Some(round) = alone(&shrunk)? {
+        return Ok(Some((round, is_minimal)));
+    }
+    // Code that is only slow times out on smaller inputs in haste, and trying each with the whole budget costs too much.
+    if original.has_a_time_out() {
+        return Ok(Some((original, false)));
+    }
+    // State leaked between the candidates.
+    let (shrunk, is_minimal) = shrink(arena, input, 1, |candidates| Ok(alone(&candidates[0])?.map(|_| 0)))?;
+    Ok(Some(alone(&shrunk)?.map_or((original, false), |round| (round, is_minimal))))
+}

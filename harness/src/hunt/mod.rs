@@ -1,0 +1,23 @@
+//! Finds and shrinks disagreements: at random, or guided by coverage. docs/diff-and-fuzz.md describes the method.
+
+mod arena;
+mod corpus;
+mod entrants;
+mod finding;
+mod search;
+mod shrink;
+mod simpler;
+mod steering;
+mod survivors;
+mod sweep;
+mod way;
+
+pub use arena::{Answer, Arena, Contender, Judging};
+pub use corpus::Corpus;
+pub use entrants::{Entrant, entrants};
+pub use finding::Finding;
+pub use search::{Effort, Fuzzing, fuzz, search_at_random};
+pub use steering::fuzzer;
+pub use survivors::{Pool, fuzz_survivors};
+pub use sweep::{Sweep, Tally};
+pub use way::Way;

@@ -1,0 +1,98 @@
+//! What the answers to one input amount to, and the distinct ways in which they can be a finding.
+
+use itertools::Itertools;
+
+use super::arena::{Answer, Arena, Judging, Said};
+use crate::language::exact;
+use crate::substrate::Failure;
+use crate::value::{Equality, Value};
+
+/// Floats this close are taken to differ by rounding alone. It only sorts findings, and hides none.
+pub const ROUNDING: f64 = 1e-9;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Agreed,
+    /// There is one answer, and nothing to set it against.
+    Unopposed,
+    NobodyAnswers,
+    /// With the reason.
+    Inconclusive(String),
+    Finding(Way),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Way {
+    /// For each contender, its side, and its side on Wasm if it diverges.
+    Split { sides: Vec<(Side, Option<Side>)>, only_by_rounding: bool },
+    /// All give one answer, and it breaks this check.
+    Breach(String),
+    /// On an input that the target promises an answer to.
+    NobodyAnswers { by_time_out: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// Numbered in order of first appearance.
+    Value(usize),
+    Crash,
+    Timeout,
+}
+
+/// `is_checked` says whether the target's checks have been asked.
+pub fn verdict(said: &[Said], arena: &Arena, is_checked: bool) -> Verdict {
+    let is_exact = arena.judging == Judging::Exact;
+    if let Some(reason) = said.last().filter(|_| is_exact).and_then(|exact| why_not_exact(&exact.measured)) {
+        return Verdict::Inconclusive(reason);
+    }
+    let sides_under = |equality: Equality| sides(said, equality, !is_exact);
+    let sides = sides_under(arena.problem.equality);
+    let all = || sides.iter().flat_map(|&(measured, on_wasm)| [measured].into_iter().chain(on_wasm));
+    let values = said.iter().flat_map(|said| [&said.measured].into_iter().chain(&said.on_wasm)).flatten().count();
+    if !all().any(|side| matches!(side, Side::Value(_))) {
+        let by_time_out = all().contains(&Side::Timeout);
+        return match arena.judging {
+            Judging::ValidInputs => Verdict::Finding(Way::NobodyAnswers { by_time_out }),
+            _ => Verdict::NobodyAnswers,
+        };
+    }
+    // A divergence under a tolerance may still fall within one group.
+    if !all().all_equal() || (!is_exact && said.iter().any(|said| said.diverges)) {
+        let loose = sides_under(Equality { tolerance: Some(ROUNDING), ..arena.problem.equality });
+        let only_by_rounding = loose
+            .iter()
+            .all(|&(measured, on_wasm)| (measured, on_wasm.unwrap_or(measured)) == (Side::Value(0), Side::Value(0)));
+        return Verdict::Finding(Way::Split { sides, only_by_rounding });
+    }
+    match said.iter().find_map(|said| said.breaches.first()) {
+        Some(breach) => Verdict::Finding(Way::Breach(breach.check.clone())),
+        None if values > 1 || (is_checked && arena.checks.names().next().is_some()) => Verdict::Agreed,
+        None => Verdict::Unopposed,
+    }
+}
+
+fn why_not_exact(answer: &Answer) -> Option<String> {
+    let failure = answer.as_ref().err()?;
+    match failure.message().and_then(exact::departure) {
+        Some(cause) => Some(format!("it leaves the rationals through {cause}")),
+        None => failure.is_limit().then(|| format!("exact arithmetic hits a limit ({failure})")),
+    }
+}
+
+fn sides(said: &[Said], equality: Equality, with_wasm: bool) -> Vec<(Side, Option<Side>)> {
+    let answers =
+        said.iter().map(|said| (&said.measured, said.on_wasm.as_ref().filter(|_| with_wasm && said.diverges)));
+    let answers = answers.collect_vec();
+    let values = answers.iter().flat_map(|&(measured, on_wasm)| [measured].into_iter().chain(on_wasm)).flatten();
+    let leaders = equality.leaders(values.clone());
+    let groups: Vec<&Value> = values.map(|value| leaders[value]).fold(Vec::new(), |mut groups, leader| {
+        groups.extend(Some(leader).filter(|leader| !groups.contains(leader)));
+        groups
+    });
+    let side = |answer: &Answer| match answer {
+        Ok(value) => Side::Value(groups.iter().take_while(|&&leader| leader != leaders[value]).count()),
+        Err(failure) if Failure::is_timeout(failure) => Side::Timeout,
+        Err(_) => Side::Crash,
+    };
+    answers.iter().map(|&(measured, on_wasm)| (side(measured), on_wasm.map(side))).collect()
+}

@@ -1,0 +1,54 @@
+//! The functions that a whole source file defines, and the types that they declare.
+
+use std::collections::BTreeSet;
+
+use tree_sitter::Node;
+
+use super::syntax::descendants;
+use crate::problem::Domain;
+use crate::value::Type;
+
+pub struct Function {
+    pub name: String,
+    /// The names in it, among which are the functions that it calls.
+    pub mentions: BTreeSet<String>,
+    /// Or why its types can't be told.
+    pub head: Result<Head, String>,
+}
+
+pub struct Head {
+    /// Each one's domain holds what its declared type can.
+    pub arguments: Vec<(String, Domain)>,
+    pub returns: Type,
+    pub adapter: Option<Adapter>,
+}
+
+/// Lets the driver call a function whose types aren't the ones that prompts ask for.
+pub struct Adapter {
+    pub function: &'static str,
+    /// To be put after the file.
+    pub source: String,
+}
+
+impl Function {
+    pub fn new(name: &str, definition: Node, source: &str, head: Result<Head, String>) -> Self {
+        let names = descendants(definition, |_| true).into_iter().filter(|node| node.kind() == "identifier");
+        Self { name: name.to_owned(), mentions: names.map(|node| source[node.byte_range()].to_owned()).collect(), head }
+    }
+}
+
+impl Head {
+    pub fn input_type(&self) -> Type {
+        Type::Tuple(self.arguments.iter().map(|(_, domain)| domain.type_of()).collect())
+    }
+}
+
+/// A type is read by recursion, so its size is bounded first.
+pub fn check_size(written: &str) -> Result<(), String> {
+    const MOST_BYTES: usize = 1000;
+    if written.len() > MOST_BYTES { Err(format!("a type is longer than {MOST_BYTES} bytes")) } else { Ok(()) }
+}
+
+pub fn map_of(item: Domain) -> Domain {
+    Domain::Map { key: Box::new(Domain::String(None, None)), item: Box::new(item), lengths: None }
+}

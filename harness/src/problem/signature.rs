@@ -1,0 +1,37 @@
+//! A function's name and types, and those of the checks that go with it.
+
+use crate::value::Type;
+
+#[derive(Clone, Debug)]
+pub struct Signature {
+    pub function: String,
+    pub arguments: Vec<(String, Type)>,
+    pub returns: Type,
+}
+
+impl Signature {
+    /// The type of one input: a tuple of the arguments.
+    pub fn input_type(&self) -> Type {
+        Type::Tuple(self.arguments.iter().map(|(_, of)| of.clone()).collect())
+    }
+
+    pub fn named(&self, function: &str) -> Self {
+        Self { function: function.to_owned(), ..self.clone() }
+    }
+
+    /// Of a function that makes one input from another. It returns a lone argument, or else a tuple of them.
+    pub fn of_rewriting(&self, function: &str) -> Self {
+        let returns = match self.arguments.as_slice() {
+            [(_, only)] => only.clone(),
+            _ => self.input_type(),
+        };
+        Self { returns, ..self.named(function) }
+    }
+
+    /// Of a function that says whether these `results`, which follow the arguments, can be right.
+    pub fn of_judging(&self, function: &str, results: &[&str]) -> Self {
+        let results = results.iter().map(|&name| (name.to_owned(), self.returns.clone()));
+        let arguments = self.arguments.iter().cloned().chain(results).collect();
+        Self { function: function.to_owned(), arguments, returns: Type::Bool }
+    }
+}
