@@ -3,9 +3,10 @@ fn main() {
     println!("cargo::rerun-if-changed=targets");
     println!("cargo::rerun-if-changed=generators");
     // The versions that the fuzzer loads find libFuzzer's hooks in it.
-    let exported = ["__sanitizer_cov_*", "__sancov_*", "__wrap___sanitizer_cov_trace_pc", "memcmp", "bcmp"];
-    let exports = exported.map(|symbol| format!("--export-dynamic-symbol={symbol}"));
-    let needed = ["__sanitizer_cov_8bit_counters_init", "__wrap___sanitizer_cov_trace_pc", "memcmp", "bcmp"];
+    let exports = ["__sanitizer_cov_*", "__sancov_*", "__wrap_*", "memcmp", "bcmp"];
+    let exports = exports.map(|symbol| format!("--export-dynamic-symbol={symbol}"));
+    let wrappers = ["__wrap___sanitizer_cov_trace_pc", "__wrap_abort", "__wrap_exit"];
+    let needed = ["__sanitizer_cov_8bit_counters_init", "memcmp", "bcmp"].into_iter().chain(wrappers);
     for flag in exports.into_iter().chain(needed.map(|symbol| format!("--undefined={symbol}"))) {
         println!("cargo::rustc-link-arg-bins=-Wl,{flag}");
     }

@@ -183,12 +183,14 @@ fn plainer_chars(old: char) -> impl Iterator<Item = char> {
     PLAIN_CHARS.chars().take_while(move |&new| new != old).filter(is_worth_a_try)
 }
 
-/// Two integers that keep their difference or their sum, and all of them that keep their order.
+/// Two integers that keep their difference or their sum, and all of them that keep their order, or only which are equal.
 fn moved_in_pairs(input: &Value) -> impl Iterator<Item = Value> {
     let ints = input.ints();
     let pairs = (0..ints.len().min(MOST_PAIRED)).tuple_combinations().collect_vec();
-    let order = ints.iter().copied().sorted().dedup().collect_vec();
-    let ranked = ints.iter().map(|int| order.partition_point(|other| other < int) as i64).collect_vec();
+    let orders = [ints.iter().sorted().dedup().collect_vec(), ints.iter().unique().collect()];
+    let ranked = orders.map(|order| {
+        ints.iter().map(|int| order.iter().take_while(|&&other| other != int).count() as i64).collect_vec()
+    });
     let moves = pairs.into_iter().flat_map(move |(first, second): (usize, usize)| {
         let ints = ints.clone();
         smaller_ints(ints[first]).cartesian_product([1, -1]).filter_map(move |(new, sign)| {
@@ -198,7 +200,7 @@ fn moved_in_pairs(input: &Value) -> impl Iterator<Item = Value> {
             Some(moved)
         })
     });
-    iter::once(ranked).chain(moves).map(move |ints| {
+    ranked.into_iter().chain(moves).map(move |ints| {
         let mut ints = ints.into_iter();
         with_leaves(input, &mut |leaf| match leaf {
             Value::Int(old) => Value::Int(ints.next().unwrap_or(*old)),

@@ -39,7 +39,7 @@ fn a_bad_target() {
     );
     are_refused(
         REFERENCE,
-        &[(RIGHT, "", &["missing or empty"]), ("twice", "double", &["pub fn twice(x: i64) -> i64"])],
+        &[(RIGHT, "", &["the file is empty"]), ("twice", "double", &["pub fn twice(x: i64) -> i64"])],
     );
 }
 

@@ -104,6 +104,6 @@ fn every_built_in_target_has_a_check_that_can_fail() {
         let first_case = problem["edge_cases"].as_array().unwrap().iter().filter_map(|case| case.as_str()).next_back();
         let input = if constant == "True" { "[1]" } else { first_case.unwrap() };
         let mut command = lab.command(&format!("diff a.py --target {} --substrates native", folder.display()));
-        crate::lab::Exit::of(command.args(["--input", input])).expect(1, &["breaks invariant_"]);
+        crate::lab::Exit::of(command.args(["--input", input])).expect(1, &["; breaks "]);
     }
 }

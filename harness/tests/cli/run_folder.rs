@@ -42,7 +42,7 @@ fn undefined_is_empty_null_a_dash_or_a_gap() {
 fn tables_are_the_same_bytes_at_any_number_of_jobs() {
     let lab = five_attempts();
     let (one, many) = (lab.set("inputs", 5000).run_with("--jobs 1"), lab.run_with("--jobs 7"));
-    assert_eq!(one.tables().len(), 16);
+    assert_eq!(one.tables().len(), 17);
     assert_eq!(one.contents(), many.contents());
 }
 

@@ -72,7 +72,7 @@ fn what_is_no_finished_run_of_a_known_format_is_refused() {
 fn intervals_and_calibration_are_checked_under_the_runs_own_assumptions() {
     let lab = five_attempts();
     lab.run_with("--out results/e --ruling-minutes 30 --k 2");
-    lab.nxlab(VERIFY).expect(0, &["all 18 tables"]);
+    lab.nxlab(VERIFY).expect(0, &["all 17 tables"]);
     lab.edit("results/e/manifest.json", "\"ruling_minutes\": 30", "\"ruling_minutes\": 20")
         .edit("results/e/lambda.csv", ",0.2,0.005", ",0.2,0.105")
         .nxlab(VERIFY)
@@ -92,7 +92,11 @@ fn opens_whole(format: u32, tables: &str) {
     }
     lab.nxlab(VERIFY).expect(0, &[tables]);
     let (old, new) = (lab.finish(&mut lab.command("analyze results/e")), lab.run_with("--out new"));
-    new.tables().iter().for_each(|table| assert_eq!(old.read(table), new.read(table)));
+    for table in new.tables() {
+        let is_of_facts = table == "versions.csv" || table == "failures.csv";
+        let expected = if is_of_facts { lab.read(&format!("results/e/{table}")) } else { new.read(&table) };
+        assert_eq!(old.read(&table), expected);
+    }
     lab.nxlab("compare results/e new").expect(0, &[]);
     lab.edit("results/e/cells.csv", ",0.28,", ",0.29,").nxlab(VERIFY).expect(1, &["column lambda_all"]);
 }

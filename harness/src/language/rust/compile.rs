@@ -46,7 +46,7 @@ const STEERING_FLAGS: [&str; 9] = [
     "-Cllvm-args=-sanitizer-coverage-inline-8bit-counters -sanitizer-coverage-pc-table",
     "-Cllvm-args=-sanitizer-coverage-trace-compares",
     "-Cllvm-args=-sanitizer-coverage-trace-pc",
-    "-Clink-arg=-Wl,--wrap=__sanitizer_cov_trace_pc",
+    "-Clink-arg=-Wl,--wrap=__sanitizer_cov_trace_pc,--wrap=abort,--wrap=exit",
 ];
 
 const DRIVER: [(&str, &str); 6] =

@@ -1,13 +1,14 @@
-//! Calls a version that is loaded as a library, and abandons the call if it runs too long or too deep.
+//! Calls a version that is loaded as a library, and abandons the call if it runs too long or too deep, aborts or exits.
 //!
 //! Ending the process instead would cost a restart each time, and many functions hang on many inputs.
 
 use std::cell::Cell;
+use std::ffi::c_int;
 use std::path::Path;
 use std::ptr;
 
 use corosensei::stack::{DefaultStack, Stack};
-use corosensei::{Coroutine, CoroutineResult, Yielder};
+use corosensei::{Coroutine, Yielder};
 use libloading::Library;
 
 const STACK_BYTES: usize = 16 << 20;
@@ -28,7 +29,7 @@ pub struct Guest {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Silence {
-    Panic,
+    Crash,
     TooLong,
 }
 
@@ -41,7 +42,7 @@ thread_local! {
     static STEPS_LEFT: Cell<u64> = const { Cell::new(0) };
     static STACK_END: Cell<usize> = const { Cell::new(0) };
     /// Null between calls, and in a version's own threads.
-    static WAY_OUT: Cell<*const Yielder<(), ()>> = const { Cell::new(ptr::null()) };
+    static WAY_OUT: Cell<*const Yielder<(), Silence>> = const { Cell::new(ptr::null()) };
     static ANSWER: Cell<Option<Vec<u8>>> = const { Cell::new(None) };
 }
 
@@ -69,23 +70,22 @@ impl Runner {
         STACK_END.set(self.stack.limit().get() + STACK_MARGIN);
         let (answer, start, length) = (guest.answer, input.as_ptr(), input.len());
         // SAFETY: the coroutine is finished or reset before `input` and the stack are used again.
-        let has_returned = unsafe {
-            let mut call = Coroutine::with_stack_unchecked(&mut self.stack, move |way_out: &Yielder<(), ()>, ()| {
+        let ending = unsafe {
+            let mut call = Coroutine::with_stack_unchecked(&mut self.stack, move |way_out: &Yielder<(), _>, ()| {
                 WAY_OUT.set(way_out);
                 answer(start, length, take);
             });
-            let has_returned = matches!(call.resume(()), CoroutineResult::Return(()));
+            let ending = call.resume(());
             call.force_reset();
-            has_returned
+            ending
         };
         WAY_OUT.set(ptr::null());
-        if has_returned {
-            self.credit += budget - STEPS_LEFT.get() + CREDIT_PER_CALL;
-            ANSWER.take().ok_or(Silence::Panic)
-        } else {
-            self.credit = self.credit.saturating_sub(budget);
-            ANSWER.take().ok_or(Silence::TooLong)
-        }
+        let silence = ending.as_yield().unwrap_or(Silence::Crash);
+        self.credit = match silence {
+            Silence::TooLong => self.credit.saturating_sub(budget),
+            Silence::Crash => self.credit + budget - STEPS_LEFT.get() + CREDIT_PER_CALL,
+        };
+        ANSWER.take().ok_or(silence)
     }
 }
 
@@ -100,9 +100,25 @@ extern "C" fn __wrap___sanitizer_cov_trace_pc() {
     let left = STEPS_LEFT.get().saturating_sub(1);
     STEPS_LEFT.set(left);
     if left == 0 || (&raw const left).addr() < STACK_END.get() {
-        // SAFETY: it is set only while its coroutine runs, on this thread.
-        if let Some(way_out) = unsafe { WAY_OUT.get().as_ref() } {
-            way_out.suspend(());
-        }
+        abandon(Silence::TooLong);
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __wrap_abort() -> ! {
+    abandon(Silence::Crash);
+    std::process::abort()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __wrap_exit(_status: c_int) -> ! {
+    __wrap_abort()
+}
+
+/// Returns only in a version's own thread.
+fn abandon(silence: Silence) {
+    // SAFETY: it is set only while its coroutine runs, on this thread.
+    if let Some(way_out) = unsafe { WAY_OUT.get().as_ref() } {
+        way_out.suspend(silence);
     }
 }
