@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
@@ -117,4 +118,13 @@ pub fn excerpt(text: &str, most_chars: usize) -> String {
         short.push('…');
     }
     short
+}
+
+/// JSON in which every character that can't be seen is escaped, since those are often what a finding is about.
+pub fn visible(json: &serde_json::Value) -> String {
+    let spelt = |c: char| match c.is_ascii_graphic() || c.escape_debug().len() == 1 {
+        true => c.to_string(),
+        false => c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).join(""),
+    };
+    json.to_string().chars().map(spelt).collect()
 }

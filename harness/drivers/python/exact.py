@@ -10,13 +10,14 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 # These take and give integers, or use only operations that a fraction has.
 ALREADY_EXACT = "ceil comb factorial floor gcd inf isqrt lcm nan perm prod sumprod trunc".split()
 # Kept apart from the exception, since the version may catch that.
 departures: list[str] = []
+is_loading = False
 
 
 class LeftTheRationals(Exception):
@@ -34,7 +35,7 @@ class Exact(Fraction):
     def __new__(cls, number: Any = 0, denominator: Any = None) -> Any:
         if not isinstance(number, Fraction) and denominator is None:
             rounded = number if isinstance(number, int) else float(number)
-            # Infinities stay, for code that only compares with them.
+            # Infinities stay as they are.
             if isinstance(rounded, float) and not math.isfinite(rounded):
                 return rounded
             number = rounded
@@ -46,17 +47,24 @@ class Exact(Fraction):
     def __str__(self) -> NoReturn:
         leave("a float's text")
 
-    def __repr__(self) -> NoReturn:
-        leave("a float's text")
+    def __repr__(self) -> str:
+        # A dataclass puts its defaults in a docstring.
+        return repr(nearest_float(self)) if is_loading else str(self)
 
     def __format__(self, form: str, /) -> str:
+        if not self:
+            leave("the sign of a zero")
         return format(Fraction(self), form) if form else str(self)
 
 
 def kept_exact(name: str) -> Callable[..., Any]:
     def method(self: Exact, *others: Any) -> Any:
-        if any(isinstance(other, float) for other in others):
-            leave("arithmetic with an infinity or a library's float")
+        for other in others:
+            if isinstance(other, float):
+                if math.isfinite(other) or "mod" in name or "pow" in name:
+                    leave("a library's float")
+                # Beside an infinity, rounding changes nothing.
+                return to_exact(getattr(nearest_float(self), name)(other))
         result = getattr(Fraction(self), name)(*(Fraction(it) if isinstance(it, Exact) else it for it in others))
         if isinstance(result, float | complex):
             leave("a fractional power")
@@ -69,7 +77,7 @@ def kept_exact(name: str) -> Callable[..., Any]:
 for operation in "add sub mul truediv floordiv mod divmod pow".split():
     for side in ("", "r"):
         setattr(Exact, f"__{side}{operation}__", kept_exact(f"__{side}{operation}__"))
-for operation in "neg pos abs round".split():
+for operation in "neg pos abs round eq ne lt le gt ge".split():
     setattr(Exact, f"__{operation}__", kept_exact(f"__{operation}__"))
 
 
@@ -155,6 +163,15 @@ def exact_math() -> ModuleType:
     return module
 
 
+def load(code: CodeType, scope: dict[str, Any]) -> None:
+    global is_loading
+    is_loading = True
+    try:
+        exec(code, scope)
+    finally:
+        is_loading = False
+
+
 def exactly(source: str, function: str) -> Callable[..., Any]:
     own_math = exact_math()
 
@@ -171,8 +188,10 @@ def exactly(source: str, function: str) -> Callable[..., Any]:
         try:
             # In the call, so that a top level which leaves the rationals is inconclusive like any other code.
             if function not in scope:
-                exec(code, scope)
+                load(code, scope)
             return converted(scope[function](*to_exact(arguments)), nearest_float)
+        except (TypeError, AttributeError):
+            leave("code that takes floats but no fractions")
         finally:
             if departures:
                 raise LeftTheRationals(departures[0])

@@ -5,6 +5,7 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::language::without_reasoning;
 use crate::problem::Problem;
+use crate::text::visible;
 use crate::value::Value;
 
 /// Of one reply. Any more are left out, since each goes into another prompt.
@@ -56,10 +57,15 @@ impl Examples {
     /// As a prompt shows them.
     pub fn lines(&self) -> impl Iterator<Item = String> {
         self.by_input.iter().map(|(input, expectation)| match &expectation.result {
-            Some(result) => format!(r#"{{"input": {input}, "expect": {result}}}"#),
-            None => format!(r#"{{"input": {input}, "error": true}}"#),
+            Some(result) => format!(r#"{{"input": {}, "expect": {}}}"#, shown(input), shown(result)),
+            None => format!(r#"{{"input": {}, "error": true}}"#, shown(input)),
         })
     }
+}
+
+/// With escapes, or a model would copy a no-break space as a plain one.
+pub fn shown(value: &Value) -> String {
+    visible(&value.to_json())
 }
 
 /// Wherever they stand: on lines of their own, in an array, in a fence or in prose.

@@ -144,7 +144,8 @@ impl Contest {
         let Some((own, other)) = own.zip(self.reply(opponent, &self.examples_prompt(1 - side))?) else {
             return Ok(None);
         };
-        let inputs = other.by_input.keys().filter(|input| !own.by_input.contains_key(*input)).join("\n");
+        let inputs =
+            other.by_input.keys().filter(|input| !own.by_input.contains_key(*input)).map(examples::shown).join("\n");
         let role = format!("{}+{}", SIDES[side], opponent.name);
         Ok((!inputs.is_empty())
             .then(|| self.prompt(&self.predictions_template, side, role, &own.lines().join("\n"), &inputs)))

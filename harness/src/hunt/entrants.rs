@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use crate::error::{Error, Result};
-use crate::language::{Function, Head, Language, exact};
+use crate::language::{Adapter, Function, Head, Language, exact};
 use crate::problem::{Domain, MOST_ARGUMENTS, Problem, Signature, Source};
 use crate::text::{Text, nearest};
 use crate::value::Type;
@@ -16,6 +16,7 @@ const MOST_FILE_BYTES: u64 = 2 << 20;
 const LENGTHS: RangeInclusive<usize> = 0..=32;
 const GIVE_TYPES: &str =
     "give one file a Rust signature or Python type hints, or pass --target; see docs/diff-and-fuzz.md";
+const WRAP_IT: &str = "call it from a function whose types docs/diff-and-fuzz.md lists, and compare that";
 
 /// One implementation, ready to build.
 pub struct Entrant {
@@ -49,7 +50,7 @@ pub fn entrants(paths: &[PathBuf], function: Option<&str>, target: Option<Proble
             name: file.text.origin.clone(),
             language: file.language,
             source: (file.language.adopt)(&file.text.content) + adapter.map_or("", |adapter| &adapter.source),
-            function: adapter.map_or(&*function.name, |adapter| adapter.function).to_owned(),
+            function: adapter.map_or(&*function.name, |_| Adapter::FUNCTION).to_owned(),
         }
     };
     Ok((files.iter().zip(chosen).map(entrant).collect(), problem))
@@ -108,8 +109,8 @@ impl File {
 
     /// Those that are neither scaffolding nor a helper of another.
     fn outermost(&self) -> Vec<&Function> {
-        let own =
-            self.functions.iter().filter(|function| function.name != "main" && !function.name.starts_with("test_"));
+        let is_scaffolding = |it: &Function| !it.takes_arguments || it.name == "main" || it.name.starts_with("test_");
+        let own = self.functions.iter().filter(|function| !is_scaffolding(function));
         let is_a_helper = |name: &String| own.clone().any(|other| other.name != *name && other.mentions.contains(name));
         own.clone().rev().unique_by(|function| &function.name).filter(|function| !is_a_helper(&function.name)).collect()
     }
@@ -118,10 +119,19 @@ impl File {
 /// For each file: the one outermost function that all define, or else each file's only one.
 fn shared_function(files: &[File]) -> Result<Vec<&Function>> {
     if let Some(empty) = files.iter().find(|file| file.functions.is_empty()) {
-        return Err(Error::input(&empty.text.origin, "it defines no function", "define one at the top level"));
+        return Err(Error::input(
+            &empty.text.origin,
+            "it defines no function",
+            "define one at the top level, under a name of its own",
+        ));
     }
     let outermost = files.iter().map(File::outermost).collect_vec();
-    let in_all = |function: &&Function| files.iter().map(|file| file.find(&function.name)).collect::<Option<Vec<_>>>();
+    let in_all = |function: &&Function| {
+        let is_among = |found: &Function, own: &[&Function]| own.iter().any(|it| it.name == found.name);
+        let found =
+            files.iter().zip(&outermost).map(|(file, own)| file.find(&function.name).filter(|it| is_among(it, own)));
+        found.collect::<Option<Vec<_>>>()
+    };
     let shared = outermost.iter().flatten().filter_map(in_all).unique_by(|found| &found[0].name).collect_vec();
     let each_ones_own =
         || outermost.iter().map(|own| own.iter().copied().exactly_one().ok()).collect::<Option<Vec<_>>>();
@@ -141,11 +151,8 @@ fn problem_of(files: &[File], chosen: &[&Function]) -> Result<Problem> {
     let Some(&(first, function, head)) = heads.first() else {
         let (file, function) = typed.iter().find(|(file, _)| file.language == Language::PYTHON).unwrap_or(&typed[0]);
         let reason = function.head.as_ref().err().cloned().unwrap_or_default();
-        return Err(Error::input(
-            &file.text.origin,
-            format!("the types of `{}` can't be told: {reason}", function.name),
-            GIVE_TYPES,
-        ));
+        let fault = format!("the types of `{}` can't be told: {reason}", function.name);
+        return Err(Error::input(&file.text.origin, fault, if has_rust { WRAP_IT } else { GIVE_TYPES }));
     };
     let refuse = |fault: String, advice: &str| Err(Error::input(&first.text.origin, fault, advice));
     if !(1..=MOST_ARGUMENTS).contains(&head.arguments.len()) {

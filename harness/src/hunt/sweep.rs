@@ -49,7 +49,7 @@ pub struct Tally {
     pub inconclusive: usize,
     /// The smallest that nobody answers.
     #[serde(skip)]
-    pub unanswered: Option<Value>,
+    pub unanswered: Option<Round>,
     /// The first reason.
     pub why_inconclusive: Option<String>,
 }
@@ -136,7 +136,7 @@ impl<'a> Sweep<'a> {
             Verdict::Unopposed => tally.unopposed += 1,
             Verdict::NobodyAnswers => {
                 tally.nobody_answers += 1;
-                tally.unanswered = tally.unanswered.take().into_iter().chain([round.input]).min_by_key(size);
+                tally.unanswered = tally.unanswered.take().into_iter().chain([round]).min_by_key(|it| size(&it.input));
             }
             Verdict::Inconclusive(reason) => {
                 tally.inconclusive += 1;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::arena::{Answer, Arena, Judging, Said};
-use crate::language::exact;
+use crate::language::{Adapter, exact};
 use crate::substrate::Failure;
 use crate::value::{Equality, Value};
 
@@ -35,6 +35,8 @@ pub enum Way {
 pub enum Side {
     /// Numbered in order of first appearance.
     Value(usize),
+    /// It returns something that is not of the declared type.
+    Unreadable,
     Crash,
     Timeout,
 }
@@ -49,7 +51,8 @@ pub fn verdict(said: &[Said], arena: &Arena, is_checked: bool) -> Verdict {
     let sides = sides_under(arena.problem.equality);
     let all = || sides.iter().flat_map(|&(measured, on_wasm)| [measured].into_iter().chain(on_wasm));
     let values = said.iter().flat_map(|said| [&said.measured].into_iter().chain(&said.on_wasm)).flatten().count();
-    if !all().any(|side| matches!(side, Side::Value(_))) {
+    let one_returns_and_one_crashes = all().contains(&Side::Unreadable) && all().contains(&Side::Crash);
+    if !all().any(|side| matches!(side, Side::Value(_))) && !one_returns_and_one_crashes {
         let by_time_out = all().contains(&Side::Timeout);
         return match arena.judging {
             Judging::ValidInputs => Verdict::Finding(Way::NobodyAnswers { by_time_out }),
@@ -92,6 +95,8 @@ fn sides(said: &[Said], equality: Equality, with_wasm: bool) -> Vec<(Side, Optio
     let side = |answer: &Answer| match answer {
         Ok(value) => Side::Value(groups.iter().take_while(|&&leader| leader != leaders[value]).count()),
         Err(failure) if Failure::is_timeout(failure) => Side::Timeout,
+        Err(Failure::WrongType) => Side::Unreadable,
+        Err(Failure::Panic(message)) if message.starts_with(Adapter::TOO_WIDE) => Side::Unreadable,
         Err(_) => Side::Crash,
     };
     answers.iter().map(|&(measured, on_wasm)| (side(measured), on_wasm.map(side))).collect()

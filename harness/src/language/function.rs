@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tree_sitter::Node;
 
-use super::syntax::descendants;
+use super::syntax::{descendants, parts};
 use crate::problem::Domain;
 use crate::value::Type;
 
@@ -12,6 +12,7 @@ pub struct Function {
     pub name: String,
     /// The names in it, among which are the functions that it calls.
     pub mentions: BTreeSet<String>,
+    pub takes_arguments: bool,
     /// Or why its types can't be told.
     pub head: Result<Head, String>,
 }
@@ -25,15 +26,24 @@ pub struct Head {
 
 /// Lets the driver call a function whose types aren't the ones that prompts ask for.
 pub struct Adapter {
-    pub function: &'static str,
     /// To be put after the file.
     pub source: String,
+}
+
+impl Adapter {
+    /// What its source defines.
+    pub const FUNCTION: &str = "nxlab_adapted";
+    /// Starts the message with which it fails on a result that the lab can't hold.
+    pub const TOO_WIDE: &str = "the result is an integer past 64 bits";
 }
 
 impl Function {
     pub fn new(name: &str, definition: Node, source: &str, head: Result<Head, String>) -> Self {
         let names = descendants(definition, |_| true).into_iter().filter(|node| node.kind() == "identifier");
-        Self { name: name.to_owned(), mentions: names.map(|node| source[node.byte_range()].to_owned()).collect(), head }
+        let mentions = names.map(|node| source[node.byte_range()].to_owned()).collect();
+        // An arrow function's one parameter needs no list.
+        let takes_arguments = definition.child_by_field_name("parameters").is_none_or(|list| !parts(list).is_empty());
+        Self { name: name.to_owned(), mentions, takes_arguments, head }
     }
 }
 

@@ -25,7 +25,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 pub use death::{Cause, Death};
-pub use function::{Function, Head};
+pub use function::{Adapter, Function, Head};
 pub use python::exact;
 pub use rejection::Rejection;
 pub use reply::{Ending, without_reasoning};

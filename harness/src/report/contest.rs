@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
-use super::prose::{call, counted, label, visible};
+use super::prose::{call, counted, label};
 use crate::contest::{Bout, Dispute, Expectation, SIDES};
+use crate::text::visible;
 use crate::value::Value;
 
 fn by_kind<'a>(bouts: &'a [Bout]) -> (Vec<&'a Bout<'a>>, Vec<&'a Bout<'a>>) {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::study::Study;
 use crate::measure::{Band, Estimate, Hours, NOTHING_TO_KEEP, Payoff, Verdict};
-use crate::text::excerpt;
+use crate::text::{excerpt, visible};
 
 /// Of an input or an answer in the terminal.
 pub const MOST_CHARS: usize = 2000;
@@ -43,15 +43,6 @@ pub fn label(text: &str, most_chars: usize) -> String {
 /// Such as "1 input" and "10000 inputs".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// JSON in which every character that can't be seen is escaped, since those are often what a finding is about.
-pub fn visible(json: &serde_json::Value) -> String {
-    let spelt = |c: char| match c.is_ascii_graphic() || c.escape_debug().len() == 1 {
-        true => c.to_string(),
-        false => c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).join(""),
-    };
-    json.to_string().chars().map(spelt).collect()
 }
 
 /// `input` is the array of arguments.

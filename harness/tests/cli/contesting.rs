@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::diffing::printed;
-use crate::lab::{GENERATOR, Lab};
+use crate::lab::{GENERATOR, Lab, PROBLEM};
 use crate::mock::Mock;
 
 const EXCHANGE: &str = "contest targets/twice --generator model --exchange post";
@@ -34,6 +34,16 @@ fn only_the_inputs_on_which_the_sides_differ_are_listed() {
     let bout = &found["same_model"][0];
     assert_eq!([&bout["compared"], &bout["unanswered"], &bout["unusable_examples"]], [3, 1, 1]);
     assert_eq!([&bout["disputes"][0]["input"], &found["cross_model"]], [&json!([0]), &json!([])]);
+}
+
+#[test]
+fn characters_that_cannot_be_seen_reach_the_other_side_escaped() {
+    let lab = Lab::new();
+    lab.write(PROBLEM, "function = 'twice'\nreturns = 'int'\nargs = [{name = 'text', type = 'string'}]");
+    reply(&lab, "confirm", "{\"input\": [\"a\"], \"expect\": 2}");
+    reply(&lab, "break", "{\"input\": [\"a\u{a0}\"], \"expect\": 4}");
+    lab.nxlab(EXCHANGE).expect(2, &["2 of 4 prompts"]);
+    assert!(lab.read("post/model/twice+confirm+model.json.0.prompt.md").contains(r#"["a\u00a0"]"#));
 }
 
 fn saying(text: Value) -> (u16, Value) {

@@ -100,7 +100,7 @@ fn a_hang_or_a_crash_is_a_side_and_failing_together_is_no_agreement() {
     let found = printed(&lab, "diff a.rs b.rs --inputs 300", 1);
     assert_eq!(inputs_of(&found), json!([[-3], [7]]));
     assert_eq!(answers_of(&found["findings"][1])[2], "b.rs wasm timeout null");
-    lab.nxlab("diff c.rs --inputs 20").expect(3, &["no input could be compared", "every file fails"]);
+    lab.nxlab("diff c.rs --inputs 20").expect(3, &["no input could be compared", "every file fails", "crash (not yet"]);
 }
 
 #[test]
@@ -146,8 +146,46 @@ fn what_cannot_be_compared_is_refused_by_name() {
     }
 }
 
+#[test]
+fn a_shared_helper_is_not_taken_for_the_function_and_scaffolding_is_ignored() {
+    let helper = "def one(x: int) -> int:\n    return 1\n";
+    let lab = files(&[
+        ("a.py", &format!("{helper}def f(x: int) -> int:\n    return one(x)\ndef parse_args():\n    f(1)\n")),
+        ("b.py", &format!("{helper}def g(x: int) -> int:\n    return 7\n")),
+        ("c.rs", "#[must_use = \"the latest\"]\nfn h(x: i64) -> i64 { 1 }\n#[test]\nfn t() {}"),
+    ]);
+    lab.nxlab("diff a.py b.py").expect(2, &["--function"]);
+    lab.nxlab("diff a.py c.rs --inputs 9").expect(0, &["h: no disagreement"]);
+}
+
+#[test]
+fn python_gets_its_arguments_as_its_hints_ask() {
+    let lab = files(&[
+        (
+            "a.py",
+            "Rows = list[tuple[int, ...]]\ndef f(rows: Rows, *, k: int, z=0) -> int:\n    return k + sum(len(row + (1,)) for row in rows)\n",
+        ),
+        ("b.js", "const f = (rows, k) => k + rows.flat().length + rows.length;"),
+    ]);
+    lab.nxlab("diff a.py b.js --inputs 50").expect(0, &[]);
+}
+
+#[test]
+fn a_result_past_64_bits_differs_from_a_crash_and_is_otherwise_not_compared() {
+    let lab = files(&[
+        ("a.py", "def cube(x):\n    return x ** 3\n"),
+        ("b.rs", "fn cube(x: i64) -> i64 { x.pow(3) }"),
+        ("c.rs", "fn cube(x: i64) -> i128 { (x as i128).pow(3) }"),
+    ]);
+    assert_eq!(inputs_of(&printed(&lab, "diff a.py b.rs --inputs 99", 1)), json!([[1 << 21]]));
+    lab.nxlab("diff a.py c.rs --inputs 99").expect(0, &["Not compared", "past 64 bits"]);
+}
+
 fn exact(body: &str) -> Lab {
-    files(&[("a.py", &format!("import math\ndef f(x: float, y: float) -> float:\n    return {body}\n"))])
+    files(&[(
+        "a.py",
+        &format!("import decimal, math, statistics\ndef f(x: float, y: float) -> float:\n    return {body}\n"),
+    )])
 }
 
 #[test]
@@ -161,7 +199,21 @@ fn exact_arithmetic_finds_cancellation_and_no_wrong_formula() {
 
 #[test]
 fn code_that_leaves_the_rationals_is_inconclusive() {
-    for body in ["math.sqrt(abs(x))", "abs(x) ** 0.5", "x * math.pi", "x if x < 5 else math.log(x)"] {
+    for body in [
+        "math.sqrt(abs(x))",
+        "abs(x) ** 0.5",
+        "x * math.pi",
+        "x if x < 5 else math.log(x)",
+        "float(decimal.Decimal(x))",
+        "1.0 * (statistics.mean([0, 0, 1]) == 1 / 3)",
+    ] {
         exact(body).nxlab("diff --exact a.py --inputs 50").expect(3, &["inconclusive", "leaves the rationals"]);
     }
+}
+
+#[test]
+fn infinities_and_dataclasses_stay_exact() {
+    let point = "import dataclasses\n@dataclasses.dataclass\nclass Point:\n    x: float = 0.5\n";
+    let lab = exact("max(x - float('inf'), Point().x) + y / math.inf");
+    lab.write("a.py", point.to_owned() + &lab.read("a.py")).nxlab("diff --exact a.py --inputs 20").expect(0, &[]);
 }

@@ -8,8 +8,6 @@ use super::signature::spell;
 use crate::language::function::{Adapter, map_of};
 use crate::problem::Domain;
 
-const FUNCTION: &str = "__nxlab_adapted";
-
 /// A type as a signature writes it.
 pub enum Shape {
     Bool,
@@ -61,8 +59,9 @@ pub fn adapter(function: &str, arguments: &[Shape], result: &Shape) -> Option<Ad
     let passed = arguments.iter().enumerate().map(|(at, shape)| shape.lent(&format!("(&a{at})"))).join(", ");
     // One expression, so that a result may borrow from the converted arguments.
     let answer = result.taken(&format!("{function}({passed})"));
-    let source = format!("\nfn {FUNCTION}({parameters}) -> {} {{ let answer = {answer}; answer }}\n", spelt(result));
-    Some(Adapter { function: FUNCTION, source })
+    let source =
+        format!("\nfn {}({parameters}) -> {} {{ let answer = {answer}; answer }}\n", Adapter::FUNCTION, spelt(result));
+    Some(Adapter { source })
 }
 
 impl Shape {
@@ -149,7 +148,7 @@ impl Shape {
         match self {
             Self::Bool => given.to_owned(),
             Self::Float { .. } => format!("f64::from({given})"),
-            Self::Int(_) => format!("i64::try_from({given}).expect(\"the result doesn't fit 64 bits\")"),
+            Self::Int(_) => format!("i64::try_from({given}).expect({:?})", Adapter::TOO_WIDE),
             Self::Char | Self::String | Self::Str => format!("{given}.to_string()"),
             Self::Borrowed { content, .. } => content.taken(&format!("(*{given}).to_owned()")),
             Self::Vec(item) => format!("{given}.into_iter().map(|x| {}).collect::<Vec<_>>()", item.taken("x")),

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::adapter::{Shape, adapter, integers};
-use super::syntax::parse;
+use super::syntax::{parse, tokens};
 use crate::language::function::check_size;
 use crate::language::syntax::parts;
 use crate::language::{Function, Head};
@@ -12,9 +12,7 @@ pub fn functions(source: &str) -> Vec<Function> {
     let tree = parse(source);
     let is_a_test = |item: &Node| {
         let attributes = std::iter::successors(item.prev_named_sibling(), Node::prev_named_sibling);
-        attributes
-            .take_while(|node| node.kind() == "attribute_item")
-            .any(|node| source[node.byte_range()].contains("test"))
+        attributes.take_while(|node| node.kind() == "attribute_item").any(|node| tokens(node, source).contains(&"test"))
     };
     let function = |definition: Node| {
         let name = &source[definition.child_by_field_name("name")?.byte_range()];

@@ -6,11 +6,12 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use shown::{Kind, Shown};
+use shown::{Ending, Kind, Shown};
 
-use super::prose::{counted, label, visible};
+use super::prose::{counted, label};
 use crate::error::Exit;
 use crate::hunt::{Finding, Fuzzing, Judging, Sweep, Tally};
+use crate::text::visible;
 
 const WHAT_EXACT_FINDS: &str =
     "Exact arithmetic finds cancellation and accumulated rounding. It cannot find a wrong formula.";
@@ -105,7 +106,11 @@ impl Findings {
 }
 
 fn not_compared(tally: &Tally) -> Vec<String> {
-    let unanswered = tally.unanswered.as_ref().map(|input| label(&visible(&input.to_json()), 200)).unwrap_or_default();
+    let unanswered = tally.unanswered.as_ref().map(|round| {
+        let endings = round.said.iter().map(|said| Ending::of(&said.measured).text()).unique().join("; ");
+        format!("{}: {}", label(&visible(&round.input.to_json()), 200), label(&endings, 200))
+    });
+    let unanswered = unanswered.unwrap_or_default();
     let reasons = [
         (tally.nobody_answers, format!("on which every file fails, such as {unanswered}")),
         (tally.unopposed, "with one answer and nothing to set it against".to_owned()),

@@ -8,9 +8,10 @@ use crate::battery::Breach;
 use crate::hunt::{Answer, Arena, Finding, Way};
 use crate::language::Platform;
 use crate::record::FailureKind;
-use crate::report::prose::{MOST_CHARS, call, counted, label, visible};
-use crate::substrate::read_outcome;
+use crate::report::prose::{MOST_CHARS, call, counted, label};
+use crate::substrate::{Failure, read_outcome};
 use crate::table::word;
+use crate::text::visible;
 use crate::value::Value;
 
 #[derive(Serialize)]
@@ -45,7 +46,7 @@ struct Given {
 }
 
 #[derive(PartialEq, Serialize)]
-struct Ending {
+pub struct Ending {
     kind: String,
     /// Null too where there is none, which `kind` tells.
     value: Json,
@@ -158,15 +159,20 @@ impl Given {
 }
 
 impl Ending {
-    fn of(answer: &Answer) -> Self {
+    pub fn of(answer: &Answer) -> Self {
         Self {
             kind: answer.as_ref().map_or_else(|failure| word(FailureKind::of(failure)), |_| "value".to_owned()),
             value: answer.as_ref().map_or(Json::Null, Value::to_json),
-            detail: answer.as_ref().err().map(|failure| failure.message().unwrap_or(failure.name()).to_owned()),
+            detail: answer.as_ref().err().map(|failure| match failure {
+                Failure::WrongType => {
+                    "the result is not of the declared type, or is an integer past 64 bits".to_owned()
+                }
+                _ => failure.message().unwrap_or(failure.name()).to_owned(),
+            }),
         }
     }
 
-    fn text(&self) -> String {
+    pub fn text(&self) -> String {
         label(
             &self.detail.as_ref().map_or_else(|| visible(&self.value), |detail| format!("{} ({detail})", self.kind)),
             MOST_CHARS,
