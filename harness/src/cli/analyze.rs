@@ -59,7 +59,12 @@ impl Analyze {
         let numbered = || numbered_folder(Path::new("results/scratch"), &format!("{folder_name}-analysis"));
         let out = self.out.map_or_else(numbered, Ok)?;
         let is_in_place = out.canonicalize().is_ok_and(|out| out == source);
-        write_analysis(&out, &choices, &files, if is_in_place { &["versions.csv", "failures.csv"] } else { &[] })?;
+        write_analysis(
+            &out,
+            &choices,
+            &files,
+            if is_in_place { &["versions.csv", "failures.csv", "answers.csv"] } else { &[] },
+        )?;
 
         let lacking = choices.by.iter().flatten().filter(|column| matrix.versions.column(column).is_none());
         let lacking =
