@@ -26,10 +26,18 @@ fn a_constant_and_a_prefix_are_found_shrunk_replayed_everywhere_and_kept() {
 
 #[test]
 fn hangs_and_crashes_do_not_stop_the_fuzzer() {
-    let obstacles = "if key % 5 == 1 { loop {} } if key % 64 == 2 { std::process::abort() } if key == 9 { unsafe { std::ptr::write_volatile(8 as *mut u8, 1) } } if key % 64 == 4 { std::process::exit(0) } if key % 5 == 3 { return score(key, name) + 1 }";
-    let [plain, planted] = [PLAIN, PLANTED].map(|code| code.replacen('{', &format!("{{ {obstacles}"), 1));
+    let obstacles = "match key % 16 {
+        1 => loop {},
+        2 => std::process::abort(),
+        3 => return score(key, name) + 1,
+        4 => std::process::exit(0),
+        5 => unsafe { std::ptr::write_volatile(8 as *mut u8, 1) },
+        _ => {}
+    }";
+    let planted = PLANTED.replace(r#" && name.starts_with("nx!")"#, "");
+    let [plain, planted] = [PLAIN, &planted].map(|code| code.replacen('{', &format!("{{ {obstacles}"), 1));
     let found = printed(&files(&[("a.rs", &plain), ("b.rs", &planted)]), &format!("fuzz a.rs b.rs {UNTIL_FOUND}"), 1);
-    assert_eq!(inputs_of(&found), json!([[0x5eed_c0de, "nx!"]]));
+    assert_eq!(inputs_of(&found), json!([[0x5eed_c0de, ""]]));
 }
 
 #[test]

@@ -36,7 +36,7 @@ const NATIVE_FLAGS: [&str; 4] = [
 ];
 
 /// Unoptimised, since optimising hides the comparisons that guide the fuzzer. `trace-pc` is the hook by which the
-/// fuzzer ends a call that runs too long.
+/// fuzzer ends a call that runs too long, and pruning would leave some loops without it.
 const STEERING_FLAGS: [&str; 9] = [
     "--crate-type=cdylib",
     "-Copt-level=0",
@@ -45,7 +45,7 @@ const STEERING_FLAGS: [&str; 9] = [
     "-Cllvm-args=-sanitizer-coverage-level=4",
     "-Cllvm-args=-sanitizer-coverage-inline-8bit-counters -sanitizer-coverage-pc-table",
     "-Cllvm-args=-sanitizer-coverage-trace-compares",
-    "-Cllvm-args=-sanitizer-coverage-trace-pc",
+    "-Cllvm-args=-sanitizer-coverage-trace-pc -sanitizer-coverage-prune-blocks=0",
     "-Clink-arg=-Wl,--wrap=__sanitizer_cov_trace_pc,--wrap=abort,--wrap=exit",
 ];
 

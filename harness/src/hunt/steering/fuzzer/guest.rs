@@ -1,4 +1,4 @@
-//! Calls a version that is loaded as a library, and abandons the call if it runs too long or too deep, aborts or exits.
+//! Calls a version that is loaded as a library, and abandons the call if it runs too long or too deep, crashes or exits.
 //!
 //! Ending the process instead would cost a restart each time, and many functions hang on many inputs.
 
@@ -60,6 +60,20 @@ impl Guest {
 
 impl Runner {
     pub fn new() -> std::io::Result<Self> {
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE] {
+            // SAFETY: zeroes are a valid action. The handler never returns, so the signal must not stay blocked.
+            let status = unsafe {
+                let (sa_sigaction, sa_flags) = (__wrap_exit as *const () as usize, libc::SA_NODEFER | libc::SA_ONSTACK);
+                libc::sigaction(
+                    signal,
+                    &libc::sigaction { sa_sigaction, sa_flags, ..std::mem::zeroed() },
+                    ptr::null_mut(),
+                )
+            };
+            if status != 0 {
+                return Err(std::io::Error::last_os_error());
+            }
+        }
         Ok(Self { stack: DefaultStack::new(STACK_BYTES)?, credit: 10 * MOST_STEPS })
     }
 
