@@ -19,6 +19,11 @@ pub fn seed_from(parts: &[&dyn std::fmt::Display]) -> [u8; 32] {
     Sha256::digest(text).into()
 }
 
+/// Users name a target or an experiment by its folder, or by a file in it.
+pub fn folder_of(path: &Path) -> PathBuf {
+    if path.is_file() { path.with_file_name(".") } else { path.to_owned() }
+}
+
 pub fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).on_file("create", path)
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 
 use crate::error::{Doing, Error, Result};
-use crate::files::sha256;
+use crate::files::{folder_of, sha256};
 use crate::text::{Text, nearest};
 
 static TARGETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/targets");
@@ -40,7 +40,7 @@ impl Lab {
 
     /// For a target that is built in or stands in no lab's `targets/`, it is the current folder.
     pub fn of_target(path: &Path) -> Result<Self> {
-        let folder = if path.is_file() { path.with_file_name(".") } else { path.to_owned() };
+        let folder = folder_of(path);
         let is_in_a_lab =
             |absolute: PathBuf| absolute.parent().is_some_and(|it| it.ends_with("targets") || it.ends_with("contests"));
         if folder.canonicalize().is_ok_and(is_in_a_lab) { Self::around(&folder) } else { Ok(Self::new(PathBuf::new())) }

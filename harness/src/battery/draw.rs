@@ -15,7 +15,7 @@ use crate::problem::{Domain, Problem};
 use crate::value::Value;
 
 /// Inputs come in blocks with seeds of their own, so more inputs extend a battery and don't change it.
-pub const BLOCK: usize = 4096;
+const BLOCK: usize = 4096;
 /// An input that its block has already is drawn again, so that `[]` doesn't fill a tenth of the battery.
 const REDRAWS: usize = 4;
 const MOST_REJECTIONS: u32 = 10_000_000;
@@ -40,6 +40,11 @@ pub fn check_drawable(problem: &Problem) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The first `count` inputs, a block at a time.
+pub fn blocks(problem: &Problem, seed: u64, count: usize) -> impl Iterator<Item = Result<Vec<Value>>> {
+    (0..count).step_by(BLOCK).map(move |start| draw(problem, seed, start / BLOCK, BLOCK.min(count - start)))
 }
 
 /// The first `count` inputs of block number `block`.

@@ -22,7 +22,7 @@ use crate::substrate::{Bench, Limits};
 use crate::text::excerpt;
 use crate::value::{Type, Value, wire};
 pub use checks::{Breach, Checks};
-pub use draw::{BLOCK, check_drawable, draw};
+pub use draw::{blocks, check_drawable, draw};
 use trusted::{AUTHORS_LIMITS, Trusted};
 
 /// Each range of this many inputs gets a fresh process or instance, since state leaks between calls.
@@ -245,9 +245,8 @@ fn inputs(problem: &Problem, recipe: Recipe, checks: &Checks, listener: Listener
     if count > 0 {
         check_drawable(problem)?;
     }
-    for (block, start) in (0..count).step_by(BLOCK).enumerate() {
-        let drawn = draw(problem, recipe.seed, block, BLOCK.min(count - start))?;
-        inputs.extend(checks.normalized(drawn)?.iter().map(encode));
+    for drawn in blocks(problem, recipe.seed, count) {
+        inputs.extend(checks.normalized(drawn?)?.iter().map(encode));
     }
     Ok(inputs)
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::corpus::Corpus;
 use super::steering::Steering;
 use super::sweep::{BATCH, Sweep};
-use crate::battery::{BLOCK, check_drawable, draw};
+use crate::battery::{blocks, check_drawable, draw};
 use crate::error::Result;
 use crate::event::{Event, Listener};
 use crate::problem::Problem;
@@ -56,8 +56,7 @@ impl Effort {
 /// The inputs of an experiment with this seed, before `normalize`. The first batches are short, so that slow code
 /// overruns no deadline by much.
 pub fn random_batches(problem: &Problem, seed: u64, count: usize) -> impl Iterator<Item = Result<Vec<Value>>> {
-    let blocks = (0..count).step_by(BLOCK).enumerate();
-    let inputs = blocks.map(move |(block, start)| draw(problem, seed, block, BLOCK.min(count - start))).flatten_ok();
+    let inputs = blocks(problem, seed, count).flatten_ok();
     let mut size = BATCH / 32;
     inputs.peekable().batching(move |inputs| {
         size = BATCH.min(2 * size);

@@ -16,9 +16,10 @@ pub use pattern::Pattern;
 pub use signature::Signature;
 
 use crate::error::{Doing, Error, Result};
+use crate::files::folder_of;
 use crate::lab::{self, Lab, check_name};
 use crate::text::{Text, json_line};
-use crate::value::{Equality, Type, Value, wire};
+use crate::value::{Equality, Type, Value};
 
 const MANUAL: &str = "docs/targets.md";
 const TYPES: &str = "the types are bool, int, float, string, list<T>, option<T>, tuple<A, B, …> and map<T>";
@@ -109,7 +110,7 @@ impl Problem {
     /// `path` is a target's folder, its `problem.toml`, or the name of one in the current lab or built in.
     pub fn at(path: &Path, extensions: &[&'static str]) -> Result<Self> {
         let mut lab = Lab::new(PathBuf::new());
-        let folder = if path.is_file() { path.with_file_name(".") } else { path.to_owned() };
+        let folder = folder_of(path);
         let shown = folder.components().as_path().to_string_lossy();
         if !folder.is_dir() {
             let name = shown.trim_start_matches("targets/");
@@ -195,13 +196,12 @@ impl Problem {
         self.checks.iter().chain(self.reference())
     }
 
-    /// The canonical value, if the bytes are one of the declared type.
     pub fn read_answer(&self, bytes: &[u8]) -> Option<Value> {
-        wire::decode(bytes, &self.signature.returns).map(|value| self.equality.canonical(value))
+        self.equality.read(bytes, &self.signature.returns)
     }
 
     pub fn agree(&self, a: &[u8], b: &[u8]) -> bool {
-        a == b || self.read_answer(a).zip(self.read_answer(b)).is_some_and(|(a, b)| self.equality.equal(&a, &b))
+        self.equality.agree(a, b, &self.signature.returns)
     }
 
     /// An array of the arguments, within their bounds. `place` is where it was written.

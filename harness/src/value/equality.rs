@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Float, Value};
+use super::{Float, Type, Value, wire};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Equality {
@@ -22,6 +22,16 @@ impl Equality {
             items.sort_unstable();
         }
         value
+    }
+
+    /// The canonical value, if the bytes are one of that type.
+    pub fn read(&self, bytes: &[u8], returns: &Type) -> Option<Value> {
+        wire::decode(bytes, returns).map(|value| self.canonical(value))
+    }
+
+    /// For answers in the wire encoding.
+    pub fn agree(&self, a: &[u8], b: &[u8], returns: &Type) -> bool {
+        a == b || self.read(a, returns).zip(self.read(b, returns)).is_some_and(|(a, b)| self.equal(&a, &b))
     }
 
     /// Both values must be canonical.

@@ -42,8 +42,7 @@ impl Job {
     }
 
     pub fn agree(&self, a: &[u8], b: &[u8]) -> bool {
-        let read = |answer| wire::decode(answer, &self.returns).map(|value| self.equality.canonical(value));
-        a == b || read(a).zip(read(b)).is_some_and(|(a, b)| self.equality.equal(&a, &b))
+        self.equality.agree(a, b, &self.returns)
     }
 
     pub fn note(fuzzed: &[u8]) -> Vec<u8> {
