@@ -180,7 +180,7 @@ impl Experiment {
     }
 }
 
-fn number<T: Copy + PartialOrd + Display>(
+pub fn number<T: Copy + PartialOrd + Display>(
     text: &Text,
     key: &str,
     given: &Option<Spanned<T>>,

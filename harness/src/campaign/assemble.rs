@@ -96,6 +96,8 @@ fn version(attempt: &Attempt, trial: &Trial, battery: &Battery, outputs: &Output
         language: attempt.reply.language.clone(),
         framing: attempt.reply.framing.clone(),
         sample: attempt.reply.sample,
+        // To the digits that the table keeps, so that an analysis of it starts from the same number.
+        generation_cost: attempt.reply.cost.and_then(|cost| format!("{cost:.9e}").parse().ok()),
         cause: trial.death.as_ref().map(|death| death.cause),
         inputs: battery.len(),
         has_reference: battery.problem.reference().is_some(),

@@ -39,8 +39,11 @@ pub struct Campaign {
     pub warnings: Vec<String>,
 }
 
-pub fn run(experiment: &Experiment, options: &Options, listener: Listener) -> Result<Campaign> {
-    on_workers(options.jobs, || run_on_workers(experiment, options, listener))
+/// Further work on the run's versions, while their substrates are at hand.
+pub type Sequel<'a> = &'a (dyn Fn(&mut Campaign, &Bench, &[Battery]) -> Result<()> + Sync);
+
+pub fn run(experiment: &Experiment, options: &Options, sequel: Sequel, listener: Listener) -> Result<Campaign> {
+    on_workers(options.jobs, || run_on_workers(experiment, options, sequel, listener))
 }
 
 /// Wasm runs on these threads' own stacks.
@@ -75,7 +78,7 @@ fn battery_of<'a>(
     Ok(battery)
 }
 
-fn run_on_workers(experiment: &Experiment, options: &Options, listener: Listener) -> Result<Campaign> {
+fn run_on_workers(experiment: &Experiment, options: &Options, sequel: Sequel, listener: Listener) -> Result<Campaign> {
     let attempts = Attempts::gather(experiment)?;
     let bench = experiment.bench(&options.setup, listener)?;
     let batteries = batteries(experiment, &bench, listener)?;
@@ -105,7 +108,8 @@ fn run_on_workers(experiment: &Experiment, options: &Options, listener: Listener
         warnings.extend(assemble::assemble(&mut record, battery, tried)?);
     }
     warnings.extend(dead_through_time_outs(&trials));
-    Ok(Campaign { folder, record, trials, warnings })
+    let mut campaign = Campaign { folder, record, trials, warnings };
+    sequel(&mut campaign, &bench, &batteries).map(|()| campaign)
 }
 
 fn dead_through_time_outs(trials: &[Trial]) -> Option<String> {

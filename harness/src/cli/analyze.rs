@@ -9,7 +9,7 @@ use super::reporting::Reporting;
 use super::{print, read_matrix};
 use crate::error::{Doing, Error, Exit, Result};
 use crate::experiment::{UNIT_SIZES, USUAL_SEED, USUAL_UNIT_SIZE};
-use crate::record::{Choices, Constants, Manifest, Matrix, numbered_folder, write_analysis};
+use crate::record::{Choices, Constants, Manifest, Matrix, USES, numbered_folder, write_analysis};
 use crate::report::Report;
 use crate::text::{excerpt, nearest};
 
@@ -63,7 +63,7 @@ impl Analyze {
             &out,
             &choices,
             &files,
-            if is_in_place { &["versions.csv", "failures.csv", "answers.csv"] } else { &[] },
+            if is_in_place { &["versions.csv", "failures.csv", "answers.csv", USES] } else { &[] },
         )?;
 
         let lacking = choices.by.iter().flatten().filter(|column| matrix.versions.column(column).is_none());

@@ -11,8 +11,10 @@ use crate::campaign::{Inspection, Supply, on_workers};
 use crate::error::{Error, Exit, Result};
 use crate::event::Event;
 use crate::experiment::Experiment;
+use crate::files::folder_of;
 use crate::language::Platform;
-use crate::report::outlook;
+use crate::report::{Formats, outlook};
+use crate::study::Study;
 
 /// Validate a target or an experiment, and show what a run can cost and how wide its intervals will be. No model is called
 #[derive(clap::Args)]
@@ -31,6 +33,11 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self) -> Result<Exit> {
+        if let Some(study) = Study::at(&self.path)? {
+            study.run(&Formats::default())?;
+            return print(if self.json { json!({"passed": true}).to_string() } else { "The study runs.".to_owned() })
+                .map(|()| Exit::Done);
+        }
         let experiment = self.load()?;
         let supplies = Supply::of(&experiment)?;
         let progress = Progress::new();
@@ -53,7 +60,7 @@ impl Check {
     }
 
     fn load(&self) -> Result<Experiment> {
-        let folder = if self.path.is_file() { self.path.with_file_name(".") } else { self.path.clone() };
+        let folder = folder_of(&self.path);
         let holds = |file: &str| folder.join(file).exists();
         match (holds("experiment.toml"), holds("problem.toml") || holds("spec.md")) {
             (true, _) => Experiment::load(&self.path),

@@ -10,6 +10,7 @@ mod fuzz;
 mod hunting;
 mod import;
 mod machine;
+mod portfolio;
 mod progress;
 mod prompts;
 mod reporting;
@@ -46,6 +47,7 @@ enum Command {
     Diff(diff::Diff),
     Fuzz(fuzz::Fuzz),
     Contest(contest::Contest),
+    Portfolio(portfolio::Portfolio),
     Prompts(prompts::Prompts),
     Import(import::Import),
     Check(check::Check),
@@ -73,6 +75,7 @@ pub fn main() -> Exit {
         Command::Diff(command) => command.execute(),
         Command::Fuzz(command) => command.execute(),
         Command::Contest(command) => command.execute(),
+        Command::Portfolio(command) => command.execute(),
         Command::Prompts(command) => command.execute(),
         Command::Import(command) => command.execute(),
         Command::Check(command) => command.execute(),

@@ -19,6 +19,15 @@ pub struct Reporting {
     /// Assumed: what one escaped fault costs [default: 3]
     #[arg(long, value_name = "HOURS", value_parser = cost, allow_negative_numbers = true)]
     fault_hours: Option<f64>,
+    /// Assumed: how long a person takes to supply one test's expected value [default: 5]
+    #[arg(long, value_name = "MINUTES", value_parser = cost, allow_negative_numbers = true)]
+    test_minutes: Option<f64>,
+    /// Assumed: how long a person takes to state one invariant or relation [default: 15]
+    #[arg(long, value_name = "MINUTES", value_parser = cost, allow_negative_numbers = true)]
+    check_minutes: Option<f64>,
+    /// Assumed: how long a person takes to judge one mutant that no test kills [default: 3]
+    #[arg(long, value_name = "MINUTES", value_parser = cost, allow_negative_numbers = true)]
+    mutant_minutes: Option<f64>,
     /// The k of each pass@k [default: 1,5,10]
     #[arg(long, value_delimiter = ',')]
     k: Option<Vec<NonZeroUsize>>,
@@ -42,6 +51,9 @@ impl Reporting {
             ruling_minutes: self.ruling_minutes.unwrap_or(otherwise.ruling_minutes),
             discard_minutes: self.discard_minutes.unwrap_or(otherwise.discard_minutes),
             fault_hours: self.fault_hours.unwrap_or(otherwise.fault_hours),
+            test_minutes: self.test_minutes.unwrap_or(otherwise.test_minutes),
+            check_minutes: self.check_minutes.unwrap_or(otherwise.check_minutes),
+            mutant_minutes: self.mutant_minutes.unwrap_or(otherwise.mutant_minutes),
             k: self.k.as_ref().map_or(otherwise.k, |k| k.iter().map(|k| k.get()).unique().collect()),
         }
     }

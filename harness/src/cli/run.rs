@@ -10,15 +10,17 @@ use super::print;
 use super::progress::Progress;
 use super::reporting::Reporting;
 use super::spending::Spending;
-use crate::campaign::{self, Campaign, Options};
+use crate::campaign::{self, Campaign, Options, Sequel};
 use crate::error::{Exit, Result};
 use crate::event::Event;
 use crate::experiment::Experiment;
 use crate::files::write_whole;
 use crate::hunt::{Pool, fuzz_survivors};
 use crate::language::Platform;
+use crate::practice::try_practices;
 use crate::record::{Constants, Matrix, RunFolder};
-use crate::report::{Report, trial_files};
+use crate::report::{Report, json_of, trial_files};
+use crate::study::Study;
 
 /// Replay an experiment's recorded replies, and measure them
 #[derive(clap::Args)]
@@ -36,6 +38,9 @@ pub struct Run {
     /// Then fuzz the versions that passed the battery, for this long on each problem. No λ changes
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=MOST_SECONDS))]
     fuzz: Option<u64>,
+    /// Then try example tests, invariants, a second substrate, peer fuzzing and mutation testing, for c_res.csv
+    #[arg(long)]
+    practices: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -47,6 +52,9 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<Exit> {
+        if let Some(study) = Study::at(&self.experiment)? {
+            return self.run_study(&study);
+        }
         let experiment = Experiment::load(&self.experiment)?;
         let progress = Progress::new();
         let listener = &|event: Event| progress.show(event);
@@ -61,17 +69,20 @@ impl Run {
             || campaign::on_workers(options.jobs, || campaign::rehearse(&experiment, &options.setup, &notices));
         let wishes = experiment.generators.iter().map(|it| (it, &experiment.prompts[..], experiment.replies_path(it)));
         self.spending.ask(wishes, experiment.settings.seed, &mut self.spending.purse(), rehearse, listener)?;
-        let mut campaign = campaign::run(&experiment, &options, listener)?;
-        if let Some(pool) = self.fuzz.map(|seconds| Pool::Fuzzing { seconds }) {
-            campaign::on_workers(options.jobs, || {
-                fuzz_survivors(&mut campaign, &experiment, &options.setup, pool, listener)
-            })?;
-        }
+        let sequel: Sequel = &|campaign, bench, batteries| {
+            if let Some(seconds) = self.fuzz {
+                fuzz_survivors(campaign, &experiment, bench, Pool::Fuzzing { seconds }, listener)?;
+            }
+            if self.practices { try_practices(campaign, bench, batteries, None, listener) } else { Ok(()) }
+        };
+        let campaign = campaign::run(&experiment, &options, sequel, listener)?;
         let Campaign { mut folder, record, trials, warnings } = campaign;
         folder.manifest.constants = self.reporting.constants(Constants::default());
         let (matrix, choices, formats) = (Matrix::of(&record)?, folder.manifest.choices(), self.reporting.formats());
         let report = Report::new(&matrix, &choices)?;
-        for (name, bytes) in [report.files(&experiment.name, &formats)?, trial_files(&trials, &formats)?].concat() {
+        for (name, bytes) in
+            [report.files(&experiment.name, &formats)?, trial_files(&trials, &record, &formats)?].concat()
+        {
             write_whole(&folder.path.join(name), bytes)?;
         }
         warnings.iter().for_each(|warning| listener(Event::Warning(warning)));
@@ -83,6 +94,19 @@ impl Run {
             print(json!(printed))?;
         } else {
             print(format_args!("{}\n\nThe run is in {}", report.summary(), folder.path.display()))?;
+        }
+        Ok(Exit::Done)
+    }
+
+    fn run_study(self, study: &Study) -> Result<Exit> {
+        let product = study.run(&self.reporting.formats())?;
+        let out = study.write(&product, self.out)?;
+        if self.json {
+            let mut printed = json_of(&product.tables);
+            printed.insert("out".into(), json!(out.to_string_lossy()));
+            print(json!(printed))?;
+        } else {
+            print(format_args!("{}\n\nThe study is in {}", product.summary, out.display()))?;
         }
         Ok(Exit::Done)
     }

@@ -7,12 +7,14 @@ use serde_json::json;
 use super::machine::Machine;
 use super::print;
 use super::progress::Progress;
-use crate::campaign::{self, Options};
+use crate::campaign::{self, Options, Sequel};
 use crate::error::{Doing, Error, Exit, Result};
 use crate::experiment::Experiment;
 use crate::hunt::{Pool, fuzz_survivors};
-use crate::record::{Manifest, Matrix};
-use crate::report::Report;
+use crate::practice::try_practices;
+use crate::record::{Manifest, Matrix, Provenance};
+use crate::report::{Formats, Report};
+use crate::study::{Listing, Study};
 use crate::substrate::Setup;
 use crate::table::Table;
 
@@ -31,23 +33,22 @@ pub struct Verify {
     machine: Machine,
 }
 
+struct Rerun {
+    tables: Vec<Table>,
+    /// Since it was published.
+    changes: Vec<String>,
+    same_tools: bool,
+}
+
 impl Verify {
     pub fn execute(self) -> Result<Exit> {
         let shown = self.results.display();
-        let manifest = Manifest::of_finished_run(&self.results)?.ok_or_else(|| {
-            Error::input(&shown, "there is no manifest.json here", "give a run folder, such as results/nx")
-        })?;
-        let experiment = Experiment::load(&self.experiment_folder(&manifest)?)?;
-        let (tables, rerun) = self.run_again(&experiment, &manifest)?;
+        let Rerun { tables, changes, same_tools } = match Listing::read(&self.results)? {
+            Some(listing) => self.study_again(&listing)?,
+            None => self.experiment_again()?,
+        };
         let differences = tables.iter().filter_map(|table| table.first_difference(&self.results).transpose());
         let differences = differences.collect::<Result<Vec<_>>>()?;
-        let changes = manifest.plan.changes_in(&rerun.plan);
-        // Another nxlab must reproduce its predecessors, so its own version excuses nothing.
-        let same_tools = manifest
-            .plan
-            .toolchains
-            .iter()
-            .all(|(tool, version)| tool == "nxlab" || rerun.plan.toolchains.get(tool) == Some(version));
         let (exit, verdict, headline) = match (differences.is_empty(), same_tools) {
             (true, _) => {
                 (Exit::Done, "reproduced", format!("{shown} reproduces: all {} tables are the same.", tables.len()))
@@ -75,10 +76,35 @@ impl Verify {
         Ok(exit)
     }
 
-    /// Where the manifest says, or for a run folder that has been copied, in the lab that we stand in.
-    fn experiment_folder(&self, manifest: &Manifest) -> Result<PathBuf> {
-        let recorded = self.results.join(&manifest.provenance.experiment_path);
-        let usual = [recorded.clone(), Path::new("experiments").join(&manifest.plan.experiment)];
+    fn study_again(&self, listing: &Listing) -> Result<Rerun> {
+        let folder = self.experiment_folder(&listing.provenance, &listing.experiment)?;
+        let missing =
+            || Error::input(folder.display(), "this is no study's folder", "say where it is with --experiment");
+        let tables = Study::at(&folder)?.ok_or_else(missing)?.run(&Formats::default())?.tables;
+        Ok(Rerun { tables, changes: Vec::new(), same_tools: true })
+    }
+
+    fn experiment_again(&self) -> Result<Rerun> {
+        let manifest = Manifest::of_finished_run(&self.results)?.ok_or_else(|| {
+            Error::input(
+                self.results.display(),
+                "there is no manifest.json here",
+                "give a run folder, such as results/nx",
+            )
+        })?;
+        let experiment = Experiment::load(&self.experiment_folder(&manifest.provenance, &manifest.plan.experiment)?)?;
+        let (tables, rerun) = self.run_again(&experiment, &manifest)?;
+        // Another nxlab must reproduce its predecessors, so its own version excuses nothing.
+        let is_the_same = |(tool, version)| tool == "nxlab" || rerun.plan.toolchains.get(tool) == Some(version);
+        let same_tools =
+            manifest.plan.toolchains.iter().map(|(tool, version)| (tool.as_str(), version)).all(is_the_same);
+        Ok(Rerun { tables, changes: manifest.plan.changes_in(&rerun.plan), same_tools })
+    }
+
+    /// Where the result says, or for one that has been copied, in the lab that we stand in.
+    fn experiment_folder(&self, provenance: &Provenance, name: &str) -> Result<PathBuf> {
+        let recorded = self.results.join(&provenance.experiment_path);
+        let usual = [recorded.clone(), Path::new("experiments").join(name)];
         let found = self.experiment.clone().or_else(|| usual.into_iter().find(|folder| folder.is_dir()));
         found.ok_or_else(|| {
             Error::input(recorded.display(), "the run's experiment is not here", "say where it is with --experiment")
@@ -113,12 +139,15 @@ impl Verify {
             jobs: self.machine.jobs,
             setup: Setup { releases, ..self.machine.setup(&sandbox, published.plan.substrates.clone()) },
         };
-        let mut campaign = campaign::run(experiment, &options, listener)?;
-        if let Some(pool) = published.fuzz.as_ref().map(|_| Pool::Saved(&self.results)) {
-            campaign::on_workers(options.jobs, || {
-                fuzz_survivors(&mut campaign, experiment, &options.setup, pool, listener)
-            })?;
-        }
+        let sequel: Sequel = &|campaign, bench, batteries| {
+            if published.fuzz.is_some() {
+                fuzz_survivors(campaign, experiment, bench, Pool::Saved(&self.results), listener)?;
+            }
+            let practices =
+                published.practices.then(|| try_practices(campaign, bench, batteries, Some(&self.results), listener));
+            practices.unwrap_or(Ok(()))
+        };
+        let campaign = campaign::run(experiment, &options, sequel, listener)?;
         let (matrix, mut rerun) = (Matrix::of(&campaign.record)?, campaign.folder.manifest);
         rerun.constants = published.constants.clone();
         let tables = Report::new(&matrix, &rerun.choices())?.tables_of_format(published.format);

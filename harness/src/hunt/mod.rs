@@ -12,12 +12,12 @@ mod survivors;
 mod sweep;
 mod way;
 
-pub use arena::{Answer, Arena, Contender, Judging};
+pub use arena::{Answer, Arena, Contender, Judging, Pace, Round};
 pub use corpus::Corpus;
 pub use entrants::{Entrant, entrants};
 pub use finding::Finding;
-pub use search::{Effort, Fuzzing, fuzz, search_at_random};
-pub use steering::fuzzer;
+pub use search::{Effort, Fuzzing, fuzz, random_batches, search_at_random, seeds};
+pub use steering::{Steering, fuzzer};
 pub use survivors::{Pool, fuzz_survivors};
 pub use sweep::{Sweep, Tally};
 pub use way::Way;

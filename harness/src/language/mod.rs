@@ -12,6 +12,7 @@ mod fences;
 mod function;
 mod install;
 mod javascript;
+mod mutants;
 mod python;
 mod rejection;
 mod reply;
@@ -29,7 +30,7 @@ pub use function::{Adapter, Function, Head};
 pub use python::exact;
 pub use rejection::Rejection;
 pub use reply::{Ending, without_reasoning};
-pub use rust::{Builder, Product};
+pub use rust::{Builder, Product, without_inline_tests};
 pub use script::{Engine, Guest, Interpreter, job};
 pub use tool::{Installation, Search, Tool};
 
@@ -79,6 +80,7 @@ pub struct Definition {
     pub extension: &'static str,
     /// Separated by spaces.
     keywords: &'static str,
+    grammar: fn() -> tree_sitter::Language,
     pub exact_ints: RangeInclusive<i64>,
     /// Defines `double`, which fails on the largest integer.
     known_good: &'static str,

@@ -42,8 +42,7 @@ pub enum Payoff {
 impl Cost {
     pub fn new(group: &Group, figures: &Figures, constants: &Constants, seed: u64) -> Self {
         let (n, voting) = (figures.voting.n, &figures.voting);
-        let discards_at = |dead_rate: f64| n as f64 * dead_rate / (1.0 - dead_rate);
-        let least_discard_hours = discards_at(figures.dead_rate.lo) * constants.discard_minutes / 60.0;
+        let least_discard_hours = discards_at(n, figures.dead_rate.lo) * constants.discard_minutes / 60.0;
         if figures.live == 0 {
             let never = Estimate { value: f64::INFINITY, lo: least_discard_hours, hi: f64::INFINITY };
             let note = format!("infeasible: all {} attempts are dead, so no unit can be filled", figures.attempts);
@@ -56,7 +55,7 @@ impl Cost {
         let cohorts = if judged.is_empty() { group.with_live(n) } else { judged.clone() };
         let has_outputs = !cohorts.is_empty() && cohorts.iter().all(|cohort| cohort.has_outputs());
         let (rulings, sampling) = has_outputs.then(|| rulings(&cohorts, n, seed)).unzip();
-        let discards = figures.dead_rate.map(discards_at);
+        let discards = figures.dead_rate.map(|rate| discards_at(n, rate));
         let hours = |count: Estimate, minutes: f64| count.map(|count| count * minutes / 60.0);
         let c_res = rulings
             .map(|rulings| hours(rulings, constants.ruling_minutes).plus(hours(discards, constants.discard_minutes)));
@@ -120,7 +119,7 @@ impl Cost {
 
 impl BreakEven {
     /// The ends are the fault costs at which an end of the net hours' interval is 0, so the two always agree.
-    fn new(c_res: Estimate, caught: Estimate) -> Self {
+    pub fn new(c_res: Estimate, caught: Estimate) -> Self {
         let reach = |of: Estimate, end: f64| end * (2.0 * of.value - end);
         let product = c_res.value * caught.value;
         let root =
@@ -132,6 +131,11 @@ impl BreakEven {
             hi: or_never(root(c_res.hi, caught.lo), reach(caught, caught.lo)),
         })
     }
+}
+
+/// The attempts thrown away to get `n` live versions.
+pub fn discards_at(n: usize, dead_rate: f64) -> f64 {
+    n as f64 * dead_rate / (1.0 - dead_rate)
 }
 
 fn is_most(share: Option<f64>) -> bool {

@@ -22,6 +22,10 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    pub fn exactly(value: f64) -> Self {
+        Self { value, lo: value, hi: value }
+    }
+
     /// Clopper and Pearson's interval. `total` is at least 1.
     pub fn of_count(count: usize, total: usize) -> Self {
         Self::of_share(count as f64 / total as f64, MOST_VARIANCE, 1.0 / total as f64, 1)

@@ -14,10 +14,12 @@ mod joint;
 mod left_out;
 mod mixed;
 mod origins;
+mod practices;
 mod regression;
 mod stand_in;
 #[cfg(test)]
 mod tests;
+mod validation;
 mod votes;
 mod voting;
 
@@ -31,8 +33,10 @@ pub use independence::Independence;
 pub use interval::Estimate;
 pub use mixed::Loss;
 pub use origins::MixedUnits;
+pub use practices::Practised;
 pub use regression::{Change, Stratum};
 pub use stand_in::{Finding, StandIn};
+pub use validation::{Benefit, Prediction, Split, Validation};
 pub use voting::Voting;
 
 /// The chance of a false alarm that a test allows.
@@ -40,7 +44,7 @@ pub const LEVEL: f64 = 0.05;
 const NO_OUTPUTS: &str = "wrong outputs were not recorded, so agreement is unknown";
 const NO_REFERENCE: &str = "there is no reference, so who is wrong is unknown";
 
-fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
     (count > 0).then(|| sum / f64::from(count))
 }
@@ -52,7 +56,7 @@ fn scatter(values: &[f64]) -> f64 {
 }
 
 /// The same draws for the same seed and purpose, on any machine.
-fn generator(seed: u64, purpose: &dyn std::fmt::Display) -> rand::rngs::ChaCha8Rng {
+pub fn generator(seed: u64, purpose: &dyn std::fmt::Display) -> rand::rngs::ChaCha8Rng {
     rand::SeedableRng::from_seed(crate::files::seed_from(&[&seed, purpose]))
 }
 

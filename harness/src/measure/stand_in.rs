@@ -74,17 +74,20 @@ impl Finding {
         }
     }
 
-    /// Undefined below three pairs, or where either side is constant.
     fn spearman(pairs: &[(f64, f64)]) -> Self {
-        let (left, right): (Vec<f64>, Vec<f64>) = pairs.iter().copied().unzip();
-        let varies = pairs.len() > 2 && !left.iter().all_equal() && !right.iter().all_equal();
-        let estimate = varies.then(|| {
-            let [left, right] = [left, right].map(|side| Data::new(side).ranks(RankTieBreaker::Average));
-            let spread = (left.iter().variance() * right.iter().variance()).sqrt();
-            correlation((left.iter().covariance(right.iter()) / spread).clamp(-1.0, 1.0), pairs.len() as f64)
-        });
-        Self { estimate, sample: pairs.len() }
+        Self { estimate: spearman(pairs).map(|rho| correlation(rho, pairs.len() as f64)), sample: pairs.len() }
     }
+}
+
+/// Undefined below three pairs, or where either side is constant.
+pub fn spearman(pairs: &[(f64, f64)]) -> Option<f64> {
+    let (left, right): (Vec<f64>, Vec<f64>) = pairs.iter().copied().unzip();
+    let varies = pairs.len() > 2 && !left.iter().all_equal() && !right.iter().all_equal();
+    varies.then(|| {
+        let [left, right] = [left, right].map(|side| Data::new(side).ranks(RankTieBreaker::Average));
+        let spread = (left.iter().variance() * right.iter().variance()).sqrt();
+        (left.iter().covariance(right.iter()) / spread).clamp(-1.0, 1.0)
+    })
 }
 
 /// Fisher's transformation with Bonett and Wright's variance.

@@ -1,4 +1,4 @@
-//! The folder that `analyze` writes. It replaces only files that an earlier analysis lists as its own.
+//! The folder that `analyze` or `portfolio` writes. It replaces only files that an earlier analysis lists as its own.
 
 use std::fs::{self, File};
 use std::path::{Component, Path, PathBuf};
@@ -46,7 +46,12 @@ pub fn numbered_folder(parent: &Path, name: &str) -> Result<PathBuf> {
 }
 
 /// `files` have their paths within the folder. Those named in `inputs` are the user's, and are left alone.
-pub fn write_analysis(folder: &Path, choices: &Choices, files: &[(String, Vec<u8>)], inputs: &[&str]) -> Result<()> {
+pub fn write_analysis(
+    folder: &Path,
+    choices: &impl Serialize,
+    files: &[(String, Vec<u8>)],
+    inputs: &[&str],
+) -> Result<()> {
     let refuse = |place: &Path, fault| Err(Error::input(place.display(), fault, "give --out another folder"));
     if folder.is_file() {
         return refuse(folder, "this is a file");

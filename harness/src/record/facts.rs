@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::uses::witnesses_table;
 use super::{Failure, FailureKind, Fall, Record, Version, output_text};
 use crate::table::{Builder, Table, word};
 
@@ -35,6 +36,7 @@ impl Record {
                 if_live(version, broken.count()).filter(|_| version.is_checked)
             })
             .column("fuzzed", |version| version.fell_to_the_fuzzer.map(|fell| if fell { "fell" } else { "held" }))
+            .column("generation_cost", |version| version.generation_cost)
             .finish()
     }
 
@@ -78,7 +80,8 @@ impl Record {
             .column("arguments", |noted| &noted.arguments)
             .column("expected", |noted| noted.expected.as_ref())
             .finish();
-        [divergences, inputs].into_iter().chain(self.falls.as_deref().map(falls_table)).collect()
+        let found = [self.falls.as_deref().map(falls_table), self.workshops.as_deref().map(witnesses_table)];
+        [divergences, inputs].into_iter().chain(found.into_iter().flatten()).collect()
     }
 
     fn each<T>(&self, items: fn(&Version) -> &Vec<T>) -> Vec<(&Version, &T)> {

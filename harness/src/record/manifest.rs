@@ -14,7 +14,7 @@ use crate::language::{Language, Platform};
 use crate::text::Text;
 
 const FILE: &str = "manifest.json";
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -30,6 +30,9 @@ pub struct Manifest {
     /// By problem. `None` without `--fuzz`.
     #[serde(default)]
     pub fuzz: Option<BTreeMap<String, FuzzFacts>>,
+    /// Whether further practices were tried.
+    #[serde(default)]
+    pub practices: bool,
     /// The files that `verify` compares. Empty until the run has finished.
     pub tables: Vec<String>,
     pub warnings: Vec<String>,
@@ -86,8 +89,8 @@ pub struct FuzzFacts {
 
 impl Manifest {
     pub fn new(provenance: Provenance, plan: Plan) -> Self {
-        let (constants, fuzz, tables, warnings) = Default::default();
-        Self { format: FORMAT, finished: false, provenance, plan, constants, fuzz, tables, warnings }
+        let (constants, fuzz, practices, tables, warnings) = Default::default();
+        Self { format: FORMAT, finished: false, provenance, plan, constants, fuzz, practices, tables, warnings }
     }
 
     /// `None` where the folder has none.

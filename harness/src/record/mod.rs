@@ -6,6 +6,8 @@ mod facts;
 mod folder;
 mod manifest;
 mod matrix;
+mod saved;
+mod uses;
 
 use serde::Serialize;
 
@@ -14,7 +16,9 @@ pub use constants::Constants;
 pub use facts::FALLS;
 pub use folder::RunFolder;
 pub use manifest::{BatteryFacts, FuzzFacts, Manifest, Plan, Provenance};
-pub use matrix::{Entry, Matrix, Miss};
+pub use matrix::{Entry, Matrix, Miss, Rule, tidy};
+pub use saved::saved_inputs;
+pub use uses::{Practice, USES, Use, WITNESSES, Workshop};
 
 use crate::files::sha256;
 use crate::language::Cause;
@@ -30,6 +34,8 @@ pub struct Record {
     pub inputs: Vec<NotedInput>,
     /// `None` without `--fuzz`.
     pub falls: Option<Vec<Fall>>,
+    /// `None` without `--practices`.
+    pub workshops: Option<Vec<Workshop>>,
 }
 
 /// One attempt.
@@ -43,6 +49,8 @@ pub struct Version {
     pub language: String,
     pub framing: Option<String>,
     pub sample: u32,
+    /// Of its reply, in the generator's money.
+    pub generation_cost: Option<f64>,
     /// `None` for a live version. A dead one has no failures or divergences.
     pub cause: Option<Cause>,
     pub inputs: usize,

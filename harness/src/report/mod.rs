@@ -5,10 +5,12 @@ pub mod contest;
 mod findings;
 pub mod outlook;
 mod plots;
+mod portfolio;
 mod prose;
 mod study;
 mod summary;
 mod tables;
+pub mod validation;
 
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
@@ -16,18 +18,28 @@ use serde_json::{Map, Value, json};
 pub use comparison::Comparison;
 pub use findings::Findings;
 pub use plots::PlotSize;
+pub use portfolio::Advice;
 pub use prose::aligned;
 use study::Study;
 
 use crate::campaign::Trial;
 use crate::error::{Error, Result};
-use crate::record::{Choices, Matrix};
+use crate::record::{Choices, Matrix, Record};
 use crate::table::{Builder, Table};
 
 /// A path within a folder, and its bytes.
 pub type File = (String, Vec<u8>);
 
+/// What a study gives.
+pub struct Product {
+    pub tables: Vec<Table>,
+    /// The tables, and the plots.
+    pub files: Vec<File>,
+    pub summary: String,
+}
+
 /// Choices that change no figure.
+#[derive(Default)]
 pub struct Formats {
     pub parquet: bool,
     pub plot_size: Option<PlotSize>,
@@ -56,6 +68,7 @@ impl<'a> Report<'a> {
         [&matrix.versions, &matrix.failures]
             .into_iter()
             .chain(&matrix.answers)
+            .chain(&matrix.uses)
             .chain(&matrix.further)
             .chain(&self.derived)
     }
@@ -65,12 +78,14 @@ impl<'a> Report<'a> {
         let last_table = match format {
             1 => "models.csv",
             2 => "deaths.csv",
-            _ => return self.tables().cloned().collect(),
+            _ => "",
         };
         let older = |Table { name, columns }: &Table| {
             let last_column = match (name.as_str(), format) {
-                ("failures.csv", _) => "detail",
-                ("versions.csv", _) | (_, 1) => "notes",
+                ("failures.csv", ..=2) => "detail",
+                ("versions.csv", 2) | (_, 1) => "notes",
+                ("versions.csv", 3) => "fuzzed",
+                ("c_res.csv", 2 | 3) => "discard_minutes",
                 _ => "",
             };
             let columns = columns.iter().take_while_inclusive(|column| column.name != last_column);
@@ -90,14 +105,18 @@ impl<'a> Report<'a> {
         summary::summary(&self.study)
     }
 
-    /// The rows of each derived table, under its name.
     pub fn json(&self) -> Map<String, Value> {
-        self.derived.iter().map(|table| (table.name.trim_end_matches(".csv").to_owned(), json!(table.json()))).collect()
+        json_of(&self.derived)
     }
 }
 
+/// The rows of each table, under its name.
+pub fn json_of(tables: &[Table]) -> Map<String, Value> {
+    tables.iter().map(|table| (table.name.trim_end_matches(".csv").to_owned(), json!(table.json()))).collect()
+}
+
 /// What only a run knows, and `verify` doesn't compare.
-pub fn trial_files(trials: &[Trial], formats: &Formats) -> Result<Vec<File>> {
+pub fn trial_files(trials: &[Trial], record: &Record, formats: &Formats) -> Result<Vec<File>> {
     let timings = Builder::new("timings.csv", trials)
         .column("version", |trial| &trial.version)
         .column("seconds", |trial| (trial.seconds * 1000.0).round() / 1000.0)
@@ -106,7 +125,7 @@ pub fn trial_files(trials: &[Trial], formats: &Formats) -> Result<Vec<File>> {
         let errors = trial.rejection.as_ref().map(|rejection| &rejection.errors);
         format!("{}\n", json!({"version": trial.version, "code": trial.code, "errors": errors}))
     });
-    let mut files = table_files([&timings], formats)?;
+    let mut files = table_files([&timings].into_iter().chain(&tables::practice_timings(record)), formats)?;
     files.push(("code.jsonl".to_owned(), code.collect::<String>().into_bytes()));
     Ok(files)
 }

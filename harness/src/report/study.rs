@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::measure::{
-    Band, Checked, Cost, Estimate, Figures, FixedUnit, Group, Independence, MixedUnits, StandIn, Voting,
+    Band, Checked, Cost, Estimate, Figures, FixedUnit, Group, Independence, MixedUnits, Practised, StandIn, Voting,
 };
-use crate::record::{Choices, Entry, Matrix};
+use crate::record::{Choices, Entry, Matrix, Practice};
 
 const USUAL_CELLS: [&str; 4] = ["problem", "tier", "model", "language"];
 pub const CALIBRATION: [&str; 3] = ["model", "tier", "language"];
@@ -27,6 +27,8 @@ pub struct Study<'a> {
     pub units: Vec<(&'a Entry, FixedUnit)>,
     /// By [`CALIBRATION`], in the order of `models` and then of tier.
     pub calibration: Vec<(Cell<'a>, Cost)>,
+    /// By practice, and then like `calibration`.
+    pub practised: Vec<(Practice, &'a Entry, Practised)>,
     /// By tier and language.
     pub bands: Vec<(&'a Entry, Band)>,
     pub mixed: Vec<MixedUnits>,
@@ -95,6 +97,10 @@ impl<'a> Study<'a> {
         let costs: Vec<Cost> =
             calibrated.par_iter().map(|cell| Cost::new(&cell.group, &cell.figures, constants, seed)).collect();
         let calibration = calibrated.into_iter().zip(costs).collect_vec();
+        let practices = &Practice::ALL[..if matrix.uses.is_some() { Practice::ALL.len() } else { 1 }];
+        let practised = practices.iter().cartesian_product(&calibration).map(|(&practice, (cell, cost))| {
+            (practice, cell.group.first, Practised::new(practice, &cell.group, &cell.figures, cost, constants))
+        });
 
         let fixed_units = matrix.groups(&["problem", "unit"])?.into_iter();
         let fixed_units = fixed_units.filter(|members| !matrix.label("unit", members[0]).is_empty());
@@ -105,6 +111,7 @@ impl<'a> Study<'a> {
                 .collect(),
             stand_in: StandIn::new(&of_one_problem.iter().map(|cell| (&cell.group, &cell.figures)).collect_vec(), n),
             units: fixed_units.map(|members| (members[0], FixedUnit::new(&Group::new(&members)))).collect(),
+            practised: practised.collect(),
             bands: bands(matrix, &calibration, constants.fault_hours),
             mixed: MixedUnits::all(matrix, n, seed)?,
             unit_sizes: cells.par_iter().flat_map(|cell| unit_sizes(&cell.group)).collect(),

@@ -77,6 +77,12 @@ impl Table {
         self.column(name).map_or("", |column| &column.fields[row])
     }
 
+    pub fn top(&self, rows: usize) -> Self {
+        let mut top = self.clone();
+        top.columns.iter_mut().for_each(|column| column.fields.truncate(rows));
+        top
+    }
+
     /// Adds the columns of a table with the same rows.
     pub fn beside(mut self, other: Self) -> Self {
         self.columns.extend(other.columns);

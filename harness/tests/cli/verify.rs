@@ -63,9 +63,9 @@ fn what_is_no_finished_run_of_a_known_format_is_refused() {
     lab.edit("results/e/manifest.json", "\"finished\": true", "\"finished\": false")
         .nxlab(VERIFY)
         .expect(2, &["not finished"]);
-    lab.edit("results/e/manifest.json", "\"format\": 3", "\"format\": 4")
+    lab.edit("results/e/manifest.json", "\"format\": 4", "\"format\": 5")
         .nxlab(VERIFY)
-        .expect(2, &["format 4", "format 3"]);
+        .expect(2, &["format 5", "format 4"]);
 }
 
 #[test]
@@ -83,6 +83,7 @@ fn intervals_and_calibration_are_checked_under_the_runs_own_assumptions() {
 fn a_run_folder_of_each_older_format_still_verifies_analyzes_and_compares() {
     opens_whole(1, "all 6 tables");
     opens_whole(2, "all 16 tables");
+    opens_whole(3, "all 17 tables");
 }
 
 fn opens_whole(format: u32, tables: &str) {

@@ -13,14 +13,11 @@ use itertools::Itertools;
 use field::Field;
 
 use crate::campaign::Campaign;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::event::{Event, Listener};
 use crate::experiment::Experiment;
-use crate::problem::Problem;
-use crate::record::FALLS;
-use crate::substrate::Setup;
-use crate::table::Sheet;
-use crate::value::Value;
+use crate::record::{FALLS, saved_inputs};
+use crate::substrate::Bench;
 
 /// Where the pool of inputs comes from.
 #[derive(Clone, Copy)]
@@ -32,15 +29,14 @@ pub enum Pool<'a> {
     Saved(&'a Path),
 }
 
-/// Adds the falls to the campaign's record. To be called [`crate::campaign::on_workers`].
+/// Adds the falls to the campaign's record.
 pub fn fuzz_survivors(
     campaign: &mut Campaign,
     experiment: &Experiment,
-    setup: &Setup,
+    bench: &Bench,
     pool: Pool,
     listener: Listener,
 ) -> Result<()> {
-    let bench = experiment.bench(setup, listener)?;
     let name = if matches!(pool, Pool::Saved(_)) { "replaying the fuzzer's finds" } else { "fuzzing the survivors" };
     listener(Event::Stage { name, steps: experiment.problems.len() });
     let (mut falls, mut facts) = (Vec::new(), BTreeMap::new());
@@ -48,11 +44,11 @@ pub fn fuzz_survivors(
         if problem.reference().is_none() {
             campaign.warnings.push(format!("{} has no reference to judge by, so it was not fuzzed.", problem.name));
         }
-        if let Some(field) = Field::new(problem, campaign, &bench)? {
+        if let Some(field) = Field::new(problem, campaign, bench)? {
             let inputs = match pool {
-                Pool::Saved(folder) => saved_inputs(folder, problem)?,
+                Pool::Saved(folder) => saved_inputs(folder, FALLS, problem, &[])?,
                 Pool::Fuzzing { seconds } => {
-                    let searched = field.search_or_recall(campaign, &bench, seconds)?;
+                    let searched = field.search_or_recall(campaign, bench, seconds)?;
                     facts.insert(problem.name.clone(), searched.facts);
                     campaign.warnings.extend(searched.warning);
                     searched.pool.iter().map(|json| problem.read_input("the journal", json)).try_collect()?
@@ -64,17 +60,4 @@ pub fn fuzz_survivors(
     }
     (campaign.record.falls, campaign.folder.manifest.fuzz) = (Some(falls), Some(facts));
     Ok(())
-}
-
-fn saved_inputs(folder: &Path, problem: &Problem) -> Result<Vec<Value>> {
-    let Some(sheet) = Sheet::read(folder, FALLS, "arguments")? else {
-        return Ok(Vec::new());
-    };
-    let rows = (0..sheet.table.rows()).filter(|&row| sheet.table.field("problem", row) == problem.name);
-    let read = |row: usize| {
-        let json = serde_json::from_str(sheet.table.field("arguments", row));
-        let json = json.map_err(|error| Error::input(sheet.place(row), error, "restore the file"))?;
-        problem.read_input(&sheet.place(row), &json)
-    };
-    rows.map(read).collect()
 }

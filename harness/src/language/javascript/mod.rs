@@ -21,6 +21,7 @@ pub static JAVASCRIPT: Definition = Definition {
     title: "JavaScript",
     extension: "js",
     keywords: signature::KEYWORDS,
+    grammar: || tree_sitter_javascript::LANGUAGE.into(),
     exact_ints: -LARGEST_SAFE_INTEGER..=LARGEST_SAFE_INTEGER,
     known_good: "function double(number) { if (number > 1000) throw new Error('large'); return number * 2; }",
     declaration: signature::declaration,

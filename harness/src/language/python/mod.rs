@@ -20,6 +20,7 @@ pub static PYTHON: Definition = Definition {
     title: "Python",
     extension: "py",
     keywords: signature::KEYWORDS,
+    grammar: || tree_sitter_python::LANGUAGE.into(),
     exact_ints: i64::MIN..=i64::MAX,
     known_good: "def double(number):\n    assert number < 1000\n    return number * 2\n",
     declaration: signature::declaration,

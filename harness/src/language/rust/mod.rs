@@ -7,6 +7,7 @@ mod diagnose;
 mod extract;
 mod functions;
 mod imports;
+mod inline_tests;
 mod items;
 mod prose;
 mod signature;
@@ -15,6 +16,7 @@ mod toolchain;
 
 pub use build::Builder;
 pub use compile::Product;
+pub use inline_tests::without_inline_tests;
 
 use super::{Definition, Toolchain};
 
@@ -23,6 +25,7 @@ pub static RUST: Definition = Definition {
     title: "Rust",
     extension: "rs",
     keywords: signature::KEYWORDS,
+    grammar: || tree_sitter_rust::LANGUAGE.into(),
     exact_ints: i64::MIN..=i64::MAX,
     known_good: compile::KNOWN_GOOD,
     declaration: signature::declaration,

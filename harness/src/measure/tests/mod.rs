@@ -28,6 +28,7 @@ fn entries(problem: &str, versions: &[impl AsRef<str>]) -> Vec<Entry> {
             has_outputs: true,
             has_reference: true,
             misses: wrong.map(miss).collect(),
+            ..Entry::default()
         }
     };
     versions.iter().map(AsRef::as_ref).enumerate().map(entry).collect()

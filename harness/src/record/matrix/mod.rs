@@ -5,15 +5,19 @@
 mod failures;
 mod slips;
 mod tidy;
+mod uses;
 mod versions;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{FALLS, Record};
+use super::uses::uses_table;
+use super::{FALLS, Practice, Record, USES, Use, WITNESSES};
 use crate::error::{Error, Result};
 use crate::table::{Kind, Sheet, Table};
 use crate::text::excerpt;
 use failures::Listing;
+pub use tidy::{Rule, tidy};
 
 const MANUAL: &str = "docs/analyze.md";
 
@@ -23,6 +27,8 @@ pub struct Matrix {
     pub failures: Table,
     /// Where a problem has no reference.
     pub answers: Option<Table>,
+    /// Where further practices were tried.
+    pub uses: Option<Table>,
     /// Tables that only pass through.
     pub further: Vec<Table>,
     /// One for each row of `versions`.
@@ -45,6 +51,8 @@ pub struct Entry {
     pub has_reference: bool,
     /// In order of input. With no reference, its answers wherever any version's are recorded.
     pub misses: Vec<Miss>,
+    pub generation_cost: Option<f64>,
+    pub uses: BTreeMap<Practice, Use>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +73,9 @@ impl Entry {
 impl Matrix {
     pub fn of(record: &Record) -> Result<Self> {
         let [versions, failures] = [record.versions_table(), record.failures_table()].map(Sheet::of);
-        Self::new(versions, failures, record.answers_table().map(Sheet::of), record.further_tables())
+        let [answers, uses] =
+            [record.answers_table(), record.workshops.as_deref().map(uses_table)].map(|it| it.map(Sheet::of));
+        Self::new(versions, failures, answers, uses, record.further_tables())
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
@@ -81,12 +91,14 @@ impl Matrix {
         let lacks_a_reference = (0..versions.table.rows()).any(|row| !versions::has_reference(&versions.table, row));
         let (failures, answers) =
             (sheet("failures.csv")?, lacks_a_reference.then(|| sheet("answers.csv")).transpose()?);
-        Self::new(versions, failures, answers, Vec::new())
+        Self::new(versions, failures, answers, Sheet::read(folder, USES, "version")?, Vec::new())
     }
 
     /// Adds the other facts of the run folder that this was read from.
     pub fn with_further_tables(mut self, folder: &Path) -> Result<Self> {
-        for (name, key) in [("divergences.csv", "input"), ("inputs.csv", "input"), (FALLS, "version")] {
+        for (name, key) in
+            [("divergences.csv", "input"), ("inputs.csv", "input"), (FALLS, "version"), (WITNESSES, "problem")]
+        {
             if let Some(Sheet { mut table, .. }) = Sheet::read(folder, name, key)? {
                 let inputs = table.columns.iter_mut().filter(|column| column.name == "input");
                 inputs.for_each(|column| column.kind = Kind::Number);
@@ -96,13 +108,20 @@ impl Matrix {
         Ok(self)
     }
 
-    fn new(mut versions: Sheet, mut failures: Sheet, mut answers: Option<Sheet>, further: Vec<Table>) -> Result<Self> {
+    fn new(
+        mut versions: Sheet,
+        mut failures: Sheet,
+        mut answers: Option<Sheet>,
+        mut uses: Option<Sheet>,
+        further: Vec<Table>,
+    ) -> Result<Self> {
         let mut entries = versions::entries(&mut versions)?;
         let mut warnings = failures::add(&mut failures, &versions, &mut entries, Listing::Failures)?;
         if let Some(answers) = &mut answers {
             warnings.extend(failures::add(answers, &versions, &mut entries, Listing::Answers)?);
             failures::check_that_all_answer(answers, &entries)?;
         }
+        uses.as_mut().map(|uses| uses::add(uses, &versions, &mut entries)).transpose()?;
         let labels = ["problem", "model", "language", "framing"];
         warnings.extend(labels.iter().filter_map(|column| slips::alike_labels(&versions, column)));
         warnings.extend(slips::misspelt_columns(&versions, &versions::KNOWN_COLUMNS));
@@ -111,6 +130,7 @@ impl Matrix {
             versions: versions.table,
             failures: failures.table,
             answers: answers.map(|sheet| sheet.table),
+            uses: uses.map(|sheet| sheet.table),
             further,
             entries,
             warnings,

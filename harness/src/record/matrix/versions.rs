@@ -7,7 +7,7 @@ use super::{Entry, MANUAL, quoted};
 use crate::error::{Error, Result};
 use crate::table::{Sheet, Table};
 
-pub const KNOWN_COLUMNS: [&str; 21] = [
+pub const KNOWN_COLUMNS: [&str; 22] = [
     "version",
     "problem",
     "tier",
@@ -29,6 +29,7 @@ pub const KNOWN_COLUMNS: [&str; 21] = [
     "has_reference",
     "checks_broken",
     "fuzzed",
+    "generation_cost",
 ];
 
 fn rule(column: &str) -> Rule {
@@ -40,7 +41,7 @@ fn rule(column: &str) -> Rule {
         "status" => Rule::Word(&["live", "dead"]),
         "has_reference" => Rule::WordOrBlank(&["true", "false"]),
         "inputs" | "failures" | "checks_broken" => Rule::Count,
-        "rank" => Rule::Figure,
+        "rank" | "generation_cost" => Rule::Figure,
         _ => Rule::Label,
     }
 }
@@ -92,7 +93,8 @@ pub fn entries(sheet: &mut Sheet) -> Result<Vec<Entry>> {
         inputs: batteries.get(table.field("problem", row)).copied(),
         has_outputs: true,
         has_reference: has_reference(table, row),
-        misses: Vec::new(),
+        generation_cost: table.field("generation_cost", row).parse().ok(),
+        ..Entry::default()
     };
     Ok((0..table.rows()).map(entry).collect())
 }

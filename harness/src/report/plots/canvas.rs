@@ -7,6 +7,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 pub type Point = (f64, f64);
 
 pub const INK: RGBColor = RGBColor(0x12, 0x3a, 0x63);
+pub const BAR: RGBColor = RGBColor(0x9d, 0xb9, 0xd6);
 pub const GREY: RGBColor = RGBColor(0x58, 0x58, 0x58);
 pub const RULE: RGBColor = RGBColor(0xd4, 0xd4, 0xd4);
 pub const WASH: RGBColor = RGBColor(0xf0, 0xf0, 0xf0);

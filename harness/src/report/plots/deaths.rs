@@ -1,9 +1,7 @@
 //! `causes-of-death`: a small bar chart for each cause, since stacked shades can't be told apart in grey.
 
-use plotters::style::RGBColor;
-
 use super::axis::Axis;
-use super::canvas::{BODY, Canvas, Frame, GREY, INK, RULE, SMALL};
+use super::canvas::{BAR, BODY, Canvas, Frame, GREY, INK, RULE, SMALL};
 use super::{Plot, model_names, widest};
 use crate::report::prose::label;
 use crate::report::study::{Cell, Deaths, Study};
@@ -13,7 +11,6 @@ const ROW_HEIGHT: f64 = 24.0;
 const HEAD_HEIGHT: f64 = 36.0;
 const FOOT_HEIGHT: f64 = 38.0;
 const COUNT_WIDTH: f64 = 34.0;
-const BAR: RGBColor = RGBColor(0x9d, 0xb9, 0xd6);
 
 pub fn plot<'a>(study: &'a Study<'a>) -> Plot<'a> {
     let with_deaths = |(name, cell): (String, &Cell)| {

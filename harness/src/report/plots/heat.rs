@@ -119,7 +119,7 @@ impl Grid {
     }
 }
 
-fn colour(darkness: f64) -> RGBColor {
+pub fn colour(darkness: f64) -> RGBColor {
     let blend =
         |light: u8, dark: u8| (f64::from(light) + darkness * (f64::from(dark) - f64::from(light))).round() as u8;
     RGBColor(blend(LIGHTEST.0, INK.0), blend(LIGHTEST.1, INK.1), blend(LIGHTEST.2, INK.2))

@@ -2,10 +2,13 @@
 
 mod axis;
 mod band;
+mod benefits;
 mod canvas;
 mod coincidence;
 mod deaths;
 mod heat;
+mod overlap;
+mod predictions;
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -18,6 +21,8 @@ use super::File;
 use super::prose::label;
 use super::study::Study;
 use crate::error::{Doing, Error, Result};
+use crate::measure::Validation;
+use crate::revival::Portfolio;
 use canvas::{Canvas, Frame, Pen, SMALL, TITLE, text_width};
 
 const PIXELS: RangeInclusive<u32> = 200..=10_000;
@@ -66,16 +71,25 @@ type Draw<'a> = Box<dyn Fn(&Canvas, Frame) + 'a>;
 
 /// `study_name` follows each title.
 pub fn all(study: &Study, study_name: &str, size: Option<PlotSize>) -> Result<Vec<File>> {
-    let both_formats = |plot: for<'a> fn(&'a Study<'a>) -> Plot<'a>| {
-        let plot = plot(study);
-        let svg = plot.svg(study_name, size);
-        Ok([(format!("plots/{}.png", plot.name), png(&svg)?), (format!("plots/{}.svg", plot.name), svg.into_bytes())])
-    };
+    let both_formats = |plot: for<'a> fn(&'a Study<'a>) -> Plot<'a>| plot(study).files(study_name, size);
     let plots = [band::plot, heat::plot, deaths::plot, coincidence::plot];
     Ok(plots.into_par_iter().map(both_formats).collect::<Result<Vec<_>>>()?.concat())
 }
 
+pub fn of_portfolio(portfolio: &Portfolio, project_name: &str) -> Result<Vec<File>> {
+    [benefits::plot, overlap::plot].iter().map(|plot| plot(portfolio).files(project_name, None)).flatten_ok().collect()
+}
+
+pub fn of_validation(validation: &Validation, size: Option<PlotSize>) -> Result<Vec<File>> {
+    predictions::plot(validation).files("held-out problems", size).map(Vec::from)
+}
+
 impl Plot<'_> {
+    fn files(&self, study_name: &str, size: Option<PlotSize>) -> Result<[File; 2]> {
+        let svg = self.svg(study_name, size);
+        Ok([(format!("plots/{}.png", self.name), png(&svg)?), (format!("plots/{}.svg", self.name), svg.into_bytes())])
+    }
+
     fn caption_lines(&self, width: f64) -> Vec<String> {
         let columns = ((width - 2.0 * MARGIN) / (0.54 * SMALL.size)) as usize;
         self.caption.iter().flat_map(|paragraph| textwrap::wrap(paragraph, columns)).map(Into::into).collect()

@@ -1,8 +1,11 @@
 //! `lambda.csv`, `c_res.csv`, `band.csv` and `band_ranges.csv`.
 
+use itertools::Itertools;
+
 use super::Estimates;
 use crate::error::Result;
-use crate::measure::Hours;
+use crate::measure::{Hours, mean};
+use crate::record::Record;
 use crate::report::study::{CALIBRATION, Study};
 use crate::table::{Builder, Table, word};
 
@@ -25,23 +28,50 @@ pub fn lambda(study: &Study) -> Table {
 
 pub fn c_res(study: &Study) -> Table {
     let constants = &study.choices.constants;
-    Builder::new("c_res.csv", &study.calibration)
-        .column("practice", |_| "n-version")
-        .labels(&study.matrix.versions, &CALIBRATION, |(cell, _)| cell.group.first.row)
-        .value("caught", |(cell, _)| cell.figures.voting.caught)
-        .value("rulings", |(_, cost)| cost.rulings)
-        .value("discards", |(_, cost)| cost.discards)
-        .estimate("c_res", |(_, cost)| cost.c_res)
-        .value("break_even_hours", |(_, cost)| cost.break_even_hours())
-        .column("notes", |(_, cost)| cost.notes.join("; "))
-        .interval("caught", |(cell, _)| cell.figures.voting.caught)
-        .interval("rulings", |(_, cost)| cost.rulings)
-        .interval("discards", |(_, cost)| cost.discards)
-        .interval("break_even_hours", |(_, cost)| cost.break_even_hours())
-        .column("n", |_| study.choices.n)
+    Builder::new("c_res.csv", &study.practised)
+        .column("practice", |(practice, ..)| practice.name())
+        .labels(&study.matrix.versions, &CALIBRATION, |(_, first, _)| first.row)
+        .value("caught", |(.., own)| own.caught)
+        .value("rulings", |(.., own)| own.rulings)
+        .value("discards", |(.., own)| own.discards)
+        .estimate("c_res", |(.., own)| own.c_res)
+        .value("break_even_hours", |(.., own)| own.break_even_hours)
+        .column("notes", |(.., own)| own.notes.join("; "))
+        .interval("caught", |(.., own)| own.caught)
+        .interval("rulings", |(.., own)| own.rulings)
+        .interval("discards", |(.., own)| own.discards)
+        .interval("break_even_hours", |(.., own)| own.break_even_hours)
+        .column("n", |(practice, ..)| practice.versions(study.choices.n))
         .column("ruling_minutes", |_| constants.ruling_minutes)
         .column("discard_minutes", |_| constants.discard_minutes)
+        .column("problems_measured", |(.., own)| own.problems)
+        .estimate("defective_share", |(.., own)| own.defective_share)
+        .estimate("fault_coverage", |(.., own)| own.fault_coverage)
+        .column("tests", |(.., own)| own.tests)
+        .column("checks", |(.., own)| own.checks)
+        .column("survivors", |(.., own)| own.survivors)
+        .column("test_minutes", |_| constants.test_minutes)
+        .column("check_minutes", |_| constants.check_minutes)
+        .column("mutant_minutes", |_| constants.mutant_minutes)
+        .column("generation_cost", |(.., own)| own.generation_cost)
         .finish()
+}
+
+/// The mean over problems, for one function. `None` without `--practices`.
+pub fn practice_timings(record: &Record) -> Option<Table> {
+    let timings = record.workshops.as_ref()?.iter().flat_map(|workshop| {
+        let tier = record.versions.iter().find(|version| version.problem == workshop.problem).and_then(|it| it.tier);
+        let keyed = move |&(practice, seconds)| ((practice, &workshop.model, tier, &workshop.language), seconds);
+        workshop.seconds.iter().map(keyed)
+    });
+    let rows = timings.into_group_map().into_iter().sorted_by_key(|(key, _)| *key).collect_vec();
+    let table = Builder::new("practice_timings.csv", &rows)
+        .column("practice", |((practice, ..), _)| practice.name())
+        .column("model", |((_, model, ..), _)| *model)
+        .column("tier", |((.., tier, _), _)| *tier)
+        .column("language", |((.., language), _)| *language)
+        .column("seconds", |(_, all)| mean(all.iter().copied()).map(|seconds| (seconds * 1e4).round() / 1e4));
+    Some(table.finish())
 }
 
 pub fn band(study: &Study, lambda: &Table, c_res: &Table) -> Result<Table> {
@@ -55,7 +85,8 @@ pub fn band(study: &Study, lambda: &Table, c_res: &Table) -> Result<Table> {
         .finish();
     let head = head.joined(lambda, &CALIBRATION, &["attempts", "live", "dead_rate", "lambda"])?;
     let costs = ["caught", "c_res", "break_even_hours", "n", "ruling_minutes", "discard_minutes", "notes"];
-    head.joined(c_res, &CALIBRATION, &costs)
+    // The rows of N-version programming come first.
+    head.joined(&c_res.top(study.calibration.len()), &CALIBRATION, &costs)
 }
 
 pub fn band_ranges(study: &Study) -> Table {

@@ -4,6 +4,8 @@ mod calibration;
 mod figures;
 mod findings;
 
+pub use calibration::practice_timings;
+
 use super::study::Study;
 use crate::error::Result;
 use crate::measure::Estimate;
@@ -32,7 +34,7 @@ pub fn all(study: &Study) -> Result<Vec<Table>> {
 }
 
 /// Columns for a figure that has an interval.
-trait Estimates<'a, T: 'a>: Sized {
+pub(super) trait Estimates<'a, T: 'a>: Sized {
     fn value(self, name: &str, estimate: impl Fn(&'a T) -> Option<Estimate>) -> Self;
 
     /// `name_lo` and `name_hi`. An interval with no upper end has an empty `name_hi`.

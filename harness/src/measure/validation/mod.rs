@@ -1,0 +1,137 @@
+//! Whether coverages measured on some problems predict the benefit on others. experiments/revival has the method.
+
+mod independence;
+mod prediction;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rayon::prelude::*;
+
+pub use independence::Together;
+pub use prediction::{Benefit, Prediction};
+
+use super::cohort::Cohort;
+use super::interval::{Estimate, TAIL};
+use super::practices::exposures;
+use super::stand_in::spearman;
+use super::{generator, mean};
+use crate::record::{Entry, Matrix, Practice};
+
+const PRACTICES: usize = Practice::ALL.len();
+
+/// One live version.
+struct Outcome {
+    is_defective: bool,
+    /// That each of [`Practice::ALL`] exposes it, where that can be used.
+    chances: [Option<f64>; PRACTICES],
+}
+
+struct Problem<'a> {
+    name: &'a str,
+    tier: &'a str,
+    /// By model, with languages pooled.
+    versions: IndexMap<&'a str, Vec<Outcome>>,
+}
+
+pub struct Split<'a> {
+    pub calibrate_on: &'a [String],
+    pub test_on: &'a [String],
+    pub resamples: usize,
+    pub seed: u64,
+}
+
+pub struct Validation<'a> {
+    pub predictions: Vec<Prediction<'a>>,
+    pub statistics: Vec<Statistic>,
+    pub together: Vec<Together>,
+}
+
+pub struct Statistic {
+    pub benefit: Benefit,
+    pub name: &'static str,
+    pub estimate: Option<Estimate>,
+    /// The cells, or for `rho_within` the pairs of model and problem.
+    pub sample: usize,
+}
+
+const STATISTICS: [&str; 5] = ["rho", "rho_exposure_only", "gain_over_exposure", "rho_within", "rho_noise"];
+
+impl<'a> Validation<'a> {
+    /// `cells` are the attempts by problem, model and language. Each problem of the split is among them.
+    pub fn new(matrix: &'a Matrix, cells: &[Vec<&'a Entry>], n: usize, split: &Split) -> Self {
+        let problems = problems(matrix, cells, n);
+        let [known, held_out] = [split.calibrate_on, split.test_on]
+            .map(|names| names.iter().map(|it| &problems[it.as_str()]).collect_vec());
+        let tiers = known.iter().copied().into_group_map_by(|problem| problem.tier);
+        let (mut predictions, mut statistics) = (Vec::new(), Vec::new());
+        for benefit in [Benefit::Alone, Benefit::AfterExampleTests] {
+            let resampled = |draw: usize| {
+                let mut generator = generator(split.seed, &draw);
+                let known = known.iter().flat_map(|it| tiers[it.tier].choose(&mut generator).copied()).collect_vec();
+                let held_out = held_out.iter().flat_map(|_| held_out.choose(&mut generator).copied()).collect_vec();
+                let noise: [f64; PRACTICES] = std::array::from_fn(|_| generator.random());
+                (correlations(&prediction::all(&known, &held_out, benefit), &noise).0, noise)
+            };
+            let (draws, noises): (Vec<_>, Vec<_>) = (0..split.resamples).into_par_iter().map(resampled).unzip();
+            let own = prediction::all(&known, &held_out, benefit);
+            let with_each_noise = noises.iter().map(|noise| correlations(&own, noise)).collect_vec();
+            statistics.extend(STATISTICS.iter().enumerate().map(|(at, &name)| {
+                let (values, groups) = with_each_noise[0];
+                let value = if name == "rho_noise" {
+                    mean(with_each_noise.iter().filter_map(|it| it.0[at]))
+                } else {
+                    values[at]
+                };
+                let estimate = value.and_then(|value| percentiles(value, draws.iter().filter_map(|draw| draw[at])));
+                Statistic { benefit, name, estimate, sample: if name == "rho_within" { groups } else { own.len() } }
+            }));
+            predictions.extend(own);
+        }
+        Self { predictions, statistics, together: independence::all(&[known, held_out].concat(), split) }
+    }
+
+    pub fn statistic(&self, name: &str) -> Option<Estimate> {
+        self.statistics.iter().find(|it| it.benefit == Benefit::Alone && it.name == name)?.estimate
+    }
+}
+
+fn problems<'a>(matrix: &'a Matrix, cells: &[Vec<&'a Entry>], n: usize) -> IndexMap<&'a str, Problem<'a>> {
+    let mut problems = IndexMap::new();
+    for attempts in cells {
+        let (first, cohort) = (attempts[0], Cohort::new(attempts.clone()));
+        let chances = Practice::ALL.map(|practice| exposures(&cohort, practice, n));
+        let outcomes =
+            cohort.live.iter().enumerate().filter(|(_, entry)| entry.has_reference).map(|(member, entry)| {
+                let chances = chances.each_ref().map(|own| Some(own.as_ref()?[member]));
+                Outcome { is_defective: !entry.misses.is_empty(), chances }
+            });
+        let (name, tier) = (first.problem.as_str(), matrix.label("tier", first));
+        let problem = problems.entry(name).or_insert(Problem { name, tier, versions: IndexMap::new() });
+        problem.versions.entry(matrix.label("model", first)).or_default().extend(outcomes);
+    }
+    problems
+}
+
+/// In the order of [`STATISTICS`], and the number of groups behind `rho_within`. `noise` is a coverage for each practice.
+fn correlations(cells: &[Prediction], noise: &[f64; PRACTICES]) -> ([Option<f64>; STATISTICS.len()], usize) {
+    let rho = |cells: &[Prediction], predictor: &dyn Fn(&Prediction) -> f64| {
+        // Sums that are equal must tie, whatever their order of adding.
+        let level = |share: f64| (share * 1e9).round();
+        spearman(&cells.iter().map(|cell| (level(predictor(cell)), level(cell.measured))).collect_vec())
+    };
+    let (whole, by_exposure) = (rho(cells, &|cell| cell.predicted), rho(cells, &|cell| cell.exposure));
+    let groups = cells.chunk_by(|a, b| (a.draw, a.model) == (b.draw, b.model));
+    let within = groups.filter_map(|group| rho(group, &|cell| cell.predicted)).collect_vec();
+    let by_noise = rho(cells, &|cell| cell.exposure * noise[cell.practice as usize]);
+    let gain = whole.zip(by_exposure).map(|(whole, by_exposure)| whole - by_exposure);
+    ([whole, by_exposure, gain, mean(within.iter().copied()), by_noise], within.len())
+}
+
+/// `None` where no resample has the figure.
+fn percentiles(value: f64, draws: impl Iterator<Item = f64>) -> Option<Estimate> {
+    let draws = draws.sorted_by(f64::total_cmp).collect_vec();
+    let beyond = (draws.len() as f64 * TAIL) as usize;
+    Some(Estimate { value, lo: *draws.get(beyond)?, hi: draws[draws.len() - 1 - beyond] }.including(value))
+}

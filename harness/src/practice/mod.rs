@@ -1,0 +1,94 @@
+//! `run --practices`: tries further practices on the live versions of a run. docs/practices.md defines each.
+
+mod cell;
+mod mutation;
+mod peers;
+mod timing;
+
+use std::path::Path;
+use std::time::Instant;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use cell::Cell;
+
+use crate::battery::Battery;
+use crate::campaign::Campaign;
+use crate::error::Result;
+use crate::event::{Event, Listener};
+use crate::record::{FailureKind, Practice, Use, Version, WITNESSES, Workshop, saved_inputs};
+use crate::substrate::Bench;
+
+const EXAMPLES: usize = 5;
+
+/// Adds the practices to the campaign's record. With the folder of a `finished` run, the peers are not fuzzed again: the
+/// inputs that it saved are replayed.
+pub fn try_practices(
+    campaign: &mut Campaign,
+    bench: &Bench,
+    batteries: &[Battery],
+    finished: Option<&Path>,
+    listener: Listener,
+) -> Result<()> {
+    let cells = Cell::all(campaign, bench, batteries)?;
+    listener(Event::Stage { name: "trying the practices", steps: cells.len() });
+    let workshops = cells.par_iter().map(|cell| workshop(cell, finished).inspect(|_| listener(Event::Step)));
+    campaign.record.workshops = Some(workshops.collect::<Result<_>>()?);
+    campaign.folder.manifest.practices = true;
+    Ok(())
+}
+
+fn workshop(cell: &Cell, finished: Option<&Path>) -> Result<Workshop> {
+    let (battery, first) = (cell.battery, cell.members[0].version);
+    let start = Instant::now();
+    let suite = mutation::grow_tests(cell)?;
+    let mut seconds = vec![(Practice::MutationTesting, start.elapsed().as_secs_f64())];
+    let witnesses = match finished {
+        Some(folder) => {
+            let own = [("model", &*first.model), ("language", &first.language)];
+            saved_inputs(folder, WITNESSES, battery.problem, &own)?
+        }
+        None => {
+            seconds.extend(timing::seconds(cell)?);
+            let search = peers::search(cell)?;
+            seconds.extend(search.seconds.map(|own| (Practice::PeerFuzzing, own)));
+            search.witnesses
+        }
+    };
+    let against_peers = peers::replay(cell, &witnesses)?;
+    let uses = cell.members.iter().zip(against_peers).flat_map(|(member, against_peers)| {
+        let version = member.version;
+        let uses = [
+            (Practice::ExampleTests, Some(example_tests(version, battery))),
+            (Practice::Invariants, invariants(version, battery)),
+            (Practice::SecondSubstrate, second_substrate(version)),
+            (Practice::PeerFuzzing, against_peers),
+            (Practice::MutationTesting, Some(suite.used_on(version))),
+        ];
+        uses.into_iter().filter_map(|(practice, used)| Some((version.name.clone(), practice, used?)))
+    });
+    let Version { problem, model, language, .. } = first.clone();
+    Ok(Workshop { problem, model, language, uses: uses.collect(), witnesses, seconds })
+}
+
+/// Drawn from the inputs that the target's author wrote, filled up with random ones.
+fn example_tests(version: &Version, battery: &Battery) -> Use {
+    let pool = battery.problem.cases.len().max(EXAMPLES).min(battery.len());
+    let exposing = version.failures.iter().take_while(|failure| failure.input < pool).count();
+    Use { pool, drawn: pool.min(EXAMPLES), exposing, tests: pool.min(EXAMPLES), ..Use::default() }
+}
+
+/// A property test fails on a crash or a time-out too.
+fn invariants(version: &Version, battery: &Battery) -> Option<Use> {
+    let names = Some(battery.checks.names().collect_vec()).filter(|names| !names.is_empty())?;
+    let exposes = version.failures.iter().any(|failure| {
+        failure.kind != FailureKind::Wrong || failure.broken.iter().any(|check| names.contains(&check.as_str()))
+    });
+    Some(Use { checks: names.len(), ..Use::certain(exposes) })
+}
+
+fn second_substrate(version: &Version) -> Option<Use> {
+    let diverges = version.limits.map(|_| !version.divergences.is_empty())?;
+    Some(Use { splitting: usize::from(diverges), ..Use::certain(diverges && !version.failures.is_empty()) })
+}
