@@ -49,7 +49,7 @@ impl Portfolio {
         let calibration = self.calibration.as_ref().zip(self.model.as_ref());
         let calibration =
             calibration.map(|(run, model)| Calibration::load(run, model, &project, language)).transpose()?;
-        let inputs = Inputs::new(&project, &catalogue, scan.as_ref(), calibration.as_ref());
+        let inputs = Inputs::new(&project, &catalogue, scan.as_ref(), calibration.as_ref())?;
         let advice = Advice::new(revival::Portfolio::new(&inputs, self.seed), inputs, scan, calibration);
         if let Some(out) = &self.out {
             let name = self.project.file_stem().unwrap_or_default().to_string_lossy();

@@ -60,6 +60,10 @@ fn summary(validation: &Validation) -> String {
         ),
         claim("It beats exposure alone", "The gain in ρ", gain, |it| it.lo > 0.0),
         claim("It ranks practices", "The mean ρ within a model and problem", within, |it| it.lo > 0.0),
+        format!(
+            "  Without second-substrate it is {}.",
+            with_interval(validation.statistic("rho_within_without_substrate"))
+        ),
         claim(
             "Practices overlap beyond independence",
             "What all expose, less what independent ones would,",

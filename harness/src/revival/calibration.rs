@@ -6,7 +6,7 @@ use std::path::Path;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Project, Quantity};
+use super::{Project, Quantity, Source};
 use crate::error::{Error, Result};
 use crate::measure::Estimate;
 use crate::record::{Manifest, Rule, tidy};
@@ -14,13 +14,17 @@ use crate::table::Sheet;
 use crate::text::{excerpt, nearest};
 
 const SHARES: [&str; 4] = ["defective_share", "variance", "caught", "fault_coverage"];
-const AMOUNTS: [&str; 3] = ["c_res", "generation_cost", "live"];
+const AMOUNTS: [&str; 4] = ["c_res", "generation_cost", "live", "problems_measured"];
+const OLDER_RUN: &str = "This run has no `fault_coverage`, so a coverage is too low where some problems fill no unit. \
+    Calibrate on `nxlab analyze RUN --out DIR` to mend that.";
 
 #[derive(Serialize)]
 pub struct Calibration {
     pub model: String,
     /// The share of live versions that are defective. `None` where no tier of the work has one.
     pub exposure: Option<Quantity>,
+    /// The part of it that was measured. The rest is assumed, for work on which nothing was.
+    pub measured_exposure: f64,
     pub variance: Option<Quantity>,
     pub mix: Vec<Stratum>,
     /// Those that were measured for this mix, by their names in `c_res.csv`.
@@ -61,10 +65,12 @@ impl Calibration {
         let mix = mix(&rates, model, project, scanned, &mut notes)?;
         let of_rates =
             |column: &str| mixed(mix.iter().filter_map(|it| Some((it.share, rates.estimate(column, it.row)?))));
-        let unknown = mix.iter().filter(|it| rates.estimate("defective_share", it.row).is_none());
-        let unknown: f64 = unknown.map(|stratum| stratum.share).sum();
-        // Where nothing was measured, every version could be defective.
-        let exposure = of_rates("defective_share").map(|it| Estimate { hi: unknown + (1.0 - unknown) * it.hi, ..it });
+        let seen = of_rates("defective_share");
+        let share_of =
+            |is_meant: &dyn Fn(&&Stratum) -> bool| mix.iter().filter(is_meant).map(|it| it.share).sum::<f64>();
+        let unknown = share_of(&|it| rates.estimate("defective_share", it.row).is_none());
+        let exposure = seen.map(|seen| exposure(seen, unknown, share_of(&|it| it.beyond_this_model)));
+        let measured_exposure = seen.map_or(0.0, |seen| seen.value * (1.0 - unknown));
         let mut practices = BTreeMap::new();
         for practice in costs.rows("model", model).map(|row| costs.label("practice", row)).unique() {
             let row_of = |stratum: &Stratum| {
@@ -85,29 +91,44 @@ impl Calibration {
                 c_res: of_costs("c_res").map(Quantity::measured),
                 generation_cost: of_costs("generation_cost").map(|money| money.value),
             };
-            let faults = exposure.map_or(0.0, |exposure| exposure.value * (1.0 - unknown));
-            let seen = coverages.iter().map(|(faults, _)| faults).sum::<f64>() / faults;
+            let faults_met = rows.iter().filter_map(|&(stratum, row)| {
+                let all = rates.estimate("defective_share", stratum.row)?;
+                let usable = costs.faults(row).zip(rates.faults(stratum.row)).map_or(1.0, |(own, all)| own / all);
+                costs.coverage(row, all).map(|_| stratum.share * all.value * usable)
+            });
+            let met = faults_met.sum::<f64>() / measured_exposure;
             let name = excerpt(practice, 64);
             if measured.c_res.is_none() && measured.coverage.is_none() {
                 notes.extend(exposure.map(|_| {
                     format!("{name} could not be measured: this model has too few live versions for it here.")
                 }));
                 continue;
-            } else if seen > 0.0 && seen < 0.995 {
+            } else if met > 0.0 && met < 0.995 {
                 notes.push(format!(
                     "{name} could be used on {:.0}% of the faults only. Its figures are assumed for the rest.",
-                    100.0 * seen
+                    100.0 * met
                 ));
             }
             practices.insert(practice.to_owned(), measured);
         }
-        if exposure.is_some_and(|exposure| exposure.value == 0.0) {
-            notes
-                .push("No version was defective, so no coverage could be measured. The catalogue's stands.".to_owned());
+        if seen.is_some_and(|seen| seen.value == 0.0) {
+            notes.push(
+                "No live version was defective, so no coverage could be measured. The catalogue's stands.".to_owned(),
+            );
+        } else if seen.is_some() && costs.0.table.column("fault_coverage").is_none() {
+            notes.push(OLDER_RUN.to_owned());
         }
-        let (exposure, variance) = (exposure.map(Quantity::measured), of_rates("variance").map(Quantity::measured));
-        Ok(Self { model: model.to_owned(), exposure, variance, mix, practices, notes })
+        let variance = of_rates("variance").map(Quantity::measured);
+        Ok(Self { model: model.to_owned(), exposure, measured_exposure, variance, mix, practices, notes })
     }
+}
+
+/// Work that is `beyond` the model is assumed defective, and the rest of the `unknown` share to be like what was `seen`.
+fn exposure(seen: Estimate, unknown: f64, beyond: f64) -> Quantity {
+    let with_defective = |share: f64, rest: f64| share + (1.0 - share) * rest;
+    let mixed =
+        Estimate { value: with_defective(beyond, seen.value), lo: seen.lo, hi: with_defective(unknown, seen.hi) };
+    Quantity { source: if unknown > 0.0 { Source::Provisional } else { Source::Measured }, ..Quantity::measured(mixed) }
 }
 
 /// The weighted mean of independent estimates. `None` without weight.
@@ -173,6 +194,7 @@ fn mix(
 fn unknown(place: &str, kind: &str, name: &str, known: &[&str]) -> Error {
     let advice = match nearest(name, known) {
         Some(meant) if known.len() > 8 => format!("did you mean `{}`?", excerpt(meant, 100)),
+        _ if known.is_empty() => "its tables are empty: use another run".to_owned(),
         _ => format!("choose among {}", excerpt(&known.join(", "), 1000)),
     };
     Error::input(place, format!("the run has no {kind} `{}`", excerpt(name, 100)), advice)
@@ -232,6 +254,11 @@ impl Figures {
             lo: figure("_lo").unwrap_or(value),
             hi: figure("_hi").unwrap_or(value),
         })
+    }
+
+    /// The defective share, summed over the row's problems.
+    fn faults(&self, row: usize) -> Option<f64> {
+        Some(self.estimate("defective_share", row)?.value * self.estimate("problems_measured", row)?.value)
     }
 
     /// Older runs have no `fault_coverage`, and their `caught` may be for fewer problems than `defective`.

@@ -9,6 +9,7 @@ use super::catalogue::{self, Term};
 use super::model::{self, Model, Set, members, only};
 use super::project::{Answer, Signal};
 use super::{Calibration, Catalogue, Project, Quantity, Scan, Source};
+use crate::error::{Error, Result};
 
 /// The one failure mode that the lab measures.
 const LOGIC_ERROR: &str = "logic-error";
@@ -34,6 +35,9 @@ pub struct Mode {
     /// For one function. `None` where it is not measured.
     pub exposure: Option<Quantity>,
     pub impact_hours: Quantity,
+    /// The share of the exposure that the lab measured.
+    #[serde(skip)]
+    pub measured_part: f64,
 }
 
 /// Its hours are for all the functions.
@@ -60,7 +64,7 @@ impl Inputs {
         catalogue: &Catalogue,
         scan: Option<&Scan>,
         calibration: Option<&Calibration>,
-    ) -> Self {
+    ) -> Result<Self> {
         let [given, measured] =
             [Source::Given, Source::Measured].map(|source| move |value| Quantity::new(value, source));
         let scanned = scan.iter().flat_map(|scan| &scan.signals).map(|(&signal, &value)| (signal, measured(value)));
@@ -81,25 +85,33 @@ impl Inputs {
             notes: Vec::new(),
         };
         for (at, mode) in catalogue.modes.iter().enumerate() {
-            let exposure = match (project.exposures.get(&at), calibration.filter(|_| mode.id == LOGIC_ERROR)) {
-                (Some(&exposure), _) => Some(given(exposure)),
-                (_, Some(calibration)) => calibration.exposure,
-                _ => inputs.exposure(mode),
-            };
+            let (exposure, measured) =
+                match (project.exposures.get(&at), calibration.filter(|_| mode.id == LOGIC_ERROR)) {
+                    (Some(&exposure), _) => (Some(given(exposure)), 0.0),
+                    (_, Some(calibration)) => (calibration.exposure, calibration.measured_exposure),
+                    _ => (inputs.exposure(mode), 0.0),
+                };
+            let measured_part = exposure.filter(|_| measured > 0.0).map_or(0.0, |whole| measured / whole.value);
             let impact_hours = inputs.impact(mode, catalogue.source, project.commercial_policy);
-            inputs.failure_modes.push(Mode { id: mode.id.clone(), exposure, impact_hours });
+            inputs.failure_modes.push(Mode { id: mode.id.clone(), exposure, impact_hours, measured_part });
         }
         let is_measured =
             |it: &catalogue::Practice| calibration.is_some_and(|run| run.practices.contains_key(&it.measured_as));
         let wanted = catalogue.practices.iter().filter(|it| !it.only_calibrated || is_measured(it));
         let kept = members(wanted.fold(0, |all, practice| all | practice.needs)).collect_vec();
-        for practice in kept.iter().map(|&at| &catalogue.practices[at]) {
-            let needs = kept.iter().positions(|&at| practice.needs & only(at) != 0).map(only).sum();
+        for (place, practice) in kept.iter().map(|&at| &catalogue.practices[at]).enumerate() {
+            // Its measured cost is for using it alone, which outweighs our guess at its prerequisites.
+            let needs = match catalogue.source == Source::Provisional && is_measured(practice) {
+                true => only(place),
+                false => kept.iter().positions(|&at| practice.needs & only(at) != 0).map(only).sum(),
+            };
             let practice = Practice { needs, ..inputs.practice(practice, catalogue.source, calibration) };
             inputs.practices.push(practice);
         }
         inputs.note_what_is_unused(project, catalogue, calibration);
-        inputs
+        let fault = "every practice is `only_calibrated`, and none was measured";
+        let none = || Error::input("--catalog", fault, "pass a --calibration that has some of them");
+        Some(inputs).filter(|inputs| !inputs.practices.is_empty()).ok_or_else(none)
     }
 
     /// A signal that is unknown adds nothing. `None` where no term is known.

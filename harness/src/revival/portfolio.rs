@@ -67,8 +67,10 @@ pub struct Verdict {
     /// Given the other chosen ones.
     pub marginal_hours: f64,
     pub bucket: Bucket,
-    /// Adding it would raise the net, and exceed the budget.
+    /// It would raise the net, beyond what its prerequisites would, and exceed the budget.
     pub kept_out_by_budget: bool,
+    /// What adding it would take of the budget, with the prerequisites that it lacks.
+    pub further_c_res_hours: f64,
     /// The setups and prerequisites that it would bring with it.
     pub lacks: Vec<String>,
     /// The chosen ones that can't do without it.
@@ -150,10 +152,9 @@ impl Portfolio {
 
 /// What the measured coverages would save of the measured exposures by themselves.
 fn measured_share(chosen: Set, model: &Model, inputs: &Inputs) -> Option<f64> {
-    let modes = inputs.failure_modes.iter().positions(|it| it.exposure.is_some_and(|it| it.source == Source::Measured));
-    let saved = modes.map(|mode| {
+    let saved = inputs.failure_modes.iter().enumerate().map(|(mode, own)| {
         let measured = members(chosen).filter(|&at| inputs.practices[at].measured_on == Some(mode)).map(only).sum();
-        model.weights[mode] - model.left_by(measured)[mode]
+        (model.weights[mode] - model.left_by(measured)[mode]) * own.measured_part
     });
     Some(model.benefit(chosen)).filter(|&benefit| benefit > 0.0).map(|benefit| total(saved) / benefit)
 }
@@ -184,6 +185,7 @@ impl Verdict {
         let (standalone_hours, marginal_hours) = (model.marginal(at, 0), model.marginal(at, chosen));
         let was_dead = standalone_hours < inputs.practices[at].h0.value - rounding;
         let with_it = chosen | own.needs;
+        let gains_on = |other: Set| model.net(with_it) > model.net(other) + rounding;
         let setups = inputs.setups.keys().enumerate();
         let setups =
             setups.filter(|&(setup, _)| model.setups_of(with_it) & !model.setups_of(chosen) & only(setup) != 0);
@@ -199,7 +201,8 @@ impl Verdict {
                 (true, false) => Bucket::StillDead,
                 (false, false) => Bucket::Redundant,
             },
-            kept_out_by_budget: model.room(with_it) < 0.0 && model.net(with_it) > model.net(chosen) + rounding,
+            kept_out_by_budget: model.room(with_it) < 0.0 && [chosen, with_it & !only(at)].into_iter().all(gains_on),
+            further_c_res_hours: model.c_res(with_it & !chosen),
             lacks: [
                 ids(members(own.needs & !chosen & !only(at)), inputs),
                 setups.map(|(_, id)| format!("the setup {id}")).collect(),

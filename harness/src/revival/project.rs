@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::model::total;
 use super::quantity::{AMOUNT, SHARE, Written, position, read_file, within};
 use super::{Catalogue, MANUAL, Quantity, Source};
 use crate::error::{Error, Result};
@@ -119,7 +120,7 @@ impl Project {
 fn mix(text: &Text, tiers: &Spanned<Vec<Written>>) -> Result<Vec<f64>> {
     let shares = tiers.get_ref().iter().map(|share| within(text, "a share in `tiers`", share, SHARE));
     let shares = shares.collect::<Result<Vec<_>>>()?;
-    let whole: f64 = shares.iter().sum();
+    let whole = total(shares.iter().copied());
     if (whole - 1.0).abs() > ROUNDING {
         let advice = "give each tier's share of the work, from tier 0 up, so that they add up to 1";
         return Err(Error::input(text.place(tiers.span()), format!("`tiers` adds up to {whole:.2}"), advice));

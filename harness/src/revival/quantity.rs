@@ -43,12 +43,16 @@ impl Quantity {
         Self { value, interval: (lo < hi).then_some([lo, hi]), source: Source::Measured }
     }
 
-    /// A factor of 1 leaves it as firm as it was.
+    /// A factor that is given, or is 1, leaves it as firm as it was.
     pub fn times(self, factor: Self) -> Self {
         Self {
             value: self.value * factor.value,
             interval: self.interval.map(|ends| ends.map(|end| end * factor.value)),
-            source: if factor.value == 1.0 { self.source } else { self.source.max(factor.source) },
+            source: if factor.value == 1.0 || factor.source == Source::Given {
+                self.source
+            } else {
+                self.source.max(factor.source)
+            },
         }
     }
 }

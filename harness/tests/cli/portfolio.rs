@@ -74,6 +74,25 @@ fn a_setup_is_paid_once_and_a_prerequisite_comes_first() {
 }
 
 #[test]
+fn the_cheapest_that_pays_is_priced_with_its_prerequisites() {
+    let practices = [
+        ("base", 9.0, 5.0, "c_ai = 10"),
+        ("top", 9.0, 0.1, "prereq = ['base']"),
+        ("idle", 0.0, 0.0, "prereq = ['top']"),
+    ];
+    let lab = separate(1.0, &practices);
+    lab.nxlab(OWN).expect(0, &["The cheapest is top", "5.10 h (g)"]);
+    assert_eq!(practice(&printed(&lab, OWN, 0), "idle")["kept_out_by_budget"], false);
+}
+
+#[test]
+fn a_practice_that_pays_with_hours_charged_is_not_blamed_on_free_hours() {
+    let lab = separate(9.0, &[("a", 10.0, 1.0, ""), ("b", 1.0, 5.0, "")]);
+    lab.edit("c.toml", "{ a-fault = 1", "{ a-fault = 0.9").edit("c.toml", "{ b-fault", "{ a-fault = 0.9, b-fault");
+    lab.nxlab(OWN).expect(0, &["Alone it would pay now", "It does belong"]);
+}
+
+#[test]
 fn each_bucket_has_its_practice() {
     let lab = separate(
         9.0,
@@ -151,6 +170,7 @@ fn bad_input_is_refused_by_name() {
         let lab = separate(9.0, &[("a", 1.0, 1.0, "h0 = 1"), ("b", 1.0, 1.0, "prereq = ['a']")]);
         lab.edit(file, from, to).nxlab(OWN).expect(2, words);
     }
+    separate(9.0, &[("a", 1.0, 1.0, "only_calibrated = true")]).nxlab(OWN).expect(2, &["`only_calibrated`"]);
     let ids: Vec<String> = (0..65).map(|at| format!("p{at}")).collect();
     let many: Vec<_> = ids.iter().map(|id| (id.as_str(), 1.0, 1.0, "")).collect();
     separate(9.0, &many).nxlab(OWN).expect(2, &["the limit is 64"]);

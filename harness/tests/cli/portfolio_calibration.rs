@@ -40,7 +40,7 @@ fn measurements_replace_guesses_by_the_mix_of_tiers() {
     assert_near(&practice(&advice, "n-version")["standalone_hours"], 0.75);
     assert_eq!(n_version(&advice)["c_res"], json!({"value": 0.2, "interval": null, "source": "measured"}));
     assert_eq!([&advice["chosen"], &advice["measured_share"]], [&json!(["n-version"]), &json!(1.0)]);
-    lab.nxlab(COMMAND).expect(0, &["variance, which is 0.0200", "Give `rate`"]);
+    lab.nxlab(COMMAND).expect(0, &["variance, which is 0.0200", "Give `rate`", "no `fault_coverage`"]);
     assert_near(
         &n_version(&printed(lab.edit("p.toml", "stakes", "rate = 80\nstakes"), COMMAND, 0))["c_ai"]["value"],
         0.1,
@@ -48,14 +48,29 @@ fn measurements_replace_guesses_by_the_mix_of_tiers() {
 }
 
 #[test]
-fn a_tier_with_no_live_version_is_beyond_the_model_and_lowers_no_risk() {
+fn a_tier_with_no_live_version_is_beyond_the_model_and_is_assumed_defective() {
     let lab = calibrated("[0, 0.5, 0.5]");
     lab.nxlab(COMMAND).expect(0, &["50% of your work is beyond this model", "tier 2"]);
-    let exposure = &printed(&lab, COMMAND, 0)["inputs"]["failure_modes"][0]["exposure"];
-    assert_near(&exposure["value"], 0.6);
+    let advice = printed(lab.edit("p.toml", "0.2", "0.3"), COMMAND, 0);
+    let exposure = &advice["inputs"]["failure_modes"][0]["exposure"];
+    assert_near(&exposure["value"], 0.8);
     assert_near(&exposure["interval"][1], 0.85);
+    assert_eq!([&exposure["source"], &advice["chosen"]], [&json!("provisional"), &json!(["n-version"])]);
+    assert_near(&advice["measured_share"], 0.3 / 0.8);
     let advice = printed(&calibrated("[0, 0, 1]"), COMMAND, 0);
     assert_eq!([&advice["not_measured"][0], &advice["calibration"]["exposure"]], [&json!("logic-error"), &Value::Null]);
+}
+
+#[test]
+fn a_measured_practice_stands_alone_and_says_how_many_faults_it_met() {
+    let lab = calibrated("[1]");
+    lab.write("run/lambda.csv", "model,tier,language,live,defective_share,problems_measured\nweak,0,rust,9,0.5,4\n");
+    let header = "practice,model,tier,language,caught,c_res,defective_share,fault_coverage,problems_measured";
+    lab.write("run/c_res.csv", format!("{header}\nmutation-testing,weak,0,rust,0.4,0.1,0.5,0.8,1\n"));
+    lab.edit("p.toml", "stakes", "functions = 2\nstakes").nxlab(COMMAND).expect(0, &["on 25% of the faults"]);
+    let advice = printed(&lab, COMMAND, 0);
+    assert_eq!(advice["chosen"], json!(["mutation-testing"]));
+    assert_eq!(practice(&advice["inputs"], "mutation-testing")["c_res"]["source"], "measured");
 }
 
 #[test]

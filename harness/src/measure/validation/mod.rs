@@ -52,11 +52,14 @@ pub struct Statistic {
     pub benefit: Benefit,
     pub name: &'static str,
     pub estimate: Option<Estimate>,
-    /// The cells, or for `rho_within` the pairs of model and problem.
+    /// The cells, or within them the pairs of model and problem.
     pub sample: usize,
 }
 
-const STATISTICS: [&str; 5] = ["rho", "rho_exposure_only", "gain_over_exposure", "rho_within", "rho_noise"];
+type Each<T> = [T; STATISTICS.len()];
+
+const STATISTICS: [&str; 6] =
+    ["rho", "rho_exposure_only", "gain_over_exposure", "rho_within", "rho_noise", "rho_within_without_substrate"];
 
 impl<'a> Validation<'a> {
     /// `cells` are the attempts by problem, model and language. Each problem of the split is among them.
@@ -78,14 +81,14 @@ impl<'a> Validation<'a> {
             let own = prediction::all(&known, &held_out, benefit);
             let with_each_noise = noises.iter().map(|noise| correlations(&own, noise)).collect_vec();
             statistics.extend(STATISTICS.iter().enumerate().map(|(at, &name)| {
-                let (values, groups) = with_each_noise[0];
+                let (values, samples) = with_each_noise[0];
                 let value = if name == "rho_noise" {
                     mean(with_each_noise.iter().filter_map(|it| it.0[at]))
                 } else {
                     values[at]
                 };
                 let estimate = value.and_then(|value| percentiles(value, draws.iter().filter_map(|draw| draw[at])));
-                Statistic { benefit, name, estimate, sample: if name == "rho_within" { groups } else { own.len() } }
+                Statistic { benefit, name, estimate, sample: samples[at] }
             }));
             predictions.extend(own);
         }
@@ -114,19 +117,26 @@ fn problems<'a>(matrix: &'a Matrix, cells: &[Vec<&'a Entry>], n: usize) -> Index
     problems
 }
 
-/// In the order of [`STATISTICS`], and the number of groups behind `rho_within`. `noise` is a coverage for each practice.
-fn correlations(cells: &[Prediction], noise: &[f64; PRACTICES]) -> ([Option<f64>; STATISTICS.len()], usize) {
+/// Each of [`STATISTICS`], and the size of its sample. `noise` is a coverage for each practice.
+fn correlations(cells: &[Prediction], noise: &[f64; PRACTICES]) -> (Each<Option<f64>>, Each<usize>) {
     let rho = |cells: &[Prediction], predictor: &dyn Fn(&Prediction) -> f64| {
         // Sums that are equal must tie, whatever their order of adding.
         let level = |share: f64| (share * 1e9).round();
         spearman(&cells.iter().map(|cell| (level(predictor(cell)), level(cell.measured))).collect_vec())
     };
     let (whole, by_exposure) = (rho(cells, &|cell| cell.predicted), rho(cells, &|cell| cell.exposure));
-    let groups = cells.chunk_by(|a, b| (a.draw, a.model) == (b.draw, b.model));
-    let within = groups.filter_map(|group| rho(group, &|cell| cell.predicted)).collect_vec();
+    let within = |cells: &[Prediction]| {
+        let groups = cells.chunk_by(|a, b| (a.draw, a.model) == (b.draw, b.model));
+        let each = groups.filter_map(|group| rho(group, &|cell| cell.predicted)).collect_vec();
+        (mean(each.iter().copied()), each.len())
+    };
+    // It catches next to nothing, which is easy to predict.
+    let others = cells.iter().filter(|cell| cell.practice != Practice::SecondSubstrate).copied().collect_vec();
+    let ((among_all, groups), (among_others, other_groups)) = (within(cells), within(&others));
     let by_noise = rho(cells, &|cell| cell.exposure * noise[cell.practice as usize]);
     let gain = whole.zip(by_exposure).map(|(whole, by_exposure)| whole - by_exposure);
-    ([whole, by_exposure, gain, mean(within.iter().copied()), by_noise], within.len())
+    let all = cells.len();
+    ([whole, by_exposure, gain, among_all, by_noise, among_others], [all, all, all, groups, all, other_groups])
 }
 
 /// `None` where no resample has the figure.

@@ -15,6 +15,7 @@ pub enum Benefit {
 }
 
 /// Its figures are shares of the live versions.
+#[derive(Clone, Copy)]
 pub struct Prediction<'a> {
     pub benefit: Benefit,
     pub practice: Practice,

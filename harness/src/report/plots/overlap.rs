@@ -19,7 +19,7 @@ pub fn plot(portfolio: &Portfolio) -> Plot<'_> {
         .practices
         .iter()
         .zip(1..)
-        .map(|(it, number)| format!("{}{}  {number:>2}", it.id, if it.chosen { " *" } else { "" }));
+        .map(|(it, number)| format!("{}{} ({number})", if it.chosen { "* " } else { "" }, it.id));
     let names = names.collect_vec();
     let rank = overlap.effective_rank.map(|rank| {
         let eigenvalues =

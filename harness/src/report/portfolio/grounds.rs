@@ -38,11 +38,11 @@ pub fn beyond(calibration: &Calibration) -> Option<String> {
         strata.iter().map(|it| format!("tier {} in {}", label(&it.tier, 20), label(&it.language, 20))).collect_vec();
     (!strata.is_empty()).then(|| {
         format!(
-            "{} of your work is beyond this model: no attempt by {} is live in {}. That work is not free of risk, and no practice here mends it. {}",
+            "{} of your work is beyond this model: no attempt by {} is live in {}. That work is not free of risk: use another model for it.{}",
             percent(strata.iter().map(|stratum| stratum.share).sum()),
             label(&calibration.model, 100),
             listed(&places),
-            if calibration.exposure.is_some() { "The figures treat it like the rest." } else { "Use another model." }
+            if calibration.exposure.is_some() { " The figures assume that it is all defective, and is caught like the rest." } else { "" }
         )
     })
 }
@@ -67,7 +67,7 @@ pub fn measurements(advice: &Advice) -> Option<String> {
 
 fn scanned(scan: &Scan) -> String {
     let size = format!(
-        "{} of {}, mostly {}, and {} with tests. {} over 400 lines.{}",
+        "{} of {}, mostly {}, and {} with tests. {} over 400 lines.{}{}",
         counted(scan.source_files, "source file"),
         counted(scan.source_lines, "line"),
         scan.language,
@@ -76,6 +76,10 @@ fn scanned(scan: &Scan) -> String {
         scan.duplicated_share
             .map(|share| format!(" {} of the lines are duplicated.", percent(share)))
             .unwrap_or_default(),
+        match scan.skipped_files {
+            0 => String::new(),
+            files => format!(" Left out as generated or over 1 MiB: {}.", counted(files, "file")),
+        },
     );
     let contradictions = scan.contradictions.iter().take(MOST_CONTRADICTIONS).map(|found| {
         let values =

@@ -13,6 +13,8 @@ use crate::measure::Estimate;
 use crate::revival::{Calibration, Choice, Inputs, Portfolio, Quantity, Scan, Source};
 
 const WIDTH: usize = 100;
+/// A practice that is chosen in fewer of the draws is a close call.
+const FIRM: f64 = 0.75;
 const BAR_WIDTH: f64 = 24.0;
 const LEGEND: &str =
     "Each number is measured (m), given (g) or provisional (p). A result is as firm as its weakest input.";
@@ -62,7 +64,7 @@ impl Advice {
             lines.extend([
                 format!("Adopt {}{}.", listed(&best.chosen), if best.chosen.len() > 1 { ", in that order" } else { "" }),
                 format!(
-                    "That nets {}{}: it saves {}, and costs {} of generation and {} of setup. It takes {} of the {budget} of human judgment that you have.",
+                    "Before human hours, that nets {}{}: it saves {}, and costs {} of generation and {} of setup. It takes {} of the {budget} of human judgment that you have.",
                     hours(best.net_hours, source),
                     money.unwrap_or_default(),
                     hours(best.benefit_hours, source),
@@ -70,7 +72,8 @@ impl Advice {
                     hours(best.setup_hours, source),
                     hours(best.c_res_hours, source),
                 ),
-                format!("As the numbers vary over their intervals, it nets {} to {}.", digits(*lo, 2), hours(*hi, source)),
+                format!("As the numbers vary over their intervals, it nets {} to {} in 95% of draws.", digits(*lo, 2), hours(*hi, source)),
+                self.firmness(),
                 match same(best, charged) {
                     true => format!("With the human hours charged too, it is still the best, and nets {}.", hours(charged.net_hours, source)),
                     false => format!("With the human hours charged too, the best is {}, for {}.", listed(&charged.chosen), hours(charged.net_hours, charged.source)),
@@ -93,16 +96,26 @@ impl Advice {
         lines
     }
 
+    fn firmness(&self) -> String {
+        let chosen = self.portfolio.practices.iter().filter(|verdict| verdict.chosen);
+        let doubtful = chosen.filter(|verdict| verdict.chosen_share < FIRM);
+        match &doubtful.map(|it| format!("{} ({})", it.id, percent(it.chosen_share))).collect_vec()[..] {
+            [] => format!("Each stays chosen in at least {} of them.", percent(FIRM)),
+            doubtful => format!("Close calls, by how often they stay chosen: {}.", listed(doubtful)),
+        }
+    }
+
     fn why_nothing(&self) -> String {
         let (portfolio, inputs) = (&self.portfolio, &self.inputs);
         let kept_out =
             portfolio.practices.iter().zip(&inputs.practices).filter(|(verdict, _)| verdict.kept_out_by_budget);
-        match kept_out.min_by(|a, b| a.1.c_res.value.total_cmp(&b.1.c_res.value)) {
-            Some((_, cheapest)) => format!(
-                "Nothing that pays fits the budget of {}. The cheapest is {}, which takes {} for {} ({}). Raise `budget_hours`, or set `functions` to the part that matters most.",
+        match kept_out.min_by(|a, b| a.0.further_c_res_hours.total_cmp(&b.0.further_c_res_hours)) {
+            Some((cheapest, own)) => format!(
+                "Nothing that pays fits the budget of {}. The cheapest is {}, which takes {}{} for {} ({}). Raise `budget_hours`, or set `functions` to the part that matters most.",
                 hours_of(inputs.budget_hours),
                 cheapest.id,
-                hours_of(cheapest.c_res),
+                hours(cheapest.further_c_res_hours, own.c_res.source),
+                if cheapest.further_c_res_hours > own.c_res.value { " with its prerequisites" } else { "" },
                 counted(inputs.functions.value.ceil() as usize, "function"),
                 mark(inputs.functions.source),
             ),
@@ -187,7 +200,10 @@ fn paragraphs(lines: impl IntoIterator<Item = String>, indent: &str) -> String {
     let hanging = format!("{indent}  ");
     let options = textwrap::Options::new(WIDTH).initial_indent(indent).subsequent_indent(&hanging);
     let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
-    lines.into_iter().map(|line| textwrap::fill(&line, &options)).join("\n")
+    // A number stays on one line with its unit and mark.
+    let filled =
+        |line: String| textwrap::fill(&line.replace(" h (", "\u{a0}h\u{a0}("), &options).replace('\u{a0}', " ");
+    lines.into_iter().map(filled).join("\n")
 }
 
 fn indented(table: &str) -> String {

@@ -35,7 +35,7 @@ pub fn section(advice: &Advice) -> String {
                 None => " The generator's variance, which it would reveal, is not measured.".to_owned(),
             });
         let cost = (own.c_ai.value + own.c_res.value, own.c_ai.source.max(own.c_res.source));
-        reason(verdict, cost) + &variance.unwrap_or_default()
+        reason(verdict, cost, portfolio) + &variance.unwrap_or_default()
     });
     let approximate = Some(portfolio.approximate_draws)
         .filter(|&draws| draws > 0)
@@ -48,10 +48,13 @@ pub fn section(advice: &Advice) -> String {
     format!("Every practice, in hours\n{table}\n{}\n\nWhy\n{}", paragraphs([key], "  "), paragraphs(reasons, "  "))
 }
 
-fn reason(verdict: &Verdict, (cost, source): (f64, Source)) -> String {
+fn reason(verdict: &Verdict, (cost, source): (f64, Source), portfolio: &Portfolio) -> String {
     let (past, pays) = match verdict.bucket {
         Bucket::Revived => ("is revived: it never repaid its old cost, and now", true),
         Bucket::AlwaysWorth => ("is always worth it: it repaid its old cost, and", true),
+        Bucket::StillDead if verdict.standalone_hours > cost => {
+            ("is still dead: it never repaid its old cost. Alone it would pay now, but beside the others it", false)
+        }
         Bucket::StillDead => ("is still dead: it never repaid its old cost, and now", false),
         Bucket::Redundant => ("is redundant: alone it repaid its old cost, but beside the others it", false),
     };
@@ -59,6 +62,9 @@ fn reason(verdict: &Verdict, (cost, source): (f64, Source)) -> String {
         (true, true) => String::new(),
         (true, false) if !verdict.needed_by.is_empty() => {
             format!(" It is chosen as a prerequisite of {}.", listed(&verdict.needed_by))
+        }
+        (true, false) if portfolio.after_human_hours.chosen.contains(&verdict.id) => {
+            " It does belong to the best portfolio with human hours charged.".to_owned()
         }
         (true, false) => " It is chosen only because budgeted hours count as free.".to_owned(),
         (false, true) if verdict.kept_out_by_budget => " Only the budget keeps it out.".to_owned(),

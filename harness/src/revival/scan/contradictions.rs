@@ -1,4 +1,4 @@
-//! Constants and settings that two files give different literal values.
+//! Constants and settings that are given different literal values.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -32,7 +32,10 @@ pub struct Contradiction {
 pub fn find(sources: &[File], settings: &[File]) -> (usize, Vec<Contradiction>) {
     let constants = sources
         .iter()
-        .flat_map(|file| CONSTANT.captures_iter(&file.text).map(move |found| (file, found.extract::<2>().1)));
+        .flat_map(|file| CONSTANT.captures_iter(&file.text).map(move |found| (file, found.extract::<2>())))
+        // Private text, such as a tag for logging, is each class's own.
+        .filter(|(_, (line, [_, value]))| !(line.trim_start().starts_with("private ") && value.starts_with('"')))
+        .map(|(file, (_, definition))| (file, definition));
     let settings = settings.iter().flat_map(|file| {
         let found = SETTING.captures_iter(&file.text).map(|found| found.extract::<3>().1);
         // A nested `port` or `size` belongs to whatever stands above it.
@@ -51,9 +54,11 @@ pub fn find(sources: &[File], settings: &[File]) -> (usize, Vec<Contradiction>) 
         }
     }
     let contradiction = |all: &Vec<(&File, &str, String)>| {
-        // Two values in one file are alternatives, or belong to different sections.
-        let by_file = all.chunk_by(|a, b| a.0.path == b.0.path).filter(|own| own.iter().map(|it| &it.2).all_equal());
-        let different = by_file.map(|own| &own[0]).unique_by(|(.., value)| value);
+        // Two values in one file are alternatives, or belong to different sections, unless the later replaces the earlier.
+        let overwrites = |file: &File| file.language == "python" || file.path.ends_with(".env");
+        let by_file = all.chunk_by(|a, b| a.0.path == b.0.path);
+        let by_file = by_file.filter(|own| overwrites(own[0].0) || own.iter().map(|it| &it.2).all_equal());
+        let different = by_file.flatten().unique_by(|(.., value)| value);
         let values = different.map(|(file, _, value)| (value.clone(), file.path.display().to_string())).collect_vec();
         (values.len() > 1).then(|| Contradiction { name: all[0].1.to_owned(), values })
     };

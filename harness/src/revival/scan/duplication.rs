@@ -5,22 +5,15 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use itertools::Itertools;
 
+use super::code::lines_of_logic;
 use super::files::File;
 
 const BLOCK_LINES: usize = 6;
-/// Comments and imports repeat without copying any logic.
-const NO_LOGIC: [&str; 11] =
-    ["//", "#", "/*", "* ", "-- ", "import ", "from ", "use ", "using ", "package ", "require "];
 
 /// Every copy counts. `None` where there is no line of logic.
 pub fn share(sources: &[File]) -> Option<f64> {
     let hasher = BuildHasherDefault::<DefaultHasher>::default();
-    let is_logic =
-        |line: &&str| line.contains(char::is_alphanumeric) && !NO_LOGIC.iter().any(|it| line.starts_with(it));
-    let hashed = |file: &File| {
-        let lines = file.text.lines().map(str::trim).filter(is_logic);
-        lines.map(|line| hasher.hash_one(line.split_whitespace().join(""))).collect_vec()
-    };
+    let hashed = |file: &File| lines_of_logic(&file.text).iter().map(|line| hasher.hash_one(line)).collect_vec();
     let files = sources.iter().map(hashed).collect_vec();
     let copies: HashMap<&[u64], usize> = files.iter().flat_map(|lines| lines.windows(BLOCK_LINES)).counts();
     let duplicated = |lines: &Vec<u64>| {

@@ -6,6 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use itertools::Itertools;
+
 /// By path within `folder`. The error says why that can't be told.
 pub fn lines_added(folder: &Path) -> Result<HashMap<PathBuf, usize>, &'static str> {
     let git = |arguments: &str| {
@@ -28,14 +30,22 @@ pub fn lines_added(folder: &Path) -> Result<HashMap<PathBuf, usize>, &'static st
     } else if is_shallow && log("-1 --format=%h --until=90.days.ago")?.is_empty() {
         return Err("the clone is shallow, and lacks 90 days of history");
     }
-    let mut added = HashMap::new();
-    for record in
-        log("--since=90.days.ago --format= --numstat -z --no-renames --relative -- .")?.split(|&byte| byte == 0)
-    {
-        if let [lines, _, path] = record.splitn(3, |&byte| byte == b'\t').collect::<Vec<_>>()[..] {
-            let lines: usize = String::from_utf8_lossy(lines).trim().parse().unwrap_or(0);
-            *added.entry(OsStr::from_bytes(path).into()).or_default() += lines;
+    log("--since=90.days.ago --format= --numstat -z --find-renames --relative -- .").map(|records| sum(&records))
+}
+
+/// The newest come first, so a file's present name is known before its older ones. Moving a file is no change.
+fn sum(records: &[u8]) -> HashMap<PathBuf, usize> {
+    let (mut added, mut present_names) = (HashMap::new(), HashMap::new());
+    let mut records = records.split(|&byte| byte == 0);
+    while let Some(record) = records.next() {
+        let [lines, deleted, path] = record.splitn(3, |&byte| byte == b'\t').collect::<Vec<_>>()[..] else { continue };
+        let (old, new) = if path.is_empty() { records.next_tuple().unwrap_or_default() } else { (path, path) };
+        let present: &[u8] = present_names.get(new).copied().unwrap_or(new);
+        present_names.insert(old, present);
+        let [lines, deleted] = [lines, deleted].map(|it| String::from_utf8_lossy(it).trim().parse().unwrap_or(0));
+        if lines + deleted > 0 {
+            *added.entry(OsStr::from_bytes(present).into()).or_default() += lines;
         }
     }
-    Ok(added)
+    added
 }

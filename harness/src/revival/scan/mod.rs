@@ -1,5 +1,6 @@
 //! Measures a repository's signals, and the size of the work in it. docs/scan.md gives the rules.
 
+mod code;
 mod contradictions;
 mod duplication;
 mod files;
@@ -8,7 +9,6 @@ mod roles;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use itertools::Itertools;
 use regex::Regex;
@@ -23,15 +23,7 @@ use crate::error::{Error, Result};
 const BIG_LINES: usize = 400;
 /// The share of duplicated lines, or of contradicted names, at which its signal reaches 1.
 const SATURATION: f64 = 0.2;
-/// Assumed, for a file in which no definition is recognised.
-const LINES_PER_FUNCTION: f64 = 25.0;
 const MOST_EXAMPLES: usize = 20;
-
-static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
-    expression(
-        r"(?m)^[ \t]*([\w()]+ +)*(fn|def|defp|func|function\*?|fun|sub) +[\w(]|^[ \t]*(export +)?(const|let) +\w+ *=.*=>",
-    )
-});
 
 #[derive(Serialize)]
 pub struct Scan {
@@ -49,7 +41,7 @@ pub struct Scan {
     pub duplicated_share: Option<f64>,
     /// The first 20.
     pub contradictions: Vec<Contradiction>,
-    /// Generated, vendored by a mark, or over 1 MiB.
+    /// Generated, minified or over 1 MiB.
     pub skipped_files: usize,
     #[serde(skip)]
     pub notes: Vec<String>,
@@ -111,11 +103,7 @@ impl Scan {
 }
 
 fn functions_changed(file: &File, lines_added: usize) -> f64 {
-    let functions = match DEFINITION.find_iter(&file.text).count() {
-        0 => file.lines() as f64 / LINES_PER_FUNCTION,
-        found => found as f64,
-    };
-    functions * (lines_added as f64 / file.lines_with_tests as f64).min(1.0)
+    code::functions(&file.text) * (lines_added as f64 / file.lines_with_tests as f64).min(1.0)
 }
 
 fn expression(pattern: &str) -> Regex {

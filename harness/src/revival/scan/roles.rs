@@ -15,7 +15,7 @@ const DECLARATIONS: [&str; 7] = [
     r"@(Test|ParameterizedTest)\b|\[(Fact|Theory|Test|TestCase|TestMethod)\b",
     r"(TEST|TEST_F|TEST_P|TEST_CASE|BOOST_AUTO_TEST_CASE)\(",
     r"RSpec\.describe|use ExUnit\.Case|(final )?class \w+ ?(<|extends|:) ?[\w:\\]*(TestCase|Minitest::Test)\b",
-    r"(async )?def test_?\w*\((?s:.*)\n[ \t]+(assert\b|with pytest\.)",
+    r"(^|class Test(?s:.*?)\n[ \t]+)(async )?def test_\w*\(.*\n(([ \t)].*)?\n)*?[ \t]+(assert\b|with pytest\.)",
 ];
 
 static DECLARES_A_TEST: LazyLock<Regex> =
@@ -25,6 +25,7 @@ static TEST_NAME: LazyLock<Regex> =
 static TEST_PLACE: LazyLock<Regex> = LazyLock::new(|| {
     expression(r"(?i)/(tests?|__tests__|__mocks__|spec|testdata|fixtures|e2e|benches|benchmarks)/|/conftest\.py$")
 });
+static NAMES_A_TEST: LazyLock<Regex> = LazyLock::new(|| expression(r"(?i)\b(test\w*|it)\s*\("));
 static ASSERTS: LazyLock<Regex> = LazyLock::new(|| expression(r"(?i)assert|\bexpect\s*\(|\bshould\b"));
 
 pub enum Role {
@@ -38,7 +39,9 @@ pub enum Role {
 
 /// `path` starts with `/`.
 pub fn role(path: &str, language: &str, text: &str) -> Role {
-    let is_among_tests = TEST_PLACE.is_match(path) || TEST_NAME.is_match(path);
+    // By its name alone, BloodTest.java would be one.
+    let is_named = TEST_NAME.is_match(path) && (ASSERTS.is_match(text) || NAMES_A_TEST.is_match(text));
+    let is_among_tests = TEST_PLACE.is_match(path) || is_named;
     match (language == "rust").then(|| without_inline_tests(text)).flatten() {
         Some(Some(code)) if !is_among_tests => Role::TestedSource(code),
         Some(_) => Role::Test,

@@ -1,0 +1,71 @@
+//! Reads source roughly, in any language: its lines of logic, and how many functions they define.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::expression;
+
+/// Assumed, for a file in which no definition is recognised.
+const LINES_PER_FUNCTION: f64 = 25.0;
+
+/// Comments, docstrings and imports that start a line, and may run over several.
+static NO_LOGIC: LazyLock<Regex> = LazyLock::new(|| {
+    let blocks =
+        r#"/\*(?s:.*?)\*/|r?"""(?s:.*?)"""|r?'''(?s:.*?)'''|(from \S+ )?import +(\([^)]*\)|(type )?\{[^}]*\}).*"#;
+    let lines = r"(pub )?use [\w:]*\{[^;]*;|(//|#|-- |(import|from|use|using|package|require) ).*";
+    expression(&format!(r"(?m)^[ \t]*({blocks}|{lines})"))
+});
+static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
+    let by_keyword = r"([a-z]+(\(\w+\))? +)*(fn|def|defp|func|function\*?|fun|sub) +[\w(]";
+    let assigned = r"(export +)?((const|let|var) +)?[\w.]+ *= *(async +)?(function\b|(\(.*\)|\w+)(:.*)? *=>)";
+    let like_c = r"(?<head>\w[\w<>\[\],.*&:?~ ]*)\([^;{}]*\)[^;{}=()]*\{";
+    expression(&format!(r"(?m)^[ \t]*({by_keyword}|{assigned}|{like_c})"))
+});
+/// These open blocks that look like a definition in C.
+static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
+    expression(
+        r"^(if|else|for|foreach|while|switch|match|when|catch|try|return|new|lock|synchronized *$|go|defer|impl)\b",
+    )
+});
+
+pub fn lines_of_logic(text: &str) -> Vec<String> {
+    let code = NO_LOGIC.replace_all(text, "");
+    code.lines()
+        .filter(|line| line.contains(char::is_alphanumeric))
+        .map(|line| line.split_whitespace().collect())
+        .collect()
+}
+
+pub fn functions(text: &str) -> f64 {
+    let code = NO_LOGIC.replace_all(text, "");
+    let heads = DEFINITION.captures_iter(&code).map(|found| found.name("head"));
+    match heads.filter(|head| !head.is_some_and(|head| STATEMENT.is_match(head.as_str()))).count() {
+        0 => lines_of_logic(text).len() as f64 / LINES_PER_FUNCTION,
+        found => found as f64,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn definitions_count_and_prose_and_statements_do_not() {
+        for text in [
+            "def a():\n    \"\"\"\n    this function adds\n    \"\"\"\nasync def b():\n    if f(1):\n        g()\n",
+            "class A {\n  a(x: number): number {\n    if (x) {\n    }\n  }\n}\nconst b = (x) => x;\n",
+            "/* void c() {\n*/\nstatic int a(int x,\n  int y)\n{\n  while (x) {\n  f(x);\n}\n}\nList<T> b() throws E {\n}\n",
+            "pub(crate) fn a() {\n    match f(1) {\n    }\n}\nimpl A {\n    fn b() {}\n}\n",
+            "func (a *A) a() {\n\tdefer func() {\n\t}()\n}\nfunc b() {}\n",
+        ] {
+            assert_eq!(functions(text), 2.0, "{text}");
+        }
+    }
+
+    #[test]
+    fn comments_and_imports_of_several_lines_are_no_logic() {
+        let text = "/*\nlicence\n*/\nimport (\n\"a\"\n)\nuse a::{\nb,\n};\nfrom a import (\nb,\n)\n// c\nx = 1\n}\n";
+        assert_eq!(lines_of_logic(text), ["x=1"]);
+    }
+}
