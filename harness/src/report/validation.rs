@@ -50,6 +50,8 @@ fn summary(validation: &Validation) -> String {
     let [rho, gain, within, by_exposure, by_noise] =
         ["rho", "gain_over_exposure", "rho_within", "rho_exposure_only", "rho_noise"]
             .map(|name| validation.statistic(name));
+    let without_substrate =
+        |name: &str| format!("  Without second-substrate it is {}.", with_interval(validation.statistic(name)));
     let all = validation.together.last().and_then(|all| all.difference);
     [
         claim("The authors' bar, ρ ≥ 0.5", "On the held-out problems ρ", rho, |it| it.value >= AUTHORS_BAR),
@@ -59,11 +61,9 @@ fn summary(validation: &Validation) -> String {
             with_interval(by_noise)
         ),
         claim("It beats exposure alone", "The gain in ρ", gain, |it| it.lo > 0.0),
+        without_substrate("gain_without_substrate"),
         claim("It ranks practices", "The mean ρ within a model and problem", within, |it| it.lo > 0.0),
-        format!(
-            "  Without second-substrate it is {}.",
-            with_interval(validation.statistic("rho_within_without_substrate"))
-        ),
+        without_substrate("rho_within_without_substrate"),
         claim(
             "Practices overlap beyond independence",
             "What all expose, less what independent ones would,",

@@ -38,7 +38,7 @@ fn tests_are_known_by_their_role() {
         ("qa/cases.js", "describe('f', () => {\n});\n", [1, 1]),
         ("qa/group.py", "class TestF:\n    def test_f(self):\n        x = 1\n\n        assert x\n", [1, 1]),
         ("test_smoke.py", "def test_f():\n    f(1)\n", [1, 1]),
-        ("f_test.go", "package f\nfunc TestF(t *testing.T) {}\n", [1, 1]),
+        ("f_test.go", "package f\n", [1, 1]),
         ("db.py", "class Db:\n    def test_connection(self):\n        assert self.up\n", [2, 0]),
         (
             "shop.py",

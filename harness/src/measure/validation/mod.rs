@@ -58,8 +58,15 @@ pub struct Statistic {
 
 type Each<T> = [T; STATISTICS.len()];
 
-const STATISTICS: [&str; 6] =
-    ["rho", "rho_exposure_only", "gain_over_exposure", "rho_within", "rho_noise", "rho_within_without_substrate"];
+const STATISTICS: [&str; 7] = [
+    "rho",
+    "rho_exposure_only",
+    "gain_over_exposure",
+    "rho_within",
+    "rho_noise",
+    "gain_without_substrate",
+    "rho_within_without_substrate",
+];
 
 impl<'a> Validation<'a> {
     /// `cells` are the attempts by problem, model and language. Each problem of the split is among them.
@@ -124,19 +131,23 @@ fn correlations(cells: &[Prediction], noise: &[f64; PRACTICES]) -> (Each<Option<
         let level = |share: f64| (share * 1e9).round();
         spearman(&cells.iter().map(|cell| (level(predictor(cell)), level(cell.measured))).collect_vec())
     };
-    let (whole, by_exposure) = (rho(cells, &|cell| cell.predicted), rho(cells, &|cell| cell.exposure));
+    let whole = |cells: &[Prediction]| rho(cells, &|cell| cell.predicted);
+    let by_exposure = |cells: &[Prediction]| rho(cells, &|cell| cell.exposure);
+    let gain = |cells: &[Prediction]| Some(whole(cells)? - by_exposure(cells)?);
     let within = |cells: &[Prediction]| {
         let groups = cells.chunk_by(|a, b| (a.draw, a.model) == (b.draw, b.model));
-        let each = groups.filter_map(|group| rho(group, &|cell| cell.predicted)).collect_vec();
+        let each = groups.filter_map(whole).collect_vec();
         (mean(each.iter().copied()), each.len())
     };
     // It catches next to nothing, which is easy to predict.
     let others = cells.iter().filter(|cell| cell.practice != Practice::SecondSubstrate).copied().collect_vec();
     let ((among_all, groups), (among_others, other_groups)) = (within(cells), within(&others));
     let by_noise = rho(cells, &|cell| cell.exposure * noise[cell.practice as usize]);
-    let gain = whole.zip(by_exposure).map(|(whole, by_exposure)| whole - by_exposure);
     let all = cells.len();
-    ([whole, by_exposure, gain, among_all, by_noise, among_others], [all, all, all, groups, all, other_groups])
+    (
+        [whole(cells), by_exposure(cells), gain(cells), among_all, by_noise, gain(&others), among_others],
+        [all, all, all, groups, all, others.len(), other_groups],
+    )
 }
 
 /// `None` where no resample has the figure.

@@ -123,9 +123,13 @@ impl Advice {
                 "No advice: no risk is measured. Give `[signals]` or `[exposure]`, or pass --scan or --calibration."
                     .to_owned()
             }
-            None => {
-                "Adopt nothing: no practice that fits the budget saves more of the known risk than it costs.".to_owned()
-            }
+            None => format!(
+                "Adopt nothing: no practice that fits the budget saves more of the known risk than it costs.{}",
+                match &portfolio.not_measured[..] {
+                    [] => String::new(),
+                    unknown => format!(" That leaves out what is not measured: {}.", listed(unknown)),
+                }
+            ),
         }
     }
 

@@ -41,7 +41,7 @@ pub enum Role {
 pub fn role(path: &str, language: &str, text: &str) -> Role {
     // By its name alone, BloodTest.java would be one.
     let is_named = TEST_NAME.is_match(path) && (ASSERTS.is_match(text) || NAMES_A_TEST.is_match(text));
-    let is_among_tests = TEST_PLACE.is_match(path) || is_named;
+    let is_among_tests = TEST_PLACE.is_match(path) || is_named || path.ends_with("_test.go");
     match (language == "rust").then(|| without_inline_tests(text)).flatten() {
         Some(Some(code)) if !is_among_tests => Role::TestedSource(code),
         Some(_) => Role::Test,
