@@ -81,22 +81,20 @@ impl Calibration {
             let of_costs = |column: &str| {
                 mixed(rows.iter().filter_map(|&(it, row)| Some((it.share, costs.estimate(column, row)?))))
             };
-            let coverages = rows.iter().filter_map(|&(stratum, row)| {
+            // Each stratum's faults, the share of them on which the practice can be used, and its coverage.
+            let covered = rows.iter().filter_map(|&(stratum, row)| {
                 let defective = rates.estimate("defective_share", stratum.row)?;
-                Some((stratum.share * defective.value, costs.coverage(row, defective)?))
+                let usable = costs.faults(row).zip(rates.faults(stratum.row)).map_or(1.0, |(own, all)| own / all);
+                Some((stratum.share * defective.value, usable, costs.coverage(row, defective)?))
             });
-            let coverages = coverages.collect_vec();
+            let covered = covered.collect_vec();
             let measured = Measured {
-                coverage: mixed(coverages.iter().copied()).map(Quantity::measured),
+                coverage: mixed(covered.iter().map(|&(faults, _, coverage)| (faults, coverage)))
+                    .map(Quantity::measured),
                 c_res: of_costs("c_res").map(Quantity::measured),
                 generation_cost: of_costs("generation_cost").map(|money| money.value),
             };
-            let faults_met = rows.iter().filter_map(|&(stratum, row)| {
-                let all = rates.estimate("defective_share", stratum.row)?;
-                let usable = costs.faults(row).zip(rates.faults(stratum.row)).map_or(1.0, |(own, all)| own / all);
-                costs.coverage(row, all).map(|_| stratum.share * all.value * usable)
-            });
-            let met = faults_met.sum::<f64>() / measured_exposure;
+            let met = covered.iter().map(|(faults, usable, _)| faults * usable).sum::<f64>() / measured_exposure;
             let name = excerpt(practice, 64);
             if measured.c_res.is_none() && measured.coverage.is_none() {
                 notes.extend(exposure.map(|_| {

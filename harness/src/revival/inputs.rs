@@ -108,10 +108,12 @@ impl Inputs {
             let practice = Practice { needs, ..inputs.practice(practice, catalogue.source, calibration) };
             inputs.practices.push(practice);
         }
+        if inputs.practices.is_empty() {
+            let fault = "every practice is `only_calibrated`, and none was measured";
+            return Err(Error::input("--catalog", fault, "pass a --calibration that has some of them"));
+        }
         inputs.note_what_is_unused(project, catalogue, calibration);
-        let fault = "every practice is `only_calibrated`, and none was measured";
-        let none = || Error::input("--catalog", fault, "pass a --calibration that has some of them");
-        Some(inputs).filter(|inputs| !inputs.practices.is_empty()).ok_or_else(none)
+        Ok(inputs)
     }
 
     /// A signal that is unknown adds nothing. `None` where no term is known.

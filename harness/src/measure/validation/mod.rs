@@ -86,14 +86,10 @@ impl<'a> Validation<'a> {
             };
             let (draws, noises): (Vec<_>, Vec<_>) = (0..split.resamples).into_par_iter().map(resampled).unzip();
             let own = prediction::all(&known, &held_out, benefit);
-            let with_each_noise = noises.iter().map(|noise| correlations(&own, noise)).collect_vec();
+            let (values, samples) = correlations(&own, &noises[0]);
+            let mean_by_noise = mean(noises.iter().filter_map(|noise| by_noise(&own, noise)));
             statistics.extend(STATISTICS.iter().enumerate().map(|(at, &name)| {
-                let (values, samples) = with_each_noise[0];
-                let value = if name == "rho_noise" {
-                    mean(with_each_noise.iter().filter_map(|it| it.0[at]))
-                } else {
-                    values[at]
-                };
+                let value = if name == "rho_noise" { mean_by_noise } else { values[at] };
                 let estimate = value.and_then(|value| percentiles(value, draws.iter().filter_map(|draw| draw[at])));
                 Statistic { benefit, name, estimate, sample: samples[at] }
             }));
@@ -126,11 +122,6 @@ fn problems<'a>(matrix: &'a Matrix, cells: &[Vec<&'a Entry>], n: usize) -> Index
 
 /// Each of [`STATISTICS`], and the size of its sample. `noise` is a coverage for each practice.
 fn correlations(cells: &[Prediction], noise: &[f64; PRACTICES]) -> (Each<Option<f64>>, Each<usize>) {
-    let rho = |cells: &[Prediction], predictor: &dyn Fn(&Prediction) -> f64| {
-        // Sums that are equal must tie, whatever their order of adding.
-        let level = |share: f64| (share * 1e9).round();
-        spearman(&cells.iter().map(|cell| (level(predictor(cell)), level(cell.measured))).collect_vec())
-    };
     let whole = |cells: &[Prediction]| rho(cells, &|cell| cell.predicted);
     let by_exposure = |cells: &[Prediction]| rho(cells, &|cell| cell.exposure);
     let gain = |cells: &[Prediction]| Some(whole(cells)? - by_exposure(cells)?);
@@ -142,12 +133,21 @@ fn correlations(cells: &[Prediction], noise: &[f64; PRACTICES]) -> (Each<Option<
     // It catches next to nothing, which is easy to predict.
     let others = cells.iter().filter(|cell| cell.practice != Practice::SecondSubstrate).copied().collect_vec();
     let ((among_all, groups), (among_others, other_groups)) = (within(cells), within(&others));
-    let by_noise = rho(cells, &|cell| cell.exposure * noise[cell.practice as usize]);
     let all = cells.len();
     (
-        [whole(cells), by_exposure(cells), gain(cells), among_all, by_noise, gain(&others), among_others],
+        [whole(cells), by_exposure(cells), gain(cells), among_all, by_noise(cells, noise), gain(&others), among_others],
         [all, all, all, groups, all, others.len(), other_groups],
     )
+}
+
+fn by_noise(cells: &[Prediction], noise: &[f64; PRACTICES]) -> Option<f64> {
+    rho(cells, &|cell| cell.exposure * noise[cell.practice as usize])
+}
+
+fn rho(cells: &[Prediction], predictor: &dyn Fn(&Prediction) -> f64) -> Option<f64> {
+    // Sums that are equal must tie, whatever their order of adding.
+    let level = |share: f64| (share * 1e9).round();
+    spearman(&cells.iter().map(|cell| (level(predictor(cell)), level(cell.measured))).collect_vec())
 }
 
 /// `None` where no resample has the figure.
