@@ -83,6 +83,11 @@ struct ExperimentFile {
 impl Experiment {
     /// `path` is the experiment's folder, or its `experiment.toml`.
     pub fn load(path: &Path) -> Result<Self> {
+        Self::load_as_of(path, None)
+    }
+
+    /// With each corpus cut back to what an earlier run's `hashes` pin.
+    pub fn load_as_of(path: &Path, hashes: Option<BTreeMap<String, String>>) -> Result<Self> {
         let folder = if path.ends_with(FILE) { path.parent().unwrap_or(path) } else { path };
         let folder = Path::new(if folder.as_os_str().is_empty() { "." } else { "" }).join(folder);
         let text = Text::read(&folder.join(FILE))?.ok_or_else(|| {
@@ -105,6 +110,7 @@ impl Experiment {
         let absolute = folder.canonicalize().on_file("open", &folder)?;
         let (name, mut lab) =
             (absolute.file_name().unwrap_or_default().to_string_lossy().into_owned(), Lab::around(&folder)?);
+        lab.pins = hashes;
         lab.note(FILE, &text);
         let problems = load_each(&text, "targets", &file.targets, |name, place| {
             Problem::find(&mut lab, name, place, &Language::extensions())
@@ -220,12 +226,20 @@ fn load_each<T>(
     list.iter().enumerate().map(load_one).collect()
 }
 
+/// That of an experiment which names no template or framings. `place` is what asks for it.
+pub fn usual_template(lab: &mut Lab, place: &str) -> Result<Template> {
+    let framings = USUAL_FRAMINGS.iter().map(|name| framing(lab, name, place)).collect::<Result<_>>()?;
+    Template::new(&lab.find("generators/prompts/template.md")?.expect("it is built in"), framings)
+}
+
+fn framing(lab: &mut Lab, name: &str, place: &str) -> Result<(String, String)> {
+    let wording = lab.find(&format!("generators/prompts/framings/{name}.md"))?;
+    let wording = wording.ok_or_else(|| lab.unknown(place, "generators/prompts/framings", name, ".md"))?;
+    Ok((name.to_owned(), wording.content.trim().to_owned()))
+}
+
 fn template(lab: &mut Lab, folder: &Path, text: &Text, file: &ExperimentFile) -> Result<Template> {
-    let mut framing = |name: &str, place: &str| {
-        let wording = lab.find(&format!("generators/prompts/framings/{name}.md"))?;
-        let wording = wording.ok_or_else(|| lab.unknown(place, "generators/prompts/framings", name, ".md"))?;
-        Ok((name.to_owned(), wording.content.trim().to_owned()))
-    };
+    let mut framing = |name: &str, place: &str| framing(lab, name, place);
     let framings = match &file.framings {
         Some(names) => load_each(text, "framings", names, framing)?,
         None => USUAL_FRAMINGS.iter().map(|name| framing(name, &text.origin)).collect::<Result<_>>()?,

@@ -16,6 +16,8 @@ pub struct Lab {
     pub root: PathBuf,
     /// The hash of every file read so far, by its path in the lab.
     pub hashes: BTreeMap<String, String>,
+    /// An earlier run's hashes, where corpora are to be read as they were then.
+    pub pins: Option<BTreeMap<String, String>>,
 }
 
 /// A target is taken whole from one place, so that a lab's spec never meets a built-in reference.
@@ -27,7 +29,7 @@ pub enum Source {
 
 impl Lab {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, hashes: BTreeMap::new() }
+        Self { root, hashes: BTreeMap::new(), pins: None }
     }
 
     /// The lab is two folders up. Its path is kept relative where the user's was, so that messages stay short.

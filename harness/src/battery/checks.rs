@@ -17,7 +17,7 @@ const INVARIANT: &str = "invariant";
 const VARY: &str = "vary_";
 const RELATE: &str = "relate_";
 /// The check that a corpus line's `expect` makes.
-const CORPUS: &str = "corpus";
+pub const CORPUS: &str = "corpus";
 
 pub struct Checks<'a> {
     problem: &'a Problem,

@@ -21,7 +21,7 @@ use crate::problem::{Problem, Source};
 use crate::substrate::{Bench, Limits};
 use crate::text::excerpt;
 use crate::value::{Type, Value, wire};
-pub use checks::{Breach, Checks};
+pub use checks::{Breach, CORPUS, Checks};
 pub use draw::{blocks, check_drawable, draw};
 use trusted::{AUTHORS_LIMITS, Trusted};
 

@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::attempts::Attempt;
 use crate::battery::Battery;
 use crate::error::Result;
-use crate::generate::Finish;
-use crate::language::{Cause, Death, Ending, Rejection};
+use crate::language::{Cause, Death, Rejection};
 use crate::problem::Problem;
 use crate::record::{Divergence, output_text};
 use crate::substrate::{Bench, Call, Failure, Likeness, Outcome, Program, read_outcome};
@@ -53,13 +52,7 @@ impl Trial {
 
     fn examine(&mut self, attempt: &Attempt, battery: &Battery, bench: &Bench) -> Result<Option<Death>> {
         let (language, signature) = (attempt.language, &battery.problem.signature);
-        let ending = match attempt.reply.finish {
-            Some(Finish::Refusal) => return Ok(Some(Death::new(Cause::NoCode, "the model refused"))),
-            Some(Finish::Stop) => Ending::Complete,
-            Some(Finish::Length) => Ending::CutOff,
-            None => Ending::Unknown,
-        };
-        let code = match language.extract(&attempt.reply.reply, &signature.function, ending) {
+        let code = match attempt.reply.code(language, &signature.function) {
             Ok(code) => code,
             Err(death) => return Ok(Some(death)),
         };

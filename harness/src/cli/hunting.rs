@@ -14,14 +14,14 @@ use crate::campaign::on_workers;
 use crate::error::{Error, Exit, Result};
 use crate::event::{Event, Listener};
 use crate::experiment::{FUEL, Settings, USUAL_SEED};
-use crate::hunt::{Arena, Contender, Effort, Entrant, Judging, Sweep, entrants};
+use crate::hunt::{Arena, Contender, Effort, Entrant, Judging, Sweep, check_files, entrants};
 use crate::language::{Language, Platform};
 use crate::problem::Problem;
+use crate::ratchet::Target;
 use crate::report::Findings;
 use crate::substrate::{Bench, Limits};
 
 pub const MOST_SECONDS: u64 = 30 * 24 * 3600;
-const MOST_FILES: usize = 64;
 const ANSWER_BYTES: usize = 1 << 20;
 const EXACT_TOLERANCE: f64 = 1e-9;
 
@@ -86,7 +86,7 @@ impl Hunting {
         let setup = self.machine.setup(&sandbox, self.substrates.clone());
         let languages: BTreeSet<Language> =
             entrants.iter().map(|entrant| entrant.language).chain(problem.checks.iter().map(Language::of)).collect();
-        let findings = on_workers(self.machine.jobs, || {
+        let mut findings = on_workers(self.machine.jobs, || {
             let bench = Bench::new(&languages, &setup, Settings::USUAL.compile_seconds, listener)?;
             let checks = Checks::new(&problem, &bench)?;
             let contenders: Vec<_> =
@@ -111,20 +111,17 @@ impl Hunting {
             searches.reduce(|all, next| Ok(all?.and(next?))).expect("there is at least one file")
         })?;
         drop(progress);
+        if let Some(folder) = self.target.as_deref().and_then(Target::folder_at).filter(|_| !exact) {
+            let files = self.files.iter().filter_map(|path| path.to_str()).collect_vec();
+            let command = if findings.fuzzing.is_some() { "fuzz" } else { "diff" };
+            findings.offer_promotion(&folder, &problem, &files, self.function.as_deref(), command);
+        }
         print(if self.json { findings.json().to_string() } else { findings.text(&self.replay_command(exact)) })?;
         Ok(findings.exit())
     }
 
     fn load(&self, exact: bool) -> Result<(Vec<Entrant>, Problem)> {
-        if self.files.len() > MOST_FILES {
-            return Err(Error::input(
-                "FILE",
-                format!("there are {} files", self.files.len()),
-                format!("give at most {MOST_FILES}"),
-            ));
-        } else if let Some(twice) = self.files.iter().duplicates().next() {
-            return Err(Error::input(twice.display(), "the file is given twice", "name each implementation once"));
-        }
+        check_files(&self.files)?;
         let target = self.target.as_deref().map(|path| Problem::at(path, &Language::extensions())).transpose()?;
         let (mut entrants, mut problem) = entrants(&self.files, self.function.as_deref(), target)?;
         if self.reference {

@@ -4,9 +4,12 @@ mod analyze;
 mod check;
 mod compare;
 mod contest;
+mod corpus;
 mod diff;
 mod doctor;
 mod fuzz;
+mod gate;
+mod health;
 mod hunting;
 mod import;
 mod machine;
@@ -47,6 +50,9 @@ enum Command {
     Diff(diff::Diff),
     Fuzz(fuzz::Fuzz),
     Contest(contest::Contest),
+    Corpus(corpus::Corpus),
+    Gate(gate::Gate),
+    Health(health::Health),
     Portfolio(portfolio::Portfolio),
     Prompts(prompts::Prompts),
     Import(import::Import),
@@ -75,6 +81,9 @@ pub fn main() -> Exit {
         Command::Diff(command) => command.execute(),
         Command::Fuzz(command) => command.execute(),
         Command::Contest(command) => command.execute(),
+        Command::Corpus(command) => command.execute(),
+        Command::Gate(command) => command.execute(),
+        Command::Health(command) => command.execute(),
         Command::Portfolio(command) => command.execute(),
         Command::Prompts(command) => command.execute(),
         Command::Import(command) => command.execute(),
@@ -91,6 +100,15 @@ pub fn main() -> Exit {
 fn read_matrix(folder: &Path) -> Result<(Matrix, Option<Manifest>)> {
     let manifest = if Manifest::is_in(folder) { Manifest::of_finished_run(folder)? } else { None };
     Ok((Matrix::read(folder)?, manifest))
+}
+
+/// The text of a `--why`.
+fn reason(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        "" => Err("give a reason"),
+        long if long.len() > 10_000 => Err("give at most 10,000 bytes"),
+        reason => Ok(reason.to_owned()),
+    }
 }
 
 /// Prints a result. A reader that stops early, such as `head`, is no error.

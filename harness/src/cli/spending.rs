@@ -16,12 +16,17 @@ pub struct Spending {
     max_cost: Option<f64>,
 }
 
-fn amount(text: &str) -> Result<f64, &'static str> {
+pub fn amount(text: &str) -> Result<f64, &'static str> {
     let amount = text.parse().ok().filter(|amount| (0.0..f64::INFINITY).contains(amount));
     amount.ok_or("give a number of at least 0, such as 2.50, with no currency sign")
 }
 
 impl Spending {
+    /// For a command whose own flags ask for replies.
+    pub fn at_most(max_cost: Option<f64>) -> Self {
+        Self { generate: true, max_cost }
+    }
+
     pub fn purse(&self) -> Purse {
         Purse::new(self.max_cost)
     }

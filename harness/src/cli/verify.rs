@@ -92,7 +92,8 @@ impl Verify {
                 "give a run folder, such as results/nx",
             )
         })?;
-        let experiment = Experiment::load(&self.experiment_folder(&manifest.provenance, &manifest.plan.experiment)?)?;
+        let folder = self.experiment_folder(&manifest.provenance, &manifest.plan.experiment)?;
+        let experiment = Experiment::load_as_of(&folder, Some(manifest.plan.hashes.clone()))?;
         let (tables, rerun) = self.run_again(&experiment, &manifest)?;
         // Another nxlab must reproduce its predecessors, so its own version excuses nothing.
         let is_the_same = |(tool, version)| tool == "nxlab" || rerun.plan.toolchains.get(tool) == Some(version);

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Generator, Prompt, Sampling, Slot};
 use crate::error::{Doing, Error, Result};
 use crate::files::{lock, open_for_appending, write_whole};
+use crate::language::{Cause, Code, Death, Ending, Language};
 use crate::text::{Text, json_line, read_bytes};
 
 const FORMAT: u32 = 1;
@@ -54,6 +55,17 @@ pub struct Reply {
 impl Reply {
     pub fn slot(&self) -> Slot {
         Slot { problem: self.problem.clone(), language: self.language.clone(), sample: self.sample }
+    }
+
+    /// The code of `function` in it, or why there is none.
+    pub fn code(&self, language: Language, function: &str) -> Result<Code, Death> {
+        let ending = match self.finish {
+            Some(Finish::Refusal) => return Err(Death::new(Cause::NoCode, "the model refused")),
+            Some(Finish::Stop) => Ending::Complete,
+            Some(Finish::Length) => Ending::CutOff,
+            None => Ending::Unknown,
+        };
+        language.extract(&self.reply, function, ending)
     }
 
     /// Binds the reply to the prompt that it answers.
@@ -170,6 +182,11 @@ impl Store {
             }
         }
         Ok(unanswered)
+    }
+
+    /// The latest in each slot, stale or not.
+    pub fn latest(&self) -> impl Iterator<Item = &Reply> {
+        self.replies.values().filter_map(|lines| lines.last().map(|(_, reply)| reply))
     }
 
     /// The first line whose slot `wanted` rejects.

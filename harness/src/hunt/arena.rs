@@ -8,7 +8,7 @@ use super::way::{Verdict, verdict};
 use crate::battery::{Breach, Checks};
 use crate::error::Result;
 use crate::problem::Problem;
-use crate::substrate::{Bench, Failure, Likeness, Limits, Program, read_outcome};
+use crate::substrate::{Bench, Call, Failure, Likeness, Limits, Program, read_outcome};
 use crate::value::{Value, wire};
 
 /// A search gives a call this much less than its whole budget, so that inputs which hang cost little.
@@ -79,6 +79,18 @@ impl<'a> Contender<'a> {
     }
 }
 
+impl Said {
+    /// With no check asked yet.
+    pub fn of(call: &Call, problem: &Problem) -> Self {
+        Self {
+            measured: read_outcome(&call.measured, problem),
+            on_wasm: call.on_wasm.as_ref().map(|outcome| read_outcome(outcome, problem)),
+            diverges: call.likeness(|native, wasm| problem.agree(native, wasm)) == Likeness::Divergent,
+            breaches: Vec::new(),
+        }
+    }
+}
+
 impl Round {
     pub fn has_a_time_out(&self) -> bool {
         self.said.iter().any(|said| said.measured.as_ref().is_err_and(Failure::is_timeout))
@@ -118,13 +130,7 @@ impl Arena<'_> {
     }
 
     fn ask(&self, contender: &Contender, inputs: &[&[u8]], limits: &Limits) -> Result<Vec<Said>> {
-        let said = contender.program.run(inputs, limits)?.into_iter().map(|call| Said {
-            measured: read_outcome(&call.measured, self.problem),
-            on_wasm: call.on_wasm.as_ref().map(|outcome| read_outcome(outcome, self.problem)),
-            diverges: call.likeness(|native, wasm| self.problem.agree(native, wasm)) == Likeness::Divergent,
-            breaches: Vec::new(),
-        });
-        Ok(said.collect())
+        Ok(contender.program.run(inputs, limits)?.iter().map(|call| Said::of(call, self.problem)).collect())
     }
 
     fn check(&self, seat: usize, rounds: &mut [(&mut Round, &[u8])], limits: &Limits) -> Result<()> {

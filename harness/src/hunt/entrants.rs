@@ -11,6 +11,7 @@ use crate::problem::{Domain, MOST_ARGUMENTS, Problem, Signature, Source};
 use crate::text::{Text, nearest};
 use crate::value::Type;
 
+pub const MOST_FILES: usize = 64;
 const MOST_FILE_BYTES: u64 = 2 << 20;
 /// Of an argument that is a list, a map or a string.
 const LENGTHS: RangeInclusive<usize> = 0..=32;
@@ -19,6 +20,7 @@ const GIVE_TYPES: &str =
 const WRAP_IT: &str = "call it from a function whose types docs/diff-and-fuzz.md lists, and compare that";
 
 /// One implementation, ready to build.
+#[derive(Clone)]
 pub struct Entrant {
     pub name: String,
     pub language: Language,
@@ -41,22 +43,30 @@ pub fn entrants(paths: &[PathBuf], function: Option<&str>, target: Option<Proble
         None => shared_function(&files)?,
     };
     let problem = target.map_or_else(|| problem_of(&files, &chosen), Ok)?;
-    let entrant = |(file, function): (&File, &Function)| {
-        let fits = |head: &&Head| {
-            (head.input_type(), &head.returns) == (problem.signature.input_type(), &problem.signature.returns)
-        };
-        let adapter = function.head.as_ref().ok().filter(fits).and_then(|head| head.adapter.as_ref());
-        Entrant {
-            name: file.text.origin.clone(),
-            language: file.language,
-            source: (file.language.adopt)(&file.text.content) + adapter.map_or("", |adapter| &adapter.source),
-            function: adapter.map_or(&*function.name, |_| Adapter::FUNCTION).to_owned(),
-        }
-    };
-    Ok((files.iter().zip(chosen).map(entrant).collect(), problem))
+    Ok((files.iter().zip(chosen).map(|(file, function)| file.entrant(function, &problem)).collect(), problem))
+}
+
+pub fn check_files(paths: &[PathBuf]) -> Result<()> {
+    if paths.len() > MOST_FILES {
+        return Err(Error::input(
+            "FILE",
+            format!("there are {} files", paths.len()),
+            format!("give at most {MOST_FILES}"),
+        ));
+    }
+    paths.iter().duplicates().next().map_or(Ok(()), |twice| {
+        Err(Error::input(twice.display(), "the file is given twice", "name each implementation once"))
+    })
 }
 
 impl Entrant {
+    /// The file's text, and its entrant unless it lacks the function.
+    pub fn read(path: &Path, function: &str, problem: &Problem) -> Result<(Text, Option<Self>)> {
+        let file = File::read(path)?;
+        let entrant = file.find(function).map(|function| file.entrant(function, problem));
+        Ok((file.text, entrant))
+    }
+
     pub fn with_its_exact_twin(self) -> Result<[Self; 2]> {
         if self.language != Language::PYTHON {
             return Err(Error::input(&self.name, "--exact runs only Python", "leave out this file, or --exact"));
@@ -88,6 +98,19 @@ impl File {
         let mut functions = (language.functions)(&text.content);
         functions.retain(|function| !(language == Language::RUST && function.name == "main"));
         Ok(Self { text, language, functions })
+    }
+
+    fn entrant(&self, function: &Function, problem: &Problem) -> Entrant {
+        let fits = |head: &&Head| {
+            (head.input_type(), &head.returns) == (problem.signature.input_type(), &problem.signature.returns)
+        };
+        let adapter = function.head.as_ref().ok().filter(fits).and_then(|head| head.adapter.as_ref());
+        Entrant {
+            name: self.text.origin.clone(),
+            language: self.language,
+            source: (self.language.adopt)(&self.text.content) + adapter.map_or("", |adapter| &adapter.source),
+            function: adapter.map_or(&*function.name, |_| Adapter::FUNCTION).to_owned(),
+        }
     }
 
     /// The last of that name, as in a script, or else one that is spelt like it in another case.

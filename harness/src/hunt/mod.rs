@@ -12,10 +12,10 @@ mod survivors;
 mod sweep;
 mod way;
 
-pub use arena::{Answer, Arena, Contender, Judging, Pace, Round};
+pub use arena::{Answer, Arena, Contender, Judging, Pace, Round, Said};
 pub use corpus::Corpus;
-pub use entrants::{Entrant, entrants};
-pub use finding::Finding;
+pub use entrants::{Entrant, MOST_FILES, check_files, entrants};
+pub use finding::{Finding, smallest};
 pub use search::{Effort, Fuzzing, fuzz, random_batches, search_at_random, seeds};
 pub use steering::{Steering, fuzzer};
 pub use survivors::{Pool, fuzz_survivors};

@@ -78,6 +78,11 @@ impl<'a> Sweep<'a> {
         self.ways.len()
     }
 
+    /// Neither runs nor counts these from now on.
+    pub fn skip(&mut self, inputs: impl Iterator<Item = Value>) {
+        self.seen.extend(inputs.map(|input| self.hasher.hash_one(&input)));
+    }
+
     /// Skips the inputs that it has had. Returns the position of each one that was the first of its way.
     pub fn add(&mut self, inputs: &[Value]) -> Result<Vec<usize>> {
         let mut is_fresh = |input: &Value| self.seen.insert(self.hasher.hash_one(input));

@@ -1,28 +1,27 @@
 //! Loads a target: one function to implement, with its spec, typed arguments and reference.
 
+pub mod corpus;
 mod domain;
+mod file;
 mod pattern;
 mod signature;
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use serde_json::Value as Json;
-use toml::Spanned;
 
-use domain::{Bounds, Number};
 pub use domain::{Domain, Lengths, USUAL_FLOATS, USUAL_LENGTHS};
+use file::{ProblemFile, equality, signature_and_domain};
 pub use pattern::Pattern;
 pub use signature::Signature;
 
 use crate::error::{Doing, Error, Result};
 use crate::files::folder_of;
 use crate::lab::{self, Lab, check_name};
-use crate::text::{Text, json_line};
-use crate::value::{Equality, Type, Value};
+use crate::text::Text;
+use crate::value::{Equality, Value};
 
 const MANUAL: &str = "docs/targets.md";
-const TYPES: &str = "the types are bool, int, float, string, list<T>, option<T>, tuple<A, B, …> and map<T>";
 pub const MOST_ARGUMENTS: usize = 12;
 
 pub struct Problem {
@@ -38,6 +37,8 @@ pub struct Problem {
     pub equality: Equality,
     /// The edge cases, then the corpus.
     pub cases: Vec<Case>,
+    /// The whole log, of which the standing checks are the last of the cases.
+    pub corpus: Vec<corpus::Entry>,
     /// The first, if any, gives the answers.
     pub references: Vec<Source>,
     /// Defines `normalize`, invariants and relations.
@@ -51,52 +52,11 @@ pub struct Source {
 }
 
 /// An input that the target's author wrote down.
+#[derive(Clone)]
 pub struct Case {
     pub place: String,
     pub input: Value,
     pub expect: Option<Value>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ProblemFile {
-    #[serde(rename = "title")]
-    _title: Option<String>,
-    tier: Option<Spanned<u8>>,
-    function: Spanned<String>,
-    returns: Spanned<String>,
-    #[serde(default)]
-    edge_cases: Vec<Spanned<String>>,
-    tolerance: Option<Spanned<f64>>,
-    unordered: Option<Spanned<bool>>,
-    args: Vec<ArgumentTable>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ArgumentTable {
-    name: Spanned<String>,
-    r#type: Spanned<String>,
-    range: Option<Vec<Number>>,
-    pattern: Option<String>,
-    len: Option<Vec<usize>>,
-    item: Option<Box<Bounds>>,
-    fields: Option<Vec<Bounds>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct CorpusLine {
-    input: Json,
-    /// `Some(Null)` expects an empty option.
-    #[serde(default, deserialize_with = "present")]
-    expect: Option<Json>,
-    #[serde(rename = "why")]
-    _why: Option<String>,
-}
-
-fn present<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Json>, D::Error> {
-    Json::deserialize(field).map(Some)
 }
 
 impl Problem {
@@ -109,24 +69,28 @@ impl Problem {
 
     /// `path` is a target's folder, its `problem.toml`, or the name of one in the current lab or built in.
     pub fn at(path: &Path, extensions: &[&'static str]) -> Result<Self> {
-        let mut lab = Lab::new(PathBuf::new());
+        Self::noting(&mut Lab::new(PathBuf::new()), path, extensions)
+    }
+
+    /// Like [`Self::at`], and leaves the hashes of its files in `lab`, whose root is the current folder.
+    pub fn noting(lab: &mut Lab, path: &Path, extensions: &[&'static str]) -> Result<Self> {
         let folder = folder_of(path);
         let shown = folder.components().as_path().to_string_lossy();
         if !folder.is_dir() {
             let name = shown.trim_start_matches("targets/");
-            return Self::find(&mut lab, name, &shown, extensions);
+            return Self::find(lab, name, &shown, extensions);
         }
         let absolute = folder.canonicalize().on_file("open", &folder)?;
         let name = absolute.file_name().unwrap_or_default().to_string_lossy();
         check_name(&shown, &name)?;
-        Self::load(&mut lab, lab::Source::Lab, &shown, &name, extensions)
+        Self::load(lab, lab::Source::Lab, &shown, &name, extensions)
     }
 
     /// Of a function that has no target. `origin` is the file that gave its types.
     pub fn bare(origin: String, signature: Signature, domain: Domain) -> Self {
-        let (tier, spec, equality, cases, references, checks) = Default::default();
+        let (tier, spec, equality, cases, corpus, references, checks) = Default::default();
         let name = signature.function.clone();
-        Self { name, origin, tier, spec, signature, domain, equality, cases, references, checks }
+        Self { name, origin, tier, spec, signature, domain, equality, cases, corpus, references, checks }
     }
 
     /// `folder` is relative to the lab.
@@ -154,6 +118,7 @@ impl Problem {
             references: sources(&mut read, "reference", extensions)?,
             checks: sources(&mut read, "checks", extensions)?.into_iter().next(),
             cases: Vec::new(),
+            corpus: Vec::new(),
             signature,
             domain,
         };
@@ -174,11 +139,16 @@ impl Problem {
             })?;
             problem.add_case(place, &json, None)?;
         }
-        for (place, line) in read("corpus.jsonl")?.iter().flat_map(Text::filled_lines) {
-            let line: CorpusLine = json_line(&place, line, MANUAL)?;
-            problem.add_case(place, &line.input, line.expect.as_ref())?;
+        let log = corpus::entries(corpus_text(lab, source, folder)?.as_ref())?;
+        for (entry, input) in log.iter().filter_map(|entry| Some((entry, entry.standing_input()?))) {
+            problem.add_case(entry.place.clone(), input, entry.line.expect.as_ref())?;
         }
-        Ok(problem)
+        Ok(Self { corpus: log, ..problem })
+    }
+
+    /// How many of the first cases are edge cases.
+    pub fn edge_cases(&self) -> usize {
+        self.cases.len() - self.corpus.iter().filter_map(corpus::Entry::standing_input).count()
     }
 
     /// Only a model needs one.
@@ -218,18 +188,34 @@ impl Problem {
         Ok(input)
     }
 
-    fn add_case(&mut self, place: String, input: &Json, expect: Option<&Json>) -> Result<()> {
+    pub fn read_case(&self, place: String, input: &Json, expect: Option<&Json>) -> Result<Case> {
         let input = self.read_input(&place, input)?;
         let expect = expect.map(|json| Value::from_json(json, &self.signature.returns)).transpose();
         let expect = expect.map_err(|fault| Error::input(&place, fault, "give `expect` the function's return type"))?;
-        self.cases.push(Case { place, input, expect });
-        Ok(())
+        Ok(Case { place, input, expect })
+    }
+
+    fn add_case(&mut self, place: String, input: &Json, expect: Option<&Json>) -> Result<()> {
+        self.read_case(place, input, expect).map(|case| self.cases.push(case))
     }
 
     pub fn input_advice(&self) -> String {
         let names: Vec<&str> = self.signature.arguments.iter().map(|(name, _)| name.as_str()).collect();
         format!("write an input as a JSON array of the arguments: [{}]", names.join(", "))
     }
+}
+
+/// As it was when the lab's pins were taken, if it has any.
+fn corpus_text(lab: &mut Lab, source: lab::Source, folder: &str) -> Result<Option<Text>> {
+    let path = format!("{folder}/{}", corpus::FILE);
+    let Some(pins) = &lab.pins else {
+        return lab.read(source, &path);
+    };
+    let Some(pin) = pins.get(&path).cloned() else {
+        return Ok(None);
+    };
+    let text = lab.read(source, &path)?.map(|text| corpus::as_of(text, &pin));
+    Ok(text.inspect(|text| lab.note(&path, text)))
 }
 
 fn missing(place: impl std::fmt::Display, purpose: &str) -> Error {
@@ -244,90 +230,4 @@ fn sources(
     let find =
         |&extension: &&'static str| Ok(read(&format!("{stem}.{extension}"))?.map(|text| Source { extension, text }));
     extensions.iter().map(find).filter_map(Result::transpose).collect()
-}
-
-fn signature_and_domain(text: &Text, file: &ProblemFile) -> Result<(Signature, Domain)> {
-    let parse_type = |spelt: &Spanned<String>| {
-        spelt.get_ref().parse::<Type>().map_err(|fault| Error::input(text.place(spelt.span()), fault, TYPES))
-    };
-    if !(1..=MOST_ARGUMENTS).contains(&file.args.len()) {
-        return Err(Error::input(
-            &text.origin,
-            format!("the function has {} arguments", file.args.len()),
-            format!("give 1 to {MOST_ARGUMENTS} [[args]] tables"),
-        ));
-    }
-    let mut arguments: Vec<(String, Type)> = Vec::new();
-    let mut domains = Vec::new();
-    for table in &file.args {
-        let (name, of) = (identifier(text, &table.name)?, parse_type(&table.r#type)?);
-        let place = text.place(table.name.span());
-        if arguments.iter().any(|(earlier, _)| *earlier == name) {
-            return Err(Error::input(place, format!("two arguments are called `{name}`"), "rename one"));
-        }
-        let bounds = Bounds {
-            range: table.range.clone(),
-            pattern: table.pattern.clone(),
-            len: table.len.clone(),
-            item: table.item.clone(),
-            fields: table.fields.clone(),
-        };
-        domains.push(Domain::new(&of, &bounds).map_err(|fault| {
-            Error::input(
-                place,
-                format!("argument `{name}`: {fault}"),
-                format!("correct its bounds; {MANUAL} describes them"),
-            )
-        })?);
-        arguments.push((name, of));
-    }
-    let signature =
-        Signature { function: identifier(text, &file.function)?, arguments, returns: parse_type(&file.returns)? };
-    Ok((signature, Domain::Tuple(domains)))
-}
-
-fn identifier(text: &Text, spelt: &Spanned<String>) -> Result<String> {
-    let name = spelt.get_ref();
-    if name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    {
-        return Ok(name.clone());
-    }
-    Err(Error::input(
-        text.place(spelt.span()),
-        format!("{name:?} is not an identifier"),
-        "use ASCII letters, digits and _, starting with a letter",
-    ))
-}
-
-fn equality(text: &Text, file: &ProblemFile, returns: &Type) -> Result<Equality> {
-    if let Some(tolerance) = &file.tolerance {
-        let place = text.place(tolerance.span());
-        if !returns.holds(&|inner| *inner == Type::Float) {
-            return Err(Error::input(
-                place,
-                format!("a tolerance is for floats, and {returns} holds none"),
-                "remove it",
-            ));
-        }
-        if !(0.0..1.0).contains(tolerance.get_ref()) {
-            return Err(Error::input(
-                place,
-                format!("the tolerance {tolerance} is not at least 0 and below 1"),
-                "use a small number, such as 1e-9",
-            ));
-        }
-    }
-    let unordered = file.unordered.as_ref().filter(|flag| *flag.get_ref());
-    if let Some(flag) = unordered.filter(|_| !matches!(returns.without_option(), Type::List(_))) {
-        return Err(Error::input(
-            text.place(flag.span()),
-            format!("`unordered` is for lists, and the function returns {returns}"),
-            "remove it",
-        ));
-    }
-    Ok(Equality {
-        tolerance: file.tolerance.as_ref().map(|tolerance| *tolerance.get_ref()),
-        unordered: unordered.is_some(),
-    })
 }

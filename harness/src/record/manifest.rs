@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +9,7 @@ use super::{Choices, Constants};
 use crate::error::{Doing, Error, Result};
 use crate::experiment::{Settings, UNIT_SIZES};
 use crate::files::write_whole;
+use crate::git;
 use crate::language::{Language, Platform};
 use crate::text::Text;
 
@@ -155,15 +155,10 @@ impl Provenance {
     pub fn new(experiment: &Path, lab: &Path, run_folder: &Path, sandboxed: bool) -> Result<Self> {
         let absolute = |path: &Path| path.canonicalize().on_file("open", path);
         let (experiment, run_folder) = (absolute(experiment)?, absolute(run_folder)?);
-        let git = |arguments: &[&str]| {
-            let output =
-                Command::new("git").arg("--no-optional-locks").arg("-C").arg(lab).args(arguments).output().ok()?;
-            output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
-        };
         Ok(Self {
             experiment_path: pathdiff::diff_paths(&experiment, run_folder).unwrap_or(experiment),
-            commit: git(&["rev-parse", "HEAD"]),
-            dirty: git(&["status", "--porcelain", "--", "targets", "generators", "experiments"])
+            commit: git::head(lab),
+            dirty: git::text(lab, ["status", "--porcelain", "--", "targets", "generators", "experiments"])
                 .map(|changes| !changes.is_empty()),
             sandboxed,
         })

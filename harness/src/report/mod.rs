@@ -2,7 +2,10 @@
 
 mod comparison;
 pub mod contest;
+pub mod corpus;
 mod findings;
+mod gate;
+pub mod health;
 pub mod outlook;
 mod plots;
 mod portfolio;
@@ -17,6 +20,7 @@ use serde_json::{Map, Value, json};
 
 pub use comparison::Comparison;
 pub use findings::Findings;
+pub use gate::Verdict;
 pub use plots::PlotSize;
 pub use portfolio::Advice;
 pub use prose::aligned;

@@ -51,6 +51,15 @@ pub fn call(function: &str, input: &serde_json::Value) -> String {
     label(&format!("{function}({arguments})"), MOST_CHARS)
 }
 
+/// A command, unless it is too long to paste or holds what a terminal would obey.
+pub fn printable(command: String) -> String {
+    if command.len() <= MOST_CHARS && !command.contains(char::is_control) {
+        command
+    } else {
+        "--json gives the command.".to_owned()
+    }
+}
+
 /// The first `names` columns are aligned left, and the others right.
 pub fn aligned(names: usize, rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut table = comfy_table::Table::new();

@@ -104,6 +104,16 @@ impl<'a> Bench<'a> {
         Self::prepare_on(&self.substrates[&language], source, signature)
     }
 
+    /// On the measured substrate alone.
+    pub fn prepare_measured(
+        &self,
+        language: Language,
+        source: &str,
+        signature: &Signature,
+    ) -> Result<Result<Program<'_>, Rejection>> {
+        Self::prepare_on(&self.substrates[&language][..1], source, signature)
+    }
+
     /// On one substrate: Wasm where there is a choice, so that a hang costs fuel rather than a backstop.
     pub fn prepare_once(
         &self,

@@ -2,15 +2,20 @@
 
 mod shown;
 
+use std::path::Path;
+
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use shown::{Ending, Kind, Shown};
+pub use shown::Ending;
+use shown::{Kind, Shown};
 
 use super::prose::{counted, label};
 use crate::error::Exit;
 use crate::hunt::{Finding, Fuzzing, Judging, Sweep, Tally};
+use crate::problem::Problem;
+use crate::ratchet::growth::promotion;
 use crate::text::visible;
 
 const WHAT_EXACT_FINDS: &str =
@@ -54,6 +59,22 @@ impl Findings {
         self.findings.extend(other.findings);
         self.notes = self.notes.into_iter().chain(other.notes).rev().unique().collect_vec().into_iter().rev().collect();
         Self { tally: self.tally.and(other.tally), ..self }
+    }
+
+    /// Gives each finding the command that adds it to the corpus in `folder`. `files` are the user's, and `command` found it.
+    pub fn offer_promotion(
+        &mut self,
+        folder: &Path,
+        problem: &Problem,
+        files: &[&str],
+        function: Option<&str>,
+        command: &str,
+    ) {
+        for finding in self.findings.iter_mut().filter(|finding| !finding.depends_on_order) {
+            let needs_an_answer = problem.reference().is_none() && !finding.shows_who_is_wrong();
+            let why = format!("found by {command}");
+            finding.promote = Some(promotion(folder, &finding.input, &why, files, function, needs_an_answer));
+        }
     }
 
     pub fn exit(&self) -> Exit {

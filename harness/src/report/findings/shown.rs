@@ -8,7 +8,7 @@ use crate::battery::Breach;
 use crate::hunt::{Answer, Arena, Finding, Way};
 use crate::language::Platform;
 use crate::record::FailureKind;
-use crate::report::prose::{MOST_CHARS, call, counted, label};
+use crate::report::prose::{MOST_CHARS, call, counted, label, printable};
 use crate::substrate::{Failure, read_outcome};
 use crate::table::word;
 use crate::text::visible;
@@ -17,13 +17,15 @@ use crate::value::Value;
 #[derive(Serialize)]
 pub struct Shown {
     /// The array of arguments.
-    input: Json,
+    pub input: Json,
     pub kind: Kind,
     answers: Vec<Given>,
     /// How many of those compared went this way.
     inputs: usize,
-    depends_on_order: bool,
+    pub depends_on_order: bool,
     minimal: bool,
+    /// The command that makes it a check. `None` without a target's folder.
+    pub promote: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -101,7 +103,15 @@ impl Shown {
             inputs,
             depends_on_order,
             minimal,
+            promote: None,
         }
+    }
+
+    /// Without a reference: one file gives no value, breaks a check, or differs from itself.
+    pub fn shows_who_is_wrong(&self) -> bool {
+        let is_at_fault = |given: &Given| given.result.detail.is_some() || !given.broken.is_empty();
+        let diverges = |(a, b): (&Given, &Given)| a.file == b.file && a.result != b.result;
+        self.answers.iter().any(is_at_fault) || self.answers.iter().tuple_windows().any(diverges)
     }
 
     pub fn text(&self, number: usize, function: &str, replay: &str) -> String {
@@ -141,6 +151,7 @@ impl Shown {
             (true, _) => "It depends on the order of calls, and doesn't show alone: a file keeps state.".to_owned(),
         };
         lines.push(format!("   Seen on {}. {how}", counted(self.inputs, "input")));
+        lines.extend(self.promote.clone().map(|command| format!("   To keep it: {}", printable(command))));
         lines.join("\n")
     }
 }

@@ -4,26 +4,15 @@ use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use itertools::Itertools;
 
+use crate::git;
+
 /// By path within `folder`. The error says why that can't be told.
 pub fn lines_added(folder: &Path) -> Result<HashMap<PathBuf, usize>, &'static str> {
-    let git = |arguments: &str| {
-        let mut command = Command::new("git");
-        // Set by a commit hook, they would point at another repository.
-        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env("GIT_NO_LAZY_FETCH", "1");
-        let output = command
-            .arg("-C")
-            .arg(folder)
-            .args(arguments.split_whitespace())
-            .output()
-            .map_err(|_| "git is not installed")?;
-        output.status.success().then_some(output.stdout).ok_or("git can't read a history here")
-    };
-    // A repository's own settings could name programs for git to run.
-    let log = |arguments: &str| git(&format!("log --no-show-signature --no-ext-diff --no-textconv {arguments}"));
+    let git = |arguments: &str| git::ask(folder, arguments.split_whitespace());
+    let log = |arguments: &str| git::ask(folder, git::LOG.into_iter().chain(arguments.split_whitespace()));
     let is_shallow = git("rev-parse --is-shallow-repository")?.starts_with(b"true");
     if log("-1 --format=%h -- .")?.is_empty() {
         return Err("nothing here is committed");

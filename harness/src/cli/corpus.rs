@@ -1,0 +1,138 @@
+//! `nxlab corpus`
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use serde_json::{Value as Json, json};
+
+use super::machine::Machine;
+use super::progress::Progress;
+use super::{print, reason};
+use crate::campaign::on_workers;
+use crate::error::{Error, Exit, Result};
+use crate::event::Event;
+use crate::hunt::check_files;
+use crate::language::Language;
+use crate::problem::{Case, Problem};
+use crate::ratchet::Mode;
+use crate::ratchet::gate::{self, Candidate};
+use crate::ratchet::growth::{self, Log};
+use crate::report::corpus as report;
+
+/// Add to a target's corpus of checks, list it, or retire a check
+#[derive(clap::Args)]
+pub struct Corpus {
+    #[command(subcommand)]
+    action: Action,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    Add(Add),
+    /// Show every check and release. Fails if a line was edited or deleted
+    List {
+        /// The target's folder
+        target: PathBuf,
+    },
+    /// Retire a check, by appending which kind of regression is let back in
+    Release {
+        /// The target's folder
+        target: PathBuf,
+        /// The check's ID, or the start of it
+        id: String,
+        /// Which kind of regression may now come back, and why that is acceptable
+        #[arg(long, value_name = "TEXT", value_parser = reason)]
+        why: String,
+    },
+}
+
+/// Append a check. It is refused unless it fails on an implementation
+#[derive(clap::Args)]
+struct Add {
+    /// The target's folder
+    target: PathBuf,
+    /// A JSON array of the arguments
+    #[arg(long, value_name = "JSON", allow_negative_numbers = true)]
+    input: String,
+    /// The right answer [default: the reference's]
+    #[arg(long, value_name = "JSON", allow_negative_numbers = true)]
+    expect: Option<String>,
+    /// What the check guards against
+    #[arg(long, value_name = "TEXT", value_parser = reason)]
+    why: String,
+    /// An implementation that fails it. Of several, one is enough
+    #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
+    fails_on: Vec<PathBuf>,
+    /// What the function is called there [default: as in the target]
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Corpus {
+    pub fn execute(self) -> Result<Exit> {
+        let (exit, text, json) = match &self.action {
+            Action::Add(add) => add.execute()?,
+            Action::List { target } => {
+                let log = Log::read(target)?;
+                (
+                    if log.lapses.is_empty() { Exit::Done } else { Exit::CheckFailed },
+                    report::text(&log),
+                    report::json(&log),
+                )
+            }
+            Action::Release { target, id, why } => {
+                let id = Log::read(target)?.release(id, why)?;
+                (Exit::Done, format!("Released {id}: it no longer runs."), json!({"released": id}))
+            }
+        };
+        print(if self.json { json.to_string() } else { text }).map(|()| exit)
+    }
+}
+
+impl Add {
+    fn case(&self, problem: &Problem) -> Result<Case> {
+        let parse = |flag: &str, text: &str, advice: &str| {
+            serde_json::from_str::<Json>(text)
+                .map_err(|error| Error::input(flag, format!("this is not JSON: {error}"), advice))
+        };
+        let input = parse("--input", &self.input, &problem.input_advice())?;
+        let expect = self
+            .expect
+            .as_ref()
+            .map(|text| parse("--expect", text, "give the right answer, with a string in double quotes"));
+        problem.read_input("--input", &input)?;
+        problem
+            .read_case("--expect".to_owned(), &input, expect.transpose()?.as_ref())
+            .map(|case| Case { place: "the new check".to_owned(), ..case })
+    }
+
+    fn execute(&self) -> Result<(Exit, String, Json)> {
+        let mut log = Log::read(&self.target)?;
+        let mut problem = Problem::at(&log.folder, &Language::extensions())?;
+        check_files(&self.fails_on)?;
+        let case = self.case(&problem)?;
+        let read = |path: &PathBuf| Candidate::read(path, self.function.as_deref(), &problem);
+        let candidates: Vec<Candidate> = self.fails_on.iter().map(read).try_collect()?;
+        growth::prepare_to_try(&mut problem, &case, &candidates);
+        let progress = Progress::new();
+        let listener = &|event: Event| progress.show(event);
+        let sandbox = self.machine.sandbox(listener)?;
+        let setup = self.machine.setup(&sandbox, gate::platforms(Mode::Standard));
+        let showing = on_workers(self.machine.jobs, || {
+            let bench = gate::bench(&gate::languages(&problem, &candidates), &setup, listener)?;
+            growth::first_showing(&problem, &candidates, &bench, listener)
+        })?;
+        let Some(showing) = showing else {
+            let json = json!({"added": false, "id": null, "failed_on": null, "how": null});
+            return Ok((Exit::CheckFailed, report::refusal(&problem, &case, &candidates), json));
+        };
+        let (id, is_new) = log.add(&case, &self.why, &showing, &problem)?;
+        let json = json!({"added": is_new, "id": id, "failed_on": showing.candidate.name, "how": showing.counterexample.how(&problem)});
+        Ok((Exit::Done, report::addition(&problem, &id, is_new, &showing), json))
+    }
+}

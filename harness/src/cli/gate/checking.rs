@@ -1,0 +1,96 @@
+//! `nxlab gate --check`
+
+use std::path::Path;
+use std::time::Instant;
+
+use itertools::Itertools;
+use serde_json::json;
+
+use super::judging::{Heard, Hearing, report_health};
+use super::{Gate, exit_of, read_files};
+use crate::campaign::on_workers;
+use crate::cli::print;
+use crate::cli::progress::Progress;
+use crate::error::{Exit, Result};
+use crate::event::Event;
+use crate::ratchet::evidence::Outcome;
+use crate::ratchet::{Assessment, Proof, Settings, Target, gate};
+use crate::table::word;
+
+impl Gate {
+    pub(super) fn check_proof(&self, path: &Path, start: Instant) -> Result<Exit> {
+        let proof = match Proof::read(path)? {
+            Ok(proof) => proof,
+            Err(fault) => return self.refuse(path, &[fault]),
+        };
+        let mut changes = proof.changed_files(path);
+        changes.extend(proof.changed_commit(path).filter(|_| !self.any_commit));
+        if let Some(least) = self.mode.filter(|&least| least > proof.mode && !self.rerun) {
+            changes.push(format!("it is of {} mode, and --mode asks for {}", word(proof.mode), word(least)));
+        }
+        if changes.is_empty() {
+            changes = self.changed_tools(&proof, path)?;
+        }
+        if !changes.is_empty() {
+            return self.refuse(path, &changes);
+        } else if self.rerun {
+            return self.rerun(&proof, path, start);
+        }
+        let files = proof.files(path).iter().map(|file| file.display().to_string()).join(", ");
+        let dispute = if proof.disagreements > 0 { " They disagree with each other." } else { "" };
+        let text = format!(
+            "{} holds: nothing has changed since {} mode found no counterexample in {} inputs for {files}.{dispute}",
+            path.display(),
+            word(proof.mode),
+            proof.inputs
+        );
+        print(if self.json {
+            json!({"verdict": Outcome::Pass, "changed": [], "rerun": null}).to_string()
+        } else {
+            text
+        })?;
+        Ok(Exit::Done)
+    }
+
+    fn refuse(&self, path: &Path, changes: &[String]) -> Result<Exit> {
+        let text =
+            format!("fail: {} doesn't hold.\n  {}\n  help: run the gate again", path.display(), changes.join("\n  "));
+        print(if self.json {
+            json!({"verdict": Outcome::Fail, "changed": changes, "rerun": null}).to_string()
+        } else {
+            text
+        })?;
+        Ok(Exit::CheckFailed)
+    }
+
+    fn changed_tools(&self, proof: &Proof, path: &Path) -> Result<Vec<String>> {
+        let progress = Progress::new();
+        let listener = &|event: Event| progress.show(event);
+        let (sandbox, languages) = (self.machine.sandbox(listener)?, proof.languages(path)?);
+        let setup = self.machine.setup(&sandbox, gate::platforms(proof.mode));
+        on_workers(self.machine.jobs, || Ok(proof.changed_tools(&gate::bench(&languages, &setup, listener)?.releases)))
+    }
+
+    /// With the lab's own settings, and in no lighter mode than the risk or `--mode` calls for. Every candidate must survive.
+    fn rerun(&self, proof: &Proof, path: &Path, start: Instant) -> Result<Exit> {
+        let (target, function) = (Target::open(&proof.target(path))?, proof.function.as_deref());
+        let settings = Settings::of_lab(&target.lab)?;
+        let assessment = Assessment::new(target.problem.tier, None, &settings);
+        let mode = proof.mode.max(self.mode.unwrap_or(assessment.risk.mode()));
+        let source = read_files(&proof.files(path), function, &target)?;
+        let hearing = Hearing { target, settings, assessment, mode, source, function, start };
+        let Heard { run, outcome_for_all: outcome, text, json } = self.hear(&hearing, None)?;
+        let last = match outcome {
+            Outcome::Pass => format!("{} holds, and the rerun bears it out.", path.display()),
+            Outcome::Fail => format!("fail: {} doesn't hold, since a candidate that it names fails.", path.display()),
+            _ => format!("inconclusive: {} could not be borne out.", path.display()),
+        };
+        print(if self.json {
+            json!({"verdict": outcome, "changed": [], "rerun": json}).to_string()
+        } else {
+            format!("{text}\n{last}")
+        })?;
+        report_health(&hearing.target.lab, run.id, self.json);
+        Ok(exit_of(outcome))
+    }
+}

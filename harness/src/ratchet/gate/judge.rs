@@ -1,0 +1,137 @@
+//! Holds one program to a target's battery, and shrinks the input that it fails.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::counterexample::Counterexample;
+use super::{Plan, Schedule};
+use crate::battery::{BATCH, Battery, Recipe};
+use crate::error::Result;
+use crate::event::Listener;
+use crate::hunt::{Arena, Contender, Entrant, Judging, Said, smallest};
+use crate::language::Language;
+use crate::problem::Problem;
+use crate::ratchet::Mode;
+use crate::substrate::{Bench, Call, Likeness, Limits, Program};
+
+pub struct Judge<'a> {
+    pub battery: Battery<'a>,
+    pub bench: &'a Bench<'a>,
+    pub plan: Plan,
+}
+
+/// How a program did on a range of the battery.
+#[derive(Default)]
+pub struct Scan {
+    pub calls: usize,
+    /// Those that both substrates answered.
+    pub compared: usize,
+    pub first_fault: Option<Counterexample>,
+}
+
+impl<'a> Judge<'a> {
+    /// Vets the reference on all of the mode's battery first, since a broken one may fail nobody.
+    pub fn new(problem: &'a Problem, plan: Plan, bench: &'a Bench<'a>, listener: Listener) -> Result<Self> {
+        let random_inputs = if plan.mode == Mode::Light { 0 } else { plan.inputs };
+        let recipe = Recipe { seed: plan.seed, random_inputs, least_fuel: Limits::LEAST.fuel };
+        Ok(Self { battery: Battery::new(problem, recipe, bench, listener)?, bench, plan })
+    }
+
+    /// Refuses a language in which no candidate could be right.
+    pub fn admit(&self, language: Language) -> Result<()> {
+        language.check_problem(self.battery.problem).and_then(|()| self.battery.check_ints(language))
+    }
+
+    pub fn distinct_inputs(&self) -> usize {
+        self.battery.inputs(0..self.battery.len()).into_iter().collect::<HashSet<_>>().len()
+    }
+
+    pub fn last_case_alone(&self, program: &Program, tier: Mode) -> Result<Option<Counterexample>> {
+        Ok(self.scan(program, self.battery.len() - 1..self.battery.len(), tier)?.first_fault)
+    }
+
+    /// Light mode asks the target's checks only for want of a reference.
+    pub fn asks_the_checks(&self, tier: Mode) -> bool {
+        tier > Mode::Light || self.battery.problem.reference().is_none()
+    }
+
+    pub fn scan(&self, program: &Program, range: Range<usize>, tier: Mode) -> Result<Scan> {
+        let stops_early = self.plan.schedule == Schedule::Tiered;
+        let mut limits = Limits { stop_at_failure: stops_early, ..self.battery.limits };
+        let mut scan = Scan::default();
+        while scan.calls < range.len() && !(stops_early && scan.first_fault.is_some()) {
+            let start = range.start + scan.calls;
+            let batch = start..range.end.min(start + BATCH);
+            let calls = program.run(&self.battery.inputs(batch.clone()), &limits)?;
+            // If no fault is to blame, Wasm hit a limit, and would cut every later batch short too.
+            limits.stop_at_failure &= calls.len() == batch.len();
+            scan.calls += calls.len();
+            scan.compared += calls.iter().filter(|call| matches!(call.on_wasm, Some(Ok(_)))).count();
+            let fault = self.first_fault(program, start, &calls, self.asks_the_checks(tier))?;
+            scan.first_fault = scan.first_fault.or(fault);
+        }
+        Ok(scan)
+    }
+
+    /// `calls` answer the battery from `start` on.
+    fn first_fault(
+        &self,
+        program: &Program,
+        start: usize,
+        calls: &[Call],
+        checked: bool,
+    ) -> Result<Option<Counterexample>> {
+        let (battery, problem) = (&self.battery, self.battery.problem);
+        let is_sound = |index: usize, answer: &[u8]| match problem.reference() {
+            Some(_) => battery.is_right(index, answer),
+            None => problem.read_answer(answer).is_some(),
+        };
+        let sound = (start..).zip(calls).map_while(|(index, call)| {
+            let is_of_one_mind = call.likeness(|native, wasm| problem.agree(native, wasm)) != Likeness::Divergent;
+            call.measured.as_deref().ok().filter(|answer| is_of_one_mind && is_sound(index, answer))
+        });
+        let answered = battery.inputs(start..start + calls.len()).into_iter().zip(sound).collect_vec();
+        let asked = if checked { &answered[..] } else { &[] };
+        let mut breaches = battery.checks.breaches(asked, program, &battery.limits)?.into_iter().enumerate();
+        let (at, breaches) = breaches.find(|(_, own)| !own.is_empty()).unwrap_or((answered.len(), Vec::new()));
+        Ok(calls.get(at).map(|call| {
+            let said = Said { breaches, ..Said::of(call, problem) };
+            Counterexample::of(&battery.input(start + at), &said, battery.expected(start + at).as_ref(), problem)
+                .expect("a call that is unsound or breaks a check is a counterexample")
+        }))
+    }
+
+    pub fn reference(&self) -> Result<Option<Contender<'a>>> {
+        let problem = self.battery.problem;
+        problem
+            .reference()
+            .map(|source| Contender::new(Entrant::reference(source, problem), problem, self.bench))
+            .transpose()
+    }
+
+    pub fn arena<'b>(&'b self, contenders: impl IntoIterator<Item = &'b Contender<'b>>) -> Arena<'b> {
+        let Battery { problem, checks, limits, .. } = &self.battery;
+        Arena {
+            problem,
+            checks,
+            contenders: contenders.into_iter().collect(),
+            limits: *limits,
+            judging: Judging::ValidInputs,
+        }
+    }
+
+    /// To the smallest input that fails in the same way. One that is written down stays as it is.
+    pub fn shrunk(&self, contender: &Contender, found: Counterexample) -> Result<Counterexample> {
+        if found.place.is_some() {
+            return Ok(found);
+        }
+        let (problem, reference) = (self.battery.problem, self.reference()?);
+        let alike = |round: &_| Counterexample::in_round(round, 0, problem).filter(|own| own.kind == found.kind);
+        let arena = self.arena([contender].into_iter().chain(&reference));
+        let shrunk =
+            smallest(&arena, &found.input, &|round| alike(round).is_some())?.and_then(|(round, _)| alike(&round));
+        Ok(shrunk.unwrap_or(Counterexample { depends_on_order: true, ..found }))
+    }
+}

@@ -1,0 +1,111 @@
+//! Sets the survivors against the fuzzer, and against each other.
+
+use std::slice;
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+
+use super::{Check, Counterexample, Disagreement, Judge, Runner, Selection, Standing, shown};
+use crate::battery::BATCH;
+use crate::error::{Error, Result};
+use crate::event::Listener;
+use crate::hunt::{Contender, Corpus, Effort, Finding, Pace, Sweep, fuzz};
+use crate::ratchet::Mode;
+use crate::value::Value;
+
+const MOST_DISAGREEMENTS: usize = 5;
+
+fn survivors<'r, 'a>(runners: &'r [Runner<'a>]) -> Vec<(usize, &'r Contender<'a>)> {
+    let left = runners.iter().enumerate().filter(|(_, runner)| runner.fate.survives());
+    left.filter_map(|(position, runner)| Some((position, runner.contender.as_ref()?))).collect()
+}
+
+/// Starts afresh whenever a candidate falls, so that whoever survives has had a whole search. Returns the inputs that
+/// showed something and felled nobody.
+pub(super) fn fuzz_survivors(
+    judge: &Judge,
+    runners: &mut [Runner],
+    selection: &mut Selection,
+    listener: Listener,
+) -> Result<Vec<Value>> {
+    let (problem, reference) = (judge.battery.problem, judge.reference()?);
+    let mut effort = Effort { seed: judge.plan.seed, seconds: judge.plan.fuzz_seconds, stops_at_first: true };
+    while let left @ [_, ..] = &survivors(runners)[..] {
+        let arena = judge.arena(left.iter().map(|(_, contender)| *contender).chain(&reference));
+        let mut sweep = Sweep::new(&arena);
+        sweep.skip((0..judge.battery.len()).map(|index| judge.battery.input(index)));
+        fuzz(&mut sweep, judge.bench, &mut Corpus::open(None, problem, listener)?, effort, listener)?;
+        let (mut falls, mut undecided, mut unjudged) = (Vec::new(), Vec::new(), 0);
+        for finding in sweep.findings()? {
+            if !reference.as_ref().map_or(Ok(true), |reference| can_rule(judge, reference, &finding))? {
+                unjudged += finding.inputs;
+                continue;
+            }
+            let own = left.iter().enumerate().filter_map(|(seat, (position, _))| {
+                let found = Counterexample::in_round(&finding.round, seat, problem)?;
+                Some((*position, Counterexample { depends_on_order: finding.depends_on_order, ..found }))
+            });
+            falls.extend(own);
+            undecided.push(finding.round.input);
+        }
+        let was_cut_short = effort.stops_at_first && sweep.ways() > 0;
+        let (compared, left_out) = (sweep.tally.compared - unjudged, sweep.tally.too_slow + unjudged);
+        let inputs = compared + sweep.tally.unopposed;
+        effort.stops_at_first = !falls.is_empty();
+        if falls.is_empty() && !was_cut_short {
+            // With a small domain the battery may leave nothing new.
+            runners
+                .iter_mut()
+                .filter(|it| it.fate.survives())
+                .for_each(|it| it.fate.passes(Check::Fuzzing, Some(inputs)));
+            selection.inputs += inputs;
+            selection.notes.extend(
+                (left_out > 0)
+                    .then(|| format!("Too slow to be judged, and not counted: {left_out} of the fuzzer's inputs.")),
+            );
+            selection
+                .notes
+                .extend((inputs == 0).then(|| "The fuzzer found no input that the battery lacks.".to_owned()));
+            return Ok(undecided);
+        }
+        for (position, found) in falls.into_iter().unique_by(|(position, _)| *position) {
+            runners[position].fate.fails(Check::Fuzzing, Standing::Fails(Mode::Full, found.into()));
+        }
+    }
+    Ok(Vec::new())
+}
+
+/// A reference that fails, diverges or breaks a check is an error. One that needs so much that candidates lose their
+/// margin is only no judge of this input.
+fn can_rule(judge: &Judge, reference: &Contender, finding: &Finding) -> Result<bool> {
+    let (problem, round) = (judge.battery.problem, &finding.round);
+    let said = round.said.last().expect("the reference has the last seat");
+    if said.measured.as_ref().is_err_and(|failure| failure.is_limit()) {
+        return Ok(false);
+    } else if let Some(fault) = Counterexample::of(&round.input, said, None, problem) {
+        let fault =
+            format!("on the fuzzer's input {} the reference {}", shown(&Ok(round.input.clone())), fault.how(problem));
+        return Err(Error::input(&reference.entrant.name, fault, "correct it, or narrow the bounds in problem.toml"));
+    }
+    let in_haste = || judge.arena([reference]).play(slice::from_ref(&round.input), Pace::Hasty);
+    Ok(!round.has_a_time_out() || !in_haste()?[0].has_a_time_out())
+}
+
+/// On the battery and on `further` inputs, each shrunk.
+pub(super) fn disagreements(judge: &Judge, runners: &[Runner], further: Vec<Value>) -> Result<Vec<Disagreement>> {
+    let left = survivors(runners);
+    if left.len() < 2 {
+        return Ok(Vec::new());
+    }
+    let arena = judge.arena(left.iter().map(|(_, contender)| *contender));
+    let mut sweep = Sweep::new(&arena);
+    let inputs = (0..judge.battery.len()).map(|index| judge.battery.input(index)).chain(further);
+    inputs.chunks(BATCH).into_iter().try_for_each(|batch| sweep.add(&batch.collect_vec()).map(drop))?;
+    sweep.run_the_slow_inputs(Instant::now() + Duration::from_secs(judge.plan.fuzz_seconds))?;
+    let disagreement = |Finding { round, .. }| {
+        let answers =
+            arena.contenders.iter().zip(round.said).map(|(it, said)| (it.entrant.name.clone(), said.measured));
+        Disagreement { input: round.input, answers: answers.collect() }
+    };
+    Ok(sweep.findings()?.into_iter().take(MOST_DISAGREEMENTS).map(disagreement).collect())
+}

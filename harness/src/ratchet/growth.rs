@@ -1,0 +1,186 @@
+//! Appends to a corpus: a check that has been seen to fail, or the release of one.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use serde_json::Value as Json;
+
+use super::gate::{Candidate, Counterexample, Judge, Plan};
+use super::seal::{self, Lapse, Witnesses};
+use super::{Mode, Target, now};
+use crate::error::{Doing, Error, Result};
+use crate::event::Listener;
+use crate::files::{sha256, write_whole};
+use crate::lab::Lab;
+use crate::problem::corpus::{self, Criterion, Entry, Line};
+use crate::problem::{Case, Problem};
+use crate::substrate::Bench;
+use crate::text::{Text, excerpt, visible};
+
+/// A target's corpus, read without its `problem.toml`, so that a check which no longer fits can be released.
+pub struct Log {
+    pub folder: PathBuf,
+    text: String,
+    pub entries: Vec<Entry>,
+    pub lapses: Vec<Lapse>,
+}
+
+/// How a check fails on one implementation.
+pub struct Showing<'a> {
+    pub candidate: &'a Candidate,
+    pub counterexample: Counterexample,
+    /// The lightest mode that shows it.
+    pub mode: Mode,
+}
+
+impl Log {
+    pub fn read(target: &Path) -> Result<Self> {
+        let folder =
+            Target::folder_at(target).filter(|folder| folder.join("problem.toml").exists()).ok_or_else(|| {
+                let advice =
+                    "give a target's folder, such as targets/money-split; a built-in target has no corpus to add to";
+                Error::input(target.display(), "there is no problem.toml here", advice)
+            })?;
+        let witnesses = Witnesses::of(&Lab::of_target(&folder)?.root, &folder)?;
+        let text = Text::read(&folder.join(corpus::FILE))?;
+        let entries = corpus::entries(text.as_ref())?;
+        let lapses = witnesses.lapses(&folder, &entries);
+        Ok(Self { folder, text: text.map(|text| text.content).unwrap_or_default(), entries, lapses })
+    }
+
+    /// Reads the log afresh under a lock, and appends the line that `decide` gives, if any.
+    fn append(&mut self, decide: impl FnOnce(&Self) -> Result<Option<Line>>) -> Result<()> {
+        let lock = File::open(&self.folder).on_file("open", &self.folder)?;
+        lock.lock().on_file("lock", &self.folder)?;
+        *self = Self::read(&self.folder)?;
+        let Some(line) = decide(self)? else {
+            return Ok(());
+        };
+        let line =
+            serde_json::to_string(&Line { at: Some(now()?.to_string()), ..line }.stamped()).doing("encode a check")?;
+        let path = self.folder.join(corpus::FILE);
+        self.text.extend((!self.text.is_empty() && !self.text.ends_with('\n')).then_some('\n'));
+        self.text += &format!("{line}\n");
+        // The log goes first: a kill between the two leaves a line unsealed, and none missing.
+        write_whole(&path, &self.text)?;
+        self.entries.push(Entry::parse(path.display().to_string(), &line)?);
+        seal::seal(&self.folder, &self.entries)
+    }
+
+    /// Its ID, and whether it is new.
+    pub fn add(&mut self, case: &Case, why: &str, showing: &Showing, problem: &Problem) -> Result<(String, bool)> {
+        let mut same = None;
+        self.append(|log| {
+            same = log.same_as(case, problem)?;
+            let Showing { candidate, counterexample, .. } = showing;
+            let file = Path::new(&candidate.name).file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let criterion = Criterion { file, sha256: candidate.sha256.clone(), how: counterexample.how(problem) };
+            Ok(same.is_none().then(|| Line {
+                input: Some(case.input.to_json()),
+                expect: case.expect.as_ref().map(|expect| expect.to_json()),
+                why: Some(why.to_owned()),
+                failed_on: Some(criterion.into()),
+                ..Line::default()
+            }))
+        })?;
+        Ok(same.map_or_else(|| (self.entries[self.entries.len() - 1].id.clone(), true), |id| (id, false)))
+    }
+
+    /// The standing check that already asks as much. One that asks the opposite is an error.
+    fn same_as(&self, case: &Case, problem: &Problem) -> Result<Option<String>> {
+        for (entry, input) in self.entries.iter().filter_map(|entry| Some((entry, entry.standing_input()?))) {
+            let other = problem.read_case(entry.place.clone(), input, entry.line.expect.as_ref())?;
+            let canonical = |case: &Case| case.expect.clone().map(|expect| problem.equality.canonical(expect));
+            match (canonical(case), canonical(&other)) {
+                _ if other.input != case.input => {}
+                (Some(_), None) => {}
+                (Some(new), Some(old)) if !problem.equality.equal(&new, &old) => {
+                    let fault =
+                        format!("the check {} expects {} of this input", entry.id, excerpt(&old.to_string(), 200));
+                    return Err(Error::input(&entry.place, fault, "if that is wrong, release it first"));
+                }
+                _ => return Ok(Some(entry.id.clone())),
+            }
+        }
+        Ok(None)
+    }
+
+    /// `id` may be cut short, or be that of a line which was lost. Returns the whole of it.
+    pub fn release(&mut self, id: &str, why: &str) -> Result<String> {
+        let (start, mut whole) = (id.trim().to_lowercase(), String::new());
+        self.append(|log| {
+            let standing = log.entries.iter().filter(|entry| entry.standing_input().is_some()).map(|entry| &entry.id);
+            let all = standing.chain(log.lapses.iter().map(|lapse| &lapse.id));
+            let is_meant = |own: &&String| start.len() >= 4 && own.starts_with(&start);
+            let fault = match all.filter(is_meant).unique().at_most_one() {
+                Ok(Some(found)) => {
+                    whole = found.clone();
+                    return Ok(Some(Line {
+                        release: Some(found.clone()),
+                        why: Some(why.to_owned()),
+                        ..Line::default()
+                    }));
+                }
+                Ok(None)
+                    if log.entries.iter().filter_map(|entry| entry.line.release.as_ref()).any(|it| is_meant(&it)) =>
+                {
+                    "is released already"
+                }
+                Ok(None) => "is no check of this corpus",
+                Err(_) => "starts the IDs of several checks",
+            };
+            let advice = "give an ID from `nxlab corpus list`, or at least its first 4 characters";
+            Err(Error::input(log.folder.join(corpus::FILE).display(), format!("`{}` {fault}", excerpt(id, 40)), advice))
+        })?;
+        Ok(whole)
+    }
+}
+
+/// Leaves `problem` with its edge cases, which set the limits, and then `case`.
+pub fn prepare_to_try(problem: &mut Problem, case: &Case, candidates: &[Candidate]) {
+    problem.cases.truncate(problem.edge_cases());
+    problem.corpus.clear();
+    problem.cases.push(case.clone());
+    // A fault in the reference itself gets its check before it is mended, and the reference is then no judge.
+    let is_on_trial = |text: &str| candidates.iter().any(|candidate| candidate.sha256 == sha256(text));
+    if problem.reference().is_some_and(|reference| is_on_trial(&reference.text.content)) {
+        problem.references.clear();
+    }
+}
+
+/// The first of the candidates that fails the problem's last case, run alone.
+pub fn first_showing<'a>(
+    problem: &Problem,
+    candidates: &'a [Candidate],
+    bench: &Bench,
+    listener: Listener,
+) -> Result<Option<Showing<'a>>> {
+    let judge = Judge::new(problem, Plan::LIGHT, bench, listener)?;
+    for (mode, candidate) in [Mode::Light, Mode::Standard].into_iter().cartesian_product(candidates) {
+        let contender = candidate.build(problem, bench, mode)?.map_err(|reason| {
+            Error::input(&candidate.name, reason, "code that fails every check proves none: give a file that runs")
+        })?;
+        judge.admit(contender.entrant.language)?;
+        if let Some(counterexample) = judge.last_case_alone(&contender.program, mode)? {
+            return Ok(Some(Showing { candidate, counterexample, mode }));
+        }
+    }
+    Ok(None)
+}
+
+/// The command that makes a finding a check. With `needs_an_answer`, its user is to fill in the right one.
+pub fn promotion(
+    target: &Path,
+    input: &Json,
+    why: &str,
+    files: &[&str],
+    function: Option<&str>,
+    needs_an_answer: bool,
+) -> String {
+    let (target, input) = (target.to_string_lossy(), visible(input));
+    let words = [&*target, "--input", &input, "--why", why, "--fails-on"].into_iter().chain(files.iter().copied());
+    let words = words.chain(function.into_iter().flat_map(|name| ["--function", name]));
+    let answer = if needs_an_answer { " --expect RIGHT_ANSWER" } else { "" };
+    format!("nxlab corpus add {}{answer}", shlex::try_join(words).unwrap_or_default())
+}
