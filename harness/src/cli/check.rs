@@ -14,7 +14,7 @@ use crate::experiment::Experiment;
 use crate::files::folder_of;
 use crate::language::Platform;
 use crate::report::{Formats, outlook};
-use crate::study::Study;
+use crate::study::{Extent, Study};
 
 /// Validate a target or an experiment, and show what a run can cost and how wide its intervals will be. No model is called
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub struct Check {
 impl Check {
     pub fn execute(self) -> Result<Exit> {
         if let Some(study) = Study::at(&self.path)? {
-            study.run(&Formats::default())?;
+            self.machine.run_study(&study, Extent::FirstPart, &Formats::default())?;
             return print(if self.json { json!({"passed": true}).to_string() } else { "The study runs.".to_owned() })
                 .map(|()| Exit::Done);
         }

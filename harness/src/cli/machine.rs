@@ -2,10 +2,13 @@
 
 use std::num::NonZeroUsize;
 
+use super::progress::Progress;
 use crate::error::Result;
 use crate::event::{Event, Listener};
 use crate::language::Platform;
+use crate::report::{Formats, Product};
 use crate::sandbox::Sandbox;
+use crate::study::{Extent, Means, Study};
 use crate::substrate::{Releases, Setup};
 
 #[derive(clap::Args)]
@@ -30,6 +33,13 @@ impl Machine {
             )));
         }
         Ok(sandbox)
+    }
+
+    pub fn run_study(&self, study: &Study, extent: Extent, formats: &Formats) -> Result<Product> {
+        let progress = Progress::new();
+        let listener = &|event: Event| progress.show(event);
+        let sandbox = &|| self.sandbox(listener);
+        study.run(&Means { formats, extent, sandbox, jobs: self.jobs, may_install: !self.no_install, listener })
     }
 
     /// With the pinned releases.

@@ -20,7 +20,7 @@ use crate::language::Platform;
 use crate::practice::try_practices;
 use crate::record::{Constants, Matrix, RunFolder};
 use crate::report::{Report, json_of, trial_files};
-use crate::study::Study;
+use crate::study::{Extent, Study};
 
 /// Replay an experiment's recorded replies, and measure them
 #[derive(clap::Args)]
@@ -99,8 +99,10 @@ impl Run {
     }
 
     fn run_study(self, study: &Study) -> Result<Exit> {
-        let product = study.run(&self.reporting.formats())?;
-        let out = study.write(&product, self.out)?;
+        self.out.as_deref().map(Study::check_room).transpose()?;
+        let product = self.machine.run_study(study, Extent::Whole, &self.reporting.formats())?;
+        let sandboxed = !study.runs_the_gate() || self.machine.sandbox(&|_| ())?.lacks().is_none();
+        let out = study.write(&product, self.out, sandboxed)?;
         if self.json {
             let mut printed = json_of(&product.tables);
             printed.insert("out".into(), json!(out.to_string_lossy()));

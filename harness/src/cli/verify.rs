@@ -14,7 +14,7 @@ use crate::hunt::{Pool, fuzz_survivors};
 use crate::practice::try_practices;
 use crate::record::{Manifest, Matrix, Provenance};
 use crate::report::{Formats, Report};
-use crate::study::{Listing, Study};
+use crate::study::{Extent, Listing, Study};
 use crate::substrate::Setup;
 use crate::table::Table;
 
@@ -26,6 +26,9 @@ pub struct Verify {
     /// The experiment's folder, if it has moved
     #[arg(long, value_name = "DIR")]
     experiment: Option<PathBuf>,
+    /// Of a study that runs the gate, run only the first part again. Anything else is verified whole
+    #[arg(long)]
+    quick: bool,
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -38,18 +41,28 @@ struct Rerun {
     /// Since it was published.
     changes: Vec<String>,
     same_tools: bool,
+    /// The tables are only the first rows of the first one.
+    is_partial: bool,
 }
 
 impl Verify {
     pub fn execute(self) -> Result<Exit> {
         let shown = self.results.display();
-        let Rerun { tables, changes, same_tools } = match Listing::read(&self.results)? {
+        let Rerun { tables, changes, same_tools, is_partial } = match Listing::read(&self.results)? {
             Some(listing) => self.study_again(&listing)?,
             None => self.experiment_again()?,
         };
-        let differences = tables.iter().filter_map(|table| table.first_difference(&self.results).transpose());
+        let differences =
+            tables.iter().filter_map(|table| table.first_difference(&self.results, is_partial).transpose());
         let differences = differences.collect::<Result<Vec<_>>>()?;
         let (exit, verdict, headline) = match (differences.is_empty(), same_tools) {
+            (true, _) if is_partial => {
+                let (rows, name) = (tables[0].rows(), &tables[0].name);
+                let headline = format!(
+                    "{shown} reproduces in part: the first {rows} rows of {name} are the same. The rest was not run."
+                );
+                (Exit::Done, "reproduced_in_part", headline)
+            }
             (true, _) => {
                 (Exit::Done, "reproduced", format!("{shown} reproduces: all {} tables are the same.", tables.len()))
             }
@@ -80,8 +93,12 @@ impl Verify {
         let folder = self.experiment_folder(&listing.provenance, &listing.experiment)?;
         let missing =
             || Error::input(folder.display(), "this is no study's folder", "say where it is with --experiment");
-        let tables = Study::at(&folder)?.ok_or_else(missing)?.run(&Formats::default())?.tables;
-        Ok(Rerun { tables, changes: Vec::new(), same_tools: true })
+        let study = Study::at(&folder)?.ok_or_else(missing)?;
+        let is_partial = self.quick && study.runs_the_gate();
+        let extent = if is_partial { Extent::FirstPart } else { Extent::Whole };
+        let mut tables = self.machine.run_study(&study, extent, &Formats::default())?.tables;
+        tables.truncate(if is_partial { 1 } else { usize::MAX });
+        Ok(Rerun { tables, changes: Vec::new(), same_tools: true, is_partial })
     }
 
     fn experiment_again(&self) -> Result<Rerun> {
@@ -99,7 +116,7 @@ impl Verify {
         let is_the_same = |(tool, version)| tool == "nxlab" || rerun.plan.toolchains.get(tool) == Some(version);
         let same_tools =
             manifest.plan.toolchains.iter().map(|(tool, version)| (tool.as_str(), version)).all(is_the_same);
-        Ok(Rerun { tables, changes: manifest.plan.changes_in(&rerun.plan), same_tools })
+        Ok(Rerun { tables, changes: manifest.plan.changes_in(&rerun.plan), same_tools, is_partial: false })
     }
 
     /// Where the result says, or for one that has been copied, in the lab that we stand in.

@@ -3,6 +3,7 @@
 //! Each end is a quantile of the Beta distribution that fits the sample plus one more version, as extreme as can be.
 //! That version stands for the rare, large fault that a small sample usually lacks.
 
+use itertools::Itertools;
 use statrs::function::beta::beta_reg;
 
 use super::{mean, scatter};
@@ -92,6 +93,13 @@ impl Estimate {
     pub fn minus(self, other: Self) -> Self {
         self.plus(Self { value: -other.value, lo: -other.hi, hi: -other.lo })
     }
+}
+
+/// `None` where no resample has the figure.
+pub fn percentiles(value: f64, draws: impl Iterator<Item = f64>) -> Option<Estimate> {
+    let draws = draws.sorted_by(f64::total_cmp).collect_vec();
+    let beyond = (draws.len() as f64 * TAIL) as usize;
+    Some(Estimate { value, lo: *draws.get(beyond)?, hi: draws[draws.len() - 1 - beyond] }.including(value))
 }
 
 /// The most weight that one version has in a mean of means over strata of these sizes.

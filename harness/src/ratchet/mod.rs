@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 pub use clock::now;
 pub use proof::{Grounds, Proof};
 pub use risk::Assessment;
+pub use seal::seal;
 pub use settings::{Mode, Risk, Settings};
 pub use target::Target;
 

@@ -5,6 +5,8 @@ pub mod contest;
 pub mod corpus;
 mod findings;
 mod gate;
+pub mod gate_cost;
+pub mod gate_payoff;
 pub mod health;
 pub mod outlook;
 mod plots;

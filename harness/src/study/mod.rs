@@ -1,17 +1,25 @@
 //! Experiments that ask their question of a finished run, rather than of models. Their `experiment.toml` has a `study` key.
 
+mod gate_cost;
+mod gate_payoff;
+mod recorded;
 mod revival;
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Doing, Error, Result};
+use crate::event::Listener;
 use crate::files::{create_folder, folder_of, sha256, write_whole};
 use crate::lab::Lab;
+use crate::ratchet::{Mode, gate};
 use crate::record::{Provenance, numbered_folder};
 use crate::report::{Formats, Product};
+use crate::sandbox::Sandbox;
+use crate::substrate::{Releases, Setup};
 use crate::text::Text;
 
 const FILE: &str = "study.json";
@@ -22,6 +30,32 @@ const MANUAL: &str = "docs/experiments.md";
 #[serde(rename_all = "kebab-case")]
 enum Kind {
     Revival,
+    GateCost,
+    GatePayoff,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Whole,
+    /// Of a study that runs the gate: enough for the first rows of its first table.
+    FirstPart,
+}
+
+/// What a study may use.
+pub struct Means<'a> {
+    pub formats: &'a Formats,
+    pub extent: Extent,
+    /// Asked for only by a study that runs code.
+    pub sandbox: &'a (dyn Fn() -> Result<Sandbox> + Sync),
+    pub jobs: Option<NonZeroUsize>,
+    pub may_install: bool,
+    pub listener: Listener<'a>,
+}
+
+impl Means<'_> {
+    fn setup<'a>(&self, sandbox: &'a Sandbox, mode: Mode) -> Setup<'a> {
+        Setup { sandbox, platforms: gate::platforms(mode), releases: Releases::new(), may_install: self.may_install }
+    }
 }
 
 pub struct Study {
@@ -56,32 +90,41 @@ impl Study {
         Ok(text.toml::<Stamp>(MANUAL)?.study.map(|kind| Self { kind, folder, text }))
     }
 
-    pub fn run(&self, formats: &Formats) -> Result<Product> {
+    pub fn runs_the_gate(&self) -> bool {
+        !matches!(self.kind, Kind::Revival)
+    }
+
+    pub fn run(&self, means: &Means) -> Result<Product> {
         match self.kind {
-            Kind::Revival => revival::run(&self.text, &self.folder, formats),
+            Kind::Revival => revival::run(&self.text, &self.folder, means.formats),
+            Kind::GateCost => gate_cost::run(&self.text, &self.folder, means),
+            Kind::GatePayoff => gate_payoff::run(&self.text, &self.folder, means),
         }
     }
 
+    /// To be asked before a study runs, which may take an hour.
+    pub fn check_room(out: &Path) -> Result<()> {
+        if out.is_file() || out.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+            let advice = "give --out a new one: nothing is ever overwritten";
+            return Err(Error::input(out.display(), "this is no empty folder", advice));
+        }
+        Ok(())
+    }
+
     /// Into a new folder, which it returns.
-    pub fn write(&self, product: &Product, out: Option<PathBuf>) -> Result<PathBuf> {
+    pub fn write(&self, product: &Product, out: Option<PathBuf>, sandboxed: bool) -> Result<PathBuf> {
         let (lab, absolute) =
             (Lab::around(&self.folder)?.root, self.folder.canonicalize().on_file("open", &self.folder)?);
         let experiment = absolute.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let out = out.map_or_else(|| numbered_folder(&lab.join("results/scratch"), &experiment), Ok)?;
-        if out.is_file() || out.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-            return Err(Error::input(
-                out.display(),
-                "this is no empty folder",
-                "give --out a new one: nothing is ever overwritten",
-            ));
-        }
+        Self::check_room(&out)?;
         create_folder(&out)?;
         product.files.iter().try_for_each(|(name, bytes)| write_whole(&out.join(name), bytes))?;
         let listing = Listing {
             format: FORMAT,
             study: self.kind,
             experiment,
-            provenance: Provenance::new(&self.folder, &lab, &out, true)?,
+            provenance: Provenance::new(&self.folder, &lab, &out, sandboxed)?,
             hashes: [("experiment.toml".to_owned(), sha256(&self.text.content))].into(),
             tables: product.tables.iter().map(|table| table.name.clone()).collect(),
         };

@@ -74,8 +74,9 @@ impl Table {
         writer.into_inner().doing("encode a table")
     }
 
-    /// Describes the first cell in which this table's file in `folder` differs from it.
-    pub fn first_difference(&self, folder: &Path) -> Result<Option<String>> {
+    /// Describes the first cell in which this table's file in `folder` differs from it. If the table `is_partial`, the
+    /// file may have further rows.
+    pub fn first_difference(&self, folder: &Path, is_partial: bool) -> Result<Option<String>> {
         let name = &self.name;
         let Some(text) = Text::read(&folder.join(name))? else {
             return Ok(Some(format!("{name} is missing")));
@@ -87,6 +88,7 @@ impl Table {
             return Ok(Some(format!("{name}, line 1: the columns are `{header}`, but the run gives `{fresh}`")));
         }
         let fresh = (0..self.rows()).map(|row| self.columns.iter().map(|column| column.written(row).into()).collect());
+        let published = published.take(if is_partial { self.rows() } else { usize::MAX });
         let mut rows = published.zip_longest(fresh).map(|pair| pair.left_and_right()).zip(2..);
         Ok(rows.find(|((published, fresh), _)| published != fresh).map(|((published, fresh), line)| {
             let label = self.row_label(fresh.as_ref().or(published.as_ref()).expect("one of the two has this row"));

@@ -13,7 +13,7 @@ pub use independence::Together;
 pub use prediction::{Benefit, Prediction};
 
 use super::cohort::Cohort;
-use super::interval::{Estimate, TAIL};
+use super::interval::{Estimate, percentiles};
 use super::practices::exposures;
 use super::stand_in::spearman;
 use super::{generator, mean};
@@ -148,11 +148,4 @@ fn rho(cells: &[Prediction], predictor: &dyn Fn(&Prediction) -> f64) -> Option<f
     // Sums that are equal must tie, whatever their order of adding.
     let level = |share: f64| (share * 1e9).round();
     spearman(&cells.iter().map(|cell| (level(predictor(cell)), level(cell.measured))).collect_vec())
-}
-
-/// `None` where no resample has the figure.
-fn percentiles(value: f64, draws: impl Iterator<Item = f64>) -> Option<Estimate> {
-    let draws = draws.sorted_by(f64::total_cmp).collect_vec();
-    let beyond = (draws.len() as f64 * TAIL) as usize;
-    Some(Estimate { value, lo: *draws.get(beyond)?, hi: draws[draws.len() - 1 - beyond] }.including(value))
 }

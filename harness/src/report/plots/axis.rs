@@ -54,6 +54,13 @@ impl Axis {
         Self { least: 10_f64.powi(first), most: 10_f64.powi(last), ticks, scale: Scale::Logarithmic }
     }
 
+    /// Just wider than these positive ticks.
+    pub fn logarithmic_at(ticks: Vec<f64>) -> Self {
+        let (least, most) =
+            ticks.iter().fold((f64::INFINITY, 0.0), |(least, most), tick| (tick.min(least), tick.max(most)));
+        Self { least: least / 1.5, most: most * 1.5, ticks, scale: Scale::Logarithmic }
+    }
+
     pub fn counts(largest: f64) -> Self {
         let last = (1.5 * largest).max(10.0).log10().ceil() as i32;
         let ticks = [0.0].into_iter().chain((0..=last).map(|power| 10_f64.powi(power))).collect();

@@ -9,6 +9,7 @@ mod deaths;
 mod heat;
 mod overlap;
 mod predictions;
+mod ratchet;
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -18,10 +19,11 @@ use rayon::prelude::*;
 use resvg::{tiny_skia, usvg};
 
 use super::File;
+use super::gate_cost::Curve;
 use super::prose::label;
 use super::study::Study;
 use crate::error::{Doing, Error, Result};
-use crate::measure::Validation;
+use crate::measure::{Escapes, Validation};
 use crate::revival::Portfolio;
 use canvas::{Canvas, Frame, Pen, SMALL, TITLE, text_width};
 
@@ -82,6 +84,14 @@ pub fn of_portfolio(portfolio: &Portfolio, project_name: &str) -> Result<Vec<Fil
 
 pub fn of_validation(validation: &Validation, size: Option<PlotSize>) -> Result<Vec<File>> {
     predictions::plot(validation).files("held-out problems", size).map(Vec::from)
+}
+
+pub fn of_gate_cost(curves: &[Curve], problem: &str, size: Option<PlotSize>) -> Result<Vec<File>> {
+    ratchet::cost(curves).files(problem, size).map(Vec::from)
+}
+
+pub fn of_escapes(arms: &[Escapes], size: Option<PlotSize>) -> Result<Vec<File>> {
+    ratchet::escapes(arms).files("recorded replies", size).map(Vec::from)
 }
 
 impl Plot<'_> {

@@ -1,0 +1,137 @@
+//! Replays a run's versions as a stream of changes through the real gate, and counts the faults that escape.
+
+mod stream;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use toml::Spanned;
+
+use super::recorded::Recorded;
+use super::{Extent, MANUAL, Means};
+use crate::campaign::on_workers;
+use crate::error::{Error, Result};
+use crate::event::Event;
+use crate::experiment::{USUAL_SEED, number};
+use crate::hunt::MOST_FILES;
+use crate::lab::check_name;
+use crate::language::Language;
+use crate::measure::{Escapes, Gated};
+use crate::problem::Problem;
+use crate::ratchet::evidence::{Evidence, MarkKind, Run};
+use crate::ratchet::health::Health;
+use crate::ratchet::{Mode, Settings, gate};
+use crate::report::{self, Product};
+use crate::text::Text;
+use stream::Stream;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StudyFile {
+    #[serde(rename = "study")]
+    _study: IgnoredAny,
+    run: PathBuf,
+    seed: Option<u64>,
+    k: Option<Spanned<usize>>,
+    inputs: Option<Spanned<usize>>,
+    arms: Vec<Arm>,
+}
+
+/// One way of taking a version from each change.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Arm {
+    name: String,
+    /// With none there is no gate, and the first live version is taken.
+    mode: Option<Mode>,
+    /// How many of the first are kept.
+    edge_cases: Option<usize>,
+    /// The gate sees only the first live version.
+    #[serde(default)]
+    first_only: bool,
+    /// A fault that escapes and is found joins the corpus.
+    #[serde(default)]
+    grows: bool,
+    /// The arm that it is compared with.
+    against: Option<String>,
+}
+
+pub fn run(text: &Text, folder: &Path, means: &Means) -> Result<Product> {
+    let file: StudyFile = text.toml(MANUAL)?;
+    check_arms(&file.arms, &text.origin)?;
+    let (k, usual) = (number(text, "k", &file.k, 3, 1..=MOST_FILES)?, Settings::default());
+    let inputs = number(text, "inputs", &file.inputs, usual.inputs, 1..=10_000_000)?;
+    let settings = Settings { seed: file.seed.unwrap_or(USUAL_SEED), inputs, ..usual };
+    let (recorded, sandbox, listener) = (Recorded::read(folder, &file.run)?, (means.sandbox)()?, means.listener);
+    let mut problems = recorded
+        .matrix
+        .entries
+        .iter()
+        .filter(|it| it.has_reference)
+        .map(|it| it.problem.as_str())
+        .unique()
+        .collect_vec();
+    problems.truncate(if means.extent == Extent::FirstPart { 1 } else { usize::MAX });
+    let setups = [Mode::Light, Mode::Standard].map(|mode| means.setup(&sandbox, mode));
+    let played = on_workers(means.jobs, || {
+        let targets = problems
+            .iter()
+            .map(|name| Problem::at(&recorded.copy_target("whole", name, None)?, &Language::extensions()));
+        let targets: Vec<Problem> = targets.try_collect()?;
+        let mut languages: BTreeSet<_> =
+            recorded.matrix.entries.iter().map(|it| recorded.language(it)).try_collect()?;
+        languages.extend(targets.iter().flat_map(|problem| gate::languages(problem, &[])));
+        let benches = [gate::bench(&languages, &setups[0], listener)?, gate::bench(&languages, &setups[1], listener)?];
+        listener(Event::Stage { name: "gating each problem's changes", steps: targets.len() * file.arms.len() });
+        let mut played = Vec::new();
+        for problem in &targets {
+            let stream = Stream::new(&recorded, problem, k, &settings, &benches)?;
+            let arms = file.arms.par_iter().map(|arm| stream.play(arm).inspect(|_| listener(Event::Step)));
+            played.extend(arms.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+        }
+        Ok(played)
+    })?;
+    let healths = file.arms.iter().filter(|arm| arm.mode.is_some()).map(|arm| {
+        let own = played.iter().filter(|(change, _)| change.arm == arm.name);
+        Ok((arm.name.as_str(), health(&recorded.lab_called(&format!("arm-{}", arm.name)), own)?))
+    });
+    let healths: Vec<_> = healths.collect::<Result<_>>()?;
+    let changes = played.into_iter().map(|(change, _)| change).collect_vec();
+    let tallies = file.arms.iter().map(|arm| Escapes::new(&changes, &arm.name, arm.against.as_deref(), settings.seed));
+    report::gate_payoff::product(&changes, &tallies.collect_vec(), &healths, means.formats)
+}
+
+fn check_arms(arms: &[Arm], place: &str) -> Result<()> {
+    let refuse = |fault: String| Err(Error::input(place, fault, format!("see {MANUAL}")));
+    if arms.is_empty() || !arms.iter().map(|arm| &arm.name).all_unique() {
+        return refuse("there are no arms, or two share a name".to_owned());
+    }
+    for arm in arms {
+        check_name(place, &arm.name)?;
+        if arm.against.as_ref().is_some_and(|other| arms.iter().all(|arm| arm.name != *other)) {
+            return refuse(format!("`{}` is set against an arm that isn't there", arm.name));
+        } else if arm.mode == Some(Mode::Full) || (arm.grows && arm.mode.is_none()) {
+            return refuse(format!("`{}` needs the mode light or standard: fuzzing doesn't repeat itself", arm.name));
+        }
+    }
+    Ok(())
+}
+
+/// Enters the runs in the lab's evidence store, with the targets taking turns, and marks each by what the run knows.
+fn health<'a>(lab: &Path, played: impl Iterator<Item = &'a (Gated, Option<Run>)>) -> Result<Health> {
+    let evidence = Evidence::open(lab)?;
+    for (change, run) in played.sorted_by_key(|(change, _)| change.position) {
+        let Some(mut run) = run.clone() else { continue };
+        evidence.save(&mut run)?;
+        if change.escaped {
+            evidence.mark(&run, MarkKind::FalseNegative, "the version taken fails a held-out input")?;
+        } else if change.is_a_false_positive {
+            evidence.mark(&run, MarkKind::FalsePositive, "a candidate fails no input of the run")?;
+        }
+    }
+    Health::of_lab(lab, &evidence.runs()?)
+}
