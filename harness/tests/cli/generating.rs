@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::lab::{Exit, GENERATOR, Lab, REPLIES, RIGHT};
 use crate::mock::Mock;
 
-fn reply(text: &str, reason: &str) -> (u16, Value) {
+pub fn reply(text: &str, reason: &str) -> (u16, Value) {
     let message = json!({"role": "assistant", "content": text});
     (200, json!({"message": message, "done": true, "done_reason": reason, "prompt_eval_count": 50, "eval_count": 25}))
 }

@@ -176,6 +176,11 @@ impl Exit {
         Self { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).expect(&self.stderr)
+    }
+
     /// The words may be on either stream.
     #[track_caller]
     pub fn expect(self, code: i32, words: &[&str]) -> Self {

@@ -27,6 +27,7 @@ mod portfolio_calibration;
 mod practices;
 mod providers;
 mod published;
+mod ratchet;
 mod recurrence_oracle;
 mod references;
 mod replies;
