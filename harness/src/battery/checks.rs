@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::BATCH;
 use super::trusted::Trusted;
 use crate::error::{Error, Result};
 use crate::language::Language;
@@ -102,6 +103,24 @@ impl<'a> Checks<'a> {
         let encoded = inputs.iter().map(|input| wire::encode(input, &of)).collect_vec();
         let rewritten = normalize.rewrite(&encoded.iter().map(Vec::as_slice).collect_vec(), &self.problem.domain)?;
         Ok(rewritten.iter().map(|bytes| self.read_input(bytes)).collect())
+    }
+
+    /// With no reference, nothing else vets an `expect`, and one that breaks an invariant would fail every version.
+    pub fn hold_expectations_to_the_invariants(&self) -> Result<()> {
+        let signature = &self.problem.signature;
+        let expecting = self.problem.cases.iter().filter_map(|case| Some((case, case.expect.as_ref()?))).collect_vec();
+        let encoded = expecting.iter().map(|(case, expect)| {
+            [wire::encode(&case.input, &signature.input_type()), wire::encode(expect, &signature.returns)].concat()
+        });
+        let encoded = encoded.collect_vec();
+        for invariant in &self.invariants {
+            let verdicts = encoded.chunks(BATCH).map(|batch| invariant.judge(batch)).flatten_ok();
+            if let Some(at) = verdicts.process_results(|mut all| all.position(|holds| !holds))? {
+                let fault = format!("the expected answer breaks `{}`", invariant.signature.function);
+                return Err(Error::input(&expecting[at].0.place, fault, "correct whichever is wrong"));
+            }
+        }
+        Ok(())
     }
 
     /// The checks that each answer breaks. `program` gave them, and answers the varied inputs too.

@@ -11,6 +11,7 @@ use super::{print, reason};
 use crate::error::{Error, Exit, Result};
 use crate::event::Event;
 use crate::experiment::USUAL_SEED;
+use crate::ratchet::Settings;
 use crate::ratchet::evidence::{Evidence, MarkKind, Run};
 use crate::ratchet::health::{self, Consultation, Opinion};
 use crate::report::health as report;
@@ -57,6 +58,8 @@ impl Health {
             let found = evidence.as_ref().zip(runs()?.into_iter().find(|run| run.id == *id));
             let missing =
                 || Error::input(format!("run {id}"), "this lab has no such run", "`nxlab health` lists the last ten");
+            // Before the mark is written, so that an error means that it wasn't.
+            Settings::of_lab(&lab)?;
             found.ok_or_else(missing).and_then(|(evidence, run)| evidence.mark(&run, *mark, why))?;
             let signals = health::Health::of_lab(&lab, &runs()?)?.signals;
             let done = if *mark == MarkKind::Clear {

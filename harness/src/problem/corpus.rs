@@ -99,6 +99,9 @@ impl Entry {
             let advice = format!("give a check its `input`, and a release none; {MANUAL} describes this file");
             return Err(Error::input(place, "a line needs either `input` or `release`", advice));
         }
+        if line.release.is_some() && line.why.as_ref().is_none_or(|why| why.trim().is_empty()) {
+            return Err(Error::input(place, "a release has no `why`", "say which kind of regression it lets back in"));
+        }
         let digest = line.digest();
         let is_edited = line.id.as_ref().is_some_and(|id| *id != digest);
         Ok(Self { place, id: line.id.clone().unwrap_or(digest), line, is_edited, released_by: None })

@@ -141,7 +141,8 @@ impl Problem {
         }
         let log = corpus::entries(corpus_text(lab, source, folder)?.as_ref())?;
         for (entry, input) in log.iter().filter_map(|entry| Some((entry, entry.standing_input()?))) {
-            problem.add_case(entry.place.clone(), input, entry.line.expect.as_ref())?;
+            let place = if entry.is_edited { format!("{} (edited)", entry.place) } else { entry.place.clone() };
+            problem.add_case(place, input, entry.line.expect.as_ref())?;
         }
         Ok(Self { corpus: log, ..problem })
     }

@@ -72,7 +72,7 @@ impl Witnesses {
     pub fn of(lab: &Path, folder: &Path) -> Result<Self> {
         let seen = seen_path(lab, folder).map(|path| ids_in(&path)).transpose()?;
         let all = [
-            (seen, "an earlier gate run"),
+            (seen, "an earlier gate run's record in .nxlab/seals"),
             (committed_ids(folder), "git's history"),
             (Some(ids_in(&folder.join(FILE))?), FILE),
         ];

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::seal::{self, Lapse, Witnesses};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::files::folder_of;
 use crate::lab::Lab;
 use crate::language::Language;
@@ -29,6 +29,11 @@ impl Target {
 
     pub fn open(path: &Path) -> Result<Self> {
         let folder = Self::folder_at(path);
+        // From another folder, the path of a lab's own target would find the built-in, which lacks its corpus.
+        if folder.is_none() && path.components().count() > 1 {
+            let advice = "check the path; a built-in target goes by its name alone, such as money-split";
+            return Err(Error::input(path.display(), "there is no such folder", advice));
+        }
         let path = folder.as_deref().unwrap_or(path);
         let (lab, mut reading) = (Lab::of_target(path)?.root, Lab::new(PathBuf::new()));
         let witnesses = folder.as_deref().map(|folder| Witnesses::of(&lab, folder)).transpose()?;

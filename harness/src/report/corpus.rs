@@ -1,5 +1,7 @@
 //! A target's corpus, and what became of a new check.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
@@ -15,6 +17,12 @@ fn checks(log: &Log) -> impl Iterator<Item = (&Entry, &Json, Option<&Entry>)> {
     log.entries.iter().filter_map(|it| Some((it, it.line.input.as_ref()?, it.released_by.map(|at| &log.entries[at]))))
 }
 
+fn releases_of_lost_lines(log: &Log) -> impl Iterator<Item = &Entry> {
+    let used: HashSet<usize> = log.entries.iter().filter_map(|entry| entry.released_by).collect();
+    let unused = log.entries.iter().enumerate().filter(move |(at, _)| !used.contains(at));
+    unused.map(|(_, entry)| entry).filter(|entry| entry.line.release.is_some())
+}
+
 pub fn json(log: &Log) -> Json {
     let checks = checks(log).map(|(entry, _, release)| {
         let mut check = json!(entry.line);
@@ -22,7 +30,8 @@ pub fn json(log: &Log) -> Json {
         check["released"] = json!(release.map(|release| &release.line));
         check
     });
-    json!({"checks": checks.collect_vec(), "lapses": log.lapses})
+    let lost = releases_of_lost_lines(log).map(|entry| &entry.line).collect_vec();
+    json!({"checks": checks.collect_vec(), "released_lost": lost, "lapses": log.lapses})
 }
 
 pub fn text(log: &Log) -> String {
@@ -42,9 +51,14 @@ pub fn text(log: &Log) -> String {
             release.unwrap_or_default()
         )
     });
-    let (all, released) = (checks(log).count(), checks(log).filter(|(.., release)| release.is_some()).count());
-    let total = format!("{} in force, and {released} released.", counted(all - released, "check"));
-    lines.chain([total]).chain(log.lapses.iter().map(|lapse| lapse.fault.clone())).join("\n")
+    let lost = releases_of_lost_lines(log).map(|entry| {
+        let id = label(entry.line.release.as_deref().unwrap_or_default(), 40);
+        format!("{id}  (the line is gone)\n    released: {}", why(entry))
+    });
+    let standing = log.entries.iter().filter_map(Entry::standing_input).count();
+    let released = log.entries.iter().filter_map(|entry| entry.line.release.as_ref()).unique().count();
+    let total = format!("{} in force, and {released} released.", counted(standing, "check"));
+    lines.chain(lost).chain([total]).chain(log.lapses.iter().map(|lapse| lapse.fault.clone())).join("\n")
 }
 
 pub fn addition(problem: &Problem, id: &str, is_new: bool, showing: &Showing) -> String {

@@ -106,7 +106,24 @@ impl Verdict<'_> {
             (_, None) => "inconclusive: a check couldn't run on the candidates that are left.".to_owned(),
         };
         let proof = self.proof.map(|path| format!("The proof is in {}", path.display()));
-        let last = selection.notes.iter().cloned().chain([headline, self.circumstances()]).chain(proof).join("\n");
+        let remarks = [
+            self.target
+                .folder
+                .is_none()
+                .then(|| format!("The target is the built-in {}, which has no corpus.", run.target)),
+            (run.generator.is_some() && run.outcome == Outcome::Pass).then(|| {
+                "Git ignores the survivors' files. For a proof to commit, copy one into your project and gate that."
+                    .to_owned()
+            }),
+        ];
+        let last = selection
+            .notes
+            .iter()
+            .cloned()
+            .chain(remarks.into_iter().flatten())
+            .chain([headline, self.circumstances()])
+            .chain(proof)
+            .join("\n");
         [fates].into_iter().chain(disagreements).chain([last]).filter(|part| !part.is_empty()).join("\n\n")
     }
 

@@ -25,6 +25,9 @@ impl Gate {
         };
         let mut changes = proof.changed_files(path);
         changes.extend(proof.changed_commit(path).filter(|_| !self.any_commit));
+        if !self.rerun {
+            changes.extend(proof.refutations(path)?);
+        }
         if let Some(least) = self.mode.filter(|&least| least > proof.mode && !self.rerun) {
             changes.push(format!("it is of {} mode, and --mode asks for {}", word(proof.mode), word(least)));
         }
@@ -38,6 +41,9 @@ impl Gate {
         }
         let files = proof.files(path).iter().map(|file| file.display().to_string()).join(", ");
         let dispute = if proof.disagreements > 0 { " They disagree with each other." } else { "" };
+        if self.mode.is_none() && proof.mode < proof.risk.mode() {
+            eprintln!("warning: the risk called for {0} mode. --mode {0} demands it.", word(proof.risk.mode()));
+        }
         let text = format!(
             "{} holds: nothing has changed since {} mode found no counterexample in {} inputs for {files}.{dispute}",
             path.display(),

@@ -69,26 +69,13 @@ impl Gate {
         let (mut selection, releases) =
             self.select(hearing).unwrap_or_else(|error| (Selection::hindered(error), Releases::new()));
         run.cost = hearing.commission().map_or(Ok(None), Commission::cost)?;
-        let grounds = Grounds {
-            mode: *mode,
-            risk: assessment.risk,
-            settings,
-            function: *function,
-            languages: &hearing.languages(),
-            releases: &releases,
-            commit,
-        };
-        match (selection.outcome(), proof) {
-            // No proof, no close.
-            (Outcome::Pass, Some(path)) => {
-                if let Err(error) = Proof::write(path, target, &selection, &grounds) {
-                    selection = Selection::hindered(error);
-                }
-            }
-            (_, Some(path)) if Proof::withdraw(path, target, &selection)? => selection
-                .notes
-                .push(format!("{} vouched for a candidate that has now failed, and was removed.", path.display())),
-            _ => {}
+        let languages = &hearing.languages();
+        let grounds = Grounds { run: &run, settings, function: *function, languages, releases: &releases, commit };
+        // No proof, no close.
+        if let Some(path) = proof.filter(|_| selection.outcome() == Outcome::Pass)
+            && let Err(error) = Proof::write(path, target, &selection, &grounds)
+        {
+            selection = Selection::hindered(error);
         }
         run.end(&selection, hearing.start.elapsed());
         evidence.save(&mut run)?;

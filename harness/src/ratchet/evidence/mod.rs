@@ -37,7 +37,8 @@ const MIGRATIONS: [&str; 1] = ["
         candidates INTEGER,
         survivors INTEGER,
         caught_by TEXT NOT NULL DEFAULT '',
-        note TEXT
+        note TEXT,
+        refuted TEXT NOT NULL DEFAULT ''
     );
     CREATE TABLE marks (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -77,6 +78,7 @@ impl Run {
                 .map(|it| variant(it.to_owned()))
                 .collect::<Result<_, _>>()?,
             note: row.get("note")?,
+            refuted: row.get::<_, String>("refuted")?.split_whitespace().map(str::to_owned).collect(),
             marks: Vec::new(),
         })
     }
@@ -125,10 +127,11 @@ impl Evidence {
         let caught_by = run.caught_by.iter().map(word).collect::<Vec<_>>().join(" ");
         let saved = self.connection.execute(
             "INSERT INTO runs (id, at, target, seconds, mode, risk, agreement, outcome, cost, tier, lambda, generator,
-                               candidates, survivors, caught_by, note)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)
-             ON CONFLICT (id) DO UPDATE SET (seconds, agreement, outcome, cost, candidates, survivors, caught_by, note)
-                                          = (?4, ?7, ?8, ?9, ?13, ?14, ?15, ?16)",
+                               candidates, survivors, caught_by, note, refuted)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
+             ON CONFLICT (id) DO UPDATE SET
+                 (seconds, agreement, outcome, cost, candidates, survivors, caught_by, note, refuted)
+                 = (?4, ?7, ?8, ?9, ?13, ?14, ?15, ?16, ?17)",
             params![
                 number(Some(run.id).filter(|&id| id > 0)),
                 run.at.to_string(),
@@ -145,7 +148,8 @@ impl Evidence {
                 number(run.candidates),
                 number(run.survivors),
                 caught_by,
-                run.note
+                run.note,
+                run.refuted.join(" ")
             ],
         );
         saved.on_file("write", &self.path)?;

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::ratchet::gate::Selection;
+use crate::ratchet::gate::{Selection, Standing};
 use crate::ratchet::{Assessment, Mode, Risk, now};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +70,9 @@ pub struct Run {
     /// The tiers that discarded a candidate, each named for the mode that adds it.
     pub caught_by: Vec<Mode>,
     pub note: Option<String>,
+    /// The hashes of the candidates that had a counterexample.
+    #[serde(skip)]
+    pub refuted: Vec<String>,
     /// Those in force.
     pub marks: Vec<Mark>,
 }
@@ -82,7 +85,7 @@ impl Run {
     /// As it stands until it ends.
     pub fn starting(target: &str, mode: Mode, assessment: &Assessment, generator: Option<&str>) -> Result<Self> {
         let Assessment { risk, tier, lambda, .. } = *assessment;
-        let (id, seconds, agreement, cost, candidates, survivors, caught_by, marks) = Default::default();
+        let (id, seconds, agreement, cost, candidates, survivors, caught_by, refuted, marks) = Default::default();
         let (at, target, generator) = (now()?, target.to_owned(), generator.map(str::to_owned));
         let (outcome, note) = (Outcome::Inconclusive, Some("it has not ended".to_owned()));
         Ok(Self {
@@ -102,6 +105,7 @@ impl Run {
             survivors,
             caught_by,
             note,
+            refuted,
             marks,
         })
     }
@@ -112,6 +116,8 @@ impl Run {
         (self.candidates, self.survivors) = (count(selection.fates.len()), count(selection.survivors().count()));
         self.seconds = Some(took.as_millis() as f64 / 1e3);
         self.caught_by = selection.catching_tiers();
+        let refuted = selection.fates.iter().filter(|fate| matches!(fate.standing, Standing::Fails(..)));
+        self.refuted = refuted.map(|fate| fate.candidate.sha256.clone()).collect();
         self.note = selection.obstacle.as_ref().and_then(|obstacle| obstacle.lines().next().map(str::to_owned));
     }
 

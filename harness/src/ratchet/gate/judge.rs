@@ -36,7 +36,9 @@ impl<'a> Judge<'a> {
     pub fn new(problem: &'a Problem, plan: Plan, bench: &'a Bench<'a>, listener: Listener) -> Result<Self> {
         let random_inputs = if plan.mode == Mode::Light { 0 } else { plan.inputs };
         let recipe = Recipe { seed: plan.seed, random_inputs, least_fuel: Limits::LEAST.fuel };
-        Ok(Self { battery: Battery::new(problem, recipe, bench, listener)?, bench, plan })
+        let battery = Battery::new(problem, recipe, bench, listener)?;
+        problem.reference().is_none().then(|| battery.checks.hold_expectations_to_the_invariants()).transpose()?;
+        Ok(Self { battery, bench, plan })
     }
 
     /// Refuses a language in which no candidate could be right.

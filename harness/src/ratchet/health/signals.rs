@@ -51,7 +51,7 @@ pub fn all(runs: &[Run], now: Timestamp, commits: &[Timestamp]) -> Vec<Signal> {
         (Kind::OverridesInARow, "three overrides in a row", ids(streaks.flatten())),
         (
             Kind::OverrideRate,
-            "overrides above 30% of the last ten runs",
+            "overrides above 30% of the recent runs",
             only_if(100 * overridden.len() > MOST_OVERRIDES_PERCENT * recent.len(), &overridden),
         ),
         (Kind::SlowRun, "a run took over twice its time target", ids(slow)),

@@ -23,7 +23,7 @@ fn runs(letters: &str) -> Vec<Run> {
             'P' => (Outcome::Fail, Some(MarkKind::FalsePositive)),
             _ => (Outcome::Pass, Some(MarkKind::FalseNegative)),
         };
-        let (cost, lambda, generator, candidates, survivors, caught_by, note) = Default::default();
+        let (cost, lambda, generator, candidates, survivors, caught_by, note, refuted) = Default::default();
         let (at, target, mode, risk) = (at(id as i64), "t".to_owned(), Mode::Standard, Risk::Medium);
         let (seconds, agreement, tier) = (Some(1.0), Some(Agreement::Yes), Some(1));
         let marks = Vec::from_iter(mark.map(|mark| Mark { mark, at, why: String::new() }));
@@ -44,6 +44,7 @@ fn runs(letters: &str) -> Vec<Run> {
             survivors,
             caught_by,
             note,
+            refuted,
             marks,
         }
     };

@@ -4,9 +4,9 @@ mod stream;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
@@ -87,13 +87,21 @@ pub fn run(text: &Text, folder: &Path, means: &Means) -> Result<Product> {
         languages.extend(targets.iter().flat_map(|problem| gate::languages(problem, &[])));
         let benches = [gate::bench(&languages, &setups[0], listener)?, gate::bench(&languages, &setups[1], listener)?];
         listener(Event::Stage { name: "gating each problem's changes", steps: targets.len() * file.arms.len() });
-        let mut played = Vec::new();
-        for problem in &targets {
-            let stream = Stream::new(&recorded, problem, k, &settings, &benches)?;
-            let arms = file.arms.par_iter().map(|arm| stream.play(arm).inspect(|_| listener(Event::Step)));
-            played.extend(arms.collect::<Result<Vec<_>>>()?.into_iter().flatten());
-        }
-        Ok(played)
+        let streams = targets.iter().map(|problem| Stream::new(&recorded, problem, k, &settings, &benches));
+        let streams: Vec<Stream> = streams.try_collect()?;
+        // From a queue: a worker that waited inside a gate run could steal a whole stream, and add that to the run's time.
+        let waiting = Mutex::new(streams.iter().cartesian_product(&file.arms).enumerate());
+        let next = || waiting.lock().expect("nothing panics while it takes one").next();
+        let play =
+            |(at, (stream, arm)): (usize, (&Stream, &Arm))| (at, stream.play(arm).inspect(|_| listener(Event::Step)));
+        let played = rayon::broadcast(|_| std::iter::from_fn(next).map(play).collect_vec());
+        played
+            .into_iter()
+            .flatten()
+            .sorted_by_key(|(at, _)| *at)
+            .map(|(_, own)| own)
+            .flatten_ok()
+            .collect::<Result<Vec<_>>>()
     })?;
     let healths = file.arms.iter().filter(|arm| arm.mode.is_some()).map(|arm| {
         let own = played.iter().filter(|(change, _)| change.arm == arm.name);

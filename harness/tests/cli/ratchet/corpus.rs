@@ -110,6 +110,7 @@ fn an_edited_or_deleted_check_is_noticed_from_the_target_alone() {
     let resaved = format!("\u{feff}{}\r\n\r\n{first}", second.replace("\":", "\": "));
     lab.write(CORPUS, resaved).nxlab(&format!("{LIGHT} right.py")).expect(0, &["12 inputs"]);
     lab.write(CORPUS, first).nxlab(&format!("corpus release targets/twice {last} --why lost")).expect(0, &[]);
+    lab.nxlab("corpus list targets/twice").expect(0, &[&last, "released: lost", "1 check in force, and 1 released"]);
     lab.nxlab(&format!("{LIGHT} right.py")).expect(0, &["11 inputs"]);
 }
 
@@ -132,8 +133,9 @@ fn a_line_written_by_hand_is_missed_too_in_git_or_not() {
 }
 
 #[test]
-fn a_newer_format_is_refused() {
+fn a_newer_format_or_a_release_without_a_reason_is_refused() {
     let lab = lab();
+    lab.write(CORPUS, "{\"release\": \"ab12\"}").nxlab("corpus list targets/twice").expect(2, &["no `why`"]);
     lab.write(CORPUS, "{\"format\": 3, \"novel\": 1}\n")
         .nxlab("corpus list targets/twice")
         .expect(2, &["format 3", "up to 2"]);

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{LIGHT, lab, paste, python};
+use super::{LIGHT, add, lab, paste, python};
 use crate::generating::reply;
 use crate::lab::{Exit, GENERATOR, Lab, PROBLEM, REFERENCE, RIGHT, body, on_three};
 use crate::mock::Mock;
@@ -53,8 +53,7 @@ fn standard_mode_adds_the_other_substrate_and_the_relations() {
     let lab = lab();
     lab.write("wide.rs", "pub fn twice(x: i64) -> i64 { if x == 4 { usize::BITS as i64 / 8 } else { x * 2 } }");
     lab.nxlab(&format!("{LIGHT} wide.rs")).expect(0, &["no counterexample in 10 inputs"]);
-    lab.nxlab(&format!("{STANDARD} wide.rs"))
-        .expect(1, &["fails (substrates)", "8 natively, but 4 on Wasm", "was removed"]);
+    lab.nxlab(&format!("{STANDARD} wide.rs")).expect(1, &["fails (substrates)", "8 natively, but 4 on Wasm"]);
 
     let relation =
         "pub fn vary_far(_x: i64) -> i64 { 731_905 }\npub fn relate_far(_x: i64, _a: i64, b: i64) -> bool { b > 0 }";
@@ -120,6 +119,7 @@ fn with_no_reference_the_checks_judge_and_survivors_that_differ_are_shown() {
     lab.nxlab(&format!("{LIGHT} right.py")).expect(3, &["nothing can judge"]);
     lab.write(CHECKS, "pub fn invariant_even(_x: i64, result: i64) -> bool { result % 2 == 0 }");
     lab.nxlab(&format!("{LIGHT} three.py")).expect(1, &["invariant_even"]);
+    add(&lab, "--input [50] --expect 7 --fails-on large.py").expect(2, &["breaks `invariant_even`"]);
     let both = format!("{STANDARD} right.py large.py");
     let split = lab.nxlab(&both).expect(0, &["disagree on twice(50)", "right.py gives 100", "large.py gives 0"]);
     paste(&lab, &split.stdout, "To settle it: ", "100").expect(0, &[]);
@@ -195,5 +195,6 @@ fn bad_usage_is_no_verdict_and_no_row() {
     ] {
         lab.nxlab(&format!("gate targets/twice {arguments}")).expect(2, &[]);
     }
+    lab.nxlab("gate targets/money-split right.py").expect(2, &["no such folder"]);
     assert_eq!(lab.nxlab("health --json").json()["all"]["runs"], 0);
 }

@@ -89,3 +89,30 @@ fn a_rerun_trusts_neither_the_verdict_nor_the_mode() {
     prove(lab.edit(PROBLEM, "tier = 0", "tier = 1"), "large.py");
     lab.nxlab(&format!("{CHECK} --rerun")).expect(1, &["twice(50)", "standard mode"]);
 }
+
+#[test]
+fn a_proof_is_void_once_the_lab_knows_better() {
+    let lab = lab();
+    prove(&lab, "large.py");
+    lab.nxlab(&format!("{LIGHT} large.py --function other")).expect(1, &[]);
+    lab.nxlab(CHECK).expect(0, &[]);
+    lab.nxlab("gate targets/twice large.py --mode standard").expect(1, &[]);
+    lab.nxlab(CHECK).expect(1, &["large.py has since failed, in run 3"]);
+    lab.nxlab("health mark 3 false-positive --why x").expect(0, &[]);
+    lab.nxlab(CHECK).expect(0, &[]);
+    lab.nxlab("health mark 1 false-negative --why x").expect(0, &[]);
+    lab.nxlab(CHECK).expect(1, &["marked false-negative"]);
+}
+
+#[test]
+fn a_link_is_bound_by_its_own_name_and_a_proof_in_conflict_is_replaced() {
+    let lab = lab();
+    let link = |to: &str| std::os::unix::fs::symlink(to, lab.path("current.py")).unwrap();
+    link("right.py");
+    prove(&lab, "current.py");
+    lab.edit("proofs/p.json", "  \"at\"", "<<<<<<< HEAD\n  \"at\"").nxlab(CHECK).expect(1, &["no proof"]);
+    prove(&lab, "current.py");
+    fs::remove_file(lab.path("current.py")).unwrap();
+    link("three.py");
+    lab.nxlab(CHECK).expect(1, &["current.py has changed"]);
+}

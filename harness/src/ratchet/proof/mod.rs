@@ -1,20 +1,21 @@
-//! The proof that a pass leaves, and whether it still holds.
+//! The proof that a pass leaves.
 //!
 //! It shows that nothing has changed since a pass. Anyone can write one, so only a rerun shows that there was a pass.
+
+mod checking;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use super::evidence::Run;
 use super::gate::{Checks, Selection};
-use super::settings::{self, Mode, Risk, Settings};
-use super::{Target, in_own_folder, now};
+use super::settings::{Mode, Risk, Settings};
+use super::{Target, in_own_folder};
 use crate::error::{Doing, Error, Result};
 use crate::files::{create_folder, sha256, write_whole};
-use crate::git;
 use crate::language::Language;
 use crate::problem::corpus;
 use crate::substrate::Releases;
@@ -31,7 +32,9 @@ pub struct Proof {
     verdict: String,
     pub inputs: usize,
     pub mode: Mode,
-    risk: Risk,
+    pub risk: Risk,
+    /// With `at`, its row in the evidence store.
+    run: usize,
     at: String,
     /// Relative to the proof's folder. Every other path is relative to this.
     lab: PathBuf,
@@ -70,8 +73,7 @@ struct Survivor {
 
 /// What a gate run was made with, besides its target and candidates.
 pub struct Grounds<'a> {
-    pub mode: Mode,
-    pub risk: Risk,
+    pub run: &'a Run,
     pub settings: &'a Settings,
     pub function: Option<&'a str>,
     pub languages: &'a BTreeSet<Language>,
@@ -90,8 +92,8 @@ fn relative(path: &Path, base: &Path) -> Result<PathBuf> {
     Ok(if between.as_os_str().is_empty() { ".".into() } else { between })
 }
 
-fn folder_of(proof: &Path) -> &Path {
-    proof.parent().unwrap_or(Path::new(""))
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
 }
 
 fn with_nxlab(releases: &Releases) -> Releases {
@@ -103,9 +105,12 @@ impl Proof {
         in_own_folder(&target.lab, &format!("proofs/{}.json", target.problem.name))
     }
 
-    /// Only a proof or an empty file is ever replaced.
+    /// Only an empty file or a proof is ever replaced, be it one that a merge has left in conflict.
     pub fn check_room(path: &Path) -> Result<()> {
-        let is_a_proof = |text: &str| serde_json::from_str::<Json>(text).is_ok_and(|json| json[STAMP].is_u64());
+        let is_a_proof = |text: &str| {
+            let unspaced: String = text.split_whitespace().collect();
+            unspaced.starts_with('{') && unspaced.ends_with('}') && unspaced.contains(&format!("\"{STAMP}\":"))
+        };
         match Text::read(path)? {
             Some(Text { content, .. }) if !content.trim().is_empty() && !is_a_proof(&content) => Err(Error::input(
                 path.display(),
@@ -120,16 +125,20 @@ impl Proof {
         create_folder(folder_of(path))?;
         let (mut files, lab) = (target.hashes.clone(), &target.lab);
         let survivors = selection.survivors().map(|fate| {
-            let file = relative(Path::new(&fate.candidate.name), lab)?;
+            // A link keeps its own name, so that pointing it elsewhere is a change.
+            let given = Path::new(&fate.candidate.name);
+            let folder = relative(folder_of(given), lab)?;
+            let file = folder.strip_prefix(".").unwrap_or(&folder).join(given.file_name().unwrap_or_default());
             Ok(Survivor { file, sha256: fate.candidate.sha256.clone(), checks: fate.checks.clone() })
         });
         let mut proof = Self {
             nxlab_proof: FORMAT,
             verdict: "pass".to_owned(),
             inputs: selection.inputs,
-            mode: grounds.mode,
-            risk: grounds.risk,
-            at: now()?.to_string(),
+            mode: grounds.run.mode,
+            risk: grounds.run.risk,
+            run: grounds.run.id,
+            at: grounds.run.at.to_string(),
             lab: relative(lab, folder_of(path))?,
             corpus: files.remove(corpus::FILE),
             target: Bound {
@@ -152,17 +161,6 @@ impl Proof {
         proof.digest = proof.content_digest();
         Self::check_room(path)?;
         write_whole(path, serde_json::to_string_pretty(&proof).doing("encode the proof")? + "\n")
-    }
-
-    /// Removes the proof at `path` if it vouches for a candidate that has now failed. Says whether it did.
-    pub fn withdraw(path: &Path, target: &Target, selection: &Selection) -> Result<bool> {
-        let Ok(Ok(proof)) = Self::read(path) else {
-            return Ok(false);
-        };
-        let fallen = selection.fates.iter().filter(|fate| fate.failed_check().is_some()).collect_vec();
-        let is_refuted = proof.target.files.get("problem.toml") == target.hashes.get("problem.toml")
-            && proof.candidates.iter().any(|own| fallen.iter().any(|fate| fate.candidate.sha256 == own.sha256));
-        if is_refuted { std::fs::remove_file(path).on_file("remove", path).map(|()| true) } else { Ok(false) }
     }
 
     fn content_digest(&self) -> String {
@@ -191,86 +189,4 @@ impl Proof {
             Ok(proof) => Ok(proof),
         })
     }
-
-    /// Where the proof at `path` says, as a path from the current folder. For one that has been moved, that folder.
-    fn lab(&self, path: &Path) -> PathBuf {
-        let recorded = relative(&folder_of(path).join(&self.lab), Path::new("")).ok();
-        let holds_it = |lab: &PathBuf| self.target.is_built_in || lab.join(&self.target.path).is_dir();
-        recorded.filter(holds_it).filter(|lab| lab != Path::new(".")).unwrap_or_default()
-    }
-
-    pub fn target(&self, path: &Path) -> PathBuf {
-        if self.target.is_built_in { self.target.path.clone() } else { self.lab(path).join(&self.target.path) }
-    }
-
-    pub fn files(&self, path: &Path) -> Vec<PathBuf> {
-        self.candidates.iter().map(|survivor| self.lab(path).join(&survivor.file)).collect()
-    }
-
-    pub fn languages(&self, path: &Path) -> Result<BTreeSet<Language>> {
-        self.languages.iter().map(|name| Language::named(name, &path.display().to_string())).collect()
-    }
-
-    /// Each file that is no longer what it was, for people.
-    pub fn changed_files(&self, path: &Path) -> Vec<String> {
-        let hash = |file: &Path| Text::read(file).ok().flatten().map(|text| sha256(text.content));
-        let candidates = self.files(path).into_iter().zip(&self.candidates);
-        let mut changes =
-            candidates.filter_map(|(file, own)| change(&file, Some(&own.sha256), hash(&file).as_ref())).collect_vec();
-        let (settings, folder) = (self.lab(path).join(settings::FILE), self.target(path));
-        changes.extend(change(&settings, self.settings.as_ref(), hash(&settings).as_ref()));
-        match Target::open(&folder) {
-            Ok(target) => {
-                let mut then = self.target.files.clone();
-                then.extend(self.corpus.clone().map(|hash| (corpus::FILE.to_owned(), hash)));
-                let names = then.keys().chain(target.hashes.keys()).unique();
-                changes.extend(
-                    names.filter_map(|name| change(&folder.join(name), then.get(name), target.hashes.get(name))),
-                );
-                changes.extend(target.lapses.into_iter().map(|lapse| lapse.fault));
-            }
-            Err(error) => changes.push(format!("the target no longer loads: {error}")),
-        }
-        changes
-    }
-
-    /// A proof can't name the commit that holds it, so that one counts too, if it follows the one named directly.
-    pub fn changed_commit(&self, path: &Path) -> Option<String> {
-        let lab = self.lab(path);
-        let head = git::head(&lab);
-        let holds_the_proof = || {
-            let commit = git::text(&lab, ["cat-file", "commit", "HEAD"])?;
-            let header = commit.lines().take_while(|line| !line.is_empty());
-            let parent = header.filter_map(|line| line.strip_prefix("parent ")).next();
-            let name = format!("HEAD:./{}", path.file_name()?.to_str()?);
-            let committed: Json =
-                serde_json::from_str(&git::text(folder_of(path), ["cat-file", "blob", &name])?).ok()?;
-            Some(parent == self.commit.as_deref() && committed["digest"] == self.digest)
-        };
-        let short =
-            |commit: &Option<String>| commit.as_deref().map_or("none".to_owned(), |it| it.chars().take(12).collect());
-        (head != self.commit && holds_the_proof() != Some(true))
-            .then(|| format!("the commit was {}, and is {}", excerpt(&short(&self.commit), 12), short(&head)))
-    }
-
-    pub fn changed_tools(&self, releases: &Releases) -> Vec<String> {
-        let (then, present) = (&self.toolchain, with_nxlab(releases));
-        let release = |all: &Releases, tool: &String| all.get(tool).map_or("absent".to_owned(), |it| excerpt(it, 40));
-        let changed = then.keys().chain(present.keys()).unique().filter(|tool| then.get(*tool) != present.get(*tool));
-        changed
-            .map(|tool| {
-                format!("{} was {}, and is {}", excerpt(tool, 40), release(then, tool), release(&present, tool))
-            })
-            .collect()
-    }
-}
-
-fn change(file: &Path, then: Option<&String>, now: Option<&String>) -> Option<String> {
-    let what = match (then, now) {
-        _ if then == now => return None,
-        (None, _) => "is new",
-        (_, None) => "is gone",
-        _ => "has changed",
-    };
-    Some(format!("{} {what}", excerpt(&file.display().to_string(), 300)))
 }

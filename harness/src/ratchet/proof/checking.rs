@@ -1,0 +1,121 @@
+//! Whether a proof still holds. Each `path` is that of the proof.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use serde_json::Value as Json;
+
+use super::{Proof, folder_of, relative, with_nxlab};
+use crate::error::Result;
+use crate::files::sha256;
+use crate::git;
+use crate::language::Language;
+use crate::problem::corpus;
+use crate::ratchet::evidence::{Evidence, MarkKind, Run};
+use crate::ratchet::{Target, settings};
+use crate::substrate::Releases;
+use crate::text::{Text, excerpt};
+
+impl Proof {
+    /// Where the proof at `path` says, as a path from the current folder. For one that has been moved, that folder.
+    fn lab(&self, path: &Path) -> PathBuf {
+        let recorded = relative(&folder_of(path).join(&self.lab), Path::new("")).ok();
+        let holds_it = |lab: &PathBuf| self.target.is_built_in || lab.join(&self.target.path).is_dir();
+        recorded.filter(holds_it).filter(|lab| lab != Path::new(".")).unwrap_or_default()
+    }
+
+    pub fn target(&self, path: &Path) -> PathBuf {
+        if self.target.is_built_in { self.target.path.clone() } else { self.lab(path).join(&self.target.path) }
+    }
+
+    pub fn files(&self, path: &Path) -> Vec<PathBuf> {
+        self.candidates.iter().map(|survivor| self.lab(path).join(&survivor.file)).collect()
+    }
+
+    pub fn languages(&self, path: &Path) -> Result<BTreeSet<Language>> {
+        self.languages.iter().map(|name| Language::named(name, &path.display().to_string())).collect()
+    }
+
+    /// Each file that is no longer what it was, for people.
+    pub fn changed_files(&self, path: &Path) -> Vec<String> {
+        let hash = |file: &Path| Text::read(file).ok().flatten().map(|text| sha256(text.content));
+        let candidates = self.files(path).into_iter().zip(&self.candidates);
+        let mut changes =
+            candidates.filter_map(|(file, own)| change(&file, Some(&own.sha256), hash(&file).as_ref())).collect_vec();
+        let (settings, folder) = (self.lab(path).join(settings::FILE), self.target(path));
+        changes.extend(change(&settings, self.settings.as_ref(), hash(&settings).as_ref()));
+        match Target::open(&folder) {
+            Ok(target) => {
+                let mut then = self.target.files.clone();
+                then.extend(self.corpus.clone().map(|hash| (corpus::FILE.to_owned(), hash)));
+                let names = then.keys().chain(target.hashes.keys()).unique();
+                changes.extend(
+                    names.filter_map(|name| change(&folder.join(name), then.get(name), target.hashes.get(name))),
+                );
+                changes.extend(target.lapses.into_iter().map(|lapse| lapse.fault));
+            }
+            Err(error) => changes.push(format!("the target no longer loads: {error}")),
+        }
+        changes
+    }
+
+    /// A proof can't name the commit that holds it, so that one counts too, if it follows the one named directly.
+    pub fn changed_commit(&self, path: &Path) -> Option<String> {
+        let lab = self.lab(path);
+        let head = git::head(&lab);
+        let holds_the_proof = || {
+            let commit = git::text(&lab, ["cat-file", "commit", "HEAD"])?;
+            let header = commit.lines().take_while(|line| !line.is_empty());
+            let parent = header.filter_map(|line| line.strip_prefix("parent ")).next();
+            let name = format!("HEAD:./{}", path.file_name()?.to_str()?);
+            let committed: Json =
+                serde_json::from_str(&git::text(folder_of(path), ["cat-file", "blob", &name])?).ok()?;
+            Some(parent == self.commit.as_deref() && committed["digest"] == self.digest)
+        };
+        let short =
+            |commit: &Option<String>| commit.as_deref().map_or("none".to_owned(), |it| it.chars().take(12).collect());
+        (head != self.commit && holds_the_proof() != Some(true))
+            .then(|| format!("the commit was {}, and is {}", excerpt(&short(&self.commit), 12), short(&head)))
+    }
+
+    /// What this lab has learned since that speaks against it.
+    pub fn refutations(&self, path: &Path) -> Result<Vec<String>> {
+        let runs = Evidence::existing(&self.lab(path))?.map_or(Ok(Vec::new()), |evidence| evidence.runs())?;
+        // Another checkout's store numbers its runs anew. Times in this form sort as text.
+        let own = runs.iter().find(|run| run.id == self.run && run.at.to_string() == self.at);
+        let is_later = |run: &&Run| own.map_or_else(|| run.at.to_string() > self.at, |own| run.id > own.id);
+        let target = self.target(path).canonicalize().unwrap_or_else(|_| self.target.path.clone());
+        let later = runs
+            .iter()
+            .filter(is_later)
+            .filter(|run| target.ends_with(&run.target) && !run.is(MarkKind::FalsePositive));
+        let failures = later.cartesian_product(&self.candidates).filter(|(run, it)| run.refuted.contains(&it.sha256));
+        let failures = failures.map(|(run, it)| {
+            format!("{} has since failed, in run {}", excerpt(&it.file.to_string_lossy(), 300), run.id)
+        });
+        let escape = own.filter(|run| run.is(MarkKind::FalseNegative));
+        Ok(failures.chain(escape.map(|run| format!("its run, {}, is marked false-negative", run.id))).collect())
+    }
+
+    pub fn changed_tools(&self, releases: &Releases) -> Vec<String> {
+        let (then, present) = (&self.toolchain, with_nxlab(releases));
+        let release = |all: &Releases, tool: &String| all.get(tool).map_or("absent".to_owned(), |it| excerpt(it, 40));
+        let changed = then.keys().chain(present.keys()).unique().filter(|tool| then.get(*tool) != present.get(*tool));
+        changed
+            .map(|tool| {
+                format!("{} was {}, and is {}", excerpt(tool, 40), release(then, tool), release(&present, tool))
+            })
+            .collect()
+    }
+}
+
+fn change(file: &Path, then: Option<&String>, now: Option<&String>) -> Option<String> {
+    let what = match (then, now) {
+        _ if then == now => return None,
+        (None, _) => "is new",
+        (_, None) => "is gone",
+        _ => "has changed",
+    };
+    Some(format!("{} {what}", excerpt(&file.display().to_string(), 300)))
+}
