@@ -63,6 +63,9 @@ impl Verify {
                 );
                 (Exit::Done, "reproduced_in_part", headline)
             }
+            (true, _) if tables.len() == 1 => {
+                (Exit::Done, "reproduced", format!("{shown} reproduces: {} is the same.", tables[0].name))
+            }
             (true, _) => {
                 (Exit::Done, "reproduced", format!("{shown} reproduces: all {} tables are the same.", tables.len()))
             }

@@ -3,18 +3,19 @@
 //! docs/sandbox.md says what each profile allows.
 
 mod filters;
+mod launch;
 mod process;
 
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use landlock::{ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, path_beneath_rules};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
 use seccompiler::BpfProgram;
 
+pub use launch::Launch;
+use launch::check;
 pub use process::{Process, ProcessGroup};
 
 use crate::error::{Doing, Error, Result};
@@ -65,12 +66,9 @@ impl Sandbox {
         (!self.has_landlock).then_some("Landlock").or(seccomp)
     }
 
-    /// The process gets only the variables set on `command`, and ends when the lab does, however that happens.
-    pub fn spawn(&self, mut command: Command, profile: Profile) -> Result<Process> {
-        let program = PathBuf::from(command.get_program());
-        let variables: Vec<_> =
-            command.get_envs().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned()))).collect();
-        command.env_clear().envs(variables).env("TZ", "UTC").stdin(Stdio::null()).stdout(Stdio::null());
+    /// The process gets only the variables set on its command, and ends when the lab does, however that happens.
+    pub fn spawn(&self, mut launch: Launch, profile: Profile) -> Result<Process> {
+        let program = PathBuf::from(launch.command.env("TZ", "UTC").get_program());
         let (group, confinement) = match profile {
             Profile::Compiling { toolchain, folder, cpu_seconds } => {
                 let mut readable = toolchain.to_vec();
@@ -123,12 +121,10 @@ impl Sandbox {
                 (self.group_for_forks()?, confinement)
             }
         };
-        // Outside the terminal's group, Ctrl-C can't be mistaken for a version's crash.
-        command.process_group(group.as_ref().map_or(0, ProcessGroup::id));
-        let lab = rustix::process::getpid();
+        let (lab, group_id) = (rustix::process::getpid(), group.as_ref().and_then(|group| Pid::from_raw(group.id())));
         // SAFETY: `enter` makes only system calls, and allocates nothing.
-        unsafe { command.pre_exec(move || confinement.enter(lab)) };
-        Process::new(command.spawn().on_file("start", &program)?, group)
+        let started = unsafe { launch.start(&|| confinement.enter(lab, group_id)) };
+        Process::new(started.on_file("start", &program)?, group)
     }
 
     /// Without seccomp a version can fork, and its children must end too.
@@ -157,7 +153,7 @@ fn file_rules(readable: &[PathBuf], writable: Option<&Path>) -> Result<Option<Ow
     Ok(rules.into())
 }
 
-/// Everything that the child applies to itself between `fork` and `exec`.
+/// Everything that the child applies to itself before it executes.
 struct Confinement {
     files: Option<OwnedFd>,
     filter: Option<BpfProgram>,
@@ -167,8 +163,9 @@ struct Confinement {
 }
 
 impl Confinement {
-    fn enter(&self, lab: rustix::process::Pid) -> io::Result<()> {
-        let check = |returned: libc::c_long| if returned < 0 { Err(io::Error::last_os_error()) } else { Ok(()) };
+    fn enter(&self, lab: Pid, group: Option<Pid>) -> io::Result<()> {
+        // Outside the terminal's group, Ctrl-C can't be mistaken for a version's crash.
+        rustix::process::setpgid(None, group)?;
         rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
         if rustix::process::getppid() != Some(lab) {
             return Err(io::ErrorKind::Interrupted.into());
@@ -185,13 +182,13 @@ impl Confinement {
             libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong);
             // Descriptors that the lab itself inherited. Every kernel with Landlock has this call.
             libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC);
-            check(libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0).into())?;
+            check(libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))?;
             if let Some(files) = &self.files {
                 check(libc::syscall(libc::SYS_landlock_restrict_self, files.as_raw_fd(), 0))?;
             }
             if let Some((from, to)) = self.channel {
-                check(libc::dup2(from, to).into())?;
-                check(libc::fcntl(to, libc::F_SETFD, 0).into())?;
+                check(libc::dup2(from, to))?;
+                check(libc::fcntl(to, libc::F_SETFD, 0))?;
             }
         }
         self.filter

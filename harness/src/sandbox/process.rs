@@ -1,13 +1,13 @@
 //! Watching child processes, and making sure that they end.
 
 use std::os::fd::OwnedFd;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
-use rustix::process::{Pid, PidfdFlags, pidfd_open};
+use rustix::io::{Errno, retry_on_intr};
+use rustix::process::{Pid, PidfdFlags, Signal, WaitOptions, kill_process, pidfd_open, waitpid};
 
 use crate::error::{Doing, Result};
 
@@ -38,22 +38,28 @@ impl Drop for ProcessGroup {
 
 /// Killed when dropped.
 pub struct Process {
-    child: Child,
+    id: Pid,
+    /// Once it has been waited for, after which its id may be another's.
+    status: Option<ExitStatus>,
     handle: OwnedFd,
     _group: Option<ProcessGroup>,
 }
 
 impl Process {
-    pub(super) fn new(child: Child, group: Option<ProcessGroup>) -> Result<Self> {
-        let handle = pidfd_open(Pid::from_child(&child), PidfdFlags::empty()).doing("watch a process")?;
-        Ok(Self { child, handle, _group: group })
+    pub(super) fn new(id: Pid, group: Option<ProcessGroup>) -> Result<Self> {
+        let handle = pidfd_open(id, PidfdFlags::empty()).doing("watch a process")?;
+        Ok(Self { id, status: None, handle, _group: group })
     }
 
     /// `None` if it still runs after `patience`.
     pub fn wait(&mut self, patience: Duration) -> Result<Option<ExitStatus>> {
         let patience = Timespec::try_from(patience).doing("wait for a process")?;
         while poll(&mut [PollFd::new(&self.handle, PollFlags::IN)], Some(&patience)) == Err(Errno::INTR) {}
-        self.child.try_wait().doing("wait for a process")
+        if self.status.is_none() {
+            let ended = waitpid(Some(self.id), WaitOptions::NOHANG).doing("wait for a process")?;
+            self.status = ended.map(|(_, status)| ExitStatus::from_raw(status.as_raw()));
+        }
+        Ok(self.status)
     }
 
     /// Of all its threads.
@@ -62,7 +68,7 @@ impl Process {
         let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
         // SAFETY: both calls only write to the locals. They fail only for a process that has been waited for.
         unsafe {
-            if libc::clock_getcpuclockid(self.child.id() as i32, &mut clock) == 0 {
+            if libc::clock_getcpuclockid(self.id.as_raw_pid(), &mut clock) == 0 {
                 libc::clock_gettime(clock, &mut time);
             }
         }
@@ -71,7 +77,7 @@ impl Process {
 
     /// Whether every thread waits by its own choice, as against waiting for a CPU or a disk.
     pub fn is_asleep(&self) -> bool {
-        let Ok(mut threads) = std::fs::read_dir(format!("/proc/{}/task", self.child.id())) else {
+        let Ok(mut threads) = std::fs::read_dir(format!("/proc/{}/task", self.id.as_raw_pid())) else {
             return false;
         };
         threads.all(|thread| {
@@ -83,7 +89,9 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        if self.status.is_none() {
+            let _ = kill_process(self.id, Signal::KILL);
+            let _ = retry_on_intr(|| waitpid(Some(self.id), WaitOptions::empty()));
+        }
     }
 }

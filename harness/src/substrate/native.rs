@@ -1,8 +1,8 @@
 //! Runs a version as a sandboxed process, under the CPU-time and wall-clock backstops.
 
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use super::channel::{self, Channel};
@@ -10,7 +10,7 @@ use super::{Batch, Failure, Limits, Loaded, MEMORY_BYTES, Outcome, Prepared, Sub
 use crate::error::{Doing, Error, Result};
 use crate::language::{Builder, Interpreter, Platform, Product, STACK_BYTES};
 use crate::problem::Signature;
-use crate::sandbox::{Process, Profile, Sandbox};
+use crate::sandbox::{Launch, Process, Profile, Sandbox};
 
 const TICK: Duration = Duration::from_millis(4);
 /// Once a version has hit a backstop in a batch, its later calls get this much less: about what the
@@ -72,9 +72,7 @@ impl Loaded for Program<'_> {
     fn run(&self, inputs: &[&[u8]], limits: &Limits) -> Result<Batch> {
         run_in_stints(inputs, limits, limits.backstop(), channel::outcome, |rest, backstop| {
             let channel = Channel::new(rest, limits).doing(CHANNEL_USE)?;
-            let mut command = Command::new(&self.path);
-            command.arg0("version");
-            watch(start(self.sandbox, command, &channel, None)?, &channel, None, backstop)
+            watch(start(self.sandbox, Command::new(&self.path), &channel, None)?, &channel, None, backstop)
         })
     }
 }
@@ -137,7 +135,7 @@ fn start(
     channel: &Channel,
     interpreter: Option<&Interpreter>,
 ) -> Result<Process> {
-    command.current_dir("/").stderr(Stdio::null());
+    command.current_dir("/");
     let profile = Profile::Running {
         runtime: interpreter.map(|interpreter| interpreter.readable.as_slice()),
         channel: channel.descriptor(),
@@ -145,7 +143,7 @@ fn start(
         memory_bytes: MEMORY_BYTES as u64 + interpreter.map_or(0, |interpreter| interpreter.spare_bytes),
         stack_bytes: STACK_BYTES as u64,
     };
-    sandbox.spawn(command, profile)
+    sandbox.spawn(Launch { command, name: interpreter.is_none().then_some("version"), log: None }, profile)
 }
 
 /// Waits until the process ends or one call reaches `backstop`. A script's first call is its `loading`. Time spent

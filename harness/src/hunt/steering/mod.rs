@@ -9,7 +9,6 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -26,7 +25,7 @@ use crate::error::{Doing, Error, Result};
 use crate::files::{create_folder, sha256};
 use crate::language::Language;
 use crate::problem::Problem;
-use crate::sandbox::{Process, Profile};
+use crate::sandbox::{Launch, Process, Profile};
 use crate::substrate::Bench;
 use crate::text::excerpt;
 use crate::value::Value;
@@ -183,10 +182,14 @@ impl<'a> Steering<'a> {
         (self.seed, self.last_progress) = (self.seed.wrapping_add(1).max(1), Instant::now());
         let program = std::env::current_exe().doing("find nxlab's own program")?;
         let (folder, mut command) = (self.folder.path(), Command::new(program));
-        command.arg0(fuzzer::NAME).args(FLAGS.split_whitespace()).arg(format!("-seed={}", self.seed));
+        command.args(FLAGS.split_whitespace()).arg(format!("-seed={}", self.seed));
         command.arg(format!("-max_len={}", Job::MOST_INPUT_BYTES)).arg(Job::CORPUS);
-        command.current_dir(folder).stderr(File::create(folder.join(LOG)).on_file("write in", folder)?);
+        command.current_dir(folder);
+        let log = Some(File::create(folder.join(LOG)).on_file("write in", folder)?);
         let libraries = self.job.libraries.iter().chain(&self.job.normalize).cloned().collect_vec();
-        self.bench.sandbox.spawn(command, Profile::Fuzzing { libraries: &libraries, folder })
+        self.bench.sandbox.spawn(
+            Launch { command, name: Some(fuzzer::NAME), log },
+            Profile::Fuzzing { libraries: &libraries, folder },
+        )
     }
 }

@@ -15,7 +15,7 @@ use crate::files::{cache_folder, create_folder, sha256, write_whole};
 use crate::language::rejection::{CompilerError, Rejection};
 use crate::language::{Installation, Language};
 use crate::problem::Signature;
-use crate::sandbox::{Profile, Sandbox};
+use crate::sandbox::{Launch, Profile, Sandbox};
 use crate::text::excerpt;
 
 const MOST_ERRORS: usize = 50;
@@ -93,14 +93,15 @@ impl<'a> Builder<'a> {
         }
         let log = at("stderr");
         let mut command = compile::command(&self.toolchain, product);
-        command.current_dir(folder.path()).stderr(File::create(&log).on_file("write", &log)?);
+        command.current_dir(folder.path());
+        let launch = Launch { command, name: None, log: Some(File::create(&log).on_file("write", &log)?) };
         let profile = Profile::Compiling {
             toolchain: &folders(&self.toolchain),
             folder: folder.path(),
             cpu_seconds: self.cpu_seconds,
         };
         let patience = Duration::from_secs(300 + 20 * self.cpu_seconds);
-        let status = self.sandbox.spawn(command, profile)?.wait(patience)?;
+        let status = self.sandbox.spawn(launch, profile)?.wait(patience)?;
         let status = status.ok_or_else(|| {
             Error::lab("the compiler got too little CPU time to finish", "run again when the machine is less busy")
         })?;

@@ -42,7 +42,7 @@ pub fn cost<'a>(curves: &'a [Curve]) -> Plot<'a> {
     Plot {
         name: "gate-cost",
         title: "Time for one gate run",
-        caption: vec!["Each mark is one run on K candidates, of which every second is defective. Both axes are logarithmic. The values are in timings.csv.".to_owned()],
+        caption: vec!["Each mark is one run on K candidates, which are right and defective by turns. Both axes are logarithmic. The values are in timings.csv.".to_owned()],
         body: (0.0, LEGEND_ROW + PANEL_HEIGHT * rows as f64),
         draw: Box::new(draw),
     }

@@ -40,5 +40,5 @@ fn tiers_spare_the_corpus_for_a_candidate_that_has_failed() {
     assert_eq!(run.column("work.csv", "calls"), [60, 60, 2 * 5010, 5010 + 10 + 4096].map(|calls| calls.to_string()));
     assert_eq!(run.column("work.csv", "survivors").concat(), "1111");
     lab.nxlab("verify results/s --quick").expect(0, &["first 2 rows"]);
-    lab.nxlab("verify results/s").expect(0, &["all 1 tables"]);
+    lab.nxlab("verify results/s").expect(0, &["work.csv is the same"]);
 }
