@@ -1,6 +1,6 @@
 //! `nxlab corpus`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
@@ -118,7 +118,11 @@ impl Add {
         let case = self.case(&problem)?;
         let read = |path: &PathBuf| Candidate::read(path, self.function.as_deref(), &problem);
         let candidates: Vec<Candidate> = self.fails_on.iter().map(read).try_collect()?;
-        growth::prepare_to_try(&mut problem, &case, &candidates);
+        growth::prepare_to_try(&mut problem, &case);
+        // A fault in the reference gets its check before it is mended, and the reference is then no judge.
+        let reference = problem.reference().and_then(|source| Path::new(&source.text.origin).canonicalize().ok());
+        let tries_the_reference = self.fails_on.iter().all(|file| file.canonicalize().ok() == reference);
+        problem.references.retain(|_| !tries_the_reference);
         let progress = Progress::new();
         let listener = &|event: Event| progress.show(event);
         let sandbox = self.machine.sandbox(listener)?;
@@ -132,6 +136,9 @@ impl Add {
             return Ok((Exit::CheckFailed, report::refusal(&problem, &case, &candidates), json));
         };
         let (id, is_new) = log.add(&case, &self.why, &showing, &problem)?;
+        if tries_the_reference {
+            listener(Event::Warning("that is the reference. Until it is mended, the gate is inconclusive."));
+        }
         let json = json!({"added": is_new, "id": id, "failed_on": showing.candidate.name, "how": showing.counterexample.how(&problem)});
         Ok((Exit::Done, report::addition(&problem, &id, is_new, &showing), json))
     }

@@ -11,7 +11,7 @@ use super::seal::{self, Lapse, Witnesses};
 use super::{Mode, Target, now};
 use crate::error::{Doing, Error, Result};
 use crate::event::Listener;
-use crate::files::{sha256, write_whole};
+use crate::files::write_whole;
 use crate::lab::Lab;
 use crate::problem::corpus::{self, Criterion, Entry, Line};
 use crate::problem::{Case, Problem};
@@ -138,15 +138,10 @@ impl Log {
 }
 
 /// Leaves `problem` with its edge cases, which set the limits, and then `case`.
-pub fn prepare_to_try(problem: &mut Problem, case: &Case, candidates: &[Candidate]) {
+pub fn prepare_to_try(problem: &mut Problem, case: &Case) {
     problem.cases.truncate(problem.edge_cases());
     problem.corpus.clear();
     problem.cases.push(case.clone());
-    // A fault in the reference itself gets its check before it is mended, and the reference is then no judge.
-    let is_on_trial = |text: &str| candidates.iter().any(|candidate| candidate.sha256 == sha256(text));
-    if problem.reference().is_some_and(|reference| is_on_trial(&reference.text.content)) {
-        problem.references.clear();
-    }
 }
 
 /// The first of the candidates that fails the problem's last case, run alone.

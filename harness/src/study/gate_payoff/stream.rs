@@ -142,7 +142,7 @@ impl<'a> Stream<'a> {
         let mut problem = Problem::at(folder, &Language::extensions())?;
         let candidates = [Candidate::read(file, None, &problem)?];
         let case = Case { place: "a found fault".to_owned(), input: input.clone(), expect: None };
-        growth::prepare_to_try(&mut problem, &case, &candidates);
+        growth::prepare_to_try(&mut problem, &case);
         let Some(showing) = growth::first_showing(&problem, &candidates, &self.benches[1], &quiet)? else {
             return Ok(false);
         };

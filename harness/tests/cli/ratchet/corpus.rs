@@ -23,6 +23,7 @@ fn a_check_is_refused_unless_it_is_seen_to_fail() {
     add(&lab, "--input [50] --expect 7 --fails-on right.py").expect(2, &["the reference gives 100"]);
     add(lab.write("broken.py", "def twice(x):\n    return x *\n"), "--input [50] --fails-on broken.py")
         .expect(2, &["proves none"]);
+    add(lab.write("copy.rs", RIGHT), "--input [50] --expect 7 --fails-on copy.rs").expect(2, &["reference gives 100"]);
     add(&lab, "--input [-1] --fails-on large.py").expect(2, &["--input"]);
     add(&lab, "--input [50] --expect true --fails-on large.py").expect(2, &["--expect"]);
     assert!(!lab.path(CORPUS).exists());
@@ -38,7 +39,7 @@ fn a_check_is_refused_unless_it_is_seen_to_fail() {
 fn a_fault_in_the_reference_gets_its_check_first() {
     let lab = lab();
     lab.write(REFERENCE, "pub fn twice(x: i64) -> i64 { if x == 77 { 0 } else { x * 2 } }");
-    add(&lab, &format!("--input [77] --expect 154 --fails-on {REFERENCE}")).expect(0, &[]);
+    add(&lab, &format!("--input [77] --expect 154 --fails-on {REFERENCE}")).expect(0, &["mended"]);
     lab.nxlab(&format!("{LIGHT} right.py")).expect(3, &["the reference gives 0"]);
     lab.write(REFERENCE, RIGHT).nxlab(&format!("{LIGHT} right.py")).expect(0, &["11 inputs"]);
 }

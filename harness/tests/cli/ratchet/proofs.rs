@@ -47,8 +47,8 @@ fn a_proof_holds_until_anything_that_it_names_changes() {
     lab.nxlab(CHECK).expect(0, &["holds"]);
     Exit::of(lab.command("gate --check p.json").current_dir(lab.path("proofs"))).expect(0, &["../right.py"]);
     lab.nxlab(&format!("{CHECK} --mode standard")).expect(1, &["of light mode"]);
-    forge(&lab, |proof| proof["toolchain"]["rustc"] = json!("1.0.0"));
-    lab.nxlab(CHECK).expect(1, &["rustc was 1.0.0"]);
+    forge(&lab, |proof| proof["toolchain"]["rust"] = json!("1.0.0"));
+    lab.nxlab(CHECK).expect(1, &["rust was 1.0.0"]);
     lab.edit("proofs/p.json", "light", "full").nxlab(CHECK).expect(1, &["edited"]);
     lab.write("proofs/p.json", "{\"nxlab_proof\": 2}").nxlab(CHECK).expect(2, &["format 2"]);
     lab.write("proofs/p.json", "{").nxlab(CHECK).expect(1, &["no proof"]);
