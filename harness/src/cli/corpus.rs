@@ -139,7 +139,8 @@ impl Add {
         if tries_the_reference {
             listener(Event::Warning("that is the reference. Until it is mended, the gate is inconclusive."));
         }
-        let json = json!({"added": is_new, "id": id, "failed_on": showing.candidate.name, "how": showing.counterexample.how(&problem)});
+        let how = showing.counterexample.how(&problem);
+        let json = json!({"added": is_new, "id": id, "failed_on": showing.candidate.name, "how": how});
         Ok((Exit::Done, report::addition(&problem, &id, is_new, &showing), json))
     }
 }

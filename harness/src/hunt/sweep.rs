@@ -78,6 +78,11 @@ impl<'a> Sweep<'a> {
         self.ways.len()
     }
 
+    /// How many of the inputs compared went one of those ways.
+    pub fn behind_findings(&self) -> usize {
+        self.ways.values().map(|(count, _)| count).sum()
+    }
+
     /// Neither runs nor counts these from now on.
     pub fn skip(&mut self, inputs: impl Iterator<Item = Value>) {
         self.seen.extend(inputs.map(|input| self.hasher.hash_one(&input)));

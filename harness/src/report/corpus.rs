@@ -76,6 +76,7 @@ pub fn refusal(problem: &Problem, case: &Case, candidates: &[Candidate]) -> Stri
         _ => "give --fails-on an implementation that has the fault",
     };
     format!(
-        "Refused: the check doesn't fail on {files}, and one that was never seen to fail proves nothing.\n  help: {advice}"
+        "Refused: the check doesn't fail on {files}, and one that was never seen to fail proves nothing.\n  \
+         help: {advice}"
     )
 }

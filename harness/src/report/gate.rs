@@ -71,7 +71,13 @@ impl Verdict<'_> {
             })
         });
         let Fate { candidate, checks, .. } = fate;
-        json!({"file": candidate.name, "status": status, "checks": checks, "reason": reason, "counterexample": counterexample})
+        json!({
+            "file": candidate.name,
+            "status": status,
+            "checks": checks,
+            "reason": reason,
+            "counterexample": counterexample,
+        })
     }
 
     fn keeping(&self, fate: &Fate, found: &Counterexample) -> Option<String> {

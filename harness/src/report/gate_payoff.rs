@@ -57,6 +57,7 @@ fn summary(arms: &[Escapes]) -> String {
     };
     let table = aligned(2, [head.map(str::to_owned).into()].into_iter().chain(arms.iter().map(row)));
     format!(
-        "{table}\n\nAn escape fails an input that no gate saw. Differences are shares of changes, with 95% intervals over resampled problems."
+        "{table}\n\nAn escape fails an input that no gate saw. Differences are shares of changes, with 95% \
+         intervals over resampled problems."
     )
 }

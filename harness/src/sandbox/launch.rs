@@ -1,7 +1,7 @@
 //! Starts a program without copying the lab's address space.
 //!
 //! `Command::pre_exec` forks, which takes time in proportion to the lab's memory. With a process for each batch, a
-//! large battery then costs its size squared. Here the child borrows the memory until it has executed, as in `posix_spawn`.
+//! large battery then costs its size squared. Here the child borrows the memory instead, as in `posix_spawn`.
 
 use std::ffi::{CString, OsStr, c_char, c_int, c_void};
 use std::fs::File;

@@ -77,7 +77,7 @@ impl Gate {
         on_workers(self.machine.jobs, || Ok(proof.changed_tools(&gate::bench(&languages, &setup, listener)?.releases)))
     }
 
-    /// With the lab's own settings, and in no lighter mode than the risk or `--mode` calls for. Every candidate must survive.
+    /// With the lab's settings, in no lighter mode than the risk or `--mode` calls for. All candidates must survive.
     fn rerun(&self, proof: &Proof, path: &Path, start: Instant) -> Result<Exit> {
         let (target, function) = (Target::open(&proof.target(path))?, proof.function.as_deref());
         let settings = Settings::of_lab(&target.lab)?;

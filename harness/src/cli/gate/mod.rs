@@ -47,7 +47,8 @@ pub struct Gate {
     #[arg(long, value_name = "NAME")]
     generator: Option<String>,
     /// How many to ask for [default: 4]
-    #[arg(short, conflicts_with_all = NOT_GENERATING, value_parser = clap::value_parser!(u32).range(1..=MOST_FILES as i64))]
+    #[arg(short, conflicts_with_all = NOT_GENERATING)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=MOST_FILES as i64))]
     k: Option<u32>,
     /// The language to ask for [default: rust]
     #[arg(long, value_name = "NAME", conflicts_with_all = NOT_GENERATING)]

@@ -1,6 +1,6 @@
 //! The evidence store: a row in SQLite for every gate run, and the marks that people add later.
 //!
-//! A run is entered as inconclusive when it starts, so a gate that is killed leaves a true row. Each write is one transaction.
+//! A run is entered as inconclusive when it starts, so a gate that is killed leaves a true row.
 
 mod run;
 

@@ -1,4 +1,4 @@
-//! Candidates from a generator. Each is saved as a file of its own, so that a survivor can be taken and a proof can name it.
+//! Candidates from a generator. Each is saved as a file, so that a survivor can be taken and a proof can name it.
 
 use std::path::{Path, PathBuf};
 

@@ -139,7 +139,8 @@ fn without_a_reference(judge: &Judge) -> String {
     let known = judge.battery.problem.cases.iter().filter(|case| case.expect.is_some()).count();
     let rest = if judge.battery.checks.names().next().is_some() { "keep the invariants" } else { "return a value" };
     format!(
-        "The target has no reference. The answer is known for {known} of the inputs, and on the rest a candidate need only {rest}."
+        "The target has no reference. The answer is known for {known} of the inputs, and on the rest a \
+         candidate need only {rest}."
     )
 }
 

@@ -49,23 +49,21 @@ pub(super) fn fuzz_survivors(
             undecided.push(finding.round.input);
         }
         let was_cut_short = effort.stops_at_first && sweep.ways() > 0;
-        let (compared, left_out) = (sweep.tally.compared - unjudged, sweep.tally.too_slow + unjudged);
-        let inputs = compared + sweep.tally.unopposed;
         effort.stops_at_first = !falls.is_empty();
         if falls.is_empty() && !was_cut_short {
-            // With a small domain the battery may leave nothing new.
-            runners
-                .iter_mut()
-                .filter(|it| it.fate.survives())
-                .for_each(|it| it.fate.passes(Check::Fuzzing, Some(inputs)));
+            // Where answers differ, the checks were asked only of the smallest such inputs.
+            let inputs = sweep.tally.compared - sweep.behind_findings() + sweep.tally.unopposed;
+            let too_slow = sweep.tally.too_slow + unjudged;
+            for runner in runners.iter_mut().filter(|runner| runner.fate.survives()) {
+                runner.fate.passes(Check::Fuzzing, Some(inputs));
+            }
+            let notes = [
+                (too_slow > 0)
+                    .then(|| format!("Too slow to judge, and not counted: {too_slow} of the fuzzer's inputs.")),
+                (inputs == 0).then(|| "The fuzzer added no input to the battery's.".to_owned()),
+            ];
             selection.inputs += inputs;
-            selection.notes.extend(
-                (left_out > 0)
-                    .then(|| format!("Too slow to be judged, and not counted: {left_out} of the fuzzer's inputs.")),
-            );
-            selection
-                .notes
-                .extend((inputs == 0).then(|| "The fuzzer found no input that the battery lacks.".to_owned()));
+            selection.notes.extend(notes.into_iter().flatten());
             return Ok(undecided);
         }
         for (position, found) in falls.into_iter().unique_by(|(position, _)| *position) {

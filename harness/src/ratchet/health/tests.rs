@@ -11,7 +11,7 @@ fn at(seconds: i64) -> Timestamp {
     Timestamp::UNIX_EPOCH + SignedDuration::from_secs(seconds)
 }
 
-/// A letter for each run, a second apart: pass, fail, inconclusive, bypass, or override, false Positive, false Negative.
+/// One run a second for each letter: pass, fail, inconclusive, bypass, override, false Positive, false Negative.
 fn runs(letters: &str) -> Vec<Run> {
     let run = |(letter, id): (char, usize)| {
         let (outcome, mark) = match letter {

@@ -61,7 +61,7 @@ impl Findings {
         Self { tally: self.tally.and(other.tally), ..self }
     }
 
-    /// Gives each finding the command that adds it to the corpus in `folder`. `files` are the user's, and `command` found it.
+    /// Gives each finding the command that adds it to the corpus in `folder`. `command` found it in the user's `files`.
     pub fn offer_promotion(
         &mut self,
         folder: &Path,

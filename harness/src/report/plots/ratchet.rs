@@ -14,6 +14,10 @@ const COLUMNS: usize = 2;
 const PANEL_HEIGHT: f64 = 250.0;
 const LEGEND_ROW: f64 = 20.0;
 const LEGEND_COLUMNS: usize = 3;
+const COST_CAPTION: &str = "Each mark is one run on K candidates, which are right and defective by turns. \
+    Both axes are logarithmic. The values are in timings.csv.";
+const ESCAPES_CAPTION: &str = "Summed over the problems. An escape is a version that was taken and \
+    fails an input that no gate saw. Curves may coincide. The values are in changes.csv.";
 
 pub fn cost<'a>(curves: &'a [Curve]) -> Plot<'a> {
     let arms = curves.chunk_by(|a, b| a.0[0].arm == b.0[0].arm).collect_vec();
@@ -42,7 +46,7 @@ pub fn cost<'a>(curves: &'a [Curve]) -> Plot<'a> {
     Plot {
         name: "gate-cost",
         title: "Time for one gate run",
-        caption: vec!["Each mark is one run on K candidates, which are right and defective by turns. Both axes are logarithmic. The values are in timings.csv.".to_owned()],
+        caption: vec![COST_CAPTION.to_owned()],
         body: (0.0, LEGEND_ROW + PANEL_HEIGHT * rows as f64),
         draw: Box::new(draw),
     }
@@ -72,7 +76,7 @@ pub fn escapes<'a>(arms: &'a [Escapes]) -> Plot<'a> {
     Plot {
         name: "gate-escapes",
         title: "Faults that escape",
-        caption: vec!["Summed over the problems. An escape is a version that was taken and fails an input that no gate saw. Curves may coincide. The values are in changes.csv.".to_owned()],
+        caption: vec![ESCAPES_CAPTION.to_owned()],
         body: (0.0, legend + 340.0),
         draw: Box::new(draw),
     }

@@ -89,7 +89,7 @@ pub fn run(text: &Text, folder: &Path, means: &Means) -> Result<Product> {
         listener(Event::Stage { name: "gating each problem's changes", steps: targets.len() * file.arms.len() });
         let streams = targets.iter().map(|problem| Stream::new(&recorded, problem, k, &settings, &benches));
         let streams: Vec<Stream> = streams.try_collect()?;
-        // From a queue: a worker that waited inside a gate run could steal a whole stream, and add that to the run's time.
+        // From a queue: a worker that waits inside a gate run could steal a whole stream, and so spoil its timing.
         let waiting = Mutex::new(streams.iter().cartesian_product(&file.arms).enumerate());
         let next = || waiting.lock().expect("nothing panics while it takes one").next();
         let play =

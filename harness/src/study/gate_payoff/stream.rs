@@ -1,7 +1,7 @@
 //! One problem's changes in a seeded order, and what its run knows of each version.
 //!
-//! The run's random inputs are split in two by their hash. One half finds faults for the corpus. The other judges escapes,
-//! without any input that a gate sees in any arm.
+//! The run's random inputs are split in two by their hash. One half finds faults for the corpus. The other judges
+//! escapes, without any input that a gate sees in any arm.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};

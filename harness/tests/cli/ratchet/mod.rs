@@ -1,6 +1,7 @@
 //! The corpus, the gate and its health, on `twice` with candidates in Python.
 
 mod corpus;
+mod formats;
 mod gating;
 mod health;
 mod proofs;

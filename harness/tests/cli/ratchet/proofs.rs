@@ -32,7 +32,10 @@ fn a_proof_holds_until_anything_that_it_names_changes() {
     prove(&lab, "three.py right.py");
     let proof: Value = serde_json::from_str(&lab.read("proofs/p.json")).unwrap();
     let (ran, unrun) = (|inputs| json!({"passed": true, "inputs": inputs}), Value::Null);
-    let checks = json!({"build": ran(None), "edge_cases": ran(Some(10)), "corpus": unrun, "battery": unrun, "invariants": unrun, "substrates": unrun, "fuzzing": unrun});
+    let checks = json!({
+        "build": ran(None), "edge_cases": ran(Some(10)), "corpus": unrun, "battery": unrun,
+        "invariants": unrun, "substrates": unrun, "fuzzing": unrun,
+    });
     assert_eq!((&proof["candidates"][0]["checks"], proof["candidates"].as_array().unwrap().len()), (&checks, 1));
 
     for file in ["right.py", PROBLEM, REFERENCE, "targets/twice/spec.md", "gate.toml"] {
