@@ -228,8 +228,12 @@ fn load_each<T>(
 
 /// That of an experiment which names no template or framings. `place` is what asks for it.
 pub fn usual_template(lab: &mut Lab, place: &str) -> Result<Template> {
-    let framings = USUAL_FRAMINGS.iter().map(|name| framing(lab, name, place)).collect::<Result<_>>()?;
+    let framings = usual_framings(lab, place)?;
     Template::new(&lab.find("generators/prompts/template.md")?.expect("it is built in"), framings)
+}
+
+fn usual_framings(lab: &mut Lab, place: &str) -> Result<Vec<(String, String)>> {
+    USUAL_FRAMINGS.iter().map(|name| framing(lab, name, place)).collect()
 }
 
 fn framing(lab: &mut Lab, name: &str, place: &str) -> Result<(String, String)> {
@@ -239,10 +243,9 @@ fn framing(lab: &mut Lab, name: &str, place: &str) -> Result<(String, String)> {
 }
 
 fn template(lab: &mut Lab, folder: &Path, text: &Text, file: &ExperimentFile) -> Result<Template> {
-    let mut framing = |name: &str, place: &str| framing(lab, name, place);
     let framings = match &file.framings {
-        Some(names) => load_each(text, "framings", names, framing)?,
-        None => USUAL_FRAMINGS.iter().map(|name| framing(name, &text.origin)).collect::<Result<_>>()?,
+        Some(names) => load_each(text, "framings", names, |name, place| framing(lab, name, place))?,
+        None => usual_framings(lab, &text.origin)?,
     };
     let name = file.prompt.as_ref().map_or("template.md", |name| name.get_ref());
     let own = file.prompt.as_ref().map(|_| Text::read(&folder.join(name))).transpose()?.flatten();

@@ -133,7 +133,6 @@ fn plan(
     batteries: &[Battery],
 ) -> Plan {
     let has_wasm = platforms.contains(&Platform::Wasm);
-    let nxlab = ("nxlab".to_owned(), env!("CARGO_PKG_VERSION").to_owned());
     let facts = |battery: &Battery| BatteryFacts {
         inputs: battery.len(),
         written_inputs: battery.problem.cases.len(),
@@ -149,7 +148,7 @@ fn plan(
             .into_iter()
             .filter(|platform| platforms.contains(platform))
             .collect(),
-        toolchains: bench.releases.clone().into_iter().chain([nxlab]).collect(),
+        toolchains: bench.toolchains(),
         hashes: BTreeMap::from_iter(experiment.hashes.clone().into_iter().chain(attempts.hashes.clone())),
         batteries: batteries.iter().map(|battery| (battery.problem.name.clone(), facts(battery))).collect(),
     }

@@ -7,9 +7,9 @@ use serde_json::{Value as Json, json};
 
 use super::machine::Machine;
 use super::progress::Progress;
-use super::{print, reason};
+use super::{json_flag, print, reason};
 use crate::campaign::on_workers;
-use crate::error::{Error, Exit, Result};
+use crate::error::{Exit, Result};
 use crate::event::Event;
 use crate::hunt::check_files;
 use crate::language::Language;
@@ -78,7 +78,7 @@ impl Corpus {
         let (exit, text, json) = match &self.action {
             Action::Add(add) => add.execute()?,
             Action::List { target } => {
-                let log = Log::read(target)?;
+                let log = Log::open(target)?;
                 (
                     if log.lapses.is_empty() { Exit::Done } else { Exit::CheckFailed },
                     report::text(&log),
@@ -86,7 +86,7 @@ impl Corpus {
                 )
             }
             Action::Release { target, id, why } => {
-                let id = Log::read(target)?.release(id, why)?;
+                let id = Log::open(target)?.release(id, why)?;
                 (Exit::Done, format!("Released {id}: it no longer runs."), json!({"released": id}))
             }
         };
@@ -96,24 +96,16 @@ impl Corpus {
 
 impl Add {
     fn case(&self, problem: &Problem) -> Result<Case> {
-        let parse = |flag: &str, text: &str, advice: &str| {
-            serde_json::from_str::<Json>(text)
-                .map_err(|error| Error::input(flag, format!("this is not JSON: {error}"), advice))
-        };
-        let input = parse("--input", &self.input, &problem.input_advice())?;
-        let expect = self
-            .expect
-            .as_ref()
-            .map(|text| parse("--expect", text, "give the right answer, with a string in double quotes"));
-        problem.read_input("--input", &input)?;
-        problem
-            .read_case("--expect".to_owned(), &input, expect.transpose()?.as_ref())
-            .map(|case| Case { place: "the new check".to_owned(), ..case })
+        let input = problem.read_input("--input", &json_flag("--input", &self.input, &problem.input_advice())?)?;
+        let advice = "give the right answer, with a string in double quotes";
+        let expect =
+            self.expect.as_ref().map(|text| problem.read_expected("--expect", &json_flag("--expect", text, advice)?));
+        Ok(Case { place: "the new check".to_owned(), input, expect: expect.transpose()? })
     }
 
     fn execute(&self) -> Result<(Exit, String, Json)> {
-        let mut log = Log::read(&self.target)?;
-        let mut problem = Problem::at(&log.folder, &Language::extensions())?;
+        let folder = Log::folder(&self.target)?;
+        let mut problem = Problem::at(&folder, &Language::extensions())?;
         check_files(&self.fails_on)?;
         let case = self.case(&problem)?;
         let read = |path: &PathBuf| Candidate::read(path, self.function.as_deref(), &problem);
@@ -135,7 +127,7 @@ impl Add {
             let json = json!({"added": false, "id": null, "failed_on": null, "how": null});
             return Ok((Exit::CheckFailed, report::refusal(&problem, &case, &candidates), json));
         };
-        let (id, is_new) = log.add(&case, &self.why, &showing, &problem)?;
+        let (id, is_new) = Log::open(&folder)?.add(&case, &self.why, &showing, &problem)?;
         if tries_the_reference {
             listener(Event::Warning("that is the reference. Until it is mended, the gate is inconclusive."));
         }

@@ -1,7 +1,8 @@
 //! `nxlab diff`
 
 use super::hunting::Hunting;
-use crate::error::{Error, Exit, Result};
+use super::json_flag;
+use crate::error::{Exit, Result};
 use crate::hunt::{Finding, Sweep, search_at_random};
 use crate::report::Findings;
 
@@ -41,9 +42,7 @@ impl Diff {
 
 fn replay(mut sweep: Sweep, written: &str) -> Result<Findings> {
     let problem = sweep.arena.problem;
-    let json = serde_json::from_str(written);
-    let json =
-        json.map_err(|error| Error::input("--input", format!("this is not JSON: {error}"), problem.input_advice()))?;
+    let json = json_flag("--input", written, &problem.input_advice())?;
     let round = sweep.add_alone(&problem.read_input("--input", &json)?)?;
     Ok(Findings::new(sweep, Finding::of(round).as_slice()))
 }

@@ -26,7 +26,7 @@ use std::path::Path;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::{Doing, Exit, Result};
+use crate::error::{Doing, Error, Exit, Result};
 use crate::hunt::fuzzer;
 use crate::record::{Manifest, Matrix};
 
@@ -100,6 +100,10 @@ pub fn main() -> Exit {
 fn read_matrix(folder: &Path) -> Result<(Matrix, Option<Manifest>)> {
     let manifest = if Manifest::is_in(folder) { Manifest::of_finished_run(folder)? } else { None };
     Ok((Matrix::read(folder)?, manifest))
+}
+
+fn json_flag(flag: &str, text: &str, advice: &str) -> Result<serde_json::Value> {
+    serde_json::from_str(text).map_err(|error| Error::input(flag, format!("this is not JSON: {error}"), advice))
 }
 
 /// The text of a `--why`.

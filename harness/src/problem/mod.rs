@@ -189,10 +189,14 @@ impl Problem {
         Ok(input)
     }
 
+    pub fn read_expected(&self, place: &str, json: &Json) -> Result<Value> {
+        Value::from_json(json, &self.signature.returns)
+            .map_err(|fault| Error::input(place, fault, "give `expect` the function's return type"))
+    }
+
     pub fn read_case(&self, place: String, input: &Json, expect: Option<&Json>) -> Result<Case> {
         let input = self.read_input(&place, input)?;
-        let expect = expect.map(|json| Value::from_json(json, &self.signature.returns)).transpose();
-        let expect = expect.map_err(|fault| Error::input(&place, fault, "give `expect` the function's return type"))?;
+        let expect = expect.map(|json| self.read_expected(&place, json)).transpose()?;
         Ok(Case { place, input, expect })
     }
 

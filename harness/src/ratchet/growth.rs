@@ -20,10 +20,11 @@ use crate::text::{Text, excerpt, visible};
 
 /// A target's corpus, read without its `problem.toml`, so that a check which no longer fits can be released.
 pub struct Log {
-    pub folder: PathBuf,
+    folder: PathBuf,
     text: String,
     pub entries: Vec<Entry>,
     pub lapses: Vec<Lapse>,
+    _lock: File,
 }
 
 /// How a check fails on one implementation.
@@ -35,56 +36,56 @@ pub struct Showing<'a> {
 }
 
 impl Log {
-    pub fn read(target: &Path) -> Result<Self> {
-        let folder =
-            Target::folder_at(target).filter(|folder| folder.join("problem.toml").exists()).ok_or_else(|| {
-                let advice =
-                    "give a target's folder, such as targets/money-split; a built-in target has no corpus to add to";
-                Error::input(target.display(), "there is no problem.toml here", advice)
-            })?;
+    pub fn folder(target: &Path) -> Result<PathBuf> {
+        Target::folder_at(target).filter(|folder| folder.join("problem.toml").exists()).ok_or_else(|| {
+            let advice =
+                "give a target's folder, such as targets/money-split; a built-in target has no corpus to add to";
+            Error::input(target.display(), "there is no problem.toml here", advice)
+        })
+    }
+
+    /// Waits until no other nxlab has it open.
+    pub fn open(target: &Path) -> Result<Self> {
+        let folder = Self::folder(target)?;
+        let lock = File::open(&folder).on_file("open", &folder)?;
+        lock.lock().on_file("lock", &folder)?;
         let witnesses = Witnesses::of(&Lab::of_target(&folder)?.root, &folder)?;
         let text = Text::read(&folder.join(corpus::FILE))?;
         let entries = corpus::entries(text.as_ref())?;
         let lapses = witnesses.lapses(&folder, &entries);
-        Ok(Self { folder, text: text.map(|text| text.content).unwrap_or_default(), entries, lapses })
+        Ok(Self { folder, text: text.map(|text| text.content).unwrap_or_default(), entries, lapses, _lock: lock })
     }
 
-    /// Reads the log afresh under a lock, and appends the line that `decide` gives, if any.
-    fn append(&mut self, decide: impl FnOnce(&Self) -> Result<Option<Line>>) -> Result<()> {
-        let lock = File::open(&self.folder).on_file("open", &self.folder)?;
-        lock.lock().on_file("lock", &self.folder)?;
-        *self = Self::read(&self.folder)?;
-        let Some(line) = decide(self)? else {
-            return Ok(());
-        };
+    /// Returns the new line's ID.
+    fn append(mut self, line: Line) -> Result<String> {
         let line =
             serde_json::to_string(&Line { at: Some(now()?.to_string()), ..line }.stamped()).doing("encode a check")?;
         let path = self.folder.join(corpus::FILE);
+        let entry = Entry::parse(path.display().to_string(), &line)?;
+        let id = entry.id.clone();
         self.text.extend((!self.text.is_empty() && !self.text.ends_with('\n')).then_some('\n'));
-        self.text += &format!("{line}\n");
         // The log goes first: a kill between the two leaves a line unsealed, and none missing.
-        write_whole(&path, &self.text)?;
-        self.entries.push(Entry::parse(path.display().to_string(), &line)?);
-        seal::seal(&self.folder, &self.entries)
+        write_whole(&path, format!("{}{line}\n", self.text))?;
+        self.entries.push(entry);
+        seal::seal(&self.folder, &self.entries).map(|()| id)
     }
 
     /// Its ID, and whether it is new.
-    pub fn add(&mut self, case: &Case, why: &str, showing: &Showing, problem: &Problem) -> Result<(String, bool)> {
-        let mut same = None;
-        self.append(|log| {
-            same = log.same_as(case, problem)?;
-            let Showing { candidate, counterexample, .. } = showing;
-            let file = Path::new(&candidate.name).file_name().unwrap_or_default().to_string_lossy().into_owned();
-            let criterion = Criterion { file, sha256: candidate.sha256.clone(), how: counterexample.how(problem) };
-            Ok(same.is_none().then(|| Line {
-                input: Some(case.input.to_json()),
-                expect: case.expect.as_ref().map(|expect| expect.to_json()),
-                why: Some(why.to_owned()),
-                failed_on: Some(criterion.into()),
-                ..Line::default()
-            }))
-        })?;
-        Ok(same.map_or_else(|| (self.entries[self.entries.len() - 1].id.clone(), true), |id| (id, false)))
+    pub fn add(self, case: &Case, why: &str, showing: &Showing, problem: &Problem) -> Result<(String, bool)> {
+        if let Some(id) = self.same_as(case, problem)? {
+            return Ok((id, false));
+        }
+        let Showing { candidate, counterexample, .. } = showing;
+        let file = Path::new(&candidate.name).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let criterion = Criterion { file, sha256: candidate.sha256.clone(), how: counterexample.how(problem) };
+        let line = Line {
+            input: Some(case.input.to_json()),
+            expect: case.expect.as_ref().map(|expect| expect.to_json()),
+            why: Some(why.to_owned()),
+            failed_on: Some(criterion.into()),
+            ..Line::default()
+        };
+        Ok((self.append(line)?, true))
     }
 
     /// The standing check that already asks as much. One that asks the opposite is an error.
@@ -107,33 +108,26 @@ impl Log {
     }
 
     /// `id` may be cut short, or be that of a line which was lost. Returns the whole of it.
-    pub fn release(&mut self, id: &str, why: &str) -> Result<String> {
-        let (start, mut whole) = (id.trim().to_lowercase(), String::new());
-        self.append(|log| {
-            let standing = log.entries.iter().filter(|entry| entry.standing_input().is_some()).map(|entry| &entry.id);
-            let all = standing.chain(log.lapses.iter().map(|lapse| &lapse.id));
-            let is_meant = |own: &&String| start.len() >= 4 && own.starts_with(&start);
-            let fault = match all.filter(is_meant).unique().at_most_one() {
-                Ok(Some(found)) => {
-                    whole = found.clone();
-                    return Ok(Some(Line {
-                        release: Some(found.clone()),
-                        why: Some(why.to_owned()),
-                        ..Line::default()
-                    }));
-                }
-                Ok(None)
-                    if log.entries.iter().filter_map(|entry| entry.line.release.as_ref()).any(|it| is_meant(&it)) =>
-                {
-                    "is released already"
-                }
-                Ok(None) => "is no check of this corpus",
-                Err(_) => "starts the IDs of several checks",
-            };
-            let advice = "give an ID from `nxlab corpus list`, or at least its first 4 characters";
-            Err(Error::input(log.folder.join(corpus::FILE).display(), format!("`{}` {fault}", excerpt(id, 40)), advice))
-        })?;
+    pub fn release(self, id: &str, why: &str) -> Result<String> {
+        let whole = self.releasable(id)?;
+        self.append(Line { release: Some(whole.clone()), why: Some(why.to_owned()), ..Line::default() })?;
         Ok(whole)
+    }
+
+    fn releasable(&self, id: &str) -> Result<String> {
+        let start = id.trim().to_lowercase();
+        let is_meant = |own: &&String| start.len() >= 4 && own.starts_with(&start);
+        let standing = self.entries.iter().filter(|entry| entry.standing_input().is_some()).map(|entry| &entry.id);
+        let all = standing.chain(self.lapses.iter().map(|lapse| &lapse.id));
+        let mut released = self.entries.iter().filter_map(|entry| entry.line.release.as_ref());
+        let fault = match all.filter(is_meant).unique().at_most_one() {
+            Ok(Some(found)) => return Ok(found.clone()),
+            Ok(None) if released.any(|own| is_meant(&own)) => "is released already",
+            Ok(None) => "is no check of this corpus",
+            Err(_) => "starts the IDs of several checks",
+        };
+        let advice = "give an ID from `nxlab corpus list`, or at least its first 4 characters";
+        Err(Error::input(self.folder.join(corpus::FILE).display(), format!("`{}` {fault}", excerpt(id, 40)), advice))
     }
 }
 

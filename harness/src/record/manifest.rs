@@ -200,7 +200,8 @@ impl Plan {
     }
 }
 
-fn differing<T: PartialEq>(a: &BTreeMap<String, T>, b: &BTreeMap<String, T>) -> Vec<String> {
+/// The keys that one of the two lacks, or gives another value.
+pub fn differing<T: PartialEq>(a: &BTreeMap<String, T>, b: &BTreeMap<String, T>) -> Vec<String> {
     let keys = a.keys().chain(b.keys().filter(|key| !a.contains_key(*key)));
     keys.filter(|key| a.get(*key) != b.get(*key)).cloned().collect()
 }

@@ -15,7 +15,7 @@ pub use analysis::{Choices, numbered_folder, write_analysis};
 pub use constants::Constants;
 pub use facts::FALLS;
 pub use folder::RunFolder;
-pub use manifest::{BatteryFacts, FuzzFacts, Manifest, Plan, Provenance};
+pub use manifest::{BatteryFacts, FuzzFacts, Manifest, Plan, Provenance, differing};
 pub use matrix::{Entry, Matrix, Miss, Rule, tidy};
 pub use saved::saved_inputs;
 pub use uses::{Practice, USES, Use, WITNESSES, Workshop};

@@ -75,6 +75,11 @@ impl<'a> Bench<'a> {
         Ok(bench)
     }
 
+    /// The releases in use, and nxlab's own.
+    pub fn toolchains(&self) -> Releases {
+        self.releases.clone().into_iter().chain([("nxlab".to_owned(), env!("CARGO_PKG_VERSION").to_owned())]).collect()
+    }
+
     fn try_known_good(&self, language: Language) -> Result<()> {
         let broken = |fault: String| {
             Error::lab(

@@ -74,7 +74,9 @@ impl Gate {
         let listener = &|event: Event| progress.show(event);
         let (sandbox, languages) = (self.machine.sandbox(listener)?, proof.languages(path)?);
         let setup = self.machine.setup(&sandbox, gate::platforms(proof.mode));
-        on_workers(self.machine.jobs, || Ok(proof.changed_tools(&gate::bench(&languages, &setup, listener)?.releases)))
+        on_workers(self.machine.jobs, || {
+            Ok(proof.changed_tools(&gate::bench(&languages, &setup, listener)?.toolchains()))
+        })
     }
 
     /// With the lab's settings, in no lighter mode than the risk or `--mode` calls for. All candidates must survive.

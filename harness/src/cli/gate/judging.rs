@@ -99,7 +99,7 @@ impl Gate {
                 Source::Files(candidates) => candidates.clone(),
                 Source::Generator(commission) => self.generate(commission, target, plan, &bench, listener)?,
             };
-            Ok((gate::select(target, &candidates, plan, &bench, listener), bench.releases.clone()))
+            Ok((gate::select(target, &candidates, plan, &bench, listener), bench.toolchains()))
         })
     }
 

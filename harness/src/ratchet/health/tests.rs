@@ -5,7 +5,7 @@ use jiff::SignedDuration;
 use super::signals::Kind;
 use super::*;
 use crate::ratchet::evidence::{Agreement, Mark, MarkKind, Outcome};
-use crate::ratchet::{Mode, Risk};
+use crate::ratchet::{Assessment, Mode};
 
 fn at(seconds: i64) -> Timestamp {
     Timestamp::UNIX_EPOCH + SignedDuration::from_secs(seconds)
@@ -23,30 +23,10 @@ fn runs(letters: &str) -> Vec<Run> {
             'P' => (Outcome::Fail, Some(MarkKind::FalsePositive)),
             _ => (Outcome::Pass, Some(MarkKind::FalseNegative)),
         };
-        let (cost, lambda, generator, candidates, survivors, caught_by, note, refuted) = Default::default();
-        let (at, target, mode, risk) = (at(id as i64), "t".to_owned(), Mode::Standard, Risk::Medium);
-        let (seconds, agreement, tier) = (Some(1.0), Some(Agreement::Yes), Some(1));
+        let (at, assessment) = (at(id as i64), Assessment::new(Some(1), None, &Settings::default()));
         let marks = Vec::from_iter(mark.map(|mark| Mark { mark, at, why: String::new() }));
-        Run {
-            id,
-            at,
-            target,
-            seconds,
-            mode,
-            risk,
-            agreement,
-            outcome,
-            cost,
-            tier,
-            lambda,
-            generator,
-            candidates,
-            survivors,
-            caught_by,
-            note,
-            refuted,
-            marks,
-        }
+        let run = Run::starting("t", Mode::Standard, &assessment, None).unwrap();
+        Run { id, at, outcome, marks, seconds: Some(1.0), agreement: Some(Agreement::Yes), ..run }
     };
     letters.chars().zip(1..).map(run).collect()
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use super::{Proof, folder_of, relative, with_nxlab};
+use super::{Proof, parent_of, relative};
 use crate::error::Result;
 use crate::files::sha256;
 use crate::git;
@@ -14,13 +14,14 @@ use crate::language::Language;
 use crate::problem::corpus;
 use crate::ratchet::evidence::{Evidence, MarkKind, Run};
 use crate::ratchet::{Target, settings};
+use crate::record::differing;
 use crate::substrate::Releases;
 use crate::text::{Text, excerpt};
 
 impl Proof {
     /// Where the proof at `path` says, as a path from the current folder. For one that has been moved, that folder.
     fn lab(&self, path: &Path) -> PathBuf {
-        let recorded = relative(&folder_of(path).join(&self.lab), Path::new("")).ok();
+        let recorded = relative(&parent_of(path).join(&self.lab), Path::new("")).ok();
         let holds_it = |lab: &PathBuf| self.target.is_built_in || lab.join(&self.target.path).is_dir();
         recorded.filter(holds_it).filter(|lab| lab != Path::new(".")).unwrap_or_default()
     }
@@ -70,7 +71,7 @@ impl Proof {
             let parent = header.filter_map(|line| line.strip_prefix("parent ")).next();
             let name = format!("HEAD:./{}", path.file_name()?.to_str()?);
             let committed: Json =
-                serde_json::from_str(&git::text(folder_of(path), ["cat-file", "blob", &name])?).ok()?;
+                serde_json::from_str(&git::text(parent_of(path), ["cat-file", "blob", &name])?).ok()?;
             Some(parent == self.commit.as_deref() && committed["digest"] == self.digest)
         };
         let short =
@@ -98,15 +99,12 @@ impl Proof {
         Ok(failures.chain(escape.map(|run| format!("its run, {}, is marked false-negative", run.id))).collect())
     }
 
-    pub fn changed_tools(&self, releases: &Releases) -> Vec<String> {
-        let (then, present) = (&self.toolchain, with_nxlab(releases));
+    pub fn changed_tools(&self, present: &Releases) -> Vec<String> {
         let release = |all: &Releases, tool: &String| all.get(tool).map_or("absent".to_owned(), |it| excerpt(it, 40));
-        let changed = then.keys().chain(present.keys()).unique().filter(|tool| then.get(*tool) != present.get(*tool));
-        changed
-            .map(|tool| {
-                format!("{} was {}, and is {}", excerpt(tool, 40), release(then, tool), release(&present, tool))
-            })
-            .collect()
+        let change = |tool: &String| {
+            format!("{} was {}, and is {}", excerpt(tool, 40), release(&self.toolchain, tool), release(present, tool))
+        };
+        differing(&self.toolchain, present).iter().map(change).collect()
     }
 }
 

@@ -92,12 +92,8 @@ fn relative(path: &Path, base: &Path) -> Result<PathBuf> {
     Ok(if between.as_os_str().is_empty() { ".".into() } else { between })
 }
 
-fn folder_of(file: &Path) -> &Path {
+fn parent_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
-}
-
-fn with_nxlab(releases: &Releases) -> Releases {
-    releases.clone().into_iter().chain([("nxlab".to_owned(), env!("CARGO_PKG_VERSION").to_owned())]).collect()
 }
 
 impl Proof {
@@ -122,12 +118,12 @@ impl Proof {
     }
 
     pub fn write(path: &Path, target: &Target, selection: &Selection, grounds: &Grounds) -> Result<()> {
-        create_folder(folder_of(path))?;
+        create_folder(parent_of(path))?;
         let (mut files, lab) = (target.hashes.clone(), &target.lab);
         let survivors = selection.survivors().map(|fate| {
             // A link keeps its own name, so that pointing it elsewhere is a change.
             let given = Path::new(&fate.candidate.name);
-            let folder = relative(folder_of(given), lab)?;
+            let folder = relative(parent_of(given), lab)?;
             let file = folder.strip_prefix(".").unwrap_or(&folder).join(given.file_name().unwrap_or_default());
             Ok(Survivor { file, sha256: fate.candidate.sha256.clone(), checks: fate.checks.clone() })
         });
@@ -139,7 +135,7 @@ impl Proof {
             risk: grounds.run.risk,
             run: grounds.run.id,
             at: grounds.run.at.to_string(),
-            lab: relative(lab, folder_of(path))?,
+            lab: relative(lab, parent_of(path))?,
             corpus: files.remove(corpus::FILE),
             target: Bound {
                 path: target
@@ -154,7 +150,7 @@ impl Proof {
             candidates: survivors.collect::<Result<_>>()?,
             disagreements: selection.disagreements.len(),
             languages: grounds.languages.iter().map(|language| language.name.to_owned()).collect(),
-            toolchain: with_nxlab(grounds.releases),
+            toolchain: grounds.releases.clone(),
             commit: grounds.commit.clone(),
             digest: String::new(),
         };

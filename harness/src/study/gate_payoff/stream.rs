@@ -146,6 +146,6 @@ impl<'a> Stream<'a> {
         let Some(showing) = growth::first_showing(&problem, &candidates, &self.benches[1], &quiet)? else {
             return Ok(false);
         };
-        Ok(Log::read(folder)?.add(&case, "it escaped the gate", &showing, &problem)?.1)
+        Ok(Log::open(folder)?.add(&case, "it escaped the gate", &showing, &problem)?.1)
     }
 }
