@@ -166,7 +166,7 @@ impl Experiment {
         of_targets.chain(self.languages.iter().copied()).collect()
     }
 
-    pub fn bench<'a>(&self, setup: &Setup<'a>, listener: Listener) -> Result<Bench<'a>> {
+    pub fn bench<'a>(&self, setup: &Setup<'a>, listener: Listener<'a>) -> Result<Bench<'a>> {
         Bench::new(&self.languages_run(), setup, self.settings.compile_seconds, listener)
     }
 

@@ -30,16 +30,17 @@ pub fn create_folder(path: &Path) -> Result<()> {
 
 /// Leaves either the old file or the whole new one.
 pub fn write_whole(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_whole_with(path, |file| file.write_all(bytes.as_ref()).on_file("write", path))
+}
+
+pub fn write_whole_with(path: &Path, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     create_folder(folder)?;
-    let write = || -> std::io::Result<()> {
-        let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-        file.write_all(bytes.as_ref())?;
-        file.as_file().sync_data()?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().on_file("write", path)
+    let file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder);
+    let mut file = file.on_file("write", path)?;
+    fill(file.as_file_mut())?;
+    file.as_file().sync_data().on_file("write", path)?;
+    file.persist(path).map(drop).on_file("write", path)
 }
 
 pub fn open_for_appending(path: &Path) -> Result<File> {

@@ -6,6 +6,7 @@
 compile_error!("nxlab runs on Linux only: its sandbox needs Landlock and seccomp");
 
 mod battery;
+mod cache;
 mod campaign;
 mod cli;
 mod contest;
@@ -26,11 +27,13 @@ mod record;
 mod report;
 mod revival;
 mod sandbox;
+mod spool;
 mod study;
 mod substrate;
 mod table;
 mod text;
 mod value;
+mod workers;
 
 /// For the targets in `fuzz/`. No part of the supported interface.
 #[doc(hidden)]

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::problem::{Problem, Source};
 use crate::substrate::{Bench, Failure, Limits, Outcome, Program};
-use crate::value::{Value, wire};
+use crate::value::{Type, Value, wire};
 
 const NORMALIZE: &str = "normalize";
 const INVARIANT: &str = "invariant";
@@ -96,13 +96,26 @@ impl<'a> Checks<'a> {
 
     /// Turns inputs that are within the bounds into valid ones.
     pub fn normalized(&self, inputs: Vec<Value>) -> Result<Vec<Value>> {
+        if self.normalize.is_none() {
+            return Ok(inputs);
+        }
+        let of = self.problem.signature.input_type();
+        let rewritten = self.normalized_bytes(inputs.iter().map(|input| wire::encode(input, &of)))?;
+        Ok(rewritten.iter().map(|bytes| self.read_input(bytes)).collect())
+    }
+
+    /// The same, in the wire encoding.
+    pub fn normalized_bytes(&self, inputs: impl Iterator<Item = Vec<u8>>) -> Result<Vec<Vec<u8>>> {
+        let (inputs, of) = (inputs.collect_vec(), self.problem.signature.input_type());
         let Some(normalize) = &self.normalize else {
             return Ok(inputs);
         };
-        let of = self.problem.signature.input_type();
-        let encoded = inputs.iter().map(|input| wire::encode(input, &of)).collect_vec();
-        let rewritten = normalize.rewrite(&encoded.iter().map(Vec::as_slice).collect_vec(), &self.problem.domain)?;
-        Ok(rewritten.iter().map(|bytes| self.read_input(bytes)).collect())
+        let mut rewritten = normalize.rewrite(&inputs.iter().map(Vec::as_slice).collect_vec(), &self.problem.domain)?;
+        // A script may give a map's keys in any order.
+        if of.holds(&|inner| matches!(inner, Type::Map(_))) {
+            rewritten.iter_mut().for_each(|bytes| *bytes = wire::encode(&self.read_input(bytes), &of));
+        }
+        Ok(rewritten)
     }
 
     /// With no reference, nothing else vets an `expect`, and one that breaks an invariant would fail every version.

@@ -42,9 +42,14 @@ pub fn check_drawable(problem: &Problem) -> Result<()> {
     Ok(())
 }
 
+/// The number of each block of the first `count` inputs, and how many of them it has.
+pub fn block_sizes(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..count).step_by(BLOCK).map(move |start| BLOCK.min(count - start)).enumerate()
+}
+
 /// The first `count` inputs, a block at a time.
 pub fn blocks(problem: &Problem, seed: u64, count: usize) -> impl Iterator<Item = Result<Vec<Value>>> {
-    (0..count).step_by(BLOCK).map(move |start| draw(problem, seed, start / BLOCK, BLOCK.min(count - start)))
+    block_sizes(count).map(move |(block, count)| draw(problem, seed, block, count))
 }
 
 /// The first `count` inputs of block number `block`.

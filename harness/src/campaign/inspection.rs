@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::battery_of;
+use super::work::battery_of;
 use crate::battery::Battery;
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
@@ -57,7 +57,7 @@ pub struct Supply {
 }
 
 impl Inspection {
-    /// Runs every reference on its battery. To be called [`super::on_workers`].
+    /// Runs every reference on its battery. To be called [`crate::workers::on_workers`].
     pub fn of(experiment: &Experiment, setup: &Setup, listener: Listener) -> Result<Vec<Self>> {
         let sources = experiment.problems.iter().flat_map(|problem| problem.references.iter().chain(&problem.checks));
         let bench =

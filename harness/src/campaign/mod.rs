@@ -2,33 +2,48 @@
 
 mod assemble;
 mod attempts;
+mod cluster;
+mod facts;
 mod inspection;
+mod migration;
+mod shards;
+mod slurm;
 mod trial;
+mod work;
 
-use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
+use itertools::Itertools;
 
-use attempts::{Attempt, Attempts};
+use attempts::Attempts;
+pub use cluster::Cluster;
 pub use inspection::{Inspection, Supply};
+pub use shards::Finished;
 pub use trial::Trial;
+use work::Work;
 
-use crate::battery::{BATCH, Battery, Recipe};
-use crate::error::{Doing, Result};
-use crate::event::{Event, Listener};
+use crate::battery::Battery;
+use crate::error::Result;
+use crate::event::Listener;
 use crate::experiment::Experiment;
-use crate::language::{Platform, STACK_BYTES};
-use crate::problem::Problem;
-use crate::record::{BatteryFacts, Plan, Provenance, Record, RunFolder};
+use crate::record::{Plan, Provenance, Record, RunFolder, Shard};
 use crate::substrate::{Bench, Setup};
+use crate::workers::on_workers;
 
 pub struct Options<'a> {
     /// `None` for a numbered folder under the lab's `results/scratch`.
     pub out: Option<PathBuf>,
     pub jobs: Option<NonZeroUsize>,
     pub setup: Setup<'a>,
+}
+
+/// Where the versions are tried. All else happens here, which is why each gives the same bytes.
+#[derive(Clone, Copy)]
+pub enum Venue<'a> {
+    Here,
+    Shards(&'a [Finished]),
+    Cluster(&'a Cluster),
 }
 
 /// A run whose versions have all been tried, and whose folder is still to be written and finished.
@@ -42,74 +57,77 @@ pub struct Campaign {
 /// Further work on the run's versions, while their substrates are at hand.
 pub type Sequel<'a> = &'a (dyn Fn(&mut Campaign, &Bench, &[Battery]) -> Result<()> + Sync);
 
-pub fn run(experiment: &Experiment, options: &Options, sequel: Sequel, listener: Listener) -> Result<Campaign> {
-    on_workers(options.jobs, || run_on_workers(experiment, options, sequel, listener))
+pub fn run(
+    experiment: &Experiment,
+    options: &Options,
+    venue: Venue,
+    sequel: Sequel,
+    listener: Listener,
+) -> Result<Campaign> {
+    with_work(experiment, options, None, listener, |work, plan, bench, mut warnings| {
+        if let Venue::Shards(shards) = venue {
+            shards.iter().try_for_each(|shard| shard.check(&plan))?;
+        }
+        let mut folder = open_folder(experiment, options, plan, None)?;
+        let mut trials = work.resume(&folder, listener)?;
+        match venue {
+            Venue::Here => {}
+            Venue::Shards(shards) => shards.iter().try_for_each(|it| it.copy_into(&mut folder, &mut trials, work))?,
+            Venue::Cluster(cluster) => cluster.run(&mut folder, &mut trials, work, listener)?,
+        }
+        let trials = work.complete(trials, bench, &folder.journal, listener)?;
+        let (record, doubts) = assemble::assemble(work, &trials, &folder.journal.bulk, &folder.path, listener)?;
+        warnings.extend(doubts.into_iter().chain(dead_through_time_outs(&trials)));
+        let mut campaign = Campaign { folder, record, trials, warnings };
+        sequel(&mut campaign, bench, &work.batteries).map(|()| campaign)
+    })
 }
 
-/// Wasm runs on these threads' own stacks.
-pub fn on_workers<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).stack_size(4 * STACK_BYTES);
-    threads.build().doing("start the worker threads")?.install(work)
+/// Tries one shard's versions. Returns its folder, and how many they are.
+pub fn run_shard(
+    experiment: &Experiment,
+    options: &Options,
+    shard: Shard,
+    listener: Listener,
+) -> Result<(PathBuf, usize)> {
+    with_work(experiment, options, Some(shard), listener, |work, plan, bench, _| {
+        let folder = open_folder(experiment, options, plan, Some(shard))?;
+        let trials = work.complete(work.resume(&folder, listener)?, bench, &folder.journal, listener)?;
+        folder.finish_shard().map(|path| (path, trials.len()))
+    })
 }
 
 /// Everything that a run does before it looks at a reply. To be called [`on_workers`].
 pub fn rehearse(experiment: &Experiment, setup: &Setup, listener: Listener) -> Result<()> {
-    batteries(experiment, &experiment.bench(setup, listener)?, listener).map(drop)
+    let (problems, bench) = (experiment.problems.iter().collect_vec(), experiment.bench(setup, listener)?);
+    work::batteries(&problems, experiment, &bench, listener).map(drop)
 }
 
-fn batteries<'a>(experiment: &'a Experiment, bench: &'a Bench, listener: Listener) -> Result<Vec<Battery<'a>>> {
-    listener(Event::Stage { name: "running the references", steps: experiment.problems.len() });
-    let batteries = experiment.problems.par_iter().map(|problem| battery_of(problem, experiment, bench, listener));
-    // Collected in two steps, so that the error is the first problem's at any number of jobs.
-    batteries.collect::<Vec<_>>().into_iter().collect()
-}
-
-fn battery_of<'a>(
-    problem: &'a Problem,
+/// `then` also gets the warnings about the replies.
+fn with_work<T: Send>(
     experiment: &Experiment,
-    bench: &'a Bench,
+    options: &Options,
+    shard: Option<Shard>,
     listener: Listener,
-) -> Result<Battery<'a>> {
-    let settings = &experiment.settings;
-    let recipe = Recipe { seed: settings.seed, random_inputs: settings.inputs, least_fuel: settings.fuel };
-    let battery = Battery::new(problem, recipe, bench, listener)?;
-    experiment.languages.iter().try_for_each(|&language| battery.check_ints(language))?;
-    listener(Event::Step);
-    Ok(battery)
+    then: impl FnOnce(&Work, Plan, &Bench, Vec<String>) -> Result<T> + Send,
+) -> Result<T> {
+    on_workers(options.jobs, || {
+        let attempts = Attempts::gather(experiment)?;
+        let bench = experiment.bench(&options.setup, listener)?;
+        let work = Work::new(experiment, &attempts, shard, &bench, listener)?;
+        let plan = work.plan(experiment, &attempts, &options.setup.platforms, &bench);
+        then(&work, plan, &bench, attempts.warnings.clone())
+    })
 }
 
-fn run_on_workers(experiment: &Experiment, options: &Options, sequel: Sequel, listener: Listener) -> Result<Campaign> {
-    let attempts = Attempts::gather(experiment)?;
-    let bench = experiment.bench(&options.setup, listener)?;
-    let batteries = batteries(experiment, &bench, listener)?;
-    let plan = plan(experiment, &options.setup.platforms, &bench, &attempts, &batteries);
+fn open_folder(experiment: &Experiment, options: &Options, plan: Plan, shard: Option<Shard>) -> Result<RunFolder> {
     let provenance = |folder: &Path| {
         Provenance::new(&experiment.folder, &experiment.lab_root, folder, options.setup.sandbox.lacks().is_none())
     };
-    let folder = match &options.out {
-        Some(path) => RunFolder::open(path, plan, provenance)?,
-        None => RunFolder::open_numbered(&experiment.lab_root.join("results/scratch"), plan, provenance)?,
-    };
-    let work: Vec<(&Battery, &Attempt)> = batteries
-        .iter()
-        .flat_map(|battery| {
-            attempts
-                .all
-                .iter()
-                .filter(|attempt| attempt.reply.problem == battery.problem.name)
-                .map(move |attempt| (battery, attempt))
-        })
-        .collect();
-    let trials = try_all(&work, &bench, &folder, listener)?;
-
-    let (mut record, mut warnings) = (Record::default(), attempts.warnings.clone());
-    let tried: Vec<(&Attempt, &Trial)> = work.iter().map(|(_, attempt)| *attempt).zip(&trials).collect();
-    for (battery, tried) in batteries.iter().zip(tried.chunks(tried.len() / batteries.len())) {
-        warnings.extend(assemble::assemble(&mut record, battery, tried)?);
+    match &options.out {
+        Some(path) => RunFolder::open(path, plan, shard, provenance),
+        None => RunFolder::open_numbered(&experiment.lab_root.join("results/scratch"), plan, shard, provenance),
     }
-    warnings.extend(dead_through_time_outs(&trials));
-    let mut campaign = Campaign { folder, record, trials, warnings };
-    sequel(&mut campaign, &bench, &batteries).map(|()| campaign)
 }
 
 fn dead_through_time_outs(trials: &[Trial]) -> Option<String> {
@@ -123,57 +141,4 @@ fn dead_through_time_outs(trials: &[Trial]) -> Option<String> {
         "{who} dead only through time-outs. Code that is right but slow ends there too: raise `fuel` in \
          experiment.toml to tell."
     ))
-}
-
-fn plan(
-    experiment: &Experiment,
-    platforms: &[Platform],
-    bench: &Bench,
-    attempts: &Attempts,
-    batteries: &[Battery],
-) -> Plan {
-    let has_wasm = platforms.contains(&Platform::Wasm);
-    let facts = |battery: &Battery| BatteryFacts {
-        inputs: battery.len(),
-        written_inputs: battery.problem.cases.len(),
-        batch: BATCH,
-        fuel: has_wasm.then_some(battery.limits.fuel),
-        answer_bytes: battery.limits.answer_bytes,
-        hash: battery.hash(),
-    };
-    Plan {
-        experiment: experiment.name.clone(),
-        settings: experiment.settings.clone(),
-        substrates: [Platform::Native, Platform::Wasm]
-            .into_iter()
-            .filter(|platform| platforms.contains(platform))
-            .collect(),
-        toolchains: bench.toolchains(),
-        hashes: BTreeMap::from_iter(experiment.hashes.clone().into_iter().chain(attempts.hashes.clone())),
-        batteries: batteries.iter().map(|battery| (battery.problem.name.clone(), facts(battery))).collect(),
-    }
-}
-
-/// Tries the versions that the journal lacks, saving each as it ends. The result is in the order of `work`.
-fn try_all(work: &[(&Battery, &Attempt)], bench: &Bench, folder: &RunFolder, listener: Listener) -> Result<Vec<Trial>> {
-    let by_name = |trial: Trial| (trial.version.clone(), trial);
-    let mut trials: HashMap<String, Trial> = folder.recall()?.into_iter().map(by_name).collect();
-    if !trials.is_empty() {
-        listener(Event::Notice(&format!(
-            "resuming {}: {} of {} versions are done",
-            folder.path.display(),
-            trials.len(),
-            work.len()
-        )));
-    }
-    let pending: Vec<_> = work.iter().filter(|(_, attempt)| !trials.contains_key(&attempt.name())).collect();
-    listener(Event::Stage { name: "building and running versions", steps: pending.len() });
-    let fresh = pending.into_iter().par_bridge().map(|(battery, attempt)| {
-        let trial = Trial::run(attempt, battery, bench)?;
-        folder.remember(&trial)?;
-        listener(Event::Step);
-        Ok(by_name(trial))
-    });
-    trials.extend(fresh.collect::<Result<Vec<_>>>()?);
-    Ok(work.iter().map(|(_, attempt)| trials.remove(&attempt.name()).expect("every attempt was tried")).collect())
 }

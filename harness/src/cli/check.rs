@@ -7,7 +7,7 @@ use serde_json::json;
 use super::machine::Machine;
 use super::print;
 use super::progress::Progress;
-use crate::campaign::{Inspection, Supply, on_workers};
+use crate::campaign::{Inspection, Supply};
 use crate::error::{Error, Exit, Result};
 use crate::event::Event;
 use crate::experiment::Experiment;
@@ -15,6 +15,7 @@ use crate::files::folder_of;
 use crate::language::Platform;
 use crate::report::{Formats, outlook};
 use crate::study::{Extent, Study};
+use crate::workers::on_workers;
 
 /// Validate a target or an experiment, and show what a run can cost and how wide its intervals will be. No model is called
 #[derive(clap::Args)]

@@ -8,7 +8,6 @@ use serde_json::{Value as Json, json};
 use super::machine::Machine;
 use super::progress::Progress;
 use super::{json_flag, print, reason};
-use crate::campaign::on_workers;
 use crate::error::{Exit, Result};
 use crate::event::Event;
 use crate::hunt::check_files;
@@ -18,6 +17,7 @@ use crate::ratchet::Mode;
 use crate::ratchet::gate::{self, Candidate};
 use crate::ratchet::growth::{self, Log};
 use crate::report::corpus as report;
+use crate::workers::on_workers;
 
 /// Add to a target's corpus of checks, list it, or retire a check
 #[derive(clap::Args)]

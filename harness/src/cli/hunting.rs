@@ -10,7 +10,6 @@ use super::machine::Machine;
 use super::print;
 use super::progress::Progress;
 use crate::battery::Checks;
-use crate::campaign::on_workers;
 use crate::error::{Error, Exit, Result};
 use crate::event::{Event, Listener};
 use crate::experiment::{FUEL, Settings, USUAL_SEED};
@@ -20,6 +19,7 @@ use crate::problem::Problem;
 use crate::ratchet::Target;
 use crate::report::Findings;
 use crate::substrate::{Bench, Limits};
+use crate::workers::on_workers;
 
 pub const MOST_SECONDS: u64 = 30 * 24 * 3600;
 const ANSWER_BYTES: usize = 1 << 20;

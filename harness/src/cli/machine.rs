@@ -42,6 +42,12 @@ impl Machine {
         study.run(&Means { formats, extent, sandbox, jobs: self.jobs, may_install: !self.no_install, listener })
     }
 
+    /// The same flags for a task on a cluster, where nothing can be installed.
+    pub fn for_a_task(&self) -> impl Iterator<Item = String> {
+        let unsandboxed = self.allow_unsandboxed.then(|| "--allow-unsandboxed".to_owned());
+        self.jobs.map(|jobs| format!("--jobs={jobs}")).into_iter().chain(unsandboxed).chain(["--no-install".to_owned()])
+    }
+
     /// With the pinned releases.
     pub fn setup<'a>(&self, sandbox: &'a Sandbox, platforms: Vec<Platform>) -> Setup<'a> {
         Setup { sandbox, platforms, releases: Releases::new(), may_install: !self.no_install }

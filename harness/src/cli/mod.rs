@@ -1,23 +1,27 @@
 //! The command line: one file for each command, which parses, calls and prints.
 
 mod analyze;
+mod cache;
 mod check;
 mod compare;
 mod contest;
 mod corpus;
 mod diff;
 mod doctor;
+mod finishing;
 mod fuzz;
 mod gate;
 mod health;
 mod hunting;
 mod import;
 mod machine;
+mod merge;
 mod portfolio;
 mod progress;
 mod prompts;
 mod reporting;
 mod run;
+mod source;
 mod spending;
 mod verify;
 
@@ -44,6 +48,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Merge(merge::Merge),
     Analyze(analyze::Analyze),
     Verify(verify::Verify),
     Compare(compare::Compare),
@@ -58,6 +63,7 @@ enum Command {
     Import(import::Import),
     Check(check::Check),
     Doctor(doctor::Doctor),
+    Cache(cache::Cache),
 }
 
 pub fn main() -> Exit {
@@ -75,6 +81,7 @@ pub fn main() -> Exit {
     });
     let outcome = match Arguments::parse().command {
         Command::Run(command) => command.execute(),
+        Command::Merge(command) => command.execute(),
         Command::Analyze(command) => command.execute(),
         Command::Verify(command) => command.execute(),
         Command::Compare(command) => command.execute(),
@@ -89,6 +96,7 @@ pub fn main() -> Exit {
         Command::Import(command) => command.execute(),
         Command::Check(command) => command.execute(),
         Command::Doctor(command) => command.execute(),
+        Command::Cache(command) => command.execute(),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error}");

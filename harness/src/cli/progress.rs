@@ -27,10 +27,14 @@ impl Progress {
             Event::Warning(text) => bar.suspend(|| eprintln!("warning: {text}")),
         }
     }
+
+    pub fn clear(&self) {
+        self.0.finish_and_clear();
+    }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.clear();
     }
 }

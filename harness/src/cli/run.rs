@@ -1,26 +1,29 @@
 //! `nxlab run`
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use serde_json::json;
 
-use super::hunting::MOST_SECONDS;
+use super::finishing::Finishing;
 use super::machine::Machine;
 use super::print;
 use super::progress::Progress;
-use super::reporting::Reporting;
 use super::spending::Spending;
-use crate::campaign::{self, Campaign, Options, Sequel};
-use crate::error::{Exit, Result};
+use crate::campaign::{self, Cluster, Options, Venue};
+use crate::error::{Doing, Error, Exit, Result};
 use crate::event::Event;
 use crate::experiment::Experiment;
-use crate::files::write_whole;
-use crate::hunt::{Pool, fuzz_survivors};
 use crate::language::Platform;
-use crate::practice::try_practices;
-use crate::record::{Constants, Matrix, RunFolder};
-use crate::report::{Report, json_of, trial_files};
+use crate::record::{RunFolder, Shard};
+use crate::report::json_of;
 use crate::study::{Extent, Study};
+use crate::table::word;
+use crate::workers::on_workers;
+
+/// Slurm's usual limit on an array's indices.
+const MOST_TASKS: i64 = 1000;
 
 /// Replay an experiment's recorded replies, and measure them
 #[derive(clap::Args)]
@@ -35,19 +38,29 @@ pub struct Run {
     /// Where versions run. With both, the native answers are measured
     #[arg(long, value_delimiter = ',', default_value = "native,wasm")]
     substrates: Vec<Platform>,
-    /// Then fuzz the versions that passed the battery, for this long on each problem. No λ changes
-    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=MOST_SECONDS))]
-    fuzz: Option<u64>,
-    /// Then try example tests, invariants, a second substrate, peer fuzzing and mutation testing, for c_res.csv
-    #[arg(long)]
-    practices: bool,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
     machine: Machine,
     #[command(flatten)]
-    reporting: Reporting,
+    finishing: Finishing,
+    #[command(flatten)]
+    division: Division,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Shards and Slurm")]
+struct Division {
+    /// Run only part I of N, counted from 1. `nxlab merge` joins them, and takes the flags that shape the tables
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["slurm", "generate", "fuzz", "practices", "Reporting"])]
+    shard: Option<Shard>,
+    /// Submit the shards as a job array, wait, and merge. Run again, it submits only those that are missing
+    #[arg(long)]
+    slurm: bool,
+    /// Tasks in the array [default: 16]
+    #[arg(long, value_name = "N", requires = "slurm", value_parser = clap::value_parser!(u16).range(1..=MOST_TASKS))]
+    shards: Option<u16>,
+    /// Passed on to sbatch, such as: -- --partition=short --time=2:00:00 --cpus-per-task=8
+    #[arg(last = true, requires = "slurm")]
+    sbatch_options: Vec<OsString>,
 }
 
 impl Run {
@@ -60,50 +73,45 @@ impl Run {
         let listener = &|event: Event| progress.show(event);
         // Before any model is asked, since that may take hours.
         let sandbox = self.machine.sandbox(listener)?;
-        self.out.as_deref().map(RunFolder::check).transpose()?;
+        self.out.as_deref().map(|out| RunFolder::check(out, self.division.shard)).transpose()?;
+        let cluster = self.division.slurm.then(|| self.cluster(&experiment)).transpose()?;
         let options =
             Options { out: self.out, jobs: self.machine.jobs, setup: self.machine.setup(&sandbox, self.substrates) };
+        if let Some(shard) = self.division.shard {
+            let (out, versions) = campaign::run_shard(&experiment, &options, shard, listener)?;
+            progress.clear();
+            let text = match self.finishing.json {
+                true => json!({"shard": shard, "versions": versions, "out": out.to_string_lossy()}).to_string(),
+                false => format!("Versions tried: {versions}. Shard {shard} is in {}", out.display()),
+            };
+            return print(text).map(|()| Exit::Done);
+        }
         // The run itself repeats the stages and warnings.
         let notices = |event: Event| matches!(event, Event::Notice(_)).then(|| listener(event)).unwrap_or(());
-        let rehearse =
-            || campaign::on_workers(options.jobs, || campaign::rehearse(&experiment, &options.setup, &notices));
+        let rehearse = || on_workers(options.jobs, || campaign::rehearse(&experiment, &options.setup, &notices));
         let wishes = experiment.generators.iter().map(|it| (it, &experiment.prompts[..], experiment.replies_path(it)));
         self.spending.ask(wishes, experiment.settings.seed, &mut self.spending.purse(), rehearse, listener)?;
-        let sequel: Sequel = &|campaign, bench, batteries| {
-            if let Some(seconds) = self.fuzz {
-                fuzz_survivors(campaign, &experiment, bench, Pool::Fuzzing { seconds }, listener)?;
-            }
-            if self.practices { try_practices(campaign, bench, batteries, None, listener) } else { Ok(()) }
-        };
-        let campaign = campaign::run(&experiment, &options, sequel, listener)?;
-        let Campaign { mut folder, record, trials, warnings } = campaign;
-        folder.manifest.constants = self.reporting.constants(Constants::default());
-        let (matrix, choices, formats) = (Matrix::of(&record)?, folder.manifest.choices(), self.reporting.formats());
-        let report = Report::new(&matrix, &choices)?;
-        for (name, bytes) in
-            [report.files(&experiment.name, &formats)?, trial_files(&trials, &record, &formats)?].concat()
-        {
-            write_whole(&folder.path.join(name), bytes)?;
-        }
-        warnings.iter().for_each(|warning| listener(Event::Warning(warning)));
-        folder.finish(report.tables().map(|table| table.name.clone()).collect(), warnings)?;
-        drop(progress);
-        if self.json {
-            let (mut printed, out) = (report.json(), folder.path.to_string_lossy());
-            printed.extend([("out".into(), json!(out)), ("warnings".into(), json!(folder.manifest.warnings))]);
-            print(json!(printed))?;
-        } else {
-            print(format_args!("{}\n\nThe run is in {}", report.summary(), folder.path.display()))?;
-        }
-        Ok(Exit::Done)
+        self.finishing.run(&experiment, &options, cluster.as_ref().map_or(Venue::Here, Venue::Cluster), &progress)
+    }
+
+    fn cluster(&self, experiment: &Experiment) -> Result<Cluster> {
+        let folder = std::path::absolute(&experiment.folder).on_file("find", &experiment.folder)?;
+        let substrates = format!("--substrates={}", self.substrates.iter().map(word).join(","));
+        let flags = self.machine.for_a_task().chain([substrates]).map(OsString::from);
+        let arguments = ["run".into(), folder.into()].into_iter().chain(flags).collect();
+        Cluster::new(self.division.shards.map(usize::from), self.division.sbatch_options.clone(), arguments)
     }
 
     fn run_study(self, study: &Study) -> Result<Exit> {
+        if self.division.slurm || self.division.shard.is_some() {
+            let fault = "this is a study of a finished run, which has no shards";
+            return Err(Error::input(self.experiment.display(), fault, "leave out --shard and --slurm"));
+        }
         self.out.as_deref().map(Study::check_room).transpose()?;
-        let product = self.machine.run_study(study, Extent::Whole, &self.reporting.formats())?;
+        let product = self.machine.run_study(study, Extent::Whole, &self.finishing.reporting.formats())?;
         let sandboxed = !study.runs_the_gate() || self.machine.sandbox(&|_| ())?.lacks().is_none();
         let out = study.write(&product, self.out, sandboxed)?;
-        if self.json {
+        if self.finishing.json {
             let mut printed = json_of(&product.tables);
             printed.insert("out".into(), json!(out.to_string_lossy()));
             print(json!(printed))?;

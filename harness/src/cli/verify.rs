@@ -1,21 +1,22 @@
 //! `nxlab verify`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 
 use super::machine::Machine;
 use super::print;
 use super::progress::Progress;
-use crate::campaign::{self, Options, Sequel};
+use super::source::Source;
+use crate::campaign::{self, Options, Sequel, Venue};
 use crate::error::{Doing, Error, Exit, Result};
 use crate::experiment::Experiment;
 use crate::hunt::{Pool, fuzz_survivors};
 use crate::practice::try_practices;
-use crate::record::{Manifest, Matrix, Provenance};
+use crate::record::{Manifest, Matrix};
 use crate::report::{Formats, Report};
 use crate::study::{Extent, Listing, Study};
-use crate::substrate::Setup;
+use crate::substrate::{Releases, Setup};
 use crate::table::Table;
 
 /// Run a published result's experiment again, and compare every table
@@ -23,9 +24,8 @@ use crate::table::Table;
 pub struct Verify {
     /// The finished run's folder, such as results/nx
     results: PathBuf,
-    /// The experiment's folder, if it has moved
-    #[arg(long, value_name = "DIR")]
-    experiment: Option<PathBuf>,
+    #[command(flatten)]
+    source: Source,
     /// Of a study that runs the gate, run only the first part again. Anything else is verified whole
     #[arg(long)]
     quick: bool,
@@ -93,7 +93,7 @@ impl Verify {
     }
 
     fn study_again(&self, listing: &Listing) -> Result<Rerun> {
-        let folder = self.experiment_folder(&listing.provenance, &listing.experiment)?;
+        let folder = self.source.folder(&self.results, &listing.provenance, &listing.experiment)?;
         let missing =
             || Error::input(folder.display(), "this is no study's folder", "say where it is with --experiment");
         let study = Study::at(&folder)?.ok_or_else(missing)?;
@@ -112,9 +112,8 @@ impl Verify {
                 "give a run folder, such as results/nx",
             )
         })?;
-        let folder = self.experiment_folder(&manifest.provenance, &manifest.plan.experiment)?;
-        let experiment = Experiment::load_as_of(&folder, Some(manifest.plan.hashes.clone()))?;
-        let (tables, rerun) = self.run_again(&experiment, &manifest)?;
+        let (experiment, releases) = self.source.load(&self.results, &manifest)?;
+        let (tables, rerun) = self.run_again(&experiment, &manifest, releases)?;
         // Another nxlab must reproduce its predecessors, so its own version excuses nothing.
         let is_the_same = |(tool, version)| tool == "nxlab" || rerun.plan.toolchains.get(tool) == Some(version);
         let same_tools =
@@ -122,35 +121,12 @@ impl Verify {
         Ok(Rerun { tables, changes: manifest.plan.changes_in(&rerun.plan), same_tools, is_partial: false })
     }
 
-    /// Where the result says, or for one that has been copied, in the lab that we stand in.
-    fn experiment_folder(&self, provenance: &Provenance, name: &str) -> Result<PathBuf> {
-        let recorded = self.results.join(&provenance.experiment_path);
-        let usual = [recorded.clone(), Path::new("experiments").join(name)];
-        let found = self.experiment.clone().or_else(|| usual.into_iter().find(|folder| folder.is_dir()));
-        found.ok_or_else(|| {
-            Error::input(recorded.display(), "the run's experiment is not here", "say where it is with --experiment")
-        })
-    }
-
-    fn run_again(&self, experiment: &Experiment, published: &Manifest) -> Result<(Vec<Table>, Manifest)> {
-        let damaged =
-            |fault: &str| Error::input(self.results.join("manifest.json").display(), fault, "restore the file");
-        // It goes to an installer, and into a folder's name.
-        let is_a_release = |text: &String| {
-            text.starts_with(|c: char| c.is_ascii_digit())
-                && text.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c))
-        };
-        let releases = published.plan.toolchains.clone();
-        let tools: Vec<&str> = experiment.languages_run().into_iter().map(|language| language.tool.name).collect();
-        // A language that the experiment has gained since runs on its pinned release.
-        let names_none = !tools.iter().any(|tool| releases.contains_key(*tool));
-        let is_unnamed = |tool: &&str| releases.get(*tool).map_or(names_none, |release| !is_a_release(release));
-        if let Some(tool) = tools.iter().copied().find(is_unnamed) {
-            return Err(damaged(&format!("`toolchains` names no release of {tool}")));
-        }
-        if published.plan.substrates.is_empty() {
-            return Err(damaged("`substrates` is empty"));
-        }
+    fn run_again(
+        &self,
+        experiment: &Experiment,
+        published: &Manifest,
+        releases: Releases,
+    ) -> Result<(Vec<Table>, Manifest)> {
         let progress = Progress::new();
         let listener = &|event: crate::event::Event| progress.show(event);
         let scratch = tempfile::Builder::new().prefix("nxlab-verify-").tempdir().doing("create a temporary folder")?;
@@ -168,8 +144,8 @@ impl Verify {
                 published.practices.then(|| try_practices(campaign, bench, batteries, Some(&self.results), listener));
             practices.unwrap_or(Ok(()))
         };
-        let campaign = campaign::run(experiment, &options, sequel, listener)?;
-        let (matrix, mut rerun) = (Matrix::of(&campaign.record)?, campaign.folder.manifest);
+        let mut campaign = campaign::run(experiment, &options, Venue::Here, sequel, listener)?;
+        let (matrix, mut rerun) = (Matrix::of(&mut campaign.record)?, campaign.folder.manifest);
         rerun.constants = published.constants.clone();
         let tables = Report::new(&matrix, &rerun.choices())?.tables_of_format(published.format);
         Ok((tables, rerun))

@@ -1,8 +1,9 @@
 //! Who agrees with whom among the live versions of one problem, with equal inputs folded together.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use crate::record::Entry;
 
@@ -50,18 +51,18 @@ impl Pattern {
 impl Answers {
     pub fn new(live: &[&Entry]) -> Self {
         let inputs = live.first().and_then(|entry| entry.inputs).unwrap_or(0);
-        let mut failing: BTreeMap<usize, Vec<(u32, Option<usize>)>> = BTreeMap::new();
-        for (member, entry) in (0..).zip(live) {
-            entry.misses.iter().for_each(|miss| failing.entry(miss.input).or_default().push((member, miss.answer)));
-        }
-        let mut counts = IndexMap::from([(vec![RIGHT; live.len()], inputs - failing.len())]);
-        for misses in failing.into_values() {
-            let (mut labels, mut given) = (vec![RIGHT; live.len()], HashMap::new());
-            for (member, answer) in misses {
+        let mut counts = IndexMap::from([(vec![RIGHT; live.len()], inputs)]);
+        let misses = (0_u32..).zip(live).map(|(member, entry)| entry.misses.iter().map(move |miss| (member, miss)));
+        let misses = misses.kmerge_by(|(a, of_a), (b, of_b)| (of_a.input, a) < (of_b.input, b));
+        for (_, misses) in &misses.chunk_by(|(_, miss)| miss.input) {
+            let (mut labels, mut given, mut inputs) = (vec![RIGHT; live.len()], HashMap::new(), 0);
+            for (member, miss) in misses {
                 labels[member as usize] =
-                    answer.map_or(member + 1, |answer| *given.entry(answer).or_insert(member + 1));
+                    miss.answer.map_or(member + 1, |answer| *given.entry(answer).or_insert(member + 1));
+                inputs = miss.inputs as usize;
             }
-            *counts.entry(labels).or_default() += 1;
+            *counts.entry(labels).or_default() += inputs;
+            counts[0] -= inputs;
         }
         let patterns = counts.into_iter().filter(|(_, inputs)| *inputs > 0);
         Self {

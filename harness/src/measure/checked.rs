@@ -40,13 +40,13 @@ impl Checked {
 
 /// Members with one answer can differ on a relation, which depends on a second answer too.
 fn unanimous_broken(live: &[&Entry], n: usize) -> BigUint {
-    let mut groups: BTreeMap<(usize, usize), (usize, usize)> = BTreeMap::new();
-    for &Miss { input, answer, breaks_a_check } in live.iter().flat_map(|entry| &entry.misses) {
+    let mut groups: BTreeMap<_, (usize, usize)> = BTreeMap::new();
+    for &Miss { input, inputs, answer, breaks_a_check } in live.iter().flat_map(|entry| &entry.misses) {
         if let Some(answer) = answer {
-            let (size, clean) = groups.entry((input, answer)).or_default();
+            let (size, clean) = groups.entry((input, inputs, answer)).or_default();
             (*size, *clean) = (*size + 1, *clean + usize::from(!breaks_a_check));
         }
     }
-    let sizes = groups.into_values().counts();
+    let sizes = groups.into_iter().map(|((_, inputs, _), sizes)| (sizes, inputs as usize)).into_grouping_map().sum();
     sizes.into_iter().map(|((size, clean), groups)| (choose(size, n) - choose(clean, n)) * groups).sum()
 }

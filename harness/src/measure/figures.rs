@@ -40,7 +40,7 @@ struct Sums {
 
 impl Sums {
     fn of(cohort: &Cohort) -> Self {
-        let failures = || cohort.live.iter().map(|entry| entry.misses.len() as u128);
+        let failures = || cohort.live.iter().map(|entry| entry.failures as u128);
         Self {
             live: cohort.live.len() as u128,
             dead: (cohort.attempts.len() - cohort.live.len()) as u128,

@@ -33,7 +33,7 @@ impl Independence {
         let mut test = Self {
             live,
             inputs: group.first.inputs,
-            mean_failures: mean(cohort.live.iter().map(|entry| entry.misses.len() as f64)),
+            mean_failures: mean(cohort.live.iter().map(|entry| entry.failures as f64)),
             units: choose(live, n),
             ..Self::default()
         };

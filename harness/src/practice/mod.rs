@@ -8,7 +8,6 @@ mod timing;
 use std::path::Path;
 use std::time::Instant;
 
-use itertools::Itertools;
 use rayon::prelude::*;
 
 use cell::Cell;
@@ -17,7 +16,7 @@ use crate::battery::Battery;
 use crate::campaign::Campaign;
 use crate::error::Result;
 use crate::event::{Event, Listener};
-use crate::record::{FailureKind, Practice, Use, Version, WITNESSES, Workshop, saved_inputs};
+use crate::record::{Practice, Use, Version, WITNESSES, Workshop, saved_inputs};
 use crate::substrate::Bench;
 
 const EXAMPLES: usize = 5;
@@ -75,20 +74,17 @@ fn workshop(cell: &Cell, finished: Option<&Path>) -> Result<Workshop> {
 /// Drawn from the inputs that the target's author wrote, filled up with random ones.
 fn example_tests(version: &Version, battery: &Battery) -> Use {
     let pool = battery.problem.cases.len().max(EXAMPLES).min(battery.len());
-    let exposing = version.failures.iter().take_while(|failure| failure.input < pool).count();
+    let exposing = version.failures.early.ones().take_while(|&input| input < pool).count();
     Use { pool, drawn: pool.min(EXAMPLES), exposing, tests: pool.min(EXAMPLES), ..Use::default() }
 }
 
 /// A property test fails on a crash or a time-out too.
 fn invariants(version: &Version, battery: &Battery) -> Option<Use> {
-    let names = Some(battery.checks.names().collect_vec()).filter(|names| !names.is_empty())?;
-    let exposes = version.failures.iter().any(|failure| {
-        failure.kind != FailureKind::Wrong || failure.broken.iter().any(|check| names.contains(&check.as_str()))
-    });
-    Some(Use { checks: names.len(), ..Use::certain(exposes) })
+    let checks = Some(battery.checks.names().count()).filter(|&checks| checks > 0)?;
+    Some(Use { checks, ..Use::certain(version.failures.fail_a_property_test) })
 }
 
 fn second_substrate(version: &Version) -> Option<Use> {
-    let diverges = version.limits.map(|_| !version.divergences.is_empty())?;
+    let diverges = version.limits.map(|_| version.divergences > 0)?;
     Some(Use { splitting: usize::from(diverges), ..Use::certain(diverges && !version.failures.is_empty()) })
 }

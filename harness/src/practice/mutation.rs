@@ -28,7 +28,7 @@ pub struct Suite {
 impl Suite {
     /// A person supplies each test's expected value, for whom the reference stands in.
     pub fn used_on(&self, version: &Version) -> Use {
-        let exposes = version.failures.iter().any(|failure| self.tests.contains(&failure.input));
+        let exposes = self.tests.iter().any(|&test| version.failures.early.contains(test));
         Use { tests: self.tests.len(), mutants: self.mutants, survivors: self.survivors, ..Use::certain(exposes) }
     }
 }

@@ -9,7 +9,7 @@ use super::cell::Cell;
 use crate::battery::BATCH;
 use crate::error::Result;
 use crate::hunt::Contender;
-use crate::record::{FailureKind, Practice};
+use crate::record::Practice;
 use crate::substrate::read_outcome;
 
 /// One batch stands for the battery.
@@ -18,9 +18,8 @@ pub fn seconds(cell: &Cell) -> Result<Vec<(Practice, f64)>> {
     let version = cell.members[0].version;
     let program = Contender::new(cell.entrant(&cell.members[0]), battery.problem, cell.bench)?.program;
     // Natively, an input that hangs would run until the backstop.
-    let hangs = version.failures.iter().filter(|failure| failure.kind == FailureKind::Timeout);
-    let hangs = hangs.map(|failure| failure.input).collect_vec();
-    let inputs = battery.inputs((0..battery.len().min(BATCH)).filter(|input| hangs.binary_search(input).is_err()));
+    let hangs = &version.failures.early_time_outs;
+    let inputs = battery.inputs((0..battery.len().min(BATCH)).filter(|&input| !hangs.contains(input)));
     let scale = battery.len() as f64 / inputs.len().max(1) as f64;
     let (_, examples) = timed(|| program.measured.run(&inputs[..inputs.len().min(EXAMPLES)], limits))?;
     let (batch, running) = timed(|| program.measured.run(&inputs, limits))?;

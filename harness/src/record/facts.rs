@@ -1,9 +1,7 @@
 //! The tables of facts, from which every figure is derived. docs/run-folder.md describes them.
 
-use itertools::Itertools;
-
 use super::uses::witnesses_table;
-use super::{Failure, FailureKind, Fall, Record, Version, output_text};
+use super::{Divergence, Failure, FailureKind, Fall, NotedInput, Record, Version, output_text};
 use crate::table::{Builder, Table, word};
 
 pub const FALLS: &str = "fuzz_failures.csv";
@@ -23,17 +21,16 @@ impl Record {
             .column("status", |version| if version.is_live() { "live" } else { "dead" })
             .column("cause", |version| version.cause.map(word))
             .column("inputs", |version| version.inputs)
-            .column("failures", |version| if_live(version, version.failures.len()).filter(|_| version.has_reference))
+            .column("failures", |version| if_live(version, version.failures.count).filter(|_| version.has_reference))
             // Without a second substrate, nobody looked for divergences.
-            .column("divergences", |version| version.limits.map(|_| version.divergences.len()))
+            .column("divergences", |version| version.limits.map(|_| version.divergences))
             .column("limits", |version| version.limits)
-            .column("backstops", |version| if_live(version, version.backstops))
+            .column("backstops", |version| if_live(version, version.failures.backstops))
             .column("unstable", |version| if_live(version, version.unstable))
             .column("notes", |version| version.notes.join("; "))
             .column("has_reference", |version| version.has_reference.to_string())
             .column("checks_broken", |version| {
-                let broken = version.failures.iter().filter(|failure| !failure.broken.is_empty());
-                if_live(version, broken.count()).filter(|_| version.is_checked)
+                if_live(version, version.failures.breaking_a_check).filter(|_| version.is_checked)
             })
             .column("fuzzed", |version| version.fell_to_the_fuzzer.map(|fell| if fell { "fell" } else { "held" }))
             .column("generation_cost", |version| version.generation_cost)
@@ -41,52 +38,58 @@ impl Record {
     }
 
     pub fn failures_table(&self) -> Table {
-        self.answers("failures.csv", true)
+        self.answers(true)
     }
 
     /// `None` where every target has a reference.
     pub fn answers_table(&self) -> Option<Table> {
-        self.versions.iter().any(|version| !version.has_reference).then(|| self.answers("answers.csv", false))
+        self.versions.iter().any(|version| !version.has_reference).then(|| self.answers(false))
     }
 
-    fn answers(&self, name: &str, has_reference: bool) -> Table {
-        let mut rows = self.each(|version| &version.failures);
-        rows.retain(|(version, _)| version.has_reference == has_reference);
-        let kind = |failure: &Failure| match failure.kind {
-            FailureKind::Wrong if !has_reference => "value".to_owned(),
-            kind => word(kind),
-        };
-        Builder::new(name, &rows)
-            .column("version", |(version, _)| &version.name)
-            .column("input", |(_, failure)| failure.input)
-            .column("kind", |(_, failure)| kind(failure))
-            .column("output", |(_, failure)| failure.output.as_ref())
-            .column("detail", |(_, failure)| failure.detail)
-            .column("broken", |(_, failure)| failure.broken.join(" "))
-            .finish()
+    fn answers(&self, has_reference: bool) -> Table {
+        let versions = self.versions.iter().filter(|version| version.has_reference == has_reference);
+        let rows = versions.flat_map(|version| &version.failure_rows).copied().collect();
+        failure_rows("", &[], has_reference).continued(&self.rows, rows)
     }
 
     /// The facts that no figure needs.
     pub fn further_tables(&self) -> Vec<Table> {
-        let divergences = Builder::new("divergences.csv", &self.each(|version| &version.divergences))
-            .column("version", |(version, _)| &version.name)
-            .column("input", |(_, divergence)| divergence.input)
-            .column("native", |(_, divergence)| &divergence.native)
-            .column("wasm", |(_, divergence)| &divergence.wasm)
-            .finish();
-        let inputs = Builder::new("inputs.csv", &self.inputs)
-            .column("problem", |noted| &noted.problem)
-            .column("input", |noted| noted.input)
-            .column("arguments", |noted| &noted.arguments)
-            .column("expected", |noted| noted.expected.as_ref())
-            .finish();
+        let rows = self.versions.iter().flat_map(|version| &version.divergence_rows).copied().collect();
+        let divergences = divergence_rows("", &[]).continued(&self.rows, rows);
+        let inputs = input_rows("", &[]).continued(&self.rows, self.input_rows.clone());
         let found = [self.falls.as_deref().map(falls_table), self.workshops.as_deref().map(witnesses_table)];
         [divergences, inputs].into_iter().chain(found.into_iter().flatten()).collect()
     }
+}
 
-    fn each<T>(&self, items: fn(&Version) -> &Vec<T>) -> Vec<(&Version, &T)> {
-        self.versions.iter().flat_map(|version| items(version).iter().map(move |item| (version, item))).collect_vec()
-    }
+pub fn failure_rows(version: &str, failures: &[Failure], has_reference: bool) -> Table {
+    let (name, wrong) = if has_reference { ("failures.csv", "wrong") } else { ("answers.csv", "value") };
+    Builder::new(name, failures)
+        .column("version", |_| version)
+        .column("input", |failure| failure.input)
+        .column("kind", |failure| failure.cause.map_or(wrong.to_owned(), |_| word(failure.kind())))
+        .column("output", |failure| failure.output.as_deref())
+        .column("detail", |failure| failure.cause.map(|cause| cause.name()))
+        .column("broken", |failure| failure.broken.join(" "))
+        .finish()
+}
+
+pub fn divergence_rows(version: &str, divergences: &[Divergence]) -> Table {
+    Builder::new("divergences.csv", divergences)
+        .column("version", |_| version)
+        .column("input", |divergence| divergence.input)
+        .column("native", |divergence| &divergence.native)
+        .column("wasm", |divergence| &divergence.wasm)
+        .finish()
+}
+
+pub fn input_rows(problem: &str, inputs: &[NotedInput]) -> Table {
+    Builder::new("inputs.csv", inputs)
+        .column("problem", |_| problem)
+        .column("input", |noted| noted.input)
+        .column("arguments", |noted| &noted.arguments)
+        .column("expected", |noted| noted.expected.as_ref())
+        .finish()
 }
 
 fn falls_table(falls: &[Fall]) -> Table {

@@ -1,29 +1,22 @@
-//! Claims a run folder, and keeps the journal from which an interrupted run resumes.
+//! Claims a run folder, for a new run or for one that resumes.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-use super::{Manifest, Plan, Provenance};
+use super::{Journal, Manifest, Plan, Provenance, Shard};
 use crate::error::{Doing, Error, Result};
-use crate::files::{create_folder, lock, open_for_appending};
-
-const JOURNAL: &str = "journal.jsonl";
+use crate::files::{create_folder, lock};
 
 pub struct RunFolder {
     pub path: PathBuf,
     pub manifest: Manifest,
-    journal: Mutex<File>,
+    pub journal: Journal,
     _lock: File,
 }
 
 impl RunFolder {
-    /// Refuses a folder that holds anything but an unfinished run, whose manifest it returns.
-    pub fn check(path: &Path) -> Result<Option<Manifest>> {
+    /// Refuses a folder that holds anything but an unfinished run, or else this very shard. Returns its manifest.
+    pub fn check(path: &Path, shard: Option<Shard>) -> Result<Option<Manifest>> {
         let refuse = |fault: &str| {
             Err(Error::input(path.display(), fault, "give --out a new folder: nothing is ever overwritten"))
         };
@@ -33,7 +26,11 @@ impl RunFolder {
             return refuse("this is a file");
         }
         match Manifest::read(path)? {
-            Some(manifest) if manifest.finished => refuse("this folder holds a finished run"),
+            Some(Manifest { shard: Some(own), .. }) if Some(own) != shard => {
+                refuse(&format!("this folder holds shard {own}"))
+            }
+            Some(Manifest { shard: None, finished: true, .. }) => refuse("this folder holds a finished run"),
+            Some(Manifest { shard: None, .. }) if shard.is_some() => refuse("this folder holds a whole run"),
             None if path.read_dir().into_iter().flatten().flatten().any(is_content) => {
                 refuse("this folder is not empty, and holds no run")
             }
@@ -42,11 +39,16 @@ impl RunFolder {
     }
 
     /// Starts a run in `path`, or takes up the unfinished one there.
-    pub fn open(path: &Path, plan: Plan, provenance: impl Fn(&Path) -> Result<Provenance>) -> Result<Self> {
+    pub fn open(
+        path: &Path,
+        plan: Plan,
+        shard: Option<Shard>,
+        provenance: impl Fn(&Path) -> Result<Provenance>,
+    ) -> Result<Self> {
         create_folder(path)?;
         let folder_lock = lock(File::open(path).on_file("open", path)?, path)?;
         let mut provenance = provenance(path)?;
-        if let Some(earlier) = Self::check(path)? {
+        if let Some(earlier) = Self::check(path, shard)? {
             if earlier.plan != plan {
                 let fault = format!(
                     "this unfinished run can't be resumed, since these have changed: {}",
@@ -56,47 +58,49 @@ impl RunFolder {
             }
             provenance.sandboxed &= earlier.provenance.sandboxed;
         }
-        let manifest = Manifest::new(provenance, plan);
+        let manifest = Manifest::new(provenance, plan, shard);
         manifest.write(path)?;
-        let journal = Mutex::new(open_for_appending(&path.join(JOURNAL))?);
+        let journal = Journal::for_writing(path)?;
         Ok(Self { path: path.to_owned(), manifest, journal, _lock: folder_lock })
     }
 
     /// Takes up an unfinished run of this plan in `parent`, or else starts one under the next free number.
-    pub fn open_numbered(parent: &Path, plan: Plan, provenance: impl Fn(&Path) -> Result<Provenance>) -> Result<Self> {
+    pub fn open_numbered(
+        parent: &Path,
+        plan: Plan,
+        shard: Option<Shard>,
+        provenance: impl Fn(&Path) -> Result<Provenance>,
+    ) -> Result<Self> {
         create_folder(parent)?;
         // Two runs that start together must not choose the same folder.
         let turn = File::open(parent).on_file("open", parent)?;
         turn.lock().on_file("lock", parent)?;
         let is_idle = |path: &Path| File::open(path).is_ok_and(|folder| folder.try_lock().is_ok());
-        let is_resumable =
-            |path: &Path| matches!(Self::check(path), Ok(Some(earlier)) if earlier.plan == plan) && is_idle(path);
-        let mut numbered = (1..).map(|number| parent.join(format!("{}-{number}", plan.experiment)));
+        let is_resumable = |path: &Path| {
+            matches!(Self::check(path, shard), Ok(Some(earlier)) if earlier.plan == plan) && is_idle(path)
+        };
+        let part = shard.map(|Shard { number, of }| format!("-shard-{number}-of-{of}")).unwrap_or_default();
+        let mut numbered = (1..).map(|number| parent.join(format!("{}{part}-{number}", plan.experiment)));
         let path = numbered.find(|path| !path.exists() || is_resumable(path)).expect("the numbers don't end");
-        Self::open(&path, plan, provenance)
+        Self::open(&path, plan, shard, provenance)
     }
 
-    /// The entries of an interrupted run. A torn line is dropped, and its work is done again.
-    pub fn recall<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
-        let path = self.path.join(JOURNAL);
-        let bytes = fs::read(&path).on_file("read", &path)?;
-        Ok(bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
+    /// A run counts as sandboxed only if all its parts were.
+    pub fn note_confinement(&mut self, was_sandboxed: bool) -> Result<()> {
+        self.manifest.provenance.sandboxed &= was_sandboxed;
+        if was_sandboxed { Ok(()) } else { self.manifest.write(&self.path) }
     }
 
-    pub fn remember(&self, entry: &impl Serialize) -> Result<()> {
-        // The line break comes first, so that a torn line can't swallow this one.
-        let line = format!("\n{}", serde_json::to_string(entry).doing("encode a result")?);
-        let mut journal = self.journal.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        journal.write_all(line.as_bytes()).on_file("write", &self.path.join(JOURNAL))
-    }
-
-    /// To be called once every file is written.
-    pub fn finish(&mut self, tables: Vec<String>, warnings: Vec<String>) -> Result<()> {
-        self.manifest.finished = true;
-        self.manifest.tables = tables;
-        self.manifest.warnings = warnings;
+    /// To be called once every file is written. Returns the path.
+    pub fn finish(mut self, tables: Vec<String>, warnings: Vec<String>) -> Result<PathBuf> {
+        self.manifest = Manifest { finished: true, tables, warnings, ..self.manifest };
         self.manifest.write(&self.path)?;
-        let journal = self.path.join(JOURNAL);
-        fs::remove_file(&journal).on_file("remove", &journal)
+        self.journal.remove().map(|()| self.path)
+    }
+
+    /// A shard keeps its journal, which is all that it has to give.
+    pub fn finish_shard(mut self) -> Result<PathBuf> {
+        self.manifest.finished = true;
+        self.manifest.write(&self.path).map(|()| self.path)
     }
 }

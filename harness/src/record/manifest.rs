@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Choices, Constants};
+use super::{Choices, Constants, Shard};
 use crate::error::{Doing, Error, Result};
 use crate::experiment::{Settings, UNIT_SIZES};
 use crate::files::write_whole;
@@ -20,6 +20,9 @@ const FORMAT: u32 = 4;
 pub struct Manifest {
     pub format: u32,
     pub finished: bool,
+    /// Only in a shard, which has the batteries of its own problems alone, and no tables.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     #[serde(flatten)]
     pub provenance: Provenance,
     #[serde(flatten)]
@@ -88,9 +91,9 @@ pub struct FuzzFacts {
 }
 
 impl Manifest {
-    pub fn new(provenance: Provenance, plan: Plan) -> Self {
+    pub fn new(provenance: Provenance, plan: Plan, shard: Option<Shard>) -> Self {
         let (constants, fuzz, practices, tables, warnings) = Default::default();
-        Self { format: FORMAT, finished: false, provenance, plan, constants, fuzz, practices, tables, warnings }
+        Self { format: FORMAT, finished: false, shard, provenance, plan, constants, fuzz, practices, tables, warnings }
     }
 
     /// `None` where the folder has none.
@@ -127,6 +130,11 @@ impl Manifest {
     /// Like [`Self::read`], and refuses a run that is still to finish.
     pub fn of_finished_run(folder: &Path) -> Result<Option<Self>> {
         match Self::read(folder)? {
+            Some(Self { shard: Some(shard), .. }) => Err(Error::input(
+                folder.display(),
+                format!("this is only shard {shard} of a run"),
+                "join it to the others with `nxlab merge`",
+            )),
             Some(manifest) if !manifest.finished => Err(Error::input(
                 folder.display(),
                 "this run has not finished",
@@ -168,12 +176,20 @@ impl Provenance {
 impl Plan {
     /// Each way in which `other` differs, for people.
     pub fn changes_in(&self, other: &Self) -> Vec<String> {
+        self.changes_but_for(other, |_| false)
+    }
+
+    /// The same for shards, each of which has only some of the batteries.
+    pub fn changes_in_common(&self, other: &Self) -> Vec<String> {
+        self.changes_but_for(other, |problem| [self, other].iter().any(|plan| !plan.batteries.contains_key(problem)))
+    }
+
+    fn changes_but_for(&self, other: &Self, is_excused: impl Fn(&String) -> bool) -> Vec<String> {
         let mut changes = differing(&self.hashes, &other.hashes);
         changes
             .extend(differing(&self.toolchains, &other.toolchains).iter().map(|tool| format!("the version of {tool}")));
-        changes.extend(
-            differing(&self.batteries, &other.batteries).iter().map(|problem| format!("the battery of {problem}")),
-        );
+        let problems = differing(&self.batteries, &other.batteries).into_iter().filter(|it| !is_excused(it));
+        changes.extend(problems.map(|problem| format!("the battery of {problem}")));
         changes.extend((self.substrates != other.substrates).then(|| "the substrates".to_owned()));
         changes.extend((self.settings != other.settings).then(|| "the settings".to_owned()));
         changes.extend((self.experiment != other.experiment).then(|| "the experiment's name".to_owned()));

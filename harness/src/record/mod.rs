@@ -4,34 +4,44 @@ mod analysis;
 mod constants;
 mod facts;
 mod folder;
+mod journal;
 mod manifest;
 mod matrix;
 mod saved;
+mod shard;
 mod uses;
 
+use std::rc::Rc;
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
 use serde::Serialize;
 
 pub use analysis::{Choices, numbered_folder, write_analysis};
 pub use constants::Constants;
-pub use facts::FALLS;
+pub use facts::{FALLS, divergence_rows, failure_rows, input_rows};
 pub use folder::RunFolder;
+pub use journal::Journal;
 pub use manifest::{BatteryFacts, FuzzFacts, Manifest, Plan, Provenance, differing};
 pub use matrix::{Entry, Matrix, Miss, Rule, tidy};
 pub use saved::saved_inputs;
+pub use shard::Shard;
 pub use uses::{Practice, USES, Use, WITNESSES, Workshop};
 
 use crate::files::sha256;
 use crate::language::Cause;
+use crate::spool::{Extent, Spool};
 use crate::substrate;
 use crate::value::Value;
 
 const MOST_OUTPUT_BYTES: usize = 1024;
 const OUTPUT_PREFIX_BYTES: usize = 200;
 
-#[derive(Default)]
 pub struct Record {
+    /// Holds the rows of the tables that grow with the battery.
+    rows: Arc<Spool>,
     pub versions: Vec<Version>,
-    pub inputs: Vec<NotedInput>,
+    pub input_rows: Vec<Extent>,
     /// `None` without `--fuzz`.
     pub falls: Option<Vec<Fall>>,
     /// `None` without `--practices`.
@@ -59,28 +69,43 @@ pub struct Version {
     pub is_checked: bool,
     /// `None` unless it passed the battery, and was then fuzzed.
     pub fell_to_the_fuzzer: Option<bool>,
-    /// In order of input. With no reference: its answers where the versions split, or one of them breaks a check.
-    pub failures: Vec<Failure>,
-    pub divergences: Vec<Divergence>,
+    pub failures: Failures,
+    pub failure_rows: Vec<Extent>,
+    pub divergences: usize,
+    pub divergence_rows: Vec<Extent>,
     /// Inputs on which one substrate answered and the other hit a limit. `None` with one substrate.
     pub limits: Option<usize>,
-    /// Inputs that a native backstop decided, where fuel would have been repeatable.
-    pub backstops: usize,
     /// Inputs whose answer changed when they were run in another order.
     pub unstable: usize,
     pub notes: Vec<String>,
 }
 
+/// What is known of a version's failures without their rows. With no reference, these are its answers where the
+/// versions split, or one of them breaks a check.
+#[derive(Clone, Debug, Default)]
+pub struct Failures {
+    pub count: usize,
+    pub breaking_a_check: usize,
+    /// Those that a native backstop decided, where fuel would have been repeatable.
+    pub backstops: usize,
+    /// Whether any is a crash or a time-out, or breaks an invariant or a relation.
+    pub fail_a_property_test: bool,
+    /// Those among the written inputs and the next batch's worth, which is where practices choose their tests.
+    pub early: FixedBitSet,
+    pub early_time_outs: FixedBitSet,
+    /// One for each way in which its problem's versions split.
+    pub misses: Vec<Miss>,
+}
+
 #[derive(Clone, Debug)]
-pub struct Failure {
+pub struct Failure<'a> {
     pub input: usize,
-    pub kind: FailureKind,
     /// For a wrong value: equal text means agreement.
-    pub output: Option<String>,
+    pub output: Option<Rc<str>>,
     /// For a crash or a time-out: what ended the call.
-    pub detail: Option<&'static str>,
+    pub cause: Option<&'a substrate::Failure>,
     /// The checks that the value breaks.
-    pub broken: Vec<String>,
+    pub broken: &'a [String],
 }
 
 /// An input from the fuzzer, on which a version that passed the battery fails.
@@ -109,10 +134,37 @@ pub struct Divergence {
 
 /// An input that a failure or a divergence refers to.
 pub struct NotedInput {
-    pub problem: String,
     pub input: usize,
     pub arguments: String,
     pub expected: Option<String>,
+}
+
+impl Record {
+    pub fn new(rows: Spool) -> Self {
+        Self { rows: rows.into(), versions: Vec::new(), input_rows: Vec::new(), falls: None, workshops: None }
+    }
+}
+
+impl Failures {
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// Those of another batch, which has no `misses` of its own.
+    pub fn add(&mut self, more: &Self) {
+        self.count += more.count;
+        self.breaking_a_check += more.breaking_a_check;
+        self.backstops += more.backstops;
+        self.fail_a_property_test |= more.fail_a_property_test;
+        self.early.union_with(&more.early);
+        self.early_time_outs.union_with(&more.early_time_outs);
+    }
+}
+
+impl Failure<'_> {
+    pub fn kind(&self) -> FailureKind {
+        self.cause.map_or(FailureKind::Wrong, FailureKind::of)
+    }
 }
 
 impl FailureKind {

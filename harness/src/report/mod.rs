@@ -17,7 +17,10 @@ mod summary;
 mod tables;
 pub mod validation;
 
+use std::path::Path;
+
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 pub use comparison::Comparison;
@@ -30,6 +33,7 @@ use study::Study;
 
 use crate::campaign::Trial;
 use crate::error::{Error, Result};
+use crate::files::write_whole;
 use crate::record::{Choices, Matrix, Record};
 use crate::table::{Builder, Table};
 
@@ -86,16 +90,17 @@ impl<'a> Report<'a> {
             2 => "deaths.csv",
             _ => "",
         };
-        let older = |Table { name, columns }: &Table| {
-            let last_column = match (name.as_str(), format) {
+        let older = |table: &Table| {
+            let last_column = match (table.name.as_str(), format) {
                 ("failures.csv", ..=2) => "detail",
                 ("versions.csv", 2) | (_, 1) => "notes",
                 ("versions.csv", 3) => "fuzzed",
                 ("c_res.csv", 2 | 3) => "discard_minutes",
                 _ => "",
             };
-            let columns = columns.iter().take_while_inclusive(|column| column.name != last_column);
-            Table { name: name.clone(), columns: columns.cloned().collect() }
+            let mut older = table.clone();
+            older.columns.truncate(table.names().take_while_inclusive(|name| *name != last_column).count());
+            older
         };
         self.tables().take_while_inclusive(|table| table.name != last_table).map(older).collect()
     }
@@ -107,6 +112,13 @@ impl<'a> Report<'a> {
         Ok([tables?, plots?].concat())
     }
 
+    /// Writes the same files without holding them.
+    pub fn save(&self, folder: &Path, title: &str, formats: &Formats) -> Result<()> {
+        let tables = || self.tables().par_bridge().try_for_each(|table| table.save(folder, formats.parquet));
+        let (tables, plots) = rayon::join(tables, || plots::all(&self.study, title, formats.plot_size));
+        tables.and(save_files(folder, &plots?))
+    }
+
     pub fn summary(&self) -> String {
         summary::summary(&self.study)
     }
@@ -114,6 +126,10 @@ impl<'a> Report<'a> {
     pub fn json(&self) -> Map<String, Value> {
         json_of(&self.derived)
     }
+}
+
+pub fn save_files(folder: &Path, files: &[File]) -> Result<()> {
+    files.par_iter().try_for_each(|(name, bytes)| write_whole(&folder.join(name), bytes))
 }
 
 /// The rows of each table, under its name.
@@ -141,7 +157,9 @@ fn table_files<'t>(tables: impl IntoIterator<Item = &'t Table>, formats: &Format
     for table in tables {
         files.push((table.name.clone(), table.csv()?));
         if formats.parquet {
-            files.push((table.name.replace(".csv", ".parquet"), table.parquet()?));
+            let mut bytes = Vec::new();
+            table.write_parquet(&mut bytes)?;
+            files.push((table.parquet_name(), bytes));
         }
     }
     Ok(files)

@@ -11,7 +11,6 @@ use toml::Spanned;
 use super::recorded::Recorded;
 use super::{Extent, MANUAL, Means};
 use crate::battery::Battery;
-use crate::campaign::on_workers;
 use crate::error::{Doing, Error, Result};
 use crate::event::{Event, Listener};
 use crate::experiment::{USUAL_SEED, number};
@@ -27,6 +26,7 @@ use crate::report::Product;
 use crate::report::gate_cost::{self, Timing};
 use crate::substrate::Setup;
 use crate::text::Text;
+use crate::workers::on_workers;
 
 const MOST_CHECKS: usize = 10_000_000;
 /// Of the smallest corpus, in the study's first part.

@@ -1,12 +1,12 @@
 //! The substrates of one run, for each of its languages. References and versions alike are run through them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::time::Duration;
 
 use super::native::{NativePrograms, NativeScripts};
 use super::wasm::{self, WasmPrograms};
 use super::{Batch, ENGINE_VERSION, Failure, Limits, Loaded, Prepared, Program, Substrate};
+use crate::cache::Kept;
 use crate::error::{Error, Result};
 use crate::event::Listener;
 use crate::language::{Builder, Language, Platform, Product, Rejection, Search, Toolchain};
@@ -53,7 +53,7 @@ impl<'a> Bench<'a> {
         languages: &BTreeSet<Language>,
         setup: &Setup<'a>,
         compile_seconds: u64,
-        listener: Listener,
+        listener: Listener<'a>,
     ) -> Result<Self> {
         let search =
             Search { needs_wasm: setup.platforms.contains(&Platform::Wasm), may_install: setup.may_install, listener };
@@ -131,12 +131,7 @@ impl<'a> Bench<'a> {
     }
 
     /// A library that reports its coverage to the fuzzer. `None` for another language than Rust, or a rejection.
-    pub fn build_for_steering(
-        &self,
-        language: Language,
-        source: &str,
-        signature: &Signature,
-    ) -> Result<Option<PathBuf>> {
+    pub fn build_for_steering(&self, language: Language, source: &str, signature: &Signature) -> Result<Option<Kept>> {
         let builder = self.builder.as_ref().filter(|_| language == Language::RUST);
         Ok(builder.map(|builder| builder.build(source, signature, Product::Steering)).transpose()?.and_then(Result::ok))
     }
@@ -169,12 +164,12 @@ impl<'a> Bench<'a> {
         &mut self,
         toolchain: Toolchain,
         compile_seconds: u64,
-        listener: Listener,
+        listener: Listener<'a>,
     ) -> Result<Substrates<'a>> {
         let sandbox = self.sandbox;
         let (native, wasm): (Box<dyn Substrate>, Option<Box<dyn Substrate>>) = match toolchain {
             Toolchain::Compiler(compiler) => {
-                let builder = self.builder.insert(Builder::new(compiler, sandbox, compile_seconds)?);
+                let builder = self.builder.insert(Builder::new(compiler, sandbox, compile_seconds, listener)?);
                 (
                     Box::new(NativePrograms { builder: builder.clone(), sandbox }),
                     Some(Box::new(WasmPrograms::new(builder.clone())?)),

@@ -1,12 +1,12 @@
 //! Runs a version as a sandboxed process, under the CPU-time and wall-clock backstops.
 
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use super::channel::{self, Channel};
 use super::{Batch, Failure, Limits, Loaded, MEMORY_BYTES, Outcome, Prepared, Substrate, script};
+use crate::cache::Kept;
 use crate::error::{Doing, Error, Result};
 use crate::language::{Builder, Interpreter, Platform, Product, STACK_BYTES};
 use crate::problem::Signature;
@@ -32,7 +32,7 @@ pub struct NativeScripts<'a> {
 
 struct Program<'a> {
     sandbox: &'a Sandbox,
-    path: PathBuf,
+    path: Kept,
 }
 
 struct Script<'a> {

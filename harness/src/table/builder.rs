@@ -57,7 +57,7 @@ pub struct Builder<'a, T> {
 
 impl<'a, T> Builder<'a, T> {
     pub fn new(name: &str, rows: &'a [T]) -> Self {
-        Self { rows, table: Table { name: name.to_owned(), columns: Vec::new() } }
+        Self { rows, table: Table::new(name, Vec::new()) }
     }
 
     pub fn column<F: Field>(mut self, name: &str, field: impl Fn(&'a T) -> F) -> Self {

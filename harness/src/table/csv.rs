@@ -27,8 +27,20 @@ fn starts_a_formula(field: &str) -> bool {
     bare.starts_with(['=', '+', '-', '@', '\t', '\r']) && !bare.parse::<f64>().is_ok_and(f64::is_finite)
 }
 
-fn guarded(field: Cow<str>) -> String {
-    if starts_a_formula(&field) { format!("'{field}") } else { field.into_owned() }
+fn write_rows<'a>(rows: impl Iterator<Item = impl Iterator<Item = Cow<'a, str>>>) -> Result<Vec<u8>> {
+    let write = || -> csv::Result<_> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        for row in rows {
+            for field in row {
+                writer.write_field(
+                    if starts_a_formula(&field) { format!("'{field}").into() } else { field }.as_bytes(),
+                )?;
+            }
+            writer.write_record(None::<&str>)?;
+        }
+        Ok(writer.into_inner())
+    };
+    write().doing("encode a table")?.doing("encode a table")
 }
 
 fn unguarded(field: &str) -> String {
@@ -65,19 +77,35 @@ fn all_rows(text: &Text, delimiter: u8) -> Result<Vec<(usize, Vec<String>)>> {
 
 impl Table {
     pub fn csv(&self) -> Result<Vec<u8>> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(self.names().map(|name| guarded(name.into()))).doing("encode a table")?;
-        for row in 0..self.rows() {
-            let fields = self.columns.iter().map(|column| guarded(column.written(row)));
-            writer.write_record(fields).doing("encode a table")?;
+        self.csv_pieces().process_results(|pieces| pieces.concat())
+    }
+
+    pub(super) fn csv_header(&self) -> Result<Vec<u8>> {
+        write_rows([self.names().map(Cow::from)].into_iter())
+    }
+
+    /// Those that it holds.
+    pub(super) fn csv_rows(&self) -> Result<Vec<u8>> {
+        write_rows((0..self.rows()).map(|row| self.columns.iter().map(move |column| column.written(row))))
+    }
+
+    /// The same columns, with the rows that [`Self::csv_rows`] wrote. Any further fields are dropped.
+    pub(super) fn with_rows_of(&self, rows: &[u8]) -> Result<Self> {
+        let mut table = Self { parts: None, ..self.top(0) };
+        for row in csv::ReaderBuilder::new().has_headers(false).from_reader(rows).into_records() {
+            let row = row.doing("read a table")?;
+            table.columns.iter_mut().zip(&row).for_each(|(column, field)| column.fields.push(unguarded(field)));
         }
-        writer.into_inner().doing("encode a table")
+        Ok(table)
     }
 
     /// Describes the first cell in which this table's file in `folder` differs from it. If the table `is_partial`, the
     /// file may have further rows.
     pub fn first_difference(&self, folder: &Path, is_partial: bool) -> Result<Option<String>> {
         let name = &self.name;
+        if self.is_saved_in(folder)? {
+            return Ok(None);
+        }
         let Some(text) = Text::read(&folder.join(name))? else {
             return Ok(Some(format!("{name} is missing")));
         };
@@ -87,10 +115,15 @@ impl Table {
             let (header, fresh) = (header.join(","), self.names().join(","));
             return Ok(Some(format!("{name}, line 1: the columns are `{header}`, but the run gives `{fresh}`")));
         }
-        let fresh = (0..self.rows()).map(|row| self.columns.iter().map(|column| column.written(row).into()).collect());
+        let rows = |held: Self| {
+            (0..held.rows()).map(move |row| held.columns.iter().map(|column| column.written(row).into()).collect())
+        };
         let published = published.take(if is_partial { self.rows() } else { usize::MAX });
-        let mut rows = published.zip_longest(fresh).map(|pair| pair.left_and_right()).zip(2..);
-        Ok(rows.find(|((published, fresh), _)| published != fresh).map(|((published, fresh), line)| {
+        let first = self.stretches().process_results(|fresh| {
+            let mut rows = published.zip_longest(fresh.flat_map(rows)).map(|pair| pair.left_and_right()).zip(2..);
+            rows.find(|((published, fresh), _)| published != fresh)
+        })?;
+        Ok(first.map(|((published, fresh), line)| {
             let label = self.row_label(fresh.as_ref().or(published.as_ref()).expect("one of the two has this row"));
             format!("{name}, line {line} ({label}){}", self.row_difference(published, fresh))
         }))
@@ -137,7 +170,7 @@ impl Sheet {
             Error::input(format!("{}:1", text.origin), format!("no header names the column `{key}`"), advice)
         })?;
         let column = |name: &String| Column { name: name.trim().to_lowercase(), kind: Kind::Text, fields: Vec::new() };
-        let table = Table { name: name.to_owned(), columns: header.iter().map(column).collect() };
+        let table = Table::new(name, header.iter().map(column).collect());
         let mut sheet = Self { table, origin: text.origin.clone(), header_line, lines: Vec::new() };
         let filled = |fields: &[String]| fields.iter().filter(|field| !field.trim().is_empty()).count();
         for (line, fields) in all_rows(&text, delimiter)? {

@@ -1,5 +1,7 @@
 //! Regrouping, joins and Parquet: the one place that uses polars.
 
+use std::io::Write;
+
 use itertools::Itertools;
 use polars::prelude::{self as pl, DataFrame, DataFrameJoinOps, IdxSize, ParquetWriter, PolarsResult};
 
@@ -48,14 +50,12 @@ impl Table {
     }
 
     /// The same figures as the CSV, typed, with null for undefined.
-    pub fn parquet(&self) -> Result<Vec<u8>> {
-        let write = || -> PolarsResult<Vec<u8>> {
-            let mut frame = DataFrame::new(self.rows(), self.columns.iter().map(typed).collect())?;
-            let mut bytes = Vec::new();
-            ParquetWriter::new(&mut bytes).finish(&mut frame)?;
-            Ok(bytes)
-        };
-        write().doing("encode a table as Parquet")
+    pub fn write_parquet(&self, out: impl Write) -> Result<()> {
+        const WRITING: &str = "write a table as Parquet";
+        let frame = |held: &Self| DataFrame::new(held.rows(), held.columns.iter().map(typed).collect()).doing(WRITING);
+        let mut writer = ParquetWriter::new(out).batched(frame(self)?.schema()).doing(WRITING)?;
+        self.stretches().try_for_each(|held| writer.write_batch(&frame(&held?)?).doing(WRITING))?;
+        writer.finish().map(drop).doing(WRITING)
     }
 
     /// The key columns, under names that polars can't take for patterns, and the rows' numbers.

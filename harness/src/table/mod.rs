@@ -3,13 +3,20 @@
 mod builder;
 mod csv;
 mod frame;
+mod parts;
 
 use std::borrow::Cow;
+use std::io::Write;
+use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
 pub use builder::{Builder, word};
 pub use csv::Sheet;
+use parts::Parts;
+
+use crate::error::{Doing, Result};
+use crate::files::write_whole_with;
 
 #[derive(Clone, Debug)]
 pub struct Table {
@@ -17,6 +24,8 @@ pub struct Table {
     pub name: String,
     /// All of one length.
     pub columns: Vec<Column>,
+    /// Further rows, which only its files have.
+    parts: Option<Parts>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +69,23 @@ impl Column {
 }
 
 impl Table {
+    fn new(name: &str, columns: Vec<Column>) -> Self {
+        Self { name: name.to_owned(), columns, parts: None }
+    }
+
+    pub fn parquet_name(&self) -> String {
+        self.name.replace(".csv", ".parquet")
+    }
+
+    pub fn save(&self, folder: &Path, as_parquet_too: bool) -> Result<()> {
+        let path = folder.join(&self.name);
+        write_whole_with(&path, |file| {
+            self.csv_pieces().try_for_each(|it| file.write_all(&it?).on_file("write", &path))
+        })?;
+        let parquet = || write_whole_with(&folder.join(self.parquet_name()), |file| self.write_parquet(file));
+        if as_parquet_too { parquet() } else { Ok(()) }
+    }
+
     pub fn rows(&self) -> usize {
         self.columns.first().map_or(0, |column| column.fields.len())
     }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
 use super::{Float, Type, Value};
@@ -46,17 +47,23 @@ impl Value {
     }
 
     pub fn to_json(&self) -> Json {
+        serde_json::json!(self)
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match self {
-            Self::Null => Json::Null,
-            Self::Bool(flag) => (*flag).into(),
-            Self::Int(number) => (*number).into(),
-            Self::Float(Float(number)) if number.is_nan() => "NaN".into(),
-            Self::Float(Float(f64::INFINITY)) => "Infinity".into(),
-            Self::Float(Float(f64::NEG_INFINITY)) => "-Infinity".into(),
-            Self::Float(Float(number)) => (*number).into(),
-            Self::String(text) => text.as_str().into(),
-            Self::List(items) => items.iter().map(Self::to_json).collect(),
-            Self::Map(entries) => entries.iter().map(|(key, value)| (key.clone(), value.to_json())).collect(),
+            Self::Null => out.serialize_none(),
+            Self::Bool(flag) => flag.serialize(out),
+            Self::Int(number) => number.serialize(out),
+            Self::Float(Float(number)) if number.is_nan() => "NaN".serialize(out),
+            Self::Float(Float(f64::INFINITY)) => "Infinity".serialize(out),
+            Self::Float(Float(f64::NEG_INFINITY)) => "-Infinity".serialize(out),
+            Self::Float(Float(number)) => number.serialize(out),
+            Self::String(text) => text.serialize(out),
+            Self::List(items) => items.serialize(out),
+            Self::Map(entries) => entries.serialize(out),
         }
     }
 }
@@ -64,6 +71,6 @@ impl Value {
 /// Compact JSON, with a map's keys in order.
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.to_json().fmt(out)
+        out.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
     }
 }

@@ -8,7 +8,6 @@ use serde_json::json;
 
 use super::judging::{Heard, Hearing, report_health};
 use super::{Gate, exit_of, read_files};
-use crate::campaign::on_workers;
 use crate::cli::print;
 use crate::cli::progress::Progress;
 use crate::error::{Exit, Result};
@@ -16,6 +15,7 @@ use crate::event::Event;
 use crate::ratchet::evidence::Outcome;
 use crate::ratchet::{Assessment, Proof, Settings, Target, gate};
 use crate::table::word;
+use crate::workers::on_workers;
 
 impl Gate {
     pub(super) fn check_proof(&self, path: &Path, start: Instant) -> Result<Exit> {

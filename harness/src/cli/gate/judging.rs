@@ -7,7 +7,6 @@ use std::time::Instant;
 use serde_json::Value as Json;
 
 use super::Gate;
-use crate::campaign::on_workers;
 use crate::cli::print;
 use crate::cli::progress::Progress;
 use crate::cli::spending::Spending;
@@ -21,6 +20,7 @@ use crate::ratchet::health::{Health, WINDOW};
 use crate::ratchet::{Assessment, Grounds, Mode, Proof, Settings, Target};
 use crate::report::{self, Verdict};
 use crate::substrate::{Bench, Releases};
+use crate::workers::on_workers;
 
 pub enum Source {
     Files(Vec<Candidate>),

@@ -9,7 +9,6 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -21,6 +20,7 @@ use job::Job;
 
 use super::Entrant;
 use crate::battery::Checks;
+use crate::cache::Kept;
 use crate::error::{Doing, Error, Result};
 use crate::files::{create_folder, sha256};
 use crate::language::Language;
@@ -45,6 +45,8 @@ pub struct Steering<'a> {
     bench: &'a Bench<'a>,
     problem: &'a Problem,
     job: Job,
+    /// The files that the job names.
+    _libraries: Vec<Kept>,
     /// Another for each start, or the fuzzer would walk into the same crash again.
     seed: u32,
     known_files: HashSet<OsString>,
@@ -75,7 +77,7 @@ impl<'a> Steering<'a> {
         let libraries = distinct.into_par_iter().map(|entrant| {
             bench.build_for_steering(entrant.language, &entrant.source, &problem.signature.named(&entrant.function))
         });
-        let libraries: Vec<PathBuf> = libraries.filter_map(Result::transpose).collect::<Result<_>>()?;
+        let libraries: Vec<Kept> = libraries.filter_map(Result::transpose).collect::<Result<_>>()?;
         if libraries.is_empty() {
             return Ok(None);
         }
@@ -83,7 +85,8 @@ impl<'a> Steering<'a> {
             let language = Language::of(source);
             bench.build_for_steering(language, &(language.adopt)(&source.text.content), &function.signature)
         });
-        let job = Job::new(problem, libraries, normalize.transpose()?.flatten());
+        let (normalize, path) = (normalize.transpose()?.flatten(), |library: &Kept| library.to_path_buf());
+        let job = Job::new(problem, libraries.iter().map(path).collect(), normalize.as_ref().map(path));
         let folder = tempfile::Builder::new().prefix("nxlab-fuzz-").tempdir().doing("create a temporary folder")?;
         let write =
             |name: &str, bytes: &[u8]| fs::write(folder.path().join(name), bytes).on_file("write in", folder.path());
@@ -100,6 +103,7 @@ impl<'a> Steering<'a> {
             bench,
             problem,
             job,
+            _libraries: libraries.into_iter().chain(normalize).collect(),
             seed,
             known_files,
             notes,

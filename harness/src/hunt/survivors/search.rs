@@ -40,11 +40,11 @@ impl Field<'_> {
     pub fn search_or_recall(&self, campaign: &Campaign, bench: &Bench, seconds: u64) -> Result<Searched> {
         let is_this =
             |earlier: &Searched| earlier.fuzzed_problem == self.problem.name && earlier.facts.seconds == seconds;
-        if let Some(earlier) = campaign.folder.recall()?.into_iter().find(is_this) {
+        if let Some(earlier) = campaign.folder.journal.recall()?.into_iter().find(is_this) {
             return Ok(earlier);
         }
         let searched = self.search(bench, campaign.folder.manifest.plan.settings.seed, seconds)?;
-        campaign.folder.remember(&searched).map(|()| searched)
+        campaign.folder.journal.remember(&searched).map(|()| searched)
     }
 
     fn search(&self, bench: &Bench, seed: u64, seconds: u64) -> Result<Searched> {

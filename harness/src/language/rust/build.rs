@@ -1,17 +1,21 @@
 //! Builds a version in the sandbox, once: results are cached by everything that goes into them.
 
-use std::fs::{self, File};
+use std::fs::File;
+use std::io::{Read, Seek};
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
 use std::process::ExitStatus;
+use std::sync::Arc;
 use std::time::Duration;
 
+use rustix::fs::{MemfdFlags, memfd_create};
 use tempfile::TempDir;
 
 use super::compile::{self, PROGRAM_FILE, Product};
 use super::toolchain::folders;
+use crate::cache::{Cache, FULL_DISK_ADVICE, Kept};
 use crate::error::{Doing, Error, Result};
-use crate::files::{cache_folder, create_folder, sha256, write_whole};
+use crate::event::Listener;
+use crate::files::sha256;
 use crate::language::rejection::{CompilerError, Rejection};
 use crate::language::{Installation, Language};
 use crate::problem::Signature;
@@ -19,20 +23,18 @@ use crate::sandbox::{Launch, Profile, Sandbox};
 use crate::text::excerpt;
 
 const MOST_ERRORS: usize = 50;
-const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
+const FULL_DISK: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
+const OTHER_MACHINE_FAULTS: [&str; 3] = ["Resource temporarily unavailable", "[Killed]", "[Terminated]"];
 
-/// The program's path, or the compiler's objections.
-pub type Built = Result<PathBuf, Rejection>;
-
-/// A cache entry: the hash of the program beside it, or the rejection.
-type Entry = Result<String, Rejection>;
+/// The program, or the compiler's objections.
+pub type Built = Result<Kept, Rejection>;
 
 #[derive(Clone)]
 pub struct Builder<'a> {
     toolchain: Installation,
     sandbox: &'a Sandbox,
     cpu_seconds: u64,
-    cache: PathBuf,
+    pub cache: Arc<Cache<'a>>,
 }
 
 struct Compilation {
@@ -42,20 +44,13 @@ struct Compilation {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(toolchain: Installation, sandbox: &'a Sandbox, cpu_seconds: u64) -> Result<Self> {
-        let cache = cache_folder()?.join("builds");
-        create_folder(&cache.join("work"))?;
-        // A killed run leaves its working folders behind.
-        for folder in cache.join("work").read_dir().on_file("list", &cache)?.flatten() {
-            if folder
-                .metadata()
-                .and_then(|data| data.modified())
-                .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > ABANDONED_AFTER))
-            {
-                let _ = fs::remove_dir_all(folder.path());
-            }
-        }
-        Ok(Self { toolchain, sandbox, cpu_seconds, cache })
+    pub fn new(
+        toolchain: Installation,
+        sandbox: &'a Sandbox,
+        cpu_seconds: u64,
+        listener: Listener<'a>,
+    ) -> Result<Self> {
+        Ok(Self { toolchain, sandbox, cpu_seconds, cache: Cache::open(listener)?.into() })
     }
 
     pub fn build(&self, source: &str, signature: &Signature, product: Product) -> Result<Built> {
@@ -65,36 +60,24 @@ impl<'a> Builder<'a> {
             "{:?}",
             (&self.toolchain.identity, command, self.cpu_seconds, self.sandbox.lacks(), &files)
         ));
-        let (program, entry_path) = (self.cache.join(&key), self.cache.join(key + ".json"));
-        let cached = fs::read(&entry_path).ok().and_then(|bytes| serde_json::from_slice::<Entry>(&bytes).ok());
-        match cached {
-            Some(Ok(hash)) if fs::read(&program).is_ok_and(|bytes| sha256(bytes) == hash) => return Ok(Ok(program)),
-            Some(Err(rejection)) => return Ok(Err(rejection)),
-            _ => {}
+        if let Some(built) = self.cache.recall(&key) {
+            return Ok(built);
         }
         let compilation = self.compile(&files, product)?;
-        let entry: Entry = if compilation.status.success() {
-            let built = compilation.folder.path().join(PROGRAM_FILE);
-            let hash = sha256(fs::read(&built).on_file("read", &built)?);
-            fs::rename(&built, &program).on_file("write", &program)?;
-            Ok(hash)
-        } else {
-            Err(self.rejection(&compilation, product)?)
-        };
-        write_whole(&entry_path, serde_json::to_vec(&entry).doing("encode a build")?)?;
-        Ok(entry.map(|_| program))
+        match compilation.status.success() {
+            true => self.cache.keep(&key, Ok(&compilation.folder.path().join(PROGRAM_FILE))),
+            false => self.cache.keep(&key, Err(self.rejection(&compilation, product)?)),
+        }
     }
 
     fn compile(&self, files: &[(&str, String)], product: Product) -> Result<Compilation> {
-        let folder = tempfile::tempdir_in(self.cache.join("work")).on_file("create a folder in", &self.cache)?;
-        let at = |name: &str| folder.path().join(name);
-        for (name, content) in files {
-            fs::write(at(name), content).on_file("write", &at(name))?;
-        }
-        let log = at("stderr");
+        const LOG_USE: &str = "take the compiler's messages";
+        let folder = self.cache.folder_with(files)?;
+        // In memory, or a full disk would swallow the very message that tells of it.
+        let mut log = File::from(memfd_create("stderr", MemfdFlags::CLOEXEC).doing(LOG_USE)?);
         let mut command = compile::command(&self.toolchain, product);
         command.current_dir(folder.path());
-        let launch = Launch { command, name: None, log: Some(File::create(&log).on_file("write", &log)?) };
+        let launch = Launch { command, name: None, log: Some(log.try_clone().doing(LOG_USE)?) };
         let profile = Profile::Compiling {
             toolchain: &folders(&self.toolchain),
             folder: folder.path(),
@@ -105,8 +88,9 @@ impl<'a> Builder<'a> {
         let status = status.ok_or_else(|| {
             Error::lab("the compiler got too little CPU time to finish", "run again when the machine is less busy")
         })?;
-        let stderr = String::from_utf8_lossy(&fs::read(&log).on_file("read", &log)?).into_owned();
-        Ok(Compilation { folder, status, stderr })
+        let mut stderr = Vec::new();
+        log.rewind().and_then(|()| log.read_to_end(&mut stderr)).doing(LOG_USE)?;
+        Ok(Compilation { folder, status, stderr: String::from_utf8_lossy(&stderr).into_owned() })
     }
 
     /// Blames the code only once the machine is ruled out.
@@ -128,14 +112,11 @@ impl<'a> Builder<'a> {
     }
 
     fn rule_out_the_machine(&self, failed: &Compilation, product: Product) -> Result<()> {
-        const MACHINE_FAULTS: [&str; 5] = [
-            "No space left on device",
-            "Disk quota exceeded",
-            "Resource temporarily unavailable",
-            "[Killed]",
-            "[Terminated]",
-        ];
         let broken = |compilation: &Compilation| {
+            if let Some(words) = FULL_DISK.iter().find(|words| compilation.stderr.contains(*words)) {
+                let fault = format!("could not build in {}: {words}", compilation.folder.path().display());
+                return Error::lab(fault, FULL_DISK_ADVICE);
+            }
             let output = excerpt(&compilation.stderr, 2000);
             Error::lab(
                 format!(
@@ -149,7 +130,7 @@ impl<'a> Builder<'a> {
         };
         let from_outside =
             matches!(failed.status.signal(), Some(libc::SIGKILL | libc::SIGTERM | libc::SIGINT | libc::SIGHUP));
-        if from_outside || MACHINE_FAULTS.iter().any(|words| failed.stderr.contains(words)) {
+        if from_outside || FULL_DISK.iter().chain(&OTHER_MACHINE_FAULTS).any(|words| failed.stderr.contains(words)) {
             return Err(broken(failed));
         }
         let (source, signature) = Language::RUST.known_good();

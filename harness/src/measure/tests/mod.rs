@@ -16,6 +16,7 @@ fn entries(problem: &str, versions: &[impl AsRef<str>]) -> Vec<Entry> {
         let wrong = answers.bytes().enumerate().filter(|&(_, answer)| is_live && answer != b'.');
         let miss = |(input, answer): (usize, u8)| Miss {
             input,
+            inputs: 1,
             answer: (!b"xt".contains(&answer)).then_some(answer.into()),
             breaks_a_check: false,
         };
@@ -27,6 +28,7 @@ fn entries(problem: &str, versions: &[impl AsRef<str>]) -> Vec<Entry> {
             inputs: Some(answers.len()),
             has_outputs: true,
             has_reference: true,
+            failures: wrong.clone().count(),
             misses: wrong.map(miss).collect(),
             ..Entry::default()
         }

@@ -76,7 +76,7 @@ pub fn languages(problem: &Problem, candidates: &[Candidate]) -> BTreeSet<Langua
     own.chain(problem.sources_run().map(Language::of)).collect()
 }
 
-pub fn bench<'a>(languages: &BTreeSet<Language>, setup: &Setup<'a>, listener: Listener) -> Result<Bench<'a>> {
+pub fn bench<'a>(languages: &BTreeSet<Language>, setup: &Setup<'a>, listener: Listener<'a>) -> Result<Bench<'a>> {
     Bench::new(languages, setup, experiment::Settings::USUAL.compile_seconds, listener)
 }
 

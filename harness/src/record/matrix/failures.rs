@@ -62,8 +62,8 @@ pub fn add(sheet: &mut Sheet, versions: &Sheet, entries: &mut [Entry], listing: 
         let is_a_value = !matches!(table.field("kind", row), "crash" | "timeout");
         let output = Some(table.field("output", row)).filter(|output| is_a_value && !is_blank(output));
         unrecorded.extend((is_a_value && output.is_none()).then_some((row, owner)));
-        let answer = output.map(|output| answers.insert_full(output).0);
-        entry.misses.push(Miss { input, answer, breaks_a_check: !is_blank(table.field("broken", row)) });
+        let answer = output.map(|output| answers.insert_full(output).0 as u32);
+        entry.misses.push(Miss { input, inputs: 1, answer, breaks_a_check: !is_blank(table.field("broken", row)) });
     }
 
     let has_column = table.column("output").is_some();
@@ -71,6 +71,7 @@ pub fn add(sheet: &mut Sheet, versions: &Sheet, entries: &mut [Entry], listing: 
         unrecorded.iter().map(|&(_, owner)| entries[owner].problem.clone()).collect();
     for entry in entries.iter_mut().filter(|entry| listing.holds(entry)) {
         entry.misses.sort_unstable_by_key(|miss| miss.input);
+        entry.failures = entry.misses.len();
         entry.has_outputs = has_column && !without_outputs.contains(&entry.problem);
         check_count(versions, entry)?;
     }
@@ -134,7 +135,7 @@ fn input(sheet: &Sheet, row: usize, entry: &Entry) -> Result<usize> {
 
 /// A count that doesn't match is how a file that was cut short shows.
 fn check_count(versions: &Sheet, entry: &Entry) -> Result<()> {
-    let (stated, found) = (versions.table.field("failures", entry.row), entry.misses.len());
+    let (stated, found) = (versions.table.field("failures", entry.row), entry.failures);
     if stated.is_empty() || stated == found.to_string() {
         return Ok(());
     }

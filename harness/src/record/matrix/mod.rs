@@ -1,6 +1,6 @@
 //! A `versions.csv` and a `failures.csv`, ours or anyone's, checked against each other.
 //!
-//! A run's own tables come through here too, so `analyze` can't disagree with `run`.
+//! A run's own versions come through here too, with their failures folded, so `analyze` and `run` measure alike.
 
 mod failures;
 mod slips;
@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::uses::uses_table;
-use super::{FALLS, Practice, Record, USES, Use, WITNESSES};
+use super::{FALLS, Practice, Record, USES, Use, Version, WITNESSES};
 use crate::error::{Error, Result};
 use crate::table::{Kind, Sheet, Table};
 use crate::text::excerpt;
@@ -51,6 +51,8 @@ pub struct Entry {
     pub has_reference: bool,
     /// In order of input. With no reference, its answers wherever any version's are recorded.
     pub misses: Vec<Miss>,
+    /// How many inputs those stand for.
+    pub failures: usize,
     pub generation_cost: Option<f64>,
     pub uses: BTreeMap<Practice, Use>,
 }
@@ -58,24 +60,39 @@ pub struct Entry {
 #[derive(Clone, Copy, Debug)]
 pub struct Miss {
     pub input: usize,
-    /// Equal numbers mean agreement. `None` agrees with nothing.
-    pub answer: Option<usize>,
+    /// How many inputs it stands for: in a run, all that split the problem's versions as `input` does. In a file, one.
+    pub inputs: u32,
+    /// On one input, equal numbers mean agreement. `None` agrees with nothing.
+    pub answer: Option<u32>,
     pub breaks_a_check: bool,
 }
 
 impl Entry {
     /// The share of inputs failed, for a problem with a reference. A dead version fails them all.
     pub fn failure_share(&self) -> f64 {
-        self.inputs.filter(|_| self.is_live).map_or(1.0, |inputs| self.misses.len() as f64 / inputs as f64)
+        self.inputs.filter(|_| self.is_live).map_or(1.0, |inputs| self.failures as f64 / inputs as f64)
     }
 }
 
 impl Matrix {
-    pub fn of(record: &Record) -> Result<Self> {
-        let [versions, failures] = [record.versions_table(), record.failures_table()].map(Sheet::of);
-        let [answers, uses] =
-            [record.answers_table(), record.workshops.as_deref().map(uses_table)].map(|it| it.map(Sheet::of));
-        Self::new(versions, failures, answers, uses, record.further_tables())
+    /// Takes the versions' `misses`.
+    pub fn of(record: &mut Record) -> Result<Self> {
+        let mut versions = Sheet::of(record.versions_table());
+        let mut entries = versions::entries(&mut versions)?;
+        for (entry, Version { failures, .. }) in entries.iter_mut().zip(&mut record.versions) {
+            (entry.misses, entry.failures) = (std::mem::take(&mut failures.misses), failures.count);
+        }
+        let mut uses = record.workshops.as_deref().map(uses_table).map(Sheet::of);
+        uses.as_mut().map(|uses| uses::add(uses, &versions, &mut entries)).transpose()?;
+        Ok(Self {
+            versions: versions.table,
+            failures: record.failures_table(),
+            answers: record.answers_table(),
+            uses: uses.map(|sheet| sheet.table),
+            further: record.further_tables(),
+            entries,
+            warnings: Vec::new(),
+        })
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
@@ -91,7 +108,7 @@ impl Matrix {
         let lacks_a_reference = (0..versions.table.rows()).any(|row| !versions::has_reference(&versions.table, row));
         let (failures, answers) =
             (sheet("failures.csv")?, lacks_a_reference.then(|| sheet("answers.csv")).transpose()?);
-        Self::new(versions, failures, answers, Sheet::read(folder, USES, "version")?, Vec::new())
+        Self::new(versions, failures, answers, Sheet::read(folder, USES, "version")?)
     }
 
     /// Adds the other facts of the run folder that this was read from.
@@ -113,7 +130,6 @@ impl Matrix {
         mut failures: Sheet,
         mut answers: Option<Sheet>,
         mut uses: Option<Sheet>,
-        further: Vec<Table>,
     ) -> Result<Self> {
         let mut entries = versions::entries(&mut versions)?;
         let mut warnings = failures::add(&mut failures, &versions, &mut entries, Listing::Failures)?;
@@ -131,7 +147,7 @@ impl Matrix {
             failures: failures.table,
             answers: answers.map(|sheet| sheet.table),
             uses: uses.map(|sheet| sheet.table),
-            further,
+            further: Vec::new(),
             entries,
             warnings,
         })

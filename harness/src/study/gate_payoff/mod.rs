@@ -13,7 +13,6 @@ use toml::Spanned;
 
 use super::recorded::Recorded;
 use super::{Extent, MANUAL, Means};
-use crate::campaign::on_workers;
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::experiment::{USUAL_SEED, number};
@@ -27,6 +26,7 @@ use crate::ratchet::health::Health;
 use crate::ratchet::{Mode, Settings, gate};
 use crate::report::{self, Product};
 use crate::text::Text;
+use crate::workers::on_workers;
 use stream::Stream;
 
 #[derive(Deserialize)]

@@ -1,8 +1,8 @@
 //! Runs a version that is compiled to Wasm.
 
-use wasmtime::{Caller, InstancePre, Linker, Memory, Module, Store, Trap, TypedFunc};
+use wasmtime::{Caller, InstancePre, Linker, Memory, Store, Trap, TypedFunc};
 
-use super::{Host, LOADING_FUEL, failure_of, new_engine, new_store};
+use super::{Host, LOADING_FUEL, compiled, failure_of, new_engine, new_store};
 use crate::error::{Doing, Result};
 use crate::language::{Builder, Platform, Product};
 use crate::problem::Signature;
@@ -52,8 +52,9 @@ impl Substrate for WasmPrograms<'_> {
             Ok(path) => std::fs::read(&path).on_file("read", &path)?,
             Err(rejection) => return Ok(Prepared::Rejected(rejection)),
         };
-        let module =
-            (bytes.len() <= MOST_MODULE_BYTES).then(|| Module::new(self.linker.engine(), bytes).ok()).flatten();
+        let module = (bytes.len() <= MOST_MODULE_BYTES)
+            .then(|| compiled::module(self.linker.engine(), &bytes, &self.builder.cache));
+        let module = module.transpose()?.flatten();
         let program = module.and_then(|module| self.linker.instantiate_pre(&module).ok());
         Ok(program.map_or(Prepared::Unloadable, |program| Prepared::Ready(Box::new(program))))
     }

@@ -1,0 +1,132 @@
+//! The versions that one process answers for, all or a shard's, with their batteries.
+
+use std::collections::{BTreeMap, HashMap};
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::attempts::{Attempt, Attempts};
+use super::migration::add_former_trials;
+use super::trial::{Trial, Trials};
+use crate::battery::{BATCH, Battery, Recipe};
+use crate::error::Result;
+use crate::event::{Event, Listener};
+use crate::experiment::Experiment;
+use crate::language::Platform;
+use crate::problem::Problem;
+use crate::record::{BatteryFacts, Journal, Plan, RunFolder, Shard};
+use crate::substrate::Bench;
+
+pub struct Work<'a> {
+    pub batteries: Vec<Battery<'a>>,
+    /// In the tables' order, each with the position of its battery.
+    attempts: Vec<(usize, &'a Attempt<'a>)>,
+}
+
+pub fn batteries<'a>(
+    problems: &[&'a Problem],
+    experiment: &Experiment,
+    bench: &'a Bench,
+    listener: Listener,
+) -> Result<Vec<Battery<'a>>> {
+    listener(Event::Stage { name: "running the references", steps: problems.len() });
+    let batteries = problems.par_iter().with_max_len(1).map(|problem| battery_of(problem, experiment, bench, listener));
+    // Collected in two steps, so that the error is the first problem's at any number of jobs.
+    batteries.collect::<Vec<_>>().into_iter().collect()
+}
+
+pub fn battery_of<'a>(
+    problem: &'a Problem,
+    experiment: &Experiment,
+    bench: &'a Bench,
+    listener: Listener,
+) -> Result<Battery<'a>> {
+    let settings = &experiment.settings;
+    let recipe = Recipe { seed: settings.seed, random_inputs: settings.inputs, least_fuel: settings.fuel };
+    let battery = Battery::new(problem, recipe, bench, listener)?;
+    experiment.languages.iter().try_for_each(|&language| battery.check_ints(language))?;
+    listener(Event::Step);
+    Ok(battery)
+}
+
+impl<'a> Work<'a> {
+    pub fn new(
+        experiment: &'a Experiment,
+        attempts: &'a Attempts,
+        shard: Option<Shard>,
+        bench: &'a Bench,
+        listener: Listener,
+    ) -> Result<Self> {
+        let positions: HashMap<&str, usize> = experiment.problems.iter().map(|it| &*it.name).zip(0..).collect();
+        let all = attempts.all.iter().map(|attempt| (positions[&*attempt.reply.problem], attempt));
+        let all = all.sorted_by_key(|(problem, _)| *problem).collect_vec();
+        let own = shard.map_or(&all[..], |shard| &all[shard.share_of(all.len())]);
+        let problems = own.iter().map(|(problem, _)| *problem).dedup().map(|at| &experiment.problems[at]);
+        Ok(Self {
+            batteries: batteries(&problems.collect_vec(), experiment, bench, listener)?,
+            attempts: own.iter().map(|&(problem, attempt)| (problem - own[0].0, attempt)).collect(),
+        })
+    }
+
+    pub fn versions(&self) -> impl ExactSizeIterator<Item = (&Battery<'a>, &'a Attempt<'a>)> {
+        self.attempts.iter().map(|&(battery, attempt)| (&self.batteries[battery], attempt))
+    }
+
+    /// The names of a shard's versions, where this is all the work.
+    pub fn names_in(&self, shard: Shard) -> impl Iterator<Item = String> {
+        self.attempts[shard.share_of(self.attempts.len())].iter().map(|(_, attempt)| attempt.name())
+    }
+
+    pub fn plan(&self, experiment: &Experiment, attempts: &Attempts, platforms: &[Platform], bench: &Bench) -> Plan {
+        let has_wasm = platforms.contains(&Platform::Wasm);
+        let facts = |battery: &Battery| BatteryFacts {
+            inputs: battery.len(),
+            written_inputs: battery.problem.cases.len(),
+            batch: BATCH,
+            fuel: has_wasm.then_some(battery.limits.fuel),
+            answer_bytes: battery.limits.answer_bytes,
+            hash: battery.hash(),
+        };
+        Plan {
+            experiment: experiment.name.clone(),
+            settings: experiment.settings.clone(),
+            substrates: [Platform::Native, Platform::Wasm].into_iter().filter(|it| platforms.contains(it)).collect(),
+            toolchains: bench.toolchains(),
+            hashes: BTreeMap::from_iter(experiment.hashes.clone().into_iter().chain(attempts.hashes.clone())),
+            batteries: self.batteries.par_iter().map(|it| (it.problem.name.clone(), facts(it))).collect(),
+        }
+    }
+
+    /// The trials that the folder holds already.
+    pub fn resume(&self, folder: &RunFolder, listener: Listener) -> Result<Trials> {
+        let mut trials = Trial::all_in(&folder.journal)?;
+        add_former_trials(&mut trials, self, &folder.journal)?;
+        if !trials.is_empty() {
+            let (path, done, all) = (folder.path.display(), trials.len(), self.attempts.len());
+            listener(Event::Notice(&format!("resuming {path}: {done} of {all} versions are done")));
+        }
+        Ok(trials)
+    }
+
+    /// Tries the versions that `trials` lacks, saving each as it ends. The result is in the tables' order.
+    pub fn complete(
+        &self,
+        mut trials: Trials,
+        bench: &Bench,
+        journal: &Journal,
+        listener: Listener,
+    ) -> Result<Vec<Trial>> {
+        let pending = self.versions().filter(|(_, attempt)| !trials.contains_key(&attempt.name())).collect_vec();
+        if !pending.is_empty() {
+            listener(Event::Stage { name: "building and running versions", steps: pending.len() });
+        }
+        let fresh = pending.into_iter().par_bridge().map(|(battery, attempt)| {
+            let trial = Trial::run(attempt, battery, bench, &journal.bulk)?;
+            journal.remember(&trial)?;
+            listener(Event::Step);
+            Ok((trial.version.clone(), trial))
+        });
+        trials.extend(fresh.collect::<Result<Vec<_>>>()?);
+        Ok(self.versions().map(|(_, it)| trials.remove(&it.name()).expect("every attempt was tried")).collect())
+    }
+}

@@ -1,0 +1,61 @@
+//! What an unfinished run has done so far: a line of JSON for each step, and a second file for what is bulky.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Doing, Result};
+use crate::files::{lock, open_for_appending};
+use crate::spool::Spool;
+
+const LINES: &str = "journal.jsonl";
+const BULK: &str = "journal.bin";
+
+pub struct Journal {
+    folder: PathBuf,
+    lines: Mutex<File>,
+    pub bulk: Spool,
+}
+
+impl Journal {
+    pub fn for_writing(folder: &Path) -> Result<Self> {
+        // NFS keeps a folder's lock to one machine, but not a file's.
+        let lines = lock(open_for_appending(&folder.join(LINES))?, folder)?;
+        Self::with(folder, lines, File::options().read(true).write(true).create(true).truncate(false))
+    }
+
+    pub fn for_reading(folder: &Path) -> Result<Self> {
+        let path = folder.join(LINES);
+        Self::with(folder, File::open(&path).on_file("open", &path)?, File::options().read(true))
+    }
+
+    fn with(folder: &Path, lines: File, options: &fs::OpenOptions) -> Result<Self> {
+        let path = folder.join(BULK);
+        let bulk = Spool::of(options.open(&path).on_file("open", &path)?, &path)?;
+        Ok(Self { folder: folder.to_owned(), lines: lines.into(), bulk })
+    }
+
+    /// The entries of this type. A torn line is dropped, and its work is done again.
+    pub fn recall<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        let path = self.folder.join(LINES);
+        let bytes = fs::read(&path).on_file("read", &path)?;
+        Ok(bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
+    }
+
+    pub fn remember(&self, entry: &impl Serialize) -> Result<()> {
+        // The line break comes first, so that a torn line can't swallow this one.
+        let line = format!("\n{}", serde_json::to_string(entry).doing("encode a result")?);
+        let mut lines = self.lines.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        lines.write_all(line.as_bytes()).on_file("write", &self.folder.join(LINES))
+    }
+
+    pub fn remove(self) -> Result<()> {
+        let paths = [LINES, BULK].map(|name| self.folder.join(name));
+        drop(self);
+        paths.iter().try_for_each(|path| fs::remove_file(path).on_file("remove", path))
+    }
+}
