@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use crate::battery::BATCH;
 use crate::error::{Doing, Error, Result};
 use crate::event::Listener;
 use crate::generate::{Generator, Prompt, Template};
@@ -49,6 +50,13 @@ pub struct Settings {
     pub compile_seconds: u64,
     /// The least that one call gets.
     pub fuel: u64,
+    /// Inputs for each process or instance.
+    #[serde(default = "usual_batch")]
+    pub batch: usize,
+}
+
+fn usual_batch() -> usize {
+    BATCH
 }
 
 impl Settings {
@@ -59,6 +67,7 @@ impl Settings {
         inputs: 2000,
         compile_seconds: 30,
         fuel: Limits::LEAST.fuel,
+        batch: BATCH,
     };
 }
 
@@ -73,6 +82,7 @@ struct ExperimentFile {
     inputs: Option<Spanned<usize>>,
     compile_seconds: Option<Spanned<u64>>,
     fuel: Option<Spanned<u64>>,
+    batch: Option<Spanned<usize>>,
     languages: Option<Names>,
     targets: Names,
     generators: Names,
@@ -106,6 +116,7 @@ impl Experiment {
             inputs: number(&text, "inputs", &file.inputs, usual.inputs, 0..=10_000_000)?,
             compile_seconds: number(&text, "compile_seconds", &file.compile_seconds, usual.compile_seconds, 1..=3600)?,
             fuel: number(&text, "fuel", &file.fuel, usual.fuel, FUEL)?,
+            batch: batch(&text, &file.batch)?,
         };
         let absolute = folder.canonicalize().on_file("open", &folder)?;
         let (name, mut lab) =
@@ -201,6 +212,18 @@ pub fn number<T: Copy + PartialOrd + Display>(
             format!("`{key}` can't be {}", given.get_ref()),
             format!("use {} to {}", allowed.start(), allowed.end()),
         )),
+    }
+}
+
+fn batch(text: &Text, given: &Option<Spanned<usize>>) -> Result<usize> {
+    const MOST: usize = 32 * BATCH;
+    match given {
+        Some(given) if !(BATCH..=MOST).step_by(BATCH).any(|size| size == *given.get_ref()) => Err(Error::input(
+            text.place(given.span()),
+            format!("`batch` can't be {}", given.get_ref()),
+            format!("use a multiple of {BATCH}, up to {MOST}"),
+        )),
+        _ => Ok(given.as_ref().map_or(BATCH, |given| *given.get_ref())),
     }
 }
 

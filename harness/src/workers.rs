@@ -13,6 +13,12 @@ const STACK_BYTES: usize = 32 << 20;
 const ITEMS_AT_ONCE: usize = 32;
 
 pub fn on_workers<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    // glibc would give each batch's buffers back to the kernel, and fault them in again for the next.
+    #[cfg(target_env = "gnu")]
+    for option in [libc::M_MMAP_THRESHOLD, libc::M_TRIM_THRESHOLD] {
+        // SAFETY: it takes only numbers.
+        unsafe { libc::mallopt(option, 16 << 20) };
+    }
     let threads = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).stack_size(STACK_BYTES);
     threads.build().doing("start the worker threads")?.install(work)
 }

@@ -1,14 +1,14 @@
 // Runs a version on the inputs in the shared channel, which drivers/rust/channel.rs lays out.
 // The first input is the job, and its result says whether the version loaded.
-/* global Runner, START_MILLISECONDS, VALUE, ABORT, ANSWER_TOO_LONG, EXIT, NOTHING */
+/* global Runner, START_MILLISECONDS, VALUE, ABORT, ANSWER_TOO_LONG, EXIT, FRAME_HEAD_BYTES */
 
-const { readSync, writeSync, writevSync } = require("node:fs");
+const { readSync, writeSync } = require("node:fs");
 const { isBuiltin } = require("node:module");
+const { startupSnapshot } = require("node:v8");
 const { compileFunction } = require("node:vm");
 
 const DESCRIPTOR = 3;
 const HEADER_BYTES = 48;
-const FRAME_HEAD_BYTES = 5;
 
 function read(length) {
   const bytes = Buffer.alloc(length);
@@ -31,8 +31,7 @@ function main() {
   const header = read(HEADER_BYTES);
   const [inputs, framesStart, size, mostAnswerBytes] = [1, 2, 3, 4].map((at) => Number(header.readBigUInt64LE(8 * at)));
   const channel = read(framesStart);
-  const offset = (index) => channel.readUInt32LE(HEADER_BYTES + 4 * index);
-  const [head, progress] = [Buffer.alloc(FRAME_HEAD_BYTES), Buffer.alloc(8)];
+  const offsets = new Uint32Array(channel.buffer, HEADER_BYTES, inputs);
   const endAtOnce = process.reallyExit;
 
   pinTheClock();
@@ -44,20 +43,20 @@ function main() {
   });
   Object.assign(process, { exit: () => runner.stop(EXIT), abort: () => runner.stop(ABORT) });
 
-  let [tag, bytes, position] = [VALUE, NOTHING, framesStart];
+  const writer = runner.writer;
+  let [tag, position] = [VALUE, framesStart];
   for (let index = 0; index < inputs && position + FRAME_HEAD_BYTES + mostAnswerBytes <= size; index++) {
-    const input = channel.subarray(offset(index), offset(index + 1));
-    if (index === 0) runner.takeJob(input);
+    if (index === 0) runner.takeJob(channel, offsets[0]);
     if (index > 0 && tag !== VALUE) runner.load();
-    [tag, bytes] = index === 0 ? runner.load() : runner.answer(input);
-    if (bytes.length > mostAnswerBytes) [tag, bytes] = [ANSWER_TOO_LONG, NOTHING];
-    head.writeUInt32LE(bytes.length, head.writeUInt8(tag));
-    position += writevSync(DESCRIPTOR, [head, bytes], position);
-    progress.writeUInt32LE(index + 1, progress.writeUInt32LE(position - framesStart));
-    writeSync(DESCRIPTOR, progress, 0, progress.length, 0);
+    tag = index === 0 ? runner.load() : runner.answer(channel, offsets[index]);
+    if (writer.position > FRAME_HEAD_BYTES + mostAnswerBytes) tag = runner.bare(ANSWER_TOO_LONG);
+    writer.bytes[0] = tag;
+    writer.view.setUint32(1, writer.position - FRAME_HEAD_BYTES, true);
+    position += writeSync(DESCRIPTOR, writer.bytes, 0, writer.position);
   }
   // Skips the version's timers and exit handlers, which could hang.
   endAtOnce(0);
 }
 
-main();
+if (startupSnapshot.isBuildingSnapshot()) startupSnapshot.setDeserializeMainFunction(main);
+else main();

@@ -1,12 +1,14 @@
-// Loads a version and calls it, the same on both substrates. Each result is a tag and some bytes.
+// Loads a version and calls it, the same on both substrates. Each result is a tag, and bytes in the writer.
 // The lab joins wire.js, this file, and native.js or wasm.js into one script.
-/* global decode, encode, textOf, utf8 */
+/* global Reader, Writer, typeOf, utf8 */
 /* exported Runner, START_MILLISECONDS, ABORT, ANSWER_TOO_LONG, EXIT */
 
 // As in drivers/rust/channel.rs.
 const [VALUE, PANIC, ABORT, OUT_OF_MEMORY, ANSWER_TOO_LONG, , EXIT, STACK, WRONG_TYPE, UNSUPPORTED] = Array(10).keys();
 const START_MILLISECONDS = Date.UTC(2020, 0, 1);
-const NOTHING = new Uint8Array(0);
+const FRAME_HEAD_BYTES = 5;
+// The source, the function's name, and the types of its input and answer.
+const JOB = ["tuple", ["string"], ["string"], ["list", ["string"]], ["list", ["string"]]];
 const STACK_OVERFLOW = /^(RangeError|InternalError): (Maximum call stack size exceeded|stack overflow)/;
 const NO_MEMORY = /^(RangeError: (Array buffer allocation failed|Invalid string length)|InternalError: (out of memory|string too long))/;
 
@@ -22,6 +24,8 @@ class Runner {
   /** `host` has `compile(body, parameters)`, `require(name)`, `lineOf(error)` and `isUnsupported(message)`. */
   constructor(host) {
     this.host = host;
+    this.reader = new Reader();
+    this.writer = new Writer();
     // A linear congruential generator, so that both substrates draw the same numbers.
     Math.random = () => (this.seed = (Math.imul(this.seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
     globalThis.console = new Proxy({}, { get: () => () => {} });
@@ -34,53 +38,69 @@ class Runner {
     throw new Error("stopped");
   }
 
-  takeJob(job) {
-    this.job = JSON.parse(textOf(job));
+  takeJob(bytes, start) {
+    this.reader.open(bytes, start);
+    const [source, name, input, returns] = this.reader.of(JOB)();
+    Object.assign(this, { source, name, read: this.reader.of(typeOf(input)), write: this.writer.of(typeOf(returns)) });
   }
 
   /** Runs the version's top level in a new scope. After a failure, that clears what the call left behind. */
   load() {
-    return this.guard(() => {
-      const name = this.job.function;
-      const body = `${this.job.source}\n;return typeof ${name} === "function" ? ${name} : undefined;`;
-      this.topLevel ??= this.host.compile(body, ["require", "module", "exports"]);
-      for (const key of Object.keys(globalThis)) if (!this.globals.has(key)) delete globalThis[key];
-      this.seed = 1;
-      const module = { exports: {} };
-      const declared = this.topLevel.call(module.exports, this.host.require, module, module.exports);
-      this.function = [declared, module.exports?.[name], module.exports].find((found) => typeof found === "function");
-      return [this.function ? VALUE : WRONG_TYPE, NOTHING];
-    });
+    return this.guard(this.runTopLevel);
   }
 
-  answer(input) {
-    return this.guard(() => {
-      const value = Reflect.apply(this.function, undefined, decode(input, this.job.input));
-      try {
-        return [VALUE, encode(value, this.job.returns)];
-      } catch {
-        return [WRONG_TYPE, NOTHING];
-      }
-    });
+  answer(bytes, start) {
+    this.reader.open(bytes, start);
+    return this.guard(this.call);
+  }
+
+  runTopLevel() {
+    const name = this.name;
+    const body = `${this.source}\n;return typeof ${name} === "function" ? ${name} : undefined;`;
+    this.topLevel ??= this.host.compile(body, ["require", "module", "exports"]);
+    for (const key of Object.keys(globalThis)) if (!this.globals.has(key)) delete globalThis[key];
+    this.seed = 1;
+    const module = { exports: {} };
+    const declared = this.topLevel.call(module.exports, this.host.require, module, module.exports);
+    this.function = [declared, module.exports?.[name], module.exports].find((found) => typeof found === "function");
+    return this.function ? VALUE : WRONG_TYPE;
+  }
+
+  call() {
+    const value = Reflect.apply(this.function, undefined, this.read());
+    try {
+      this.write(value);
+      return VALUE;
+    } catch {
+      return this.bare(WRONG_TYPE);
+    }
+  }
+
+  /** A result with no bytes. The writer keeps room before them for a frame's head. */
+  bare(tag) {
+    this.writer.position = FRAME_HEAD_BYTES;
+    return tag;
   }
 
   guard(work) {
-    let frame;
+    let tag;
+    this.writer.position = FRAME_HEAD_BYTES;
     this.stopped = undefined;
     try {
-      frame = work();
+      tag = work.call(this);
     } catch (error) {
-      frame = this.failure(error);
+      tag = this.failure(error);
     }
-    return this.stopped === undefined ? frame : [this.stopped, NOTHING];
+    return this.stopped === undefined ? tag : this.bare(this.stopped);
   }
 
   /** Its bytes are the line in the version, where one is known, then a colon and the message. */
   failure(error) {
     const message = messageOf(error);
-    if (STACK_OVERFLOW.test(message)) return [STACK, NOTHING];
-    if (NO_MEMORY.test(message)) return [OUT_OF_MEMORY, NOTHING];
-    const line = this.function ? "" : this.host.lineOf(error);
-    return [this.host.isUnsupported(message) ? UNSUPPORTED : PANIC, utf8(`${line}:${message}`)];
+    if (STACK_OVERFLOW.test(message)) return this.bare(STACK);
+    if (NO_MEMORY.test(message)) return this.bare(OUT_OF_MEMORY);
+    const tag = this.bare(this.host.isUnsupported(message) ? UNSUPPORTED : PANIC);
+    this.writer.raw(utf8(`${this.function ? "" : this.host.lineOf(error)}:${message}`));
+    return tag;
   }
 }

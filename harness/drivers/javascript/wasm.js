@@ -1,5 +1,5 @@
 // Lets the lab call a version in QuickJS. Each function takes an ArrayBuffer, and returns one: a tag, then its bytes.
-/* global Runner */
+/* global Runner, FRAME_HEAD_BYTES */
 
 const NODE_GLOBALS = `AbortController Blob Buffer Event EventTarget Intl TextDecoder TextEncoder URL URLSearchParams
   WebAssembly clearImmediate clearInterval clearTimeout crypto fetch global navigator process setImmediate setInterval
@@ -15,15 +15,14 @@ const runner = new Runner({
   isUnsupported: (message) => LACKING.test(message),
 });
 
-function framed([tag, bytes]) {
-  const frame = new Uint8Array(1 + bytes.length);
-  frame[0] = tag;
-  frame.set(bytes, 1);
-  return frame.buffer;
+function framed(tag) {
+  const { bytes, position } = runner.writer;
+  bytes[FRAME_HEAD_BYTES - 1] = tag;
+  return bytes.buffer.slice(FRAME_HEAD_BYTES - 1, position);
 }
 
 return [
-  (job) => runner.takeJob(new Uint8Array(job)) ?? job,
+  (job) => runner.takeJob(new Uint8Array(job), 0) ?? job,
   () => framed(runner.load()),
-  (input) => framed(runner.answer(new Uint8Array(input))),
+  (input) => framed(runner.answer(new Uint8Array(input), 0)),
 ];

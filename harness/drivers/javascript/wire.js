@@ -1,5 +1,5 @@
 // The driver's half of the wire encoding. A type comes as its name, followed by the types that it holds.
-/* exported decode, encode, textOf, utf8 */
+/* exported Reader, Writer, typeOf, utf8 */
 
 // A lone surrogate has no UTF-8, so it travels as a private-use character and stays an answer that can be voted on.
 const LONE_SURROGATE = /[\ud800-\udfff]/gu;
@@ -25,11 +25,18 @@ function utf8(text) {
   return bytes;
 }
 
+/** Takes one type off the front. Each comes as its name and the number of types that it holds, and then those. */
+function typeOf(words) {
+  const [name, held] = words.splice(0, 2);
+  return [name, ...Array.from({ length: Number(held) }, () => typeOf(words))];
+}
+
 class Reader {
-  constructor(bytes) {
+  /** Goes on from `position` in these bytes. */
+  open(bytes, position) {
+    if (bytes !== this.bytes) this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.bytes = bytes;
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    this.position = 0;
+    this.position = position;
   }
 
   /** Returns where they start. */
@@ -41,53 +48,42 @@ class Reader {
     return this.view.getUint32(this.skip(4), true);
   }
 
-  repeat(read) {
-    const items = [];
-    for (let left = this.count(); left > 0; left--) items.push(read());
-    return items;
-  }
-
-  value(of) {
-    switch (of[0]) {
+  /** A function that reads the next value of this type. */
+  of([name, ...held]) {
+    const inner = held.map((type) => this.of(type));
+    const [item] = inner;
+    switch (name) {
       case "bool":
-        return this.bytes[this.skip(1)] === 1;
+        return () => this.bytes[this.skip(1)] === 1;
       case "int":
-        return this.count() + this.view.getInt32(this.skip(4), true) * TWO_TO_THE_32;
+        return () => {
+          const start = this.skip(8);
+          return this.view.getUint32(start, true) + this.view.getInt32(start + 4, true) * TWO_TO_THE_32;
+        };
       case "float":
-        return this.view.getFloat64(this.skip(8), true);
+        return () => this.view.getFloat64(this.skip(8), true);
       case "string":
-        return textOf(this.bytes.subarray(this.skip(this.count()), this.position));
+        return () => textOf(this.bytes.subarray(this.skip(this.count()), this.position));
       case "option":
-        return this.value(["bool"]) ? this.value(of[1]) : null;
+        return () => (this.bytes[this.skip(1)] === 1 ? item() : null);
       case "list":
-        return this.repeat(() => this.value(of[1]));
+        return () => {
+          const items = [];
+          for (let left = this.count(); left > 0; left--) items.push(item());
+          return items;
+        };
       case "tuple":
-        return of.slice(1).map((field) => this.value(field));
-      default:
-        return Object.fromEntries(this.repeat(() => [this.value(["string"]), this.value(of[1])]));
+        return inner.length === 2 ? () => [item(), inner[1]()] : () => inner.map((field) => field());
+      default: {
+        const entries = this.of(["list", ["tuple", ["string"], held[0]]]);
+        return () => Object.fromEntries(entries());
+      }
     }
   }
 }
 
-function isOfType(value, of) {
-  switch (of[0]) {
-    case "bool":
-      return typeof value === "boolean";
-    case "int":
-      return Number.isInteger(value) && Math.abs(value) < 2 ** 63;
-    case "float":
-      return typeof value === "number";
-    case "string":
-      return typeof value === "string";
-    case "list":
-      return Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
-    case "tuple":
-      return Array.isArray(value) && value.length === of.length - 1;
-    case "map":
-      return value instanceof Map || [Object.prototype, null].includes(Object.getPrototypeOf(value));
-    default:
-      return true;
-  }
+function insist(isOfType) {
+  if (!isOfType) throw new TypeError("a value of another type");
 }
 
 class Writer {
@@ -107,57 +103,75 @@ class Writer {
     return (this.position += length) - length;
   }
 
-  number(setter, length, number) {
-    const start = this.reserve(length);
-    this.view[setter](start, number, true);
+  flag(flag) {
+    const start = this.reserve(1);
+    this.bytes[start] = Number(flag);
   }
 
   count(count) {
-    this.number("setUint32", 4, count);
+    const start = this.reserve(4);
+    this.view.setUint32(start, count, true);
   }
 
-  value(value, of) {
-    if (!isOfType(value, of)) throw new TypeError(of[0]);
-    switch (of[0]) {
+  raw(bytes) {
+    const start = this.reserve(bytes.length);
+    this.bytes.set(bytes, start);
+  }
+
+  /** A function that writes a value of this type, and throws on one of another. */
+  of([name, ...held]) {
+    const inner = held.map((type) => this.of(type));
+    const [item] = inner;
+    switch (name) {
       case "bool":
-        return this.number("setUint8", 1, Number(value));
+        return (value) => {
+          insist(typeof value === "boolean");
+          this.flag(value);
+        };
       case "int":
-        return this.number("setBigInt64", 8, BigInt(value));
+        return (value) => {
+          insist(Number.isInteger(value) && Math.abs(value) < 2 ** 63);
+          const start = this.reserve(8);
+          this.view.setUint32(start, value, true);
+          this.view.setInt32(start + 4, Math.floor(value / TWO_TO_THE_32), true);
+        };
       case "float":
-        return this.number("setFloat64", 8, value);
-      case "string": {
-        const bytes = utf8(value);
-        this.count(bytes.length);
-        const start = this.reserve(bytes.length);
-        return this.bytes.set(bytes, start);
-      }
+        return (value) => {
+          insist(typeof value === "number");
+          const start = this.reserve(8);
+          this.view.setFloat64(start, value, true);
+        };
+      case "string":
+        return (value) => {
+          insist(typeof value === "string");
+          const bytes = utf8(value);
+          this.count(bytes.length);
+          this.raw(bytes);
+        };
       case "option":
-        this.value(value !== null, ["bool"]);
-        return value === null || this.value(value, of[1]);
+        return (value) => {
+          this.flag(value !== null);
+          if (value !== null) item(value);
+        };
       case "list":
-        this.count(value.length);
-        // Not `forEach`, which skips holes.
-        for (let index = 0; index < value.length; index++) this.value(value[index], of[1]);
-        return;
+        return (value) => {
+          insist(Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value));
+          this.count(value.length);
+          // Not `forEach`, which skips holes.
+          for (let index = 0; index < value.length; index++) item(value[index]);
+        };
       case "tuple":
-        return of.slice(1).forEach((field, index) => this.value(value[index], field));
+        return (value) => {
+          insist(Array.isArray(value) && value.length === inner.length);
+          for (let index = 0; index < inner.length; index++) inner[index](value[index]);
+        };
       default: {
-        const entries = value instanceof Map ? [...value] : Object.entries(value);
-        return this.value(entries, ["list", ["tuple", ["string"], of[1]]]);
+        const entries = this.of(["list", ["tuple", ["string"], held[0]]]);
+        return (value) => {
+          insist(value instanceof Map || [Object.prototype, null].includes(Object.getPrototypeOf(value)));
+          entries(value instanceof Map ? [...value] : Object.entries(value));
+        };
       }
     }
   }
-}
-
-const writer = new Writer();
-
-function decode(bytes, of) {
-  return new Reader(bytes).value(of);
-}
-
-/** Throws on a value of another type. The bytes are good until the next call. */
-function encode(value, of) {
-  writer.position = 0;
-  writer.value(value, of);
-  return writer.bytes.subarray(0, writer.position);
 }

@@ -6,12 +6,13 @@ The first input is the job, and its result says whether the version loaded.
 import mmap
 import os
 import sys
+from itertools import pairwise
 from struct import Struct
 
 from runner import ANSWER_TOO_LONG, VALUE, Runner
 
 DESCRIPTOR = 3
-HEADER, OFFSETS, FRAME_HEAD = Struct("<6Q"), Struct("<2I"), Struct("<BI")
+HEADER, FRAME_HEAD = Struct("<6Q"), Struct("<BI")
 
 
 def main() -> None:
@@ -22,23 +23,24 @@ def main() -> None:
     # Only the standard library is left to import.
     del sys.path[0], sys.modules["runner"], sys.modules["wire"], sys.modules["pinned"]
     runner, tag = Runner(is_unsupported=lambda _: False), VALUE
-    for index in range(inputs):
-        if position + FRAME_HEAD.size + most_answer_bytes > size:
+    last_position, frames_start = size - FRAME_HEAD.size - most_answer_bytes, position
+    offsets = memoryview(channel)[HEADER.size : HEADER.size + 4 * (inputs + 1)].cast("I")
+    answer, pack_head = runner.answer, FRAME_HEAD.pack
+    for index, (start, end) in enumerate(pairwise(offsets)):
+        if position > last_position:
             break
-        start, end = OFFSETS.unpack_from(channel, HEADER.size + 4 * index)
         if index == 0:
             runner.take_job(channel[start:end])
             tag, data = runner.load()
         else:
             if tag != VALUE:
                 runner.load()
-            tag, data = runner.answer(channel[start:end])
+            tag, data = answer(channel[start:end])
         if len(data) > most_answer_bytes:
             tag, data = ANSWER_TOO_LONG, b""
-        frame = FRAME_HEAD.pack(tag, len(data)) + data
-        channel[position : position + len(frame)] = frame
-        position += len(frame)
-        progress[0] += (1 << 32) + len(frame)
+        frame = pack_head(tag, len(data)) + data
+        channel[position : (position := position + len(frame))] = frame
+        progress[0] = position - frames_start
     # Skips the version's exit handlers and threads, which could hang.
     end_at_once(0)
 

@@ -1,5 +1,7 @@
 """Replaces the clocks, the random sources and the standard streams, so that runs repeat on both substrates."""
 
+from __future__ import annotations
+
 import datetime
 import gc
 import io
@@ -7,8 +9,11 @@ import os
 import random
 import sys
 import time
-from collections.abc import Callable
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
 
 START_NANOS = 1_577_836_800 * 10**9
 

@@ -1,20 +1,26 @@
 """Loads a version and calls it, the same on both substrates. Each result is a tag and some bytes."""
 
+from __future__ import annotations
+
 import builtins
-import json
 import os
 import sys
-from collections.abc import Callable
 from io import BytesIO
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, NoReturn
 
 import pinned
 import wire
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, NoReturn
+
 # As in drivers/rust/channel.rs.
 VALUE, PANIC, ABORT, OUT_OF_MEMORY, ANSWER_TOO_LONG, SLEPT_TOO_LONG, EXIT, STACK, WRONG_TYPE, UNSUPPORTED = range(10)
 FILE = "version.py"
+# The source, the function's name, the types of its input and answer, and the seconds that a call may sleep.
+JOB = ["tuple", ["string"], ["string"], ["list", ["string"]], ["list", ["string"]], ["float"]]
 
 Frame = tuple[int, bytes]
 
@@ -68,8 +74,11 @@ class Runner:
         pinned.Clock.nanos += int(seconds * 1e9)
 
     def take_job(self, job: bytes) -> None:
-        self.job = json.loads(job)
-        self.read_input, self.write_answer = wire.reader(self.job["input"]), wire.writer(self.job["returns"])
+        read = wire.reader(JOB)
+        self.source, self.name, input_words, answer_words, self.most_sleep = read(BytesIO(job))
+        input_type = wire.type_of(input_words)
+        self.read_arguments = [wire.reader(argument) for argument in input_type[1:]]
+        self.write_answer = wire.writer(wire.type_of(answer_words))
 
     def load(self) -> Frame:
         """Runs the version's top level in a new module. After a failure, that clears what the call left behind."""
@@ -81,14 +90,16 @@ class Runner:
 
     def run_top_level(self, _: bytes) -> Frame:
         pinned.start_afresh()
-        self.code = self.code or compile(self.job["source"], FILE, "exec", dont_inherit=True)
+        self.code = self.code or compile(self.source, FILE, "exec", dont_inherit=True)
         module = sys.modules["version"] = ModuleType("version")
         exec(self.code, vars(module))
-        self.function = vars(module).get(self.job["function"])
-        return VALUE if can_take(self.function, len(self.job["input"]) - 1) else WRONG_TYPE, b""
+        self.function = vars(module).get(self.name)
+        return VALUE if can_take(self.function, len(self.read_arguments)) else WRONG_TYPE, b""
 
     def call(self, arguments: bytes) -> Frame:
-        value = self.function(*self.read_input(BytesIO(arguments)))
+        # The number of frames below a version decides how deep it can recurse, so a change here can change a verdict.
+        source = BytesIO(arguments)
+        value = self.function(*[read(source) for read in self.read_arguments])
         try:
             return VALUE, self.write_answer(value)
         except MemoryError:
@@ -97,7 +108,7 @@ class Runner:
             return WRONG_TYPE, b""
 
     def guard(self, work: Callable[[bytes], Frame], given: bytes) -> Frame:
-        self.stopped, self.seconds_of_sleep_left = None, self.job["sleep_seconds"]
+        self.stopped, self.seconds_of_sleep_left = None, self.most_sleep
         try:
             frame = work(given)
         except SystemExit:

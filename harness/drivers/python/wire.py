@@ -1,14 +1,22 @@
 """The driver's half of the wire encoding. A type comes as its name, followed by the types that it holds."""
 
-from collections.abc import Callable
-from io import BytesIO
+from __future__ import annotations
+
 from struct import Struct
-from typing import Any
 
-Type = list[Any]
-Reader = Callable[[BytesIO], Any]
-Writer = Callable[[Any], bytes]
+# Importing `typing` would cost each batch several milliseconds.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from io import BytesIO
+    from typing import Any
 
+    Type = list[Any]
+    Reader = Callable[[BytesIO], Any]
+    Writer = Callable[[Any], bytes]
+
+NUMBER_CODES = {"int": "q", "float": "d"}
+PLAIN_NUMBERS, PLAIN_SEQUENCES = frozenset([int, float]), frozenset([list, tuple])
 COUNT, INT, FLOAT = Struct("<I"), Struct("<q"), Struct("<d")
 # A lone surrogate has no UTF-8, so it travels as a private-use character and stays an answer that can be voted on.
 SURROGATES, STAND_INS = range(0xD800, 0xE000), range(0x10F800, 0x110000)
@@ -22,7 +30,25 @@ def read_string(source: BytesIO) -> str:
     return source.read(read_count(source)).decode()
 
 
+def type_of(words: list[str]) -> Type:
+    """Takes one type off the front. Each comes as its name and the number of types that it holds, and then those."""
+    name, held = words.pop(0), int(words.pop(0))
+    return [name, *(type_of(words) for _ in range(held))]
+
+
+def layout(of: Type) -> Struct | None:
+    """Of a number, or a tuple of numbers. A list of those crosses without a call for each."""
+    fields = of[1:] if of[0] == "tuple" else [of]
+    codes = [NUMBER_CODES.get(field[0], "") for field in fields]
+    return Struct("<" + "".join(codes)) if all(codes) else None
+
+
 def reader(of: Type) -> Reader:
+    if of[0] == "list" and (item := layout(of[1])):
+        unpack, size, count = item.iter_unpack, item.size, COUNT.unpack
+        if of[1][0] == "tuple":
+            return lambda source: [*unpack(source.read(size * count(source.read(4))[0]))]
+        return lambda source: [number for (number,) in unpack(source.read(size * count(source.read(4))[0]))]
     inner = [reader(held) for held in of[1:]]
     readers: dict[str, Reader] = {
         "bool": lambda source: source.read(1) == b"\1",
@@ -80,4 +106,30 @@ def writer(of: Type) -> Writer:
             raise TypeError(name)
         return write(value)
 
-    return write_checked
+    item = layout(of[1]) if name == "list" else None
+    return numbers_writer(item, of[1][0] == "tuple", write_checked) if item else write_checked
+
+
+def numbers_writer(item: Struct, holds_tuples: bool, otherwise: Writer) -> Writer:
+    """Packing refuses a float for an int and a tuple of another length, but not a bool."""
+    pack, pack_count = item.pack, COUNT.pack
+
+    def write_numbers(items: Any) -> bytes:
+        if type(items) is list and PLAIN_NUMBERS.issuperset(map(type, items)):
+            return pack_count(len(items)) + b"".join(map(pack, items))
+        return otherwise(items)
+
+    def write_tuples(items: Any) -> bytes:
+        if type(items) is not list:
+            return otherwise(items)
+        parts = [pack_count(len(items))]
+        for fields in items:
+            if type(fields) not in PLAIN_SEQUENCES:
+                return otherwise(items)
+            for number in fields:
+                if type(number) not in PLAIN_NUMBERS:
+                    return otherwise(items)
+            parts.append(pack(*fields))
+        return b"".join(parts)
+
+    return write_tuples if holds_tuples else write_numbers

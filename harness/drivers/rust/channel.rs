@@ -3,12 +3,13 @@
 //! Results written here outlive a crash, cost no system call, and can't be mixed up with prints.
 //! The memory holds the header, one `u32` offset for each input and for their end, the inputs,
 //! and then a frame for each result: a tag, a `u32` length and that many bytes.
+//! node can't map it, so it writes frames at the descriptor's position, which then gives its progress.
 
 pub const DESCRIPTOR: i32 = 3;
 
 /// The header's `u64` words, by position.
 pub mod header {
-    /// Inputs done in the high half, and bytes of frames in the low half, so that one write commits both.
+    /// Bytes of frames in the low half. In the high half, a driver that starts itself afresh counts the inputs done.
     pub const PROGRESS: usize = 0;
     pub const INPUTS: usize = 1;
     pub const FRAMES_START: usize = 2;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use bytes::Bytes;
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -172,7 +173,7 @@ impl<'a> Checks<'a> {
         let varied =
             relation.vary.rewrite(&answered.iter().map(|(input, _)| *input).collect_vec(), &self.problem.domain)?;
         let outcomes = program.outcomes(&varied.iter().map(Vec::as_slice).collect_vec(), limits)?;
-        let typed = |bytes: Vec<u8>| self.problem.read_answer(&bytes).map(|_| bytes).ok_or(Failure::WrongType);
+        let typed = |bytes: Bytes| self.problem.read_answer(&bytes).map(|_| bytes).ok_or(Failure::WrongType);
         let outcomes = outcomes.into_iter().map(|outcome| outcome.and_then(typed)).collect_vec();
         let both = answered.iter().zip(&outcomes).filter_map(|(&own, other)| Some((own, other.as_deref().ok()?)));
         let mut verdicts = match &relation.relate {

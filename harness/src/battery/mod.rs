@@ -27,7 +27,8 @@ use draw::block_sizes;
 pub use draw::{blocks, check_drawable, draw};
 use shelf::{Filling, Shelf};
 
-/// Each range of this many inputs gets a fresh process or instance, since state leaks between calls.
+/// Each range of this many inputs gets a fresh process or instance, since state leaks between calls. An experiment may
+/// give its versions longer ones.
 pub const BATCH: usize = 4096;
 
 /// What an experiment decides about its batteries.
@@ -85,23 +86,24 @@ impl<'a> Battery<'a> {
         self.inputs.len()
     }
 
-    pub fn batches(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+    pub fn batches(&self, size: usize) -> impl Iterator<Item = Range<usize>> + use<> {
         let length = self.len();
-        (0..length).step_by(BATCH).map(move |start| start..length.min(start + BATCH))
+        (0..length).step_by(size).map(move |start| start..length.min(start + size))
     }
 
-    /// Works on the batches in parallel, and takes the results in order.
+    /// Works on the batches of this size in parallel, and takes the results in order.
     pub fn each_batch<T: Send>(
         &self,
+        size: usize,
         work: impl Fn(Range<usize>) -> Result<T> + Sync,
         take: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        in_order(self.batches(), |batch| work(batch.clone()).inspect(|_| self.put_back(&batch)), take)
+        in_order(self.batches(size), |batch| work(batch.clone()).inspect(|_| self.put_back(&batch)), take)
     }
 
     /// Every index, for one pass that holds a batch at a time.
     fn sweep(&self) -> impl Iterator<Item = usize> {
-        self.batches().inspect(|batch| self.put_back(&(batch.start.saturating_sub(BATCH)..batch.start))).flatten()
+        self.batches(BATCH).inspect(|batch| self.put_back(&(batch.start.saturating_sub(BATCH)..batch.start))).flatten()
     }
 
     fn put_back(&self, batch: &Range<usize>) {

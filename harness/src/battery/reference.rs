@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::shelf::Filling;
 use super::trusted::{AUTHORS_LIMITS, Trusted};
-use super::{Battery, brief};
+use super::{BATCH, Battery, brief};
 use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::problem::Source;
@@ -33,7 +33,7 @@ impl Battery<'_> {
             }
             answers.extend(&own)
         };
-        self.each_batch(|range| self.ask(reference, range), record)?;
+        self.each_batch(BATCH, |range| self.ask(reference, range), record)?;
         (self.answers, self.limits) = (answers.finish()?, limits);
 
         let order = self.another_order();
@@ -49,7 +49,7 @@ impl Battery<'_> {
                 return Err(Error::input(&case.place, fault, "correct whichever is wrong"));
             }
         }
-        self.each_batch(|range| self.hold_to_the_checks(reference, range), Ok)
+        self.each_batch(BATCH, |range| self.hold_to_the_checks(reference, range), Ok)
     }
 
     /// Insists that a further reference gives the same answers, on every substrate.
@@ -64,7 +64,7 @@ impl Battery<'_> {
                     self.insist_on(index, [self.answer(index), answer], &circumstance, "correct whichever is wrong")
                 })
             };
-            self.each_batch(check, Ok)?;
+            self.each_batch(BATCH, check, Ok)?;
         }
         Ok(())
     }

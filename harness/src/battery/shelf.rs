@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use memmap2::{Mmap, UncheckedAdvice};
 
@@ -12,10 +13,14 @@ const WORD: usize = size_of::<usize>();
 /// Reading a page brings in its neighbours too.
 const NEIGHBOURHOOD: usize = 64 << 10;
 
+/// Bytes that further shelves may keep in memory for good, which saves reading them in for each version.
+static ALLOWANCE: AtomicUsize = AtomicUsize::new(192 << 20);
+
 pub struct Shelf {
     bytes: Mmap,
     /// Where each item starts, and then where the last ends.
     bounds: Mmap,
+    is_resident: bool,
 }
 
 pub struct Filling {
@@ -47,7 +52,9 @@ impl Filling {
     pub fn finish(self) -> Result<Shelf> {
         // SAFETY: the file has no name, and nothing writes to it again.
         let map = |file: BufWriter<File>| unsafe { Mmap::map(&file.into_inner()?) };
-        Ok(Shelf { bytes: map(self.bytes).map_err(unwritable)?, bounds: map(self.bounds).map_err(unwritable)? })
+        let (bytes, bounds) = (map(self.bytes).map_err(unwritable)?, map(self.bounds).map_err(unwritable)?);
+        let is_resident = ALLOWANCE.try_update(Relaxed, Relaxed, |left| left.checked_sub(bytes.len() + bounds.len()));
+        Ok(Shelf { bytes, bounds, is_resident: is_resident.is_ok() })
     }
 }
 
@@ -66,6 +73,9 @@ impl Shelf {
 
     /// Stops these items from counting as the lab's memory, until they are next read.
     pub fn put_back(&self, items: &Range<usize>) {
+        if self.is_resident {
+            return;
+        }
         let [first, end] = [items.start, items.end].map(|index| index.min(self.len()));
         for (map, start, end) in
             [(&self.bytes, self.start(first), self.start(end)), (&self.bounds, WORD * first, WORD * end)]

@@ -67,7 +67,7 @@ impl<'a> Trusted<'a> {
         let inputs: Vec<&[u8]> = inputs.iter().map(Vec::as_slice).collect();
         let outcomes = self.program.outcomes(&inputs, &Limits { stop_at_failure: false, ..AUTHORS_LIMITS })?;
         let verdict = |(outcome, input): (Outcome, &[u8])| match outcome {
-            Ok(verdict) => Ok(verdict == [1]),
+            Ok(verdict) => Ok(*verdict == [1]),
             Err(Failure::Panic(_)) => Ok(false),
             Err(failure) => Err(self.failed(input, &failure, "make it return true or false, whatever the result")),
         };
@@ -89,7 +89,7 @@ impl<'a> Trusted<'a> {
         let batch = loaded.run(inputs, &AUTHORS_LIMITS)?;
         let answers = batch.outcomes.into_iter().zip(inputs).map(|(outcome, input)| {
             let is_typed = |bytes: &Vec<u8>| wire::decode(bytes, &self.signature.returns).is_some();
-            outcome.and_then(|bytes| Some(bytes).filter(is_typed).ok_or(Failure::WrongType)).map_err(|failure| {
+            outcome.and_then(|bytes| Some(bytes.into()).filter(is_typed).ok_or(Failure::WrongType)).map_err(|failure| {
                 self.failed(
                     input,
                     &failure,

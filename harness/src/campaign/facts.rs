@@ -1,27 +1,37 @@
-//! What a version did on the battery. All that grows with the battery goes to the journal, a batch at a time.
+//! What a version did on the battery. All that grows with the battery goes to the journal, a part at a time.
 
 use std::ops::Range;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::battery::Battery;
+use crate::battery::{BATCH, Battery};
 use crate::error::{Doing, Result};
 use crate::problem::Problem;
 use crate::record::{Divergence, output_text};
 use crate::spool::{Extent, Spool};
 use crate::substrate::{Call, Failure, Likeness, Outcome, Program, read_outcome};
 
+/// What a version is put to, and where its findings go.
+#[derive(Clone, Copy)]
+pub struct Exam<'a> {
+    pub battery: &'a Battery<'a>,
+    /// Inputs for each process or instance.
+    pub batch: usize,
+    pub spool: &'a Spool,
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Facts {
-    /// The first input of each batch that has [`Findings`], and where those lie. In order.
-    pub batches: Vec<(usize, Extent)>,
+    /// The first input of each part that has [`Findings`], and where those lie. In order.
+    pub parts: Vec<(usize, Extent)>,
     pub limits: Option<usize>,
     pub unstable: usize,
     pub obstacle: Option<String>,
 }
 
-/// Of one batch. The journal holds it as postcard, so the order of fields and of [`Failure`]'s variants is its format.
+/// Of a part of [`BATCH`] inputs. The journal holds it as postcard, so the order of fields and of [`Failure`]'s
+/// variants is its format.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Findings {
     /// Each input that it failed, or with no reference every input.
@@ -33,7 +43,7 @@ pub struct Findings {
 pub struct Suspect {
     pub input: usize,
     /// A value is of the declared type.
-    pub answer: Outcome,
+    pub answer: Result<Vec<u8>, Failure>,
     /// The checks that it breaks.
     pub broken: Vec<String>,
 }
@@ -46,68 +56,54 @@ pub struct Unanswered {
 }
 
 impl Facts {
-    pub fn gather(program: &Program, battery: &Battery, spool: &Spool) -> Result<(Self, Unanswered)> {
+    pub fn gather(program: &Program, exam: Exam) -> Result<(Self, Unanswered)> {
         let limits = program.twin.as_ref().map(|_| 0);
         let (mut facts, mut unanswered) =
             (Self { limits, obstacle: program.obstacle.clone(), ..Self::default() }, Unanswered::default());
         let add = |(own, more): (Self, Unanswered)| {
-            facts.batches.extend(own.batches);
+            facts.parts.extend(own.parts);
             facts.limits = facts.limits.zip(own.limits).map(|(so_far, own)| so_far + own);
             facts.unstable += own.unstable;
             unanswered.inputs += more.inputs;
             unanswered.time_outs += more.time_outs;
             Ok(())
         };
-        battery.each_batch(|range| Self::of_batch(range, program, battery, spool), add)?;
+        exam.battery.each_batch(exam.batch, |range| Self::of_batch(range, program, exam), add)?;
         Ok((facts, unanswered))
     }
 
-    fn of_batch(
-        range: Range<usize>,
-        program: &Program,
-        battery: &Battery,
-        spool: &Spool,
-    ) -> Result<(Self, Unanswered)> {
-        let (problem, start) = (battery.problem, range.start);
+    fn of_batch(range: Range<usize>, program: &Program, exam: Exam) -> Result<(Self, Unanswered)> {
+        let Exam { battery, spool, .. } = exam;
         let calls = program.run(&battery.inputs(range.clone()), &battery.limits)?;
-        let unstable = if start == 0 { count_unstable(program, battery, &calls)? } else { 0 };
-        let (mut findings, mut limits) = (Findings::default(), 0);
-        for (input, call) in range.zip(calls) {
-            match (call.likeness(|native, wasm| problem.agree(native, wasm)), &call.on_wasm) {
-                (Likeness::Limit, _) => limits += 1,
-                (Likeness::Divergent, Some(wasm)) => {
-                    let [native, wasm] = [&call.measured, wasm].map(|outcome| text(outcome, problem));
-                    findings.divergences.push(Divergence { input, native, wasm });
-                }
-                _ => {}
+        let unstable = if range.start == 0 { count_unstable(program, battery, &calls)? } else { 0 };
+        let (mut parts, mut limits, mut unanswered) = (Vec::new(), 0, Unanswered::default());
+        for (start, calls) in range.step_by(BATCH).zip(calls.chunks(BATCH)) {
+            let mut findings = Findings::default();
+            for (input, call) in (start..).zip(calls) {
+                limits += usize::from(findings.note(input, call, battery) == Likeness::Limit);
             }
-            // A right answer keeps every check, as the reference's does.
-            if !call.measured.as_ref().is_ok_and(|answer| battery.is_right(input, answer)) {
-                let answer = read_outcome(&call.measured, problem).and(call.measured);
-                findings.suspects.push(Suspect { input, answer, broken: Vec::new() });
-            }
+            findings.check(program, battery)?;
+            unanswered.inputs += findings.failures().count();
+            unanswered.time_outs += findings.failures().filter(|failure| failure.is_timeout()).count();
+            parts.extend(findings.put_away(spool)?.map(|extent| (start, extent)));
         }
-        findings.check(program, battery)?;
-        let time_outs = findings.failures().filter(|failure| failure.is_timeout()).count();
-        let unanswered = Unanswered { inputs: findings.failures().count(), time_outs };
-        let batches = Vec::from_iter(findings.put_away(spool)?.map(|extent| (start, extent)));
-        Ok((Self { batches, limits: Some(limits), unstable, obstacle: None }, unanswered))
+        Ok((Self { parts, limits: Some(limits), unstable, obstacle: None }, unanswered))
     }
 
-    /// Of the batch that starts with this input.
+    /// Of the part that starts with this input.
     pub fn findings(&self, start: usize, spool: &Spool) -> Result<Findings> {
-        let Ok(found) = self.batches.binary_search_by_key(&start, |(start, _)| *start) else {
+        let Ok(found) = self.parts.binary_search_by_key(&start, |(start, _)| *start) else {
             return Ok(Findings::default());
         };
-        postcard::from_bytes(&spool.read(&self.batches[found].1)?).doing("read the journal")
+        postcard::from_bytes(&spool.read(&self.parts[found].1)?).doing("read the journal")
     }
 
     pub fn are_whole_in(&self, spool: &Spool) -> bool {
-        self.batches.iter().all(|(_, extent)| spool.read(extent).is_ok())
+        self.parts.iter().all(|(_, extent)| spool.read(extent).is_ok())
     }
 
     pub fn copy(&mut self, from: &Spool, to: &Spool) -> Result<()> {
-        self.batches.iter_mut().try_for_each(|(_, extent)| to.append(&from.read(extent)?).map(|copy| *extent = copy))
+        self.parts.iter_mut().try_for_each(|(_, extent)| to.append(&from.read(extent)?).map(|copy| *extent = copy))
     }
 }
 
@@ -120,6 +116,21 @@ impl Findings {
     pub fn put_away(&self, spool: &Spool) -> Result<Option<Extent>> {
         let are_any = !(self.suspects.is_empty() && self.divergences.is_empty());
         are_any.then(|| spool.append(&postcard::to_stdvec(self).doing("encode a result")?)).transpose()
+    }
+
+    fn note(&mut self, input: usize, call: &Call, battery: &Battery) -> Likeness {
+        let problem = battery.problem;
+        let likeness = call.likeness(|native, wasm| problem.agree(native, wasm));
+        if let (Likeness::Divergent, Some(wasm)) = (likeness, &call.on_wasm) {
+            let [native, wasm] = [&call.measured, wasm].map(|outcome| text(outcome, problem));
+            self.divergences.push(Divergence { input, native, wasm });
+        }
+        // A right answer keeps every check, as the reference's does.
+        if !call.measured.as_ref().is_ok_and(|answer| battery.is_right(input, answer)) {
+            let answer = read_outcome(&call.measured, problem).and(call.measured.clone()).map(Vec::from);
+            self.suspects.push(Suspect { input, answer, broken: Vec::new() });
+        }
+        likeness
     }
 
     fn check(&mut self, program: &Program, battery: &Battery) -> Result<()> {

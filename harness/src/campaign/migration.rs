@@ -57,10 +57,10 @@ impl InlineFacts {
         for divergence in self.divergences {
             by_batch.entry(divergence.input / BATCH).or_default().divergences.push(divergence);
         }
-        let mut batches = Vec::new();
+        let mut parts = Vec::new();
         for (number, findings) in by_batch {
-            batches.extend(findings.put_away(spool)?.map(|extent| (number * BATCH, extent)));
+            parts.extend(findings.put_away(spool)?.map(|extent| (number * BATCH, extent)));
         }
-        Ok(Facts { batches, limits: self.limits, unstable: self.unstable, obstacle: self.obstacle })
+        Ok(Facts { parts, limits: self.limits, unstable: self.unstable, obstacle: self.obstacle })
     }
 }

@@ -7,12 +7,10 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::attempts::Attempt;
-use super::facts::Facts;
-use crate::battery::Battery;
+use super::facts::{Exam, Facts};
 use crate::error::Result;
 use crate::language::{Cause, Death, Rejection};
 use crate::record::Journal;
-use crate::spool::Spool;
 use crate::substrate::Bench;
 
 /// One line of the journal.
@@ -43,15 +41,16 @@ impl Trial {
         Ok(journal.recall()?.into_iter().filter(is_whole).map(|trial| (trial.version.clone(), trial)).collect())
     }
 
-    pub fn run(attempt: &Attempt, battery: &Battery, bench: &Bench, spool: &Spool) -> Result<Self> {
+    pub fn run(attempt: &Attempt, exam: Exam, bench: &Bench) -> Result<Self> {
         let start = Instant::now();
         let mut trial = Self { format: Self::FORMAT, version: attempt.name(), ..Self::default() };
-        trial.death = trial.examine(attempt, battery, bench, spool)?;
+        trial.death = trial.examine(attempt, exam, bench)?;
         trial.seconds = start.elapsed().as_secs_f64();
         Ok(trial)
     }
 
-    fn examine(&mut self, attempt: &Attempt, battery: &Battery, bench: &Bench, spool: &Spool) -> Result<Option<Death>> {
+    fn examine(&mut self, attempt: &Attempt, exam: Exam, bench: &Bench) -> Result<Option<Death>> {
+        let Exam { battery, spool, .. } = exam;
         let (language, signature) = (attempt.language, &battery.problem.signature);
         let code = match attempt.reply.code(language, &signature.function) {
             Ok(code) => code,
@@ -63,7 +62,7 @@ impl Trial {
             _ => prepare(&code.source)?,
         };
         let (facts, unanswered) = match prepared {
-            Ok(program) => Facts::gather(&program, battery, spool)?,
+            Ok(program) => Facts::gather(&program, exam)?,
             Err(rejection) => return Ok(Some((language.diagnose)(&code, self.rejection.insert(rejection)))),
         };
         let values = battery.len() - unanswered.inputs;
@@ -73,7 +72,7 @@ impl Trial {
             return Ok(None);
         }
         let mut first = None;
-        for (start, _) in &facts.batches {
+        for (start, _) in &facts.parts {
             let findings = facts.findings(*start, spool)?;
             let messages = findings.failures().filter_map(|failure| failure.message());
             if let Some(death) = messages.unique().find_map(|message| (language.diagnose_call)(&code, message)) {

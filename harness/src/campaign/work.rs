@@ -6,9 +6,10 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::attempts::{Attempt, Attempts};
+use super::facts::Exam;
 use super::migration::add_former_trials;
 use super::trial::{Trial, Trials};
-use crate::battery::{BATCH, Battery, Recipe};
+use crate::battery::{Battery, Recipe};
 use crate::error::Result;
 use crate::event::{Event, Listener};
 use crate::experiment::Experiment;
@@ -21,6 +22,7 @@ pub struct Work<'a> {
     pub batteries: Vec<Battery<'a>>,
     /// In the tables' order, each with the position of its battery.
     attempts: Vec<(usize, &'a Attempt<'a>)>,
+    batch: usize,
 }
 
 pub fn batteries<'a>(
@@ -65,6 +67,7 @@ impl<'a> Work<'a> {
         Ok(Self {
             batteries: batteries(&problems.collect_vec(), experiment, bench, listener)?,
             attempts: own.iter().map(|&(problem, attempt)| (problem - own[0].0, attempt)).collect(),
+            batch: experiment.settings.batch,
         })
     }
 
@@ -82,7 +85,7 @@ impl<'a> Work<'a> {
         let facts = |battery: &Battery| BatteryFacts {
             inputs: battery.len(),
             written_inputs: battery.problem.cases.len(),
-            batch: BATCH,
+            batch: self.batch,
             fuel: has_wasm.then_some(battery.limits.fuel),
             answer_bytes: battery.limits.answer_bytes,
             hash: battery.hash(),
@@ -121,7 +124,7 @@ impl<'a> Work<'a> {
             listener(Event::Stage { name: "building and running versions", steps: pending.len() });
         }
         let fresh = pending.into_iter().par_bridge().map(|(battery, attempt)| {
-            let trial = Trial::run(attempt, battery, bench, &journal.bulk)?;
+            let trial = Trial::run(attempt, Exam { battery, batch: self.batch, spool: &journal.bulk }, bench)?;
             journal.remember(&trial)?;
             listener(Event::Step);
             Ok((trial.version.clone(), trial))

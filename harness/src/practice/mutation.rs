@@ -1,5 +1,6 @@
 //! Grows a suite of tests until it kills the mutants of a cell's first version. The reference has no part in that.
 
+use bytes::Bytes;
 use itertools::Itertools;
 
 use super::cell::Cell;
@@ -48,7 +49,7 @@ pub fn grow_tests(cell: &Cell) -> Result<Suite> {
     let mut answered = candidates.iter().zip(outcomes).filter_map(|(&input, it)| Some((input, it.ok()?))).collect_vec();
     let mut suite =
         Suite { tests: vec![answered.first().map_or(candidates[0], |(input, _)| *input)], ..Suite::default() };
-    let killer = |mutant: &Program, cases: &[(usize, Vec<u8>)]| -> Result<Option<usize>> {
+    let killer = |mutant: &Program, cases: &[(usize, Bytes)]| -> Result<Option<usize>> {
         let inputs = battery.inputs(cases.iter().map(|(input, _)| *input));
         let outcomes = mutant.outcomes(&inputs, &Limits { stop_at_failure: true, ..limits })?;
         let mut pairs = outcomes.iter().zip(cases);

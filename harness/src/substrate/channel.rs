@@ -4,10 +4,11 @@
 mod layout;
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek, SeekFrom};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::FileExt;
 
+use bytes::{Buf, Bytes};
 use rustix::fs::{MemfdFlags, memfd_create};
 
 pub use layout::{DESCRIPTOR, tag};
@@ -28,8 +29,9 @@ pub struct Channel {
 
 impl Channel {
     pub fn new(inputs: &[&[u8]], limits: &Limits) -> io::Result<Self> {
-        let mut bytes = vec![0; header::BYTES];
         let mut offset = header::BYTES + 4 * (inputs.len() + 1);
+        let mut bytes = Vec::with_capacity(offset + inputs.iter().map(|input| input.len()).sum::<usize>());
+        bytes.resize(header::BYTES, 0);
         for length in inputs.iter().map(|input| input.len()).chain([0]) {
             bytes.extend(u32::try_from(offset).map_err(io::Error::other)?.to_le_bytes());
             offset += length;
@@ -45,9 +47,10 @@ impl Channel {
         ] {
             bytes[8 * position..][..8].copy_from_slice(&(word as u64).to_le_bytes());
         }
-        let memory = File::from(memfd_create("nxlab", MemfdFlags::CLOEXEC)?);
+        let mut memory = File::from(memfd_create("nxlab", MemfdFlags::CLOEXEC)?);
         memory.set_len((frames_start + frame_space) as u64)?;
         memory.write_all_at(&bytes, 0)?;
+        memory.seek(SeekFrom::Start(frames_start as u64))?;
         Ok(Self { memory, inputs: inputs.len(), frames_start, frame_space, answer_bytes: limits.answer_bytes })
     }
 
@@ -55,43 +58,38 @@ impl Channel {
         self.memory.as_fd()
     }
 
-    /// Inputs done and bytes of frames. The version can write anything here, so both are bounded.
-    fn progress(&self) -> io::Result<(usize, usize)> {
-        let mut word = [0; 8];
-        self.memory.read_exact_at(&mut word, 8 * header::PROGRESS as u64)?;
-        let word = u64::from_le_bytes(word) as usize;
-        Ok(((word >> 32).min(self.inputs), (word & 0xffff_ffff).min(self.frame_space)))
-    }
-
-    pub fn done(&self) -> io::Result<usize> {
-        Ok(self.progress()?.0)
+    /// Bytes of frames. The version can write anything here, so they are bounded.
+    pub fn progress(&self) -> io::Result<usize> {
+        let mut low_half = [0; 4];
+        self.memory.read_exact_at(&mut low_half, 8 * header::PROGRESS as u64)?;
+        let written = ((&self.memory).stream_position()? as usize).saturating_sub(self.frames_start);
+        Ok(written.max(u32::from_le_bytes(low_half) as usize).min(self.frame_space))
     }
 
     /// Whether the driver stopped because another answer might not fit.
     pub fn is_full(&self) -> io::Result<bool> {
-        Ok(self.progress()?.1 + FRAME_HEAD_BYTES + self.answer_bytes > self.frame_space)
+        Ok(self.progress()? + FRAME_HEAD_BYTES + self.answer_bytes > self.frame_space)
     }
 
     /// Each one's tag and bytes. To be read once the process has ended.
-    pub fn frames(&self) -> io::Result<Vec<(u8, Vec<u8>)>> {
-        let (done, length) = self.progress()?;
-        let mut frames = vec![0; length];
-        self.memory.read_exact_at(&mut frames, self.frames_start as u64)?;
-        let mut frames = frames.as_slice();
-        Ok((0..done).map_while(|_| take_frame(&mut frames)).collect())
+    pub fn frames(&self) -> io::Result<Vec<(u8, Bytes)>> {
+        let mut bytes = vec![0; self.progress()?];
+        self.memory.read_exact_at(&mut bytes, self.frames_start as u64)?;
+        let (mut bytes, mut frames) = (Bytes::from(bytes), Vec::with_capacity(self.inputs));
+        frames.extend((0..self.inputs).map_while(|_| take_frame(&mut bytes)));
+        Ok(frames)
     }
 }
 
-fn take_frame(frames: &mut &[u8]) -> Option<(u8, Vec<u8>)> {
-    let (&kind, length) = frames.split_off(..FRAME_HEAD_BYTES)?.split_first()?;
-    let bytes = frames.split_off(..u32::from_le_bytes(length.try_into().ok()?) as usize)?;
-    Some((kind, bytes.to_vec()))
+fn take_frame(frames: &mut Bytes) -> Option<(u8, Bytes)> {
+    let (kind, length) = (frames.try_get_u8().ok()?, frames.try_get_u32_le().ok()? as usize);
+    (length <= frames.len()).then(|| (kind, frames.split_to(length)))
 }
 
-pub fn outcome(kind: u8, bytes: &[u8]) -> Outcome {
+pub fn outcome(kind: u8, bytes: Bytes) -> Outcome {
     match kind {
-        tag::VALUE => Ok(bytes.to_vec()),
-        tag::PANIC => Err(Failure::panic(bytes)),
+        tag::VALUE => Ok(bytes),
+        tag::PANIC => Err(Failure::panic(&bytes)),
         tag::ABORT => Err(Failure::Abort),
         tag::OUT_OF_MEMORY => Err(Failure::Memory),
         tag::ANSWER_TOO_LONG => Err(Failure::Output),

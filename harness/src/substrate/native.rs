@@ -4,6 +4,8 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
+use bytes::Bytes;
+
 use super::channel::{self, Channel};
 use super::{Batch, Failure, Limits, Loaded, MEMORY_BYTES, Outcome, Prepared, Substrate, script};
 use crate::cache::Kept;
@@ -42,7 +44,7 @@ struct Script<'a> {
 
 /// What one process did.
 struct Stint {
-    frames: Vec<(u8, Vec<u8>)>,
+    frames: Vec<(u8, Bytes)>,
     /// Why the next input has no frame, if that is its own doing.
     failure: Option<Failure>,
     /// Of the longest call, apart from loading.
@@ -62,8 +64,7 @@ impl Substrate for NativeScripts<'_> {
     fn prepare(&self, source: &str, signature: &Signature) -> Result<Prepared<'_>> {
         let script = Script { substrate: self, job: script::job(source, signature) };
         let Stint { frames, failure, .. } = script.stint(&[], &Limits::LEAST, Duration::ZERO)?;
-        let loading =
-            frames.first().map(|(kind, frame)| (*kind, frame.as_slice())).ok_or(failure.unwrap_or(Failure::Exit));
+        let loading = frames.into_iter().next().ok_or(failure.unwrap_or(Failure::Exit));
         Ok(script::rejection(loading).map_or_else(|| Prepared::Ready(Box::new(script)), Prepared::Rejected))
     }
 }
@@ -113,7 +114,7 @@ fn run_in_stints(
     inputs: &[&[u8]],
     limits: &Limits,
     first_backstop: Duration,
-    outcome: fn(u8, &[u8]) -> Outcome,
+    outcome: impl Fn(u8, Bytes) -> Outcome,
     stint: impl Fn(&[&[u8]], Duration) -> Result<Stint>,
 ) -> Result<Batch> {
     let mut batch = Batch { outcomes: Vec::with_capacity(inputs.len()), most_work: 0 };
@@ -123,7 +124,7 @@ fn run_in_stints(
         if failure.as_ref().is_some_and(Failure::is_backstop) {
             backstop = first_backstop / IMPATIENCE;
         }
-        batch.outcomes.extend(frames.iter().map(|(kind, frame)| outcome(*kind, frame)).chain(failure.map(Err)));
+        batch.outcomes.extend(frames.into_iter().map(|(kind, frame)| outcome(kind, frame)).chain(failure.map(Err)));
         batch.most_work = batch.most_work.max(most_busy.as_nanos() as u64);
     }
     Ok(batch)
@@ -155,7 +156,7 @@ fn watch(mut process: Process, channel: &Channel, loading: Option<Duration>, bac
             break failure_of(status)?;
         }
         let (cpu, is_asleep) = (process.cpu_time(), process.is_asleep());
-        let done_now = channel.done().doing(CHANNEL_USE)?;
+        let done_now = channel.progress().doing(CHANNEL_USE)?;
         if done_now > done {
             (done, cpu_before, asleep) = (done_now, process.cpu_time(), Duration::ZERO);
             continue;
@@ -170,7 +171,7 @@ fn watch(mut process: Process, channel: &Channel, loading: Option<Duration>, bac
     drop(process);
     let frames = channel.frames().doing(CHANNEL_USE)?;
     // The call may have returned just as the backstop fired, and then the next one is not to blame.
-    let moved_on = failure.is_backstop() && frames.len() > done;
+    let moved_on = failure.is_backstop() && channel.progress().doing(CHANNEL_USE)? > done;
     let paused = !frames.is_empty() && channel.is_full().doing(CHANNEL_USE)?;
     let is_to_blame = frames.len() < channel.inputs && !moved_on && !paused;
     Ok(Stint { frames, failure: is_to_blame.then_some(failure), most_busy })

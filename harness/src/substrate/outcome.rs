@@ -2,14 +2,15 @@
 
 use std::fmt;
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::problem::Problem;
 use crate::text::excerpt;
 use crate::value::Value;
 
-/// The answer in the wire encoding, or why there is none.
-pub type Outcome = Result<Vec<u8>, Failure>;
+/// The answer in the wire encoding, or why there is none. The answers of a batch share one allocation.
+pub type Outcome = Result<Bytes, Failure>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -35,15 +35,18 @@ impl Program<'_> {
     pub fn run(&self, inputs: &[&[u8]], limits: &Limits) -> Result<Vec<Call>> {
         let alone = |measured| Call { measured, on_wasm: None };
         let first = self.twin.as_ref().unwrap_or(&self.measured);
-        let mut calls: Vec<Call> = first.run(inputs, limits)?.outcomes.into_iter().map(alone).collect();
-        if self.twin.is_some() {
-            let fuelled = calls.iter_mut().zip(inputs).filter(|(call, _)| call.measured != Err(Failure::Fuel));
-            let (fuelled, inputs): (Vec<&mut Call>, Vec<&[u8]>) = fuelled.map(|(call, &input)| (call, input)).unzip();
-            for (call, native) in fuelled.into_iter().zip(self.measured.run(&inputs, limits)?.outcomes) {
-                call.on_wasm = Some(std::mem::replace(&mut call.measured, native));
-            }
+        let outcomes = first.run(inputs, limits)?.outcomes;
+        if self.twin.is_none() {
+            return Ok(outcomes.into_iter().map(alone).collect());
         }
-        Ok(calls)
+        let is_fuelled = |outcome: &Outcome| !matches!(outcome, Err(Failure::Fuel));
+        let fuelled = inputs.iter().zip(&outcomes).filter(|(_, it)| is_fuelled(it)).map(|(input, _)| *input);
+        let mut natively = self.measured.run(&fuelled.collect::<Vec<_>>(), limits)?.outcomes.into_iter();
+        let call = |on_wasm| match is_fuelled(&on_wasm).then(|| natively.next()).flatten() {
+            Some(measured) => Call { measured, on_wasm: Some(on_wasm) },
+            None => alone(on_wasm),
+        };
+        Ok(outcomes.into_iter().map(call).collect())
     }
 
     /// The measured outcomes alone.

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use bytes::Bytes;
 use regex::Regex;
 
 use super::channel::{self, tag};
@@ -33,18 +34,18 @@ fn exception(frame: &[u8]) -> (Option<usize>, String) {
     (line.parse().ok(), LOCAL_DETAIL.replace_all(message.trim_end_matches([':', ' ']), "").into_owned())
 }
 
-pub fn outcome(kind: u8, frame: &[u8]) -> Outcome {
+pub fn outcome(kind: u8, frame: Bytes) -> Outcome {
     match kind {
-        tag::PANIC => Err(Failure::panic(exception(frame).1.as_bytes())),
+        tag::PANIC => Err(Failure::panic(exception(&frame).1.as_bytes())),
         _ => channel::outcome(kind, frame),
     }
 }
 
 /// From the frame that running a version's top level gave, or the failure that left none.
-pub fn rejection(loading: Result<(u8, &[u8]), Failure>) -> Option<Rejection> {
+pub fn rejection(loading: Result<(u8, Bytes), Failure>) -> Option<Rejection> {
     let failure = match loading {
         Ok((tag::PANIC | tag::UNSUPPORTED, frame)) => {
-            let (line, message) = exception(frame);
+            let (line, message) = exception(&frame);
             return Some(Rejection::of_script(line, message));
         }
         Ok((kind, frame)) => outcome(kind, frame).err()?,

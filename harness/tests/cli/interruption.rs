@@ -27,7 +27,7 @@ fn command_of(process: u32) -> String {
     fs::read_to_string(format!("/proc/{process}/cmdline")).unwrap_or_default()
 }
 
-fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {
         assert!(start.elapsed() < Duration::from_secs(600), "never happened: {what}");

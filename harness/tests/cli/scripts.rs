@@ -61,6 +61,32 @@ fn a_python_value_must_be_of_the_declared_type() {
 }
 
 #[test]
+fn lists_of_numbers_are_held_to_their_types_too() {
+    let template = "import collections\nPair = collections.namedtuple('Pair', 'a b')\ndef twice(x):\n    return $VALUE";
+    let cases = [
+        ("right", "([-1], [(-2**40, 2.0)])"),
+        ("right", "((-1,), [[-2**40, 2]])"),
+        ("right", "([-1], [Pair(-2**40, 2.0)])"),
+        ("rarely_returns", "([True], [(1, 2.0)])"),
+        ("rarely_returns", "([-1.0], [(1, 2.0)])"),
+        ("rarely_returns", "([-1], [(1, True)])"),
+        ("rarely_returns", "([-1], [(1, 2.0, 3)])"),
+        ("rarely_returns", "([-1], [{1: 0, 2: 0}])"),
+    ];
+    let of = [
+        "tuple<list<int>, list<tuple<int, float>>>",
+        "(Vec<i64>, Vec<(i64, f64)>)",
+        "(vec![-1], vec![(-1 << 40, 2.0)])",
+    ];
+    judge_values(&returning("python", of[0], of[1], of[2]), template, &cases);
+    let cases = [
+        ("right", "[[-1], [[-(2 ** 40), 2]]]"),
+        ("0 wrong [[-4294967297,4611686018427387904],[]]", "[[-(2 ** 32) - 1, 2 ** 62], []]"),
+    ];
+    judge_values(&returning("javascript", of[0], of[1], of[2]), "const twice = (x) => $VALUE;", &cases);
+}
+
+#[test]
 fn a_javascript_value_must_be_of_the_declared_type() {
     let cases = [
         ("right", "[[1, 2, null]]"),

@@ -12,7 +12,7 @@ use batch::{Batch, Splits};
 use super::attempts::Attempt;
 use super::trial::Trial;
 use super::work::Work;
-use crate::battery::Battery;
+use crate::battery::{BATCH, Battery};
 use crate::error::Result;
 use crate::event::{Event, Listener};
 use crate::record::{Record, Version};
@@ -38,7 +38,7 @@ pub fn assemble(
     listener: Listener,
 ) -> Result<(Record, Vec<String>)> {
     let (tables, tried) = (Spool::temporary(folder)?, work.versions().zip(trials).collect_vec());
-    let steps = work.batteries.iter().map(|battery| battery.batches().count()).sum();
+    let steps = work.batteries.iter().map(|battery| battery.batches(BATCH).count()).sum();
     listener(Event::Stage { name: "comparing the answers", steps });
     let problems = tried.par_chunks(tried.len() / work.batteries.len()).map(|own| {
         let trials = own.iter().map(|&((_, attempt), trial)| (attempt, trial)).collect_vec();
@@ -83,7 +83,7 @@ impl<'a> Jury<'a> {
             (doubts, first_doubt) = (doubts + batch.doubts, first_doubt.take().or(batch.first_doubt));
             Ok(())
         };
-        self.battery.each_batch(|range| Batch::new(range, self).inspect(|_| listener(Event::Step)), add)?;
+        self.battery.each_batch(BATCH, |range| Batch::new(range, self).inspect(|_| listener(Event::Step)), add)?;
         for (seats, (first, inputs)) in splits {
             seats.iter().for_each(|seat| versions[seat.member as usize].failures.misses.push(seat.miss(first, inputs)));
         }

@@ -1,24 +1,28 @@
 //! node natively, and the QuickJS module that npm serves.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::error::{Doing, Error, Result};
 use crate::files::{create_folder, sha256};
 use crate::language::Toolchain;
+use crate::language::install::{self, Installer};
 use crate::language::script::{self, Engine, Guest, Interpreter};
 use crate::language::tool::{Installation, Search, Tool};
 
 const DRIVER: [(&str, &str); 4] = driver_files!["javascript": "wire.js", "runner.js", "native.js", "wasm.js"];
 const MODULE: &str = "node_modules/quickjs-wasi/quickjs.wasm";
 const MODULE_SHA256: &str = "4dc2ff0d041a35fa89e2b08158c4fd4b625aafd134a297eb8da33a99f776ee21";
-/// The driver needs `isWellFormed`, from node 20.
+const SCRIPT: &str = "driver.cjs";
+const SNAPSHOT: &str = "driver.blob";
+/// The driver needs `isWellFormed`, from node 20. The last line covers the processor, which a snapshot depends on.
 const INTRODUCE: &str = "''.isWellFormed(); \
-    [process.versions.node, process.execPath, path.join(process.execPath, '../..')].join('\\n')";
+    [process.versions.node, process.execPath, path.join(process.execPath, '../..'), v8.cachedDataVersionTag()].join('\\n')";
 /// The cap on a version's memory, no helper threads, and pinned seeds.
 const FLAGS: [&str; 5] =
     ["--max-old-space-size=256", "--single-threaded", "--v8-pool-size=1", "--hash-seed=1", "--random-seed=1"];
+const VARIABLES: &[(&str, &str)] = &[("OPENSSL_CONF", ""), ("TZ", "UTC")];
 
 pub const NODE: Tool = Tool {
     name: "node",
@@ -35,11 +39,11 @@ pub const ENGINE: Engine = Engine { package: "quickjs-wasi", release: "3.7.1", t
 
 pub fn toolchain(node: Installation, search: Search) -> Result<Toolchain> {
     let [wire, runner, native, wasm] = DRIVER.map(|(_, content)| content);
-    let driver = script::driver_folder(&[("driver.cjs", &[wire, runner, native].concat())])?;
+    let driver = script::driver_folder(&[(SCRIPT, &[wire, runner, native].concat())])?;
     let module = search.needs_wasm.then(|| module(&node, search)).transpose()?;
     let interpreter = Interpreter {
-        arguments: FLAGS.into_iter().map(OsString::from).chain([driver.join("driver.cjs").into()]).collect(),
-        variables: &[("OPENSSL_CONF", "")],
+        arguments: FLAGS.into_iter().map(OsString::from).chain(entry_point(&node, &driver)?).collect(),
+        variables: VARIABLES,
         readable: vec![node.prefix.join("lib"), driver],
         // V8 maps its code and its young generation apart from the heap that the flag caps.
         spare_bytes: 768 << 20,
@@ -50,6 +54,23 @@ pub fn toolchain(node: Installation, search: Search) -> Result<Toolchain> {
         interpreter,
         module.map(|path| Guest::QuickJs(path, format!("(() => {{{wire}{runner}{wasm}}})()"))),
     ))
+}
+
+/// node starts in half the time from a snapshot of itself with the driver loaded. Not every build can make one.
+fn entry_point(node: &Installation, driver: &Path) -> Result<Vec<OsString>> {
+    let folder = driver.join(&sha256(format!("{} {FLAGS:?}", node.identity))[..16]);
+    let from_snapshot = vec!["--snapshot-blob".into(), folder.join(SNAPSHOT).into()];
+    let take_snapshot = || {
+        let mut command = Command::new(&node.program);
+        command.env_clear().envs(VARIABLES.iter().copied()).args(FLAGS).args(&from_snapshot);
+        command.arg("--build-snapshot").arg(driver.join(SCRIPT));
+        create_folder(&folder).map(|()| command)
+    };
+    let is_there = install::is_finished(&folder) || {
+        let turn = Installer::wait_for_turn()?;
+        install::is_finished(&folder) || turn.fill(&folder, take_snapshot)?
+    };
+    Ok(if is_there { from_snapshot } else { vec![driver.join(SCRIPT).into()] })
 }
 
 fn module(node: &Installation, search: Search) -> Result<PathBuf> {

@@ -9,7 +9,7 @@ use crate::files::write_whole;
 use crate::language::Toolchain;
 use crate::language::install::{self, Installer};
 use crate::language::script::{self, Engine, Guest, Interpreter};
-use crate::language::tool::{Installation, Search, Tool};
+use crate::language::tool::{Installation, Search, Tool, output_of};
 
 const DRIVER: [(&str, &str); 8] = driver_files!["python":
     "wire.py", "pinned.py", "runner.py", "native.py", "wasm.py", "driver.wit", "hash_seed.wat", "requirements.txt"];
@@ -37,6 +37,8 @@ pub const ENGINE: Engine = Engine { package: "componentize-py", release: "0.25.1
 
 pub fn toolchain(python: Installation, search: Search) -> Result<Toolchain> {
     let driver = script::driver_folder(&DRIVER)?;
+    // This leaves the driver's bytecode, which the sandbox can't write. Without it a start only takes longer.
+    output_of(Command::new(&python.program).args(["-E", "-S", "-c", "import runner"]).current_dir(&driver));
     let guest = search.needs_wasm.then(|| component(&python, &driver, search)).transpose()?;
     let interpreter = Interpreter {
         // No site-packages, no writing of bytecode, and UTF-8 in any locale.

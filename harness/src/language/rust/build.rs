@@ -7,7 +7,7 @@ use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::fs::{MemfdFlags, memfd_create, statvfs};
 use tempfile::TempDir;
 
 use super::compile::{self, PROGRAM_FILE, Product};
@@ -23,6 +23,7 @@ use crate::sandbox::{Launch, Profile, Sandbox};
 use crate::text::excerpt;
 
 const MOST_ERRORS: usize = 50;
+const LEAST_ROOM: u64 = 16 << 20;
 const FULL_DISK: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
 const OTHER_MACHINE_FAULTS: [&str; 3] = ["Resource temporarily unavailable", "[Killed]", "[Terminated]"];
 
@@ -41,6 +42,30 @@ struct Compilation {
     folder: TempDir,
     status: ExitStatus,
     stderr: String,
+}
+
+impl Compilation {
+    fn errors(&self) -> Vec<CompilerError> {
+        compile::errors(&self.stderr).into_iter().take(MOST_ERRORS).collect()
+    }
+
+    /// Whether it failed, and not through errors that each point at a file.
+    fn is_unexplained(&self) -> bool {
+        let errors = self.errors();
+        let are_located = !errors.is_empty() && errors.iter().all(|error| error.file.is_some());
+        !(self.status.success() || (self.status.code() == Some(1) && are_located))
+    }
+
+    fn ran_out_of_time(&self) -> bool {
+        self.status.signal() == Some(libc::SIGXCPU)
+    }
+
+    /// A linker that maps its output dies of a full disk without a word.
+    fn lacked_room(&self) -> bool {
+        let disk = statvfs(self.folder.path()).ok().filter(|disk| disk.f_blocks > 0);
+        disk.is_some_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < LEAST_ROOM)
+            || FULL_DISK.iter().any(|words| self.stderr.contains(words))
+    }
 }
 
 impl<'a> Builder<'a> {
@@ -63,10 +88,17 @@ impl<'a> Builder<'a> {
         if let Some(built) = self.cache.recall(&key) {
             return Ok(built);
         }
-        let compilation = self.compile(&files, product)?;
+        // The code is blamed only once the machine is ruled out, and a fault of the machine may have passed since.
+        let attempt = || {
+            let compilation = self.compile(&files, product)?;
+            compilation.is_unexplained().then(|| self.rule_out_the_machine(&compilation, product)).transpose()?;
+            Ok(compilation)
+        };
+        let first: Compilation = attempt()?;
+        let compilation = if first.is_unexplained() && !first.ran_out_of_time() { attempt()? } else { first };
         match compilation.status.success() {
             true => self.cache.keep(&key, Ok(&compilation.folder.path().join(PROGRAM_FILE))),
-            false => self.cache.keep(&key, Err(self.rejection(&compilation, product)?)),
+            false => self.cache.keep(&key, Err(self.rejection(&compilation))),
         }
     }
 
@@ -93,28 +125,21 @@ impl<'a> Builder<'a> {
         Ok(Compilation { folder, status, stderr: String::from_utf8_lossy(&stderr).into_owned() })
     }
 
-    /// Blames the code only once the machine is ruled out.
-    fn rejection(&self, failed: &Compilation, product: Product) -> Result<Rejection> {
-        let mut errors = compile::errors(&failed.stderr);
-        errors.truncate(MOST_ERRORS);
-        let is_located =
-            failed.status.code() == Some(1) && !errors.is_empty() && errors.iter().all(|error| error.file.is_some());
-        if !is_located {
-            self.rule_out_the_machine(failed, product)?;
-        }
+    fn rejection(&self, failed: &Compilation) -> Rejection {
+        let mut errors = failed.errors();
         let unlocated = |message: String| CompilerError { file: None, line: None, message };
-        if failed.status.signal() == Some(libc::SIGXCPU) {
+        if failed.ran_out_of_time() {
             errors = vec![unlocated(format!("the compiler needed more than {} CPU seconds", self.cpu_seconds))];
         } else if errors.is_empty() {
             errors.push(unlocated("the compiler crashed, or ran out of memory or file size".to_owned()));
         }
-        Ok(Rejection { errors })
+        Rejection { errors }
     }
 
     fn rule_out_the_machine(&self, failed: &Compilation, product: Product) -> Result<()> {
         let broken = |compilation: &Compilation| {
-            if let Some(words) = FULL_DISK.iter().find(|words| compilation.stderr.contains(*words)) {
-                let fault = format!("could not build in {}: {words}", compilation.folder.path().display());
+            if compilation.lacked_room() {
+                let fault = format!("could not build in {}: {}", compilation.folder.path().display(), FULL_DISK[0]);
                 return Error::lab(fault, FULL_DISK_ADVICE);
             }
             let output = excerpt(&compilation.stderr, 2000);
@@ -130,7 +155,7 @@ impl<'a> Builder<'a> {
         };
         let from_outside =
             matches!(failed.status.signal(), Some(libc::SIGKILL | libc::SIGTERM | libc::SIGINT | libc::SIGHUP));
-        if from_outside || FULL_DISK.iter().chain(&OTHER_MACHINE_FAULTS).any(|words| failed.stderr.contains(words)) {
+        if from_outside || failed.lacked_room() || OTHER_MACHINE_FAULTS.iter().any(|it| failed.stderr.contains(it)) {
             return Err(broken(failed));
         }
         let (source, signature) = Language::RUST.known_good();

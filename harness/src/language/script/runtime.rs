@@ -3,9 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::slice;
 use std::time::Duration;
-
-use serde_json::{Value as Json, json};
 
 use crate::error::{Error, Result};
 use crate::event::Event;
@@ -13,7 +12,7 @@ use crate::files::{sha256, write_whole};
 use crate::language::install::{self, Installer};
 use crate::language::tool::{Installation, Search, output_of};
 use crate::problem::Signature;
-use crate::value::Type;
+use crate::value::{Type, Value, wire};
 
 /// A native runtime, with the arguments that start the driver in it.
 pub struct Interpreter {
@@ -83,10 +82,10 @@ impl Engine {
     }
 }
 
-/// Asks an interpreter, which is to print its release, its program and its prefix on three lines, or fail if too old.
+/// Asks an interpreter, which is to print its release, its program and its prefix on its first lines, or fail if too old.
 pub fn examine(command: &mut Command) -> Option<Installation> {
     let identity = output_of(command)?;
-    let [release, program, prefix] = identity.lines().collect::<Vec<_>>().try_into().ok()?;
+    let [release, program, prefix] = identity.lines().take(3).collect::<Vec<_>>().try_into().ok()?;
     let (release, program, prefix) = (release.to_owned(), program.into(), prefix.into());
     Some(Installation { release, program, prefix, identity, lacks_wasm_target: false })
 }
@@ -102,24 +101,25 @@ pub fn driver_folder(files: &[(&str, &str)]) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// What a driver is told before its inputs.
+/// What a driver is told before its inputs, in the wire encoding.
 pub fn job(source: &str, signature: &Signature, most_sleep: Duration) -> Vec<u8> {
-    let job = json!({
-        "source": source,
-        "function": signature.function,
-        "input": describe(&signature.input_type()),
-        "returns": describe(&signature.returns),
-        "sleep_seconds": most_sleep.as_secs_f64(),
-    });
-    job.to_string().into_bytes()
+    let text = |text: &str| (Value::String(text.to_owned()), Type::String);
+    let words = |of: &Type| (Value::List(describe(of)), Type::List(Type::String.into()));
+    let sleep = (Value::float(most_sleep.as_secs_f64()), Type::Float);
+    let fields =
+        [text(source), text(&signature.function), words(&signature.input_type()), words(&signature.returns), sleep];
+    fields.iter().flat_map(|(value, of)| wire::encode(value, of)).collect()
 }
 
-fn describe(of: &Type) -> Json {
-    match of {
-        Type::Bool | Type::Int | Type::Float | Type::String => json!([of.to_string()]),
-        Type::List(item) => json!(["list", describe(item)]),
-        Type::Option(content) => json!(["option", describe(content)]),
-        Type::Map(item) => json!(["map", describe(item)]),
-        Type::Tuple(fields) => [json!("tuple")].into_iter().chain(fields.iter().map(describe)).collect(),
-    }
+/// Its name and the number of types that it holds, and then each of those.
+fn describe(of: &Type) -> Vec<Value> {
+    let (name, held) = match of {
+        Type::Bool | Type::Int | Type::Float | Type::String => (&*of.to_string(), &[][..]),
+        Type::List(item) => ("list", slice::from_ref(&**item)),
+        Type::Option(content) => ("option", slice::from_ref(&**content)),
+        Type::Map(item) => ("map", slice::from_ref(&**item)),
+        Type::Tuple(fields) => ("tuple", &fields[..]),
+    };
+    let own = [name.to_owned(), held.len().to_string()].map(Value::String);
+    own.into_iter().chain(held.iter().flat_map(describe)).collect()
 }

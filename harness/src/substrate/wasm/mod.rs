@@ -1,5 +1,6 @@
 //! Runs a version in wasmtime, where fuel decides time-outs. Its threads need a stack well above [`STACK_BYTES`].
 
+mod calls;
 mod compiled;
 mod component;
 mod programs;

@@ -1,5 +1,6 @@
 //! Runs a script in an interpreter that is itself Wasm.
 
+use bytes::Bytes;
 use wasmtime::Store;
 
 use super::{Host, LOADING_FUEL, failure_of, new_store};
@@ -40,13 +41,13 @@ struct Session<D> {
 }
 
 /// A frame, or why the instance gave none and is spent.
-type Reply = Result<Vec<u8>, Failure>;
+type Reply = Result<Bytes, Failure>;
 
 impl<I: Interpreter> Substrate for WasmScripts<I> {
     fn prepare(&self, source: &str, signature: &Signature) -> Result<Prepared<'_>> {
         let script = Script { interpreter: &self.0, job: script::job(source, signature) };
         let loading = script.start()?.load()?;
-        let rejection = script::rejection(loading.as_deref().map_err(Failure::clone).and_then(split));
+        let rejection = script::rejection(split(&loading));
         Ok(rejection.map_or_else(|| Prepared::Ready(Box::new(script)), Prepared::Rejected))
     }
 }
@@ -102,19 +103,22 @@ impl<D: Driver> Session<D> {
     ) -> Result<Reply> {
         self.store.data_mut().failure = None;
         self.store.set_fuel(fuel).doing("set the fuel")?;
-        call(&self.driver, &mut self.store).map(Ok).or_else(|error| match failure_of(error, self.store.data_mut())? {
-            // The drivers report a version's own abort, so this trap stands for a system call.
-            Failure::Abort => Ok(Err(Failure::Unsupported)),
-            failure => Ok(Err(failure)),
+        call(&self.driver, &mut self.store).map(|frame| Ok(frame.into())).or_else(|error| {
+            match failure_of(error, self.store.data_mut())? {
+                // The drivers report a version's own abort, so this trap stands for a system call.
+                Failure::Abort => Ok(Err(Failure::Unsupported)),
+                failure => Ok(Err(failure)),
+            }
         })
     }
 }
 
-fn split(frame: &[u8]) -> Result<(u8, &[u8]), Failure> {
-    frame.split_first().map(|(&kind, bytes)| (kind, bytes)).ok_or(Failure::WrongType)
+fn split(reply: &Reply) -> Result<(u8, Bytes), Failure> {
+    let frame = reply.as_ref().map_err(Failure::clone)?;
+    frame.first().map(|&kind| (kind, frame.slice(1..))).ok_or(Failure::WrongType)
 }
 
 fn outcome(reply: &Reply, limits: &Limits) -> Outcome {
-    let (kind, bytes) = split(reply.as_deref().map_err(Failure::clone)?)?;
+    let (kind, bytes) = split(reply)?;
     if bytes.len() > limits.answer_bytes { Err(Failure::Output) } else { script::outcome(kind, bytes) }
 }
