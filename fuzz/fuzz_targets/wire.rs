@@ -8,6 +8,7 @@ fuzz_target!(|data: &[u8]| {
     let mut halves = data.splitn(2, |&byte| byte == b'\n');
     let (written, sent) = (halves.next().unwrap_or_default(), halves.next().unwrap_or_default());
     let Ok(of) = String::from_utf8_lossy(written).parse::<Type>() else { return };
+    assert_eq!(wire::is_of(sent, &of), wire::decode(sent, &of).is_some());
     if let Some(value) = wire::decode(sent, &of) {
         let again = wire::encode(&value, &of);
         // A map's keys may come in any order, so the bytes themselves may differ.

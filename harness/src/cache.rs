@@ -173,7 +173,10 @@ impl<'a> Cache<'a> {
 
     /// Another user's file can't be linked, and some file systems have no links.
     fn link(&self, file: &Path) -> io::Result<Kept> {
-        let link = |to: &Path| fs::hard_link(file, to).or_else(|_| fs::copy(file, to).map(drop));
+        let link = |to: &Path| match fs::hard_link(file, to) {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => fs::copy(file, to).map(drop),
+            linked => linked,
+        };
         tempfile::Builder::new().make_in(&self.work, link).map(NamedTempFile::into_temp_path)
     }
 

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use bytes::Bytes;
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -11,7 +10,7 @@ use super::trusted::Trusted;
 use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::problem::{Problem, Source};
-use crate::substrate::{Bench, Failure, Limits, Outcome, Program};
+use crate::substrate::{Bench, Limits, Outcome, Program, typed};
 use crate::value::{Type, Value, wire};
 
 const NORMALIZE: &str = "normalize";
@@ -173,8 +172,7 @@ impl<'a> Checks<'a> {
         let varied =
             relation.vary.rewrite(&answered.iter().map(|(input, _)| *input).collect_vec(), &self.problem.domain)?;
         let outcomes = program.outcomes(&varied.iter().map(Vec::as_slice).collect_vec(), limits)?;
-        let typed = |bytes: Bytes| self.problem.read_answer(&bytes).map(|_| bytes).ok_or(Failure::WrongType);
-        let outcomes = outcomes.into_iter().map(|outcome| outcome.and_then(typed)).collect_vec();
+        let outcomes = outcomes.into_iter().map(|it| typed(it, &self.problem.signature.returns)).collect_vec();
         let both = answered.iter().zip(&outcomes).filter_map(|(&own, other)| Some((own, other.as_deref().ok()?)));
         let mut verdicts = match &relation.relate {
             Some(relate) => {

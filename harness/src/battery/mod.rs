@@ -8,7 +8,7 @@ mod strategy;
 mod trusted;
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
@@ -47,8 +47,8 @@ pub struct Battery<'a> {
     /// In the wire encoding, as the reference gave them. Empty without one.
     answers: Shelf,
     pub limits: Limits,
-    /// The least and the greatest among the inputs, and among the answers.
-    extreme_ints: OnceLock<[Vec<i64>; 2]>,
+    /// Those that [`Self::check_ints`] has passed.
+    admitted: Mutex<Vec<Language>>,
 }
 
 impl<'a> Battery<'a> {
@@ -57,8 +57,8 @@ impl<'a> Battery<'a> {
         let checks = Checks::new(problem, bench)?;
         let inputs = inputs(problem, recipe, &checks, listener)?;
         let limits = Limits { fuel: recipe.least_fuel, ..Limits::LEAST };
-        let (answers, extreme_ints) = (Filling::new()?.finish()?, OnceLock::new());
-        let mut battery = Self { problem, inputs, checks, answers, limits, extreme_ints };
+        let (answers, admitted) = (Filling::new()?.finish()?, Mutex::default());
+        let mut battery = Self { problem, inputs, checks, answers, limits, admitted };
         if let Some(source) = problem.reference() {
             battery.take_answers_from(source, bench)?;
         }
@@ -68,18 +68,15 @@ impl<'a> Battery<'a> {
 
     /// Refuses a language that would round one of the inputs or answers.
     pub fn check_ints(&self, language: Language) -> Result<()> {
-        if language.exact_ints == (i64::MIN..=i64::MAX) {
+        let admitted = || self.admitted.lock().unwrap_or_else(PoisonError::into_inner);
+        if language.exact_ints == (i64::MIN..=i64::MAX) || admitted().contains(&language) {
             return Ok(());
         }
-        let extremes = |value: &dyn Fn(usize) -> Option<Value>| {
-            let ints = self.sweep().filter_map(value).flat_map(|value| value.ints());
-            ints.minmax().into_option().into_iter().flat_map(|(least, greatest)| [greatest, least]).collect()
-        };
-        let [inputs, answers] = self
-            .extreme_ints
-            .get_or_init(|| [extremes(&|index| Some(self.input(index))), extremes(&|index| self.expected(index))]);
-        language.check_ints(self.problem, "an input holds", inputs.iter().copied())?;
-        language.check_ints(self.problem, "an answer holds", answers.iter().copied())
+        language.check_ints(self.problem, "an input holds", self.sweep().flat_map(|index| self.input(index).ints()))?;
+        let answers = self.sweep().filter_map(|index| self.expected(index));
+        language.check_ints(self.problem, "an answer holds", answers.flat_map(|answer| answer.ints()))?;
+        admitted().push(language);
+        Ok(())
     }
 
     pub fn len(&self) -> usize {

@@ -4,9 +4,9 @@ use super::brief;
 use crate::error::{Error, Result};
 use crate::language::{Language, Rejection};
 use crate::problem::{Domain, Signature, Source};
-use crate::substrate::{Bench, Failure, Limits, Loaded, Outcome, Program};
+use crate::substrate::{Bench, Failure, Limits, Loaded, Outcome, Program, typed};
 use crate::text::Text;
-use crate::value::{Value, wire};
+use crate::value::wire;
 
 pub const AUTHORS_LIMITS: Limits = Limits { fuel: 1_000_000_000, answer_bytes: 16 << 20, stop_at_failure: true };
 
@@ -44,9 +44,10 @@ impl<'a> Trusted<'a> {
 
     /// For a function that makes one input from another, which must be within `domain`.
     pub fn rewrite(&self, inputs: &[&[u8]], domain: &Domain) -> Result<Vec<Vec<u8>>> {
-        let rewritten = self.apply(inputs)?;
+        let (rewritten, of) = (self.apply(inputs)?, self.signature.input_type());
         for bytes in &rewritten {
-            let input = self.read_input(bytes);
+            // A lone argument is encoded like a tuple of one.
+            let input = wire::decode(bytes, &of).expect("its answers are of its type");
             domain.check(&input).map_err(|fault| {
                 Error::input(
                     &self.file.origin,
@@ -74,13 +75,9 @@ impl<'a> Trusted<'a> {
         outcomes.into_iter().zip(inputs).map(verdict).collect()
     }
 
-    /// A lone argument is encoded like a tuple of one, so this reads a rewritten input too.
-    fn read_input(&self, bytes: &[u8]) -> Value {
-        wire::decode(bytes, &self.signature.input_type()).expect("inputs are checked before they are run")
-    }
-
     fn failed(&self, input: &[u8], failure: &Failure, advice: &str) -> Error {
-        let (function, input) = (&self.signature.function, brief(&self.read_input(input)));
+        let input = wire::decode(input, &self.signature.input_type()).expect("inputs are checked before they are run");
+        let (function, input) = (&self.signature.function, brief(&input));
         Error::input(&self.file.origin, format!("`{function}` fails on the input {input} ({failure})"), advice)
     }
 
@@ -88,8 +85,7 @@ impl<'a> Trusted<'a> {
     pub fn run(&self, loaded: &dyn Loaded, inputs: &[&[u8]]) -> Result<(Vec<Vec<u8>>, u64)> {
         let batch = loaded.run(inputs, &AUTHORS_LIMITS)?;
         let answers = batch.outcomes.into_iter().zip(inputs).map(|(outcome, input)| {
-            let is_typed = |bytes: &Vec<u8>| wire::decode(bytes, &self.signature.returns).is_some();
-            outcome.and_then(|bytes| Some(bytes.into()).filter(is_typed).ok_or(Failure::WrongType)).map_err(|failure| {
+            typed(outcome, &self.signature.returns).map(Vec::from).map_err(|failure| {
                 self.failed(
                     input,
                     &failure,

@@ -35,7 +35,7 @@ const OWN_OPTIONS: [&str; 5] = ["-a", "--array", "--wrap", "-W", "--wait"];
 pub struct Cluster {
     shards: Option<usize>,
     sbatch_options: Vec<OsString>,
-    /// nxlab's, for each task, apart from its shard and folder.
+    /// nxlab's, for each task, apart from its jobs, shard and folder.
     arguments: Vec<OsString>,
 }
 
@@ -113,7 +113,8 @@ impl Cluster {
             quoted(&mut [cache.as_os_str()].into_iter())?,
             b"\nexec ".to_vec(),
             quoted(&mut [program.as_os_str()].into_iter().chain(self.arguments.iter().map(AsRef::as_ref)))?,
-            format!(" --shard \"$SLURM_ARRAY_TASK_ID/{shards}\" --out ").into_bytes(),
+            format!(" --jobs \"${{SLURM_CPUS_ON_NODE:-1}}\" --shard \"$SLURM_ARRAY_TASK_ID/{shards}\" --out ")
+                .into_bytes(),
             quoted(&mut [folder.as_os_str()].into_iter())?,
             b"/\"$SLURM_ARRAY_TASK_ID\"\n".to_vec(),
         ];

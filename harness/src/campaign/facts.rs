@@ -10,7 +10,7 @@ use crate::error::{Doing, Result};
 use crate::problem::Problem;
 use crate::record::{Divergence, output_text};
 use crate::spool::{Extent, Spool};
-use crate::substrate::{Call, Failure, Likeness, Outcome, Program, read_outcome};
+use crate::substrate::{Call, Failure, Likeness, Outcome, Program, read_outcome, typed};
 
 /// What a version is put to, and where its findings go.
 #[derive(Clone, Copy)]
@@ -127,7 +127,7 @@ impl Findings {
         }
         // A right answer keeps every check, as the reference's does.
         if !call.measured.as_ref().is_ok_and(|answer| battery.is_right(input, answer)) {
-            let answer = read_outcome(&call.measured, problem).and(call.measured.clone()).map(Vec::from);
+            let answer = typed(call.measured.clone(), &problem.signature.returns).map(Vec::from);
             self.suspects.push(Suspect { input, answer, broken: Vec::new() });
         }
         likeness

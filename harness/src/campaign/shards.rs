@@ -64,7 +64,7 @@ impl Finished {
             return Ok(());
         }
         let fault = format!("shard {} doesn't match {other}, since these differ: {}", self.shard, changes.join(", "));
-        Err(Error::input(self.path.display(), fault, "undo the changes, or run the shards again into new folders"))
+        Err(Error::input(self.path.display(), fault, "undo the changes, or remove this folder and run its shard again"))
     }
 
     /// Copies the trials that `trials` lacks into it, and into the folder's journal.

@@ -43,9 +43,8 @@ impl Machine {
     }
 
     /// The same flags for a task on a cluster, where nothing can be installed.
-    pub fn for_a_task(&self) -> impl Iterator<Item = String> {
-        let unsandboxed = self.allow_unsandboxed.then(|| "--allow-unsandboxed".to_owned());
-        self.jobs.map(|jobs| format!("--jobs={jobs}")).into_iter().chain(unsandboxed).chain(["--no-install".to_owned()])
+    pub fn for_a_task(&self) -> impl Iterator<Item = &str> {
+        ["--no-install"].into_iter().chain(self.allow_unsandboxed.then_some("--allow-unsandboxed"))
     }
 
     /// With the pinned releases.

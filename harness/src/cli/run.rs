@@ -97,7 +97,7 @@ impl Run {
     fn cluster(&self, experiment: &Experiment) -> Result<Cluster> {
         let folder = std::path::absolute(&experiment.folder).on_file("find", &experiment.folder)?;
         let substrates = format!("--substrates={}", self.substrates.iter().map(word).join(","));
-        let flags = self.machine.for_a_task().chain([substrates]).map(OsString::from);
+        let flags = self.machine.for_a_task().chain([substrates.as_str()]).map(OsString::from);
         let arguments = ["run".into(), folder.into()].into_iter().chain(flags).collect();
         Cluster::new(self.division.shards.map(usize::from), self.division.sbatch_options.clone(), arguments)
     }

@@ -11,7 +11,7 @@ mod wasm;
 use std::time::Duration;
 
 pub use bench::{Bench, Releases, Setup};
-pub use outcome::{Failure, Outcome, read_outcome};
+pub use outcome::{Failure, Outcome, read_outcome, typed};
 pub use program::{Call, Likeness, Program};
 pub use wasm::ENGINE_VERSION;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::problem::Problem;
 use crate::text::excerpt;
-use crate::value::Value;
+use crate::value::{Type, Value, wire};
 
 /// The answer in the wire encoding, or why there is none. The answers of a batch share one allocation.
 pub type Outcome = Result<Bytes, Failure>;
@@ -36,6 +36,11 @@ pub enum Failure {
 /// The canonical value, or why there is none.
 pub fn read_outcome(outcome: &Outcome, problem: &Problem) -> Result<Value, Failure> {
     problem.read_answer(outcome.as_ref().map_err(Failure::clone)?).ok_or(Failure::WrongType)
+}
+
+/// Bytes that aren't a value of the type become a failure.
+pub fn typed(outcome: Outcome, of: &Type) -> Outcome {
+    outcome.and_then(|bytes| wire::is_of(&bytes, of).then_some(bytes).ok_or(Failure::WrongType))
 }
 
 impl Failure {

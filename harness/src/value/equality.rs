@@ -31,7 +31,9 @@ impl Equality {
 
     /// For answers in the wire encoding.
     pub fn agree(&self, a: &[u8], b: &[u8], returns: &Type) -> bool {
-        a == b || self.read(a, returns).zip(self.read(b, returns)).is_some_and(|(a, b)| self.equal(&a, &b))
+        let has_other_spellings = || self.unordered || returns.holds(&|it| matches!(it, Type::Float | Type::Map(_)));
+        let read_alike = || self.read(a, returns).zip(self.read(b, returns)).is_some_and(|(a, b)| self.equal(&a, &b));
+        a == b || (has_other_spellings() && read_alike())
     }
 
     /// Both values must be canonical.

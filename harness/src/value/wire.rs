@@ -4,6 +4,7 @@
 //! maps start with a 4-byte count. A tuple is its fields, one after another.
 
 use std::collections::BTreeMap;
+use std::iter::repeat_n;
 
 use super::{Type, Value};
 
@@ -18,6 +19,20 @@ pub fn encode(value: &Value, of: &Type) -> Vec<u8> {
 pub fn decode(mut bytes: &[u8], of: &Type) -> Option<Value> {
     let value = take(&mut bytes, of)?;
     bytes.is_empty().then_some(value)
+}
+
+/// Whether [`decode`] would give a value, without building it.
+pub fn is_of(mut bytes: &[u8], of: &Type) -> bool {
+    skip(&mut bytes, of).is_some() && bytes.is_empty()
+}
+
+fn skip(bytes: &mut &[u8], of: &Type) -> Option<()> {
+    match of {
+        Type::Int | Type::Float => take_array::<8>(bytes).map(drop),
+        Type::List(item) => (0..take_count(bytes)?).try_for_each(|_| skip(bytes, item)),
+        Type::Tuple(fields) => fields.iter().try_for_each(|field| skip(bytes, field)),
+        _ => take(bytes, of).map(drop),
+    }
 }
 
 fn put(value: &Value, of: &Type, out: &mut Vec<u8>) {
@@ -66,8 +81,8 @@ fn take(bytes: &mut &[u8], of: &Type) -> Option<Value> {
         Type::String => Value::String(take_text(bytes)?),
         Type::Option(content) if take_flag(bytes)? => take(bytes, content)?,
         Type::Option(_) => Value::Null,
-        Type::List(item) => Value::List((0..take_count(bytes)?).map(|_| take(bytes, item)).collect::<Option<_>>()?),
-        Type::Tuple(fields) => Value::List(fields.iter().map(|field| take(bytes, field)).collect::<Option<_>>()?),
+        Type::List(item) => take_list(repeat_n(&**item, take_count(bytes)?), bytes)?,
+        Type::Tuple(fields) => take_list(fields.iter(), bytes)?,
         Type::Map(item) => {
             let count = take_count(bytes)?;
             let entries = (0..count).map(|_| Some((take_text(bytes)?, take(bytes, item)?)));
@@ -75,6 +90,15 @@ fn take(bytes: &mut &[u8], of: &Type) -> Option<Value> {
             (entries.len() == count).then_some(Value::Map(entries))?
         }
     })
+}
+
+fn take_list<'a>(types: impl ExactSizeIterator<Item = &'a Type>, bytes: &mut &[u8]) -> Option<Value> {
+    // A version may claim any count.
+    let mut items = Vec::with_capacity(types.len().min(1024));
+    for of in types {
+        items.push(take(bytes, of)?);
+    }
+    Some(Value::List(items))
 }
 
 fn take_array<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
@@ -93,4 +117,24 @@ fn take_count(bytes: &mut &[u8]) -> Option<usize> {
 fn take_text(bytes: &mut &[u8]) -> Option<String> {
     let length = take_count(bytes)?;
     String::from_utf8(bytes.split_off(..length)?.to_vec()).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(20_000))]
+
+        #[test]
+        fn checking_a_type_agrees_with_decoding(
+            of in prop::sample::select(vec!["list<bool>", "tuple<option<bool>, string>", "list<list<int>>", "map<bool>"]),
+            bytes in prop::collection::vec(prop::sample::select(vec![0, 0, 0, 0, 0, 1, 1, 2, 255]), 0..10),
+        ) {
+            let of: Type = of.parse().unwrap();
+            prop_assert_eq!(is_of(&bytes, &of), decode(&bytes, &of).is_some());
+        }
+    }
 }
