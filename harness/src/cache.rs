@@ -1,7 +1,7 @@
 //! The build cache: shared by any number of runs, bounded in size, and never trusted.
 //!
-//! `KEY.json` holds a rejection, or the hash of a product, which is the name of its file. Either may vanish or be cut
-//! short at any time, so a run works from a checked link of its own. Files that were used longest ago go first.
+//! `KEY.entry` holds its own hash, and then a rejection or the hash of a product, which is the name of its file. Either
+//! may vanish or be cut short at any time, so a run works from a checked link of its own.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
@@ -68,7 +68,7 @@ impl Store {
         ByteSize(self.files().map(|(_, data)| data.len()).sum())
     }
 
-    /// Returns how much it removed. Runs that are under way lose nothing.
+    /// Removes what was used longest ago, and returns how much. Runs that are under way lose nothing.
     pub fn trim_to(&self, most: ByteSize) -> Result<ByteSize> {
         let (mut total, mut removed) = (0, 0);
         for (path, data) in self.files().sorted_by_key(|(_, data)| data.modified().ok()).rev() {
@@ -131,12 +131,12 @@ impl<'a> Cache<'a> {
             None
         };
         let entry = self.entry(key);
-        let Ok(recorded) = serde_json::from_slice::<Result<String, E>>(&read_and_touch(&entry).ok()?) else {
-            return damaged(&entry);
-        };
-        let hash = match recorded {
-            Ok(hash) => hash,
-            Err(rejection) => return Some(Err(rejection)),
+        let text = String::from_utf8_lossy(&read_and_touch(&entry).ok()?).into_owned();
+        let whole = text.split_once(' ').filter(|(hash, json)| sha256(json) == *hash);
+        let hash: String = match whole.and_then(|(_, json)| serde_json::from_str(json).ok()) {
+            Some(Ok(hash)) => hash,
+            Some(Err(rejection)) => return Some(Err(rejection)),
+            None => return damaged(&entry),
         };
         let product = self.store.folder.join(&hash);
         let kept = self.link(&product).ok()?;
@@ -156,7 +156,8 @@ impl<'a> Cache<'a> {
                 }
                 Err(rejection) => Err(rejection),
             };
-            let (recorded, folder) = (serde_json::to_vec(&recorded)?, tempfile::tempdir_in(&self.work)?);
+            let json = serde_json::to_string(&recorded)?;
+            let (recorded, folder) = (format!("{} {json}", sha256(&json)), tempfile::tempdir_in(&self.work)?);
             fs::write(folder.path().join(key), &recorded)?;
             fs::rename(folder.path().join(key), self.entry(key)).map(|()| (kept, (length + recorded.len()) as u64))
         };
@@ -168,7 +169,7 @@ impl<'a> Cache<'a> {
     }
 
     fn entry(&self, key: &str) -> PathBuf {
-        self.store.folder.join(format!("{key}.json"))
+        self.store.folder.join(format!("{key}.entry"))
     }
 
     /// Another user's file can't be linked, and some file systems have no links.

@@ -19,7 +19,7 @@ use super::work::Work;
 use crate::error::{Doing, Error, Result};
 use crate::event::{Event, Listener};
 use crate::files::{cache_folder, write_whole};
-use crate::record::{RunFolder, Shard};
+use crate::record::{Manifest, Plan, RunFolder, Shard};
 use crate::text::{Text, excerpt};
 
 const FOLDER: &str = "slurm";
@@ -49,7 +49,10 @@ struct Submissions {
 
 impl Cluster {
     pub fn new(shards: Option<usize>, sbatch_options: Vec<OsString>, arguments: Vec<OsString>) -> Result<Self> {
-        let name = |option: &OsString| option.to_string_lossy().split('=').next().map(str::to_owned);
+        let name = |option: &OsString| match option.to_string_lossy() {
+            short if !short.starts_with("--") => short.get(..2).map(str::to_owned),
+            long => long.split('=').next().map(str::to_owned),
+        };
         if let Some(own) = sbatch_options.iter().filter_map(name).find(|name| OWN_OPTIONS.contains(&name.as_str())) {
             return Err(Error::input(
                 own,
@@ -58,6 +61,15 @@ impl Cluster {
             ));
         }
         Job::check_for_slurm().map(|()| Self { shards, sbatch_options, arguments })
+    }
+
+    /// For a run that goes on without the cluster.
+    pub(super) fn warn_if_it_was_used(run: &RunFolder, listener: Listener) {
+        if run.path.join(FOLDER).join(JOBS).exists() {
+            listener(Event::Warning(
+                "this run was started with --slurm. Without that, its job and its shards are not used.",
+            ));
+        }
     }
 
     /// Leaves no version out of `trials`.
@@ -79,12 +91,14 @@ impl Cluster {
         let Some((first, error)) = failed.first() else { return Ok(()) };
         let log = folder.join(format!("{first}.log"));
         let said = fs::read(&log).map(|bytes| String::from_utf8_lossy(&bytes).lines().tail(3).join(" / "));
-        let said = said.map(|said| format!("\n  {} ends: {}", log.display(), excerpt(&said, 1000)));
+        let said = said.map_or(format!("there is no {}, so Slurm may not have started it", log.display()), |said| {
+            format!("{} ends: {}", log.display(), excerpt(&said, 1000))
+        });
         let (failed, why) = (failed.iter().map(|(number, _)| *number).collect_vec(), error.to_string());
         let why = why.lines().next().unwrap_or_default();
         Err(Error::lab(
-            format!("shards {} of {of} are missing.\n  {why}{}", listed(&failed), said.unwrap_or_default()),
-            "the same command submits only those again, and they go on from where they stopped",
+            format!("shards {} of {of} are missing.\n  {why}\n  {said}", listed(&failed)),
+            "mend the cause, if any; running again submits only those, and they go on from where they stopped",
         ))
     }
 
@@ -138,15 +152,27 @@ fn take_in(
             continue;
         }
         let path = folder.join(number.to_string());
-        let shard = Finished::read(&path);
-        shard.iter().try_for_each(|shard| shard.check(&run.manifest.plan))?;
-        match shard.and_then(|shard| shard.copy_into(run, trials, work)) {
+        let taken = resumable(&path, &run.manifest.plan).and_then(|()| Finished::read(&path));
+        match taken.and_then(|shard| shard.copy_into(run, trials, work)) {
             Ok(()) => fs::remove_dir_all(&path).on_file("remove", &path)?,
             Err(error @ Error::Input(_)) => missing.push((number, error)),
             Err(error) => return Err(error),
         }
     }
     Ok(missing)
+}
+
+/// Removes a shard that no task could resume, so that the next starts afresh.
+fn resumable(path: &Path, plan: &Plan) -> Result<()> {
+    let changes = Manifest::read(path).map(|found| found.map(|manifest| manifest.plan.changes_in_common(plan)));
+    let fault = match changes {
+        Ok(None) => return Err(Error::input(path.display(), "its task didn't get as far as a version", "see sacct")),
+        Ok(Some(changes)) if changes.is_empty() => return Ok(()),
+        Ok(Some(changes)) => format!("it was dropped, since these differed for its task: {}", changes.join(", ")),
+        Err(_) => "it was dropped, since its manifest is damaged".to_owned(),
+    };
+    fs::remove_dir_all(path).on_file("remove", path)?;
+    Err(Error::input(path.display(), fault, "run it again"))
 }
 
 impl Submissions {
@@ -156,6 +182,12 @@ impl Submissions {
 
     /// Until none of the `tasks` is in the queue.
     fn wait(&self, tasks: usize, listener: Listener) -> Result<()> {
+        if tasks > 0 {
+            let jobs = self.jobs.iter().join(" ");
+            listener(Event::Notice(&format!(
+                "waiting for Slurm. Ctrl-C leaves the tasks there; `scancel {jobs}` ends them"
+            )));
+        }
         listener(Event::Stage { name: "running the shards", steps: tasks });
         let (mut left, mut pause, mut reported) = (tasks, FIRST_PAUSE, String::new());
         while left > 0 {

@@ -71,7 +71,7 @@ pub fn run(
         let mut folder = open_folder(experiment, options, plan, None)?;
         let mut trials = work.resume(&folder, listener)?;
         match venue {
-            Venue::Here => {}
+            Venue::Here => Cluster::warn_if_it_was_used(&folder, listener),
             Venue::Shards(shards) => shards.iter().try_for_each(|it| it.copy_into(&mut folder, &mut trials, work))?,
             Venue::Cluster(cluster) => cluster.run(&mut folder, &mut trials, work, listener)?,
         }

@@ -47,10 +47,10 @@ impl Job {
         let refused = |said: &str| {
             Error::lab(format!("sbatch submitted no job: {}", excerpt(said, 2000)), "check the options after `--`")
         };
-        let printed = printed.map_err(|said| refused(&said))?;
+        let (printed, said) = printed.map_err(|said| refused(&said))?;
         let last = printed.lines().last().unwrap_or_default();
         let (id, cluster) = last.split_once(';').map_or((last, None), |(id, cluster)| (id, Some(cluster.to_owned())));
-        Ok(Self { id: id.trim().parse().map_err(|_| refused(&printed))?, cluster })
+        Ok(Self { id: id.trim().parse().map_err(|_| refused(&format!("{printed}{said}")))?, cluster })
     }
 
     pub fn queued(&self) -> Result<Vec<Task>> {
@@ -64,7 +64,7 @@ impl Job {
         let mut pauses = PAUSES_BEFORE_ASKING_AGAIN.into_iter();
         loop {
             match (output_of(&mut squeue)?, pauses.next()) {
-                (Ok(listing), _) => return Ok(listing.lines().filter_map(Task::of).collect()),
+                (Ok((listing, _)), _) => return Ok(listing.lines().filter_map(Task::of).collect()),
                 // It ended long ago.
                 (Err(said), _) if said.contains("Invalid job id") => return Ok(Vec::new()),
                 (Err(_), Some(seconds)) => std::thread::sleep(Duration::from_secs(seconds)),
@@ -90,9 +90,10 @@ impl Task {
     }
 }
 
-/// What it prints, or else its complaint.
-fn output_of(command: &mut Command) -> Result<Result<String, String>> {
+/// Its standard output and error, or if it fails the latter.
+fn output_of(command: &mut Command) -> Result<Result<(String, String), String>> {
     let output = command.output().on_file("start", command.get_program().as_ref())?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
-    Ok(if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) })
+    let (printed, said) = (text(&output.stdout), text(&output.stderr));
+    Ok(if output.status.success() { Ok((printed, said)) } else { Err(said) })
 }

@@ -14,6 +14,7 @@ use crate::spool::Spool;
 
 const LINES: &str = "journal.jsonl";
 const BULK: &str = "journal.bin";
+const CHECKSUM: &str = ",\"line_crc32\":";
 
 pub struct Journal {
     folder: PathBuf,
@@ -39,16 +40,21 @@ impl Journal {
         Ok(Self { folder: folder.to_owned(), lines: lines.into(), bulk })
     }
 
-    /// The entries of this type. A torn line is dropped, and its work is done again.
+    /// The entries of this type. A line that is torn or altered is dropped, and its work is done again.
     pub fn recall<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
         let path = self.folder.join(LINES);
         let bytes = fs::read(&path).on_file("read", &path)?;
-        Ok(bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
+        let lines = bytes.split(|&byte| byte == b'\n').filter_map(|line| str::from_utf8(line).ok());
+        // Lines of format 1 have no checksum.
+        let is_whole = |line: &&str| line.rsplit_once(CHECKSUM).is_none_or(|(open, _)| closed(open) == line.trim_end());
+        Ok(lines.filter(is_whole).filter_map(|line| serde_json::from_str(line).ok()).collect())
     }
 
+    /// `entry` is a struct.
     pub fn remember(&self, entry: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_string(entry).doing("encode a result")?;
         // The line break comes first, so that a torn line can't swallow this one.
-        let line = format!("\n{}", serde_json::to_string(entry).doing("encode a result")?);
+        let line = format!("\n{}", closed(json.strip_suffix('}').expect("an entry is an object")));
         let mut lines = self.lines.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         lines.write_all(line.as_bytes()).on_file("write", &self.folder.join(LINES))
     }
@@ -58,4 +64,9 @@ impl Journal {
         drop(self);
         paths.iter().try_for_each(|path| fs::remove_file(path).on_file("remove", path))
     }
+}
+
+/// Ends an object with the checksum of all that it holds so far.
+fn closed(open: &str) -> String {
+    format!("{open}{CHECKSUM}{}}}", crc32fast::hash(open.as_bytes()))
 }

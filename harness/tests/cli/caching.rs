@@ -53,6 +53,10 @@ fn an_entry_that_is_cut_short_is_built_again_and_clearing_removes_all() {
         }
         assert!(run(&lab, "").contains("is damaged, so it is built again"));
     }
+    for path in builds(&lab).iter().filter(|path| path.extension().is_some()) {
+        fs::write(path, fs::read_to_string(path).unwrap().replace("cannot find", "can't find")).unwrap();
+    }
+    assert_eq!(run(&lab, "").matches("is damaged").count(), 1);
     assert!(!run(&lab, "").contains("damaged"));
 
     let held = size(&lab);

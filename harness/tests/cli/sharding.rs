@@ -122,6 +122,9 @@ fn a_damaged_shard_is_refused_and_mended_by_running_it_again() {
     bytes[3] ^= 1;
     lab.write("s1/journal.bin", bytes).nxlab("merge s1 s2 --out merged").expect(2, &["shard 1/2 is damaged"]);
     lab.nxlab("run experiments/e --shard 1/2 --out s1").expect(0, &["1 of 2 versions are done"]);
+    lab.edit("s2/journal.jsonl", "\"unstable\":0", "\"unstable\":7");
+    lab.nxlab("merge s1 s2 --out merged").expect(2, &["shard 2/2 is damaged"]);
+    lab.nxlab("run experiments/e --shard 2/2 --out s2").expect(0, &["2 of 3 versions are done"]);
     lab.nxlab("merge s1 s2 --out merged").expect(0, &[]);
     assert_same_files(&lab.path("merged"), &lab.run_with("--out whole").folder);
     lab.nxlab("merge whole").expect(2, &["a whole run"]);

@@ -8,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::interruption::wait_until;
-use crate::lab::{Exit, Lab, RIGHT, on_three};
+use crate::lab::{Exit, Lab, REPLIES, RIGHT, on_three};
 use crate::sharding::assert_same_files;
 
 /// Its daemons end with it.
@@ -65,7 +65,15 @@ impl<'a> Cluster<'a> {
         Exit::of(&mut self.command(line)).stdout
     }
 
-    /// Into a folder whose name means something to a shell, and to sbatch.
+    /// Ends nxlab once it has submitted a job that is held. Returns the job's id.
+    fn submit_and_leave(&self) -> String {
+        let mut run = self.nxlab("--partition=short --hold").spawn().unwrap();
+        wait_until("the job is recorded", || self.lab.path(&format!("{OUT}/slurm/jobs.json")).exists());
+        run.kill().and_then(|()| run.wait()).unwrap();
+        self.ask("squeue --noheader --format=%F").trim().to_owned()
+    }
+
+    /// Into a folder whose name means something to a shell.
     fn nxlab(&self, sbatch_options: &str) -> Command {
         let mut command = self.lab.command("run experiments/e --substrates native --slurm --shards 3 --out");
         command.args([OUT, "--"]).args(sbatch_options.split(' '));
@@ -100,16 +108,13 @@ fn a_task_that_is_killed_midway_is_submitted_again_and_the_run_is_the_same() {
     Exit::of(&mut cluster.nxlab("--partition=long")).expect(3, &["sbatch submitted no job", "invalid partition"]);
 
     // A run that is ended leaves its job, and the next waits for that.
-    let mut first = cluster.nxlab("--partition=short --hold").spawn().unwrap();
-    wait_until("the job is recorded", || lab.path(&format!("{OUT}/slurm/jobs.json")).exists());
-    first.kill().and_then(|()| first.wait()).unwrap();
-    let job = cluster.ask("squeue --noheader --format=%F");
+    let job = cluster.submit_and_leave();
     let second = std::thread::scope(|scope| {
         let second = scope.spawn(|| Exit::of(&mut cluster.nxlab("--partition=short")));
-        cluster.ask(&format!("scontrol release {}", job.trim()));
+        cluster.ask(&format!("scontrol release {job}"));
         let journal = lab.path(&format!("{OUT}/slurm/2/journal.jsonl"));
         wait_until("shard 2 is midway", || fs::read_to_string(&journal).is_ok_and(|text| text.contains("rust/2")));
-        cluster.ask(&format!("scancel --signal=KILL --full {}_2", job.trim()));
+        cluster.ask(&format!("scancel --signal=KILL --full {job}_2"));
         second.join().unwrap()
     });
     let said = second.expect(3, &["shards 2 of 3 are missing", "2/3 has not finished", "3 ended, 0 running"]).stderr;
@@ -122,10 +127,25 @@ fn a_task_that_is_killed_midway_is_submitted_again_and_the_run_is_the_same() {
 }
 
 #[test]
+#[ignore = "needs Slurm and munge; .ci/run installs them and runs it"]
+fn shards_that_are_damaged_or_saw_other_files_are_dropped_and_submitted_again() {
+    let lab = Lab::with(&[on_three("return 7;"), RIGHT.to_owned(), "No.".to_owned()]);
+    let cluster = Cluster::start(&lab);
+    let job = cluster.submit_and_leave();
+    lab.edit(REPLIES, "return 7", "return 8");
+    cluster.ask(&format!("scontrol release {job}"));
+    wait_until("the job ends", || cluster.ask("squeue --noheader").is_empty());
+    lab.edit(REPLIES, "return 8", "return 7").write(&format!("{OUT}/slurm/3/manifest.json"), "");
+    Exit::of(&mut cluster.nxlab("--partition=short")).expect(0, &["for shards 1-3 of 3"]);
+    assert_same_files(&lab.path(OUT), &lab.run_with("--substrates native --out whole").folder);
+}
+
+#[test]
 fn slurm_is_refused_before_any_work_without_sbatch_or_with_options_that_nxlab_decides() {
     let lab = Lab::with(&[RIGHT]);
     Exit::of(lab.command("run experiments/e --slurm").env("PATH", "")).expect(3, &["needs `sbatch`", "--shard"]);
     lab.nxlab("run experiments/e --slurm -- --time=5 --array=1-3").expect(2, &["--array", "--shards"]);
+    lab.nxlab("run experiments/e --slurm -- -a1").expect(2, &["-a: "]);
     lab.nxlab("run experiments/e -- --time=5").expect(2, &["--slurm"]);
     assert!(!lab.path("results").exists());
 }
