@@ -88,14 +88,13 @@ impl Cluster {
         }
         submitted.wait(busy.len() + missing.len(), listener)?;
         let failed = take_in(&[])?;
-        let Some((first, error)) = failed.first() else { return Ok(()) };
+        let Some((first, why)) = failed.first() else { return Ok(()) };
         let log = folder.join(format!("{first}.log"));
         let said = fs::read(&log).map(|bytes| String::from_utf8_lossy(&bytes).lines().tail(3).join(" / "));
         let said = said.map_or(format!("there is no {}, so Slurm may not have started it", log.display()), |said| {
             format!("{} ends: {}", log.display(), excerpt(&said, 1000))
         });
-        let (failed, why) = (failed.iter().map(|(number, _)| *number).collect_vec(), error.to_string());
-        let why = why.lines().next().unwrap_or_default();
+        let failed = failed.iter().map(|(number, _)| *number).collect_vec();
         Err(Error::lab(
             format!("shards {} of {of} are missing.\n  {why}\n  {said}", listed(&failed)),
             "mend the cause, if any; running again submits only those, and they go on from where they stopped",
@@ -145,34 +144,36 @@ fn take_in(
     run: &mut RunFolder,
     trials: &mut Trials,
     work: &Work,
-) -> Result<Vec<(usize, Error)>> {
+) -> Result<Vec<(usize, String)>> {
     let mut missing = Vec::new();
     for number in (1..=of).filter(|number| busy.iter().all(|task| task.number != *number)) {
         if work.names_in(Shard { number, of }).all(|name| trials.contains_key(&name)) {
             continue;
         }
         let path = folder.join(number.to_string());
-        let taken = resumable(&path, &run.manifest.plan).and_then(|()| Finished::read(&path));
-        match taken.and_then(|shard| shard.copy_into(run, trials, work)) {
+        if let Some(fault) = clear_unless_resumable(&path, &run.manifest.plan)? {
+            missing.push((number, format!("{}: {fault}", path.display())));
+            continue;
+        }
+        match Finished::read(&path).and_then(|shard| shard.copy_into(run, trials, work)) {
             Ok(()) => fs::remove_dir_all(&path).on_file("remove", &path)?,
-            Err(error @ Error::Input(_)) => missing.push((number, error)),
+            // Without the advice, which is for shards that are run by hand.
+            Err(Error::Input(message)) => missing.push((number, message.lines().take(1).collect())),
             Err(error) => return Err(error),
         }
     }
     Ok(missing)
 }
 
-/// Removes a shard that no task could resume, so that the next starts afresh.
-fn resumable(path: &Path, plan: &Plan) -> Result<()> {
-    let changes = Manifest::read(path).map(|found| found.map(|manifest| manifest.plan.changes_in_common(plan)));
-    let fault = match changes {
-        Ok(None) => return Err(Error::input(path.display(), "its task didn't get as far as a version", "see sacct")),
-        Ok(Some(changes)) if changes.is_empty() => return Ok(()),
+/// Says why no task could resume a shard, if so, and removes what there is of it.
+fn clear_unless_resumable(path: &Path, plan: &Plan) -> Result<Option<String>> {
+    let fault = match Manifest::read(path).map(|found| found.map(|it| it.plan.changes_in_common(plan))) {
+        Ok(None) => return Ok(Some("its task didn't get as far as a version".to_owned())),
+        Ok(Some(changes)) if changes.is_empty() => return Ok(None),
         Ok(Some(changes)) => format!("it was dropped, since these differed for its task: {}", changes.join(", ")),
         Err(_) => "it was dropped, since its manifest is damaged".to_owned(),
     };
-    fs::remove_dir_all(path).on_file("remove", path)?;
-    Err(Error::input(path.display(), fault, "run it again"))
+    fs::remove_dir_all(path).on_file("remove", path).map(|()| Some(fault))
 }
 
 impl Submissions {
