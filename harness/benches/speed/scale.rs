@@ -59,7 +59,7 @@ pub fn again(runs: &Runs) {
         let experiment = concat!(env!("CARGO_MANIFEST_DIR"), "/experiments/nx");
         Usage::of(runs.lab.command(&format!("run --jobs 2 --out {out}")).arg(experiment))
     };
-    report("`experiments/nx`, cold cache", nx("cold"), "");
+    report("`experiments/nx`, the first time", nx("first"), "");
     let again = nx("again");
     report("`experiments/nx` again", again, &verdict("5 s", again.seconds <= 5.0));
 }
