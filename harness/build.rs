@@ -1,7 +1,8 @@
 fn main() {
     // `include_dir!` does not tell cargo which folders it embeds.
-    println!("cargo::rerun-if-changed=targets");
-    println!("cargo::rerun-if-changed=generators");
+    for folder in ["targets", "generators", "experiments/nx", "docs", "examples"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
     // The versions that the fuzzer loads find libFuzzer's hooks in it.
     let exports = ["__sanitizer_cov_*", "__sancov_*", "__wrap_*", "memcmp", "bcmp"];
     let exports = exports.map(|symbol| format!("--export-dynamic-symbol={symbol}"));

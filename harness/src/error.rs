@@ -33,6 +33,14 @@ impl Error {
         Self::Lab(format!("{fault}\n  help: {advice}"))
     }
 
+    /// For a caller that lacks the `flag` which the advice may name.
+    pub fn in_place_of_advice_on(self, flag: &str, advice: &str) -> Self {
+        match self.to_string().rsplit_once("\n  help: ") {
+            Some((fault, usual)) if usual.contains(flag) => Self::Input(format!("{fault}\n  help: {advice}")),
+            _ => self,
+        }
+    }
+
     pub fn exit(&self) -> Exit {
         match self {
             Self::Input(_) => Exit::BadInput,

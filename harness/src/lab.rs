@@ -9,8 +9,8 @@ use crate::error::{Doing, Error, Result};
 use crate::files::{folder_of, sha256};
 use crate::text::{Text, nearest};
 
-static TARGETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/targets");
-static GENERATORS: Dir = include_dir!("$CARGO_MANIFEST_DIR/generators");
+pub static TARGETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/targets");
+pub static GENERATORS: Dir = include_dir!("$CARGO_MANIFEST_DIR/generators");
 
 pub struct Lab {
     pub root: PathBuf,

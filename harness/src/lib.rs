@@ -27,6 +27,7 @@ mod record;
 mod report;
 mod revival;
 mod sandbox;
+mod scaffold;
 mod spool;
 mod study;
 mod substrate;

@@ -27,10 +27,8 @@ pub struct Attempts<'a> {
 }
 
 impl Attempt<'_> {
-    /// The `version` column. Names hold no `/`.
     pub fn name(&self) -> String {
-        let slot = &self.prompt.slot;
-        format!("{}/{}/{}/{}", slot.problem, self.generator.name, slot.language, slot.sample)
+        self.prompt.slot.version_by(&self.generator.name)
     }
 }
 

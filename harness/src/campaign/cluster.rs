@@ -122,7 +122,7 @@ impl Cluster {
             shlex::bytes::try_join(words.map(OsStrExt::as_bytes)).doing("write the job's script")
         };
         let script = [
-            b"#!/bin/sh\nexport NXLAB_CACHE=".to_vec(),
+            b"#!/bin/sh\nexport NXLAB_PROGRESS=1 NXLAB_CACHE=".to_vec(),
             quoted(&mut [cache.as_os_str()].into_iter())?,
             b"\nexec ".to_vec(),
             quoted(&mut [program.as_os_str()].into_iter().chain(self.arguments.iter().map(AsRef::as_ref)))?,

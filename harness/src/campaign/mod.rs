@@ -27,7 +27,7 @@ use crate::battery::Battery;
 use crate::error::Result;
 use crate::event::Listener;
 use crate::experiment::Experiment;
-use crate::record::{Plan, Provenance, Record, RunFolder, Shard};
+use crate::record::{Plan, Provenance, Record, RunFolder, Shard, Source};
 use crate::substrate::{Bench, Setup};
 use crate::workers::on_workers;
 
@@ -51,6 +51,8 @@ pub struct Campaign {
     pub folder: RunFolder,
     pub record: Record,
     pub trials: Vec<Trial>,
+    /// For each trial.
+    pub sources: Vec<Source>,
     pub warnings: Vec<String>,
 }
 
@@ -78,7 +80,8 @@ pub fn run(
         let trials = work.complete(trials, bench, &folder.journal, listener)?;
         let (record, doubts) = assemble::assemble(work, &trials, &folder.journal.bulk, &folder.path, listener)?;
         warnings.extend(doubts.into_iter().chain(dead_through_time_outs(&trials)));
-        let mut campaign = Campaign { folder, record, trials, warnings };
+        let sources = work.versions().zip(&trials).map(|((_, attempt), trial)| trial.source(attempt)).collect();
+        let mut campaign = Campaign { folder, record, trials, sources, warnings };
         sequel(&mut campaign, bench, &work.batteries).map(|()| campaign)
     })
 }

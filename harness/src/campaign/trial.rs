@@ -10,7 +10,7 @@ use super::attempts::Attempt;
 use super::facts::{Exam, Facts};
 use crate::error::Result;
 use crate::language::{Cause, Death, Rejection};
-use crate::record::Journal;
+use crate::record::{Journal, Source};
 use crate::substrate::Bench;
 
 /// One line of the journal.
@@ -47,6 +47,15 @@ impl Trial {
         trial.death = trial.examine(attempt, exam, bench)?;
         trial.seconds = start.elapsed().as_secs_f64();
         Ok(trial)
+    }
+
+    pub fn source(&self, attempt: &Attempt) -> Source {
+        Source {
+            version: self.version.clone(),
+            code: self.code.clone(),
+            errors: self.rejection.clone().map(|rejection| rejection.errors),
+            reply: Some(attempt.reply.reply.clone()),
+        }
     }
 
     fn examine(&mut self, attempt: &Attempt, exam: Exam, bench: &Bench) -> Result<Option<Death>> {

@@ -6,14 +6,16 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::reporting::Reporting;
-use super::{print, read_matrix};
+use super::{print, read_whole_matrix, warn};
 use crate::error::{Doing, Error, Exit, Result};
 use crate::experiment::{UNIT_SIZES, USUAL_SEED, USUAL_UNIT_SIZE};
-use crate::record::{Choices, Constants, Manifest, Matrix, USES, numbered_folder, write_analysis};
-use crate::report::Report;
+use crate::record::{
+    Choices, Constants, Dossier, Manifest, Matrix, USES, USUAL_EXHIBITS, is_foreign, numbered_folder, write_analysis,
+};
+use crate::report::{Backing, PAGE, Report};
 use crate::text::{excerpt, nearest};
 
-/// Make tables and plots from a versions.csv and a failures.csv, ours or anyone's
+/// Make tables, plots and a report page from a versions.csv and a failures.csv, ours or anyone's
 #[derive(clap::Args)]
 #[command(after_help = "On a run folder, the defaults are that run's own.")]
 pub struct Analyze {
@@ -45,38 +47,42 @@ fn unit_size(text: &str) -> Result<usize, String> {
 
 impl Analyze {
     pub fn execute(self) -> Result<Exit> {
-        let (mut matrix, manifest) = read_matrix(&self.dir)?;
-        if manifest.is_some() {
-            matrix = matrix.with_further_tables(&self.dir)?;
-        }
+        let (matrix, manifest) = read_whole_matrix(&self.dir)?;
         let source = self.dir.canonicalize().on_file("open", &self.dir)?;
         let folder_name = source.file_name().unwrap_or_default().to_string_lossy();
         let title = manifest.as_ref().map_or(&*folder_name, |manifest| &manifest.plan.experiment);
         let choices = self.choices(&matrix, manifest.as_ref())?;
         let report = Report::new(&matrix, &choices)?;
-        let files = report.files(title, &self.reporting.formats())?;
+        let lacking = choices.by.iter().flatten().filter(|column| matrix.versions.column(column).is_none());
+        let lacking =
+            lacking.map(|column| format!("versions.csv has no column `{column}`, so it is empty in every row"));
+        let mut warnings = matrix.warnings.iter().cloned().chain(lacking).collect_vec();
+        let of_the_run = manifest.iter().flat_map(|manifest| &manifest.warnings);
+        let backing = Backing {
+            dossiers: &Dossier::read(&self.dir, manifest.as_ref(), &matrix, &matrix.entries, USUAL_EXHIBITS)?,
+            warnings: &of_the_run.chain(&warnings).cloned().collect_vec(),
+        };
+        let files = report.files(title, &backing, &self.reporting.formats())?;
 
         let numbered = || numbered_folder(Path::new("results/scratch"), &format!("{folder_name}-analysis"));
         let out = self.out.map_or_else(numbered, Ok)?;
         let is_in_place = out.canonicalize().is_ok_and(|out| out == source);
-        write_analysis(
-            &out,
-            &choices,
-            &files,
-            if is_in_place { &["versions.csv", "failures.csv", "answers.csv", USES] } else { &[] },
-        )?;
+        let mut users =
+            if is_in_place { vec!["versions.csv", "failures.csv", "answers.csv", USES] } else { Vec::new() };
+        // A common name, which other programs write too.
+        if is_foreign(&out, PAGE)? {
+            users.push(PAGE);
+            warnings.push(format!("{} is not nxlab's, so it is kept and no page is written", out.join(PAGE).display()));
+        }
+        write_analysis(&out, &choices, &files, &users)?;
 
-        let lacking = choices.by.iter().flatten().filter(|column| matrix.versions.column(column).is_none());
-        let lacking =
-            lacking.map(|column| format!("versions.csv has no column `{column}`, so it is empty in every row"));
-        let warnings = matrix.warnings.iter().cloned().chain(lacking).collect_vec();
-        warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        warnings.iter().for_each(warn);
         if self.json {
             let mut printed = report.json();
             printed.extend([("out".into(), json!(out.to_string_lossy())), ("warnings".into(), json!(warnings))]);
             print(json!(printed))?;
         } else {
-            print(format_args!("{}\n\nThe tables and plots are in {}", report.summary(), out.display()))?;
+            print(format_args!("{}\n\nThe tables, plots and {PAGE} are in {}", report.summary(), out.display()))?;
         }
         Ok(Exit::Done)
     }

@@ -56,7 +56,7 @@ impl Check {
         } else {
             print(outlook::text(&experiment, &targets, &supplies, &widths))?;
         }
-        faults.iter().for_each(|fault| eprintln!("error: {fault}"));
+        faults.iter().for_each(super::complain);
         Ok(if passed { Exit::Done } else { Exit::CheckFailed })
     }
 

@@ -31,10 +31,10 @@ impl Compare {
     pub fn execute(self) -> Result<Exit> {
         let ((baseline, old), (run, new)) = (read_matrix(&self.baseline)?, read_matrix(&self.run)?);
         self.check_models(&baseline)?;
-        baseline.warnings.iter().chain(&run.warnings).for_each(|warning| eprintln!("warning: {warning}"));
+        baseline.warnings.iter().chain(&run.warnings).for_each(super::warn);
         let changes = old.zip(new).map(|(old, new)| old.plan.other_task_in(&new.plan));
         if changes.is_none() {
-            eprintln!("warning: without two manifests, equal numbers of inputs are taken to be the same inputs");
+            super::warn("without two manifests, equal numbers of inputs are taken to be the same inputs");
         }
         let outcome = match changes.filter(|changes| !changes.is_empty()) {
             Some(changes) => Err(vec![format!("these differ: {}", changes.join(", "))]),

@@ -12,8 +12,8 @@ use crate::event::Event;
 use crate::experiment::Experiment;
 use crate::hunt::{Pool, fuzz_survivors};
 use crate::practice::try_practices;
-use crate::record::{Constants, Matrix};
-use crate::report::{Report, save_files, trial_files};
+use crate::record::{Constants, Dossier, Matrix};
+use crate::report::{Backing, PAGE, Report, save_files, trial_files};
 
 #[derive(clap::Args)]
 pub struct Finishing {
@@ -40,13 +40,14 @@ impl Finishing {
             if self.practices { try_practices(campaign, bench, batteries, None, listener) } else { Ok(()) }
         };
         let campaign = campaign::run(experiment, options, venue, sequel, listener)?;
-        let Campaign { mut folder, mut record, trials, warnings } = campaign;
+        let Campaign { mut folder, mut record, trials, sources, warnings } = campaign;
         folder.manifest.constants = self.reporting.constants(Constants::default());
         let (matrix, choices, formats) =
             (Matrix::of(&mut record)?, folder.manifest.choices(), self.reporting.formats());
         let report = Report::new(&matrix, &choices)?;
-        report.save(&folder.path, &experiment.name, &formats)?;
-        save_files(&folder.path, &trial_files(&trials, &record, &formats)?)?;
+        save_files(&folder.path, &trial_files(&trials, &sources, &record, &formats)?)?;
+        let backing = Backing { dossiers: &Dossier::of_run(&record, &matrix, sources), warnings: &warnings };
+        report.save(&folder.path, &experiment.name, &backing, &formats)?;
         warnings.iter().for_each(|warning| listener(Event::Warning(warning)));
         let out = folder.finish(report.tables().map(|table| table.name.clone()).collect(), warnings.clone())?;
         progress.clear();
@@ -55,7 +56,11 @@ impl Finishing {
             printed.extend([("out".into(), json!(out.to_string_lossy())), ("warnings".into(), json!(warnings))]);
             print(json!(printed))?;
         } else {
-            print(format_args!("{}\n\nThe run is in {}", report.summary(), out.display()))?;
+            print(format_args!(
+                "{}\n\nOpen {PAGE} for the plots and each version. The run is in {}",
+                report.summary(),
+                out.display()
+            ))?;
         }
         Ok(Exit::Done)
     }

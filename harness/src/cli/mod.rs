@@ -4,31 +4,38 @@ mod analyze;
 mod cache;
 mod check;
 mod compare;
+mod completions;
 mod contest;
 mod corpus;
 mod diff;
 mod doctor;
+mod examples;
 mod finishing;
 mod fuzz;
 mod gate;
 mod health;
 mod hunting;
 mod import;
+mod init;
 mod machine;
 mod merge;
+mod new;
 mod portfolio;
 mod progress;
 mod prompts;
 mod reporting;
 mod run;
+mod show;
 mod source;
 mod spending;
 mod verify;
 
+use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use clap::{Parser, Subcommand};
+use anstyle::AnsiColor;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::{Doing, Error, Exit, Result};
 use crate::hunt::fuzzer;
@@ -47,9 +54,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Init),
+    New(new::New),
     Run(run::Run),
     Merge(merge::Merge),
     Analyze(analyze::Analyze),
+    Show(show::Show),
     Verify(verify::Verify),
     Compare(compare::Compare),
     Diff(diff::Diff),
@@ -64,6 +74,11 @@ enum Command {
     Check(check::Check),
     Doctor(doctor::Doctor),
     Cache(cache::Cache),
+    Completions(completions::Completions),
+}
+
+fn interface() -> clap::Command {
+    examples::with_examples(Arguments::command())
 }
 
 pub fn main() -> Exit {
@@ -79,10 +94,14 @@ pub fn main() -> Exit {
         // SAFETY: ends the process without running exit handlers under the other threads' feet.
         unsafe { libc::_exit(Exit::Interrupted as i32) }
     });
-    let outcome = match Arguments::parse().command {
+    let arguments = Arguments::from_arg_matches(&interface().get_matches()).unwrap_or_else(|error| error.exit());
+    let outcome = match arguments.command {
+        Command::Init(command) => command.execute(),
+        Command::New(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Merge(command) => command.execute(),
         Command::Analyze(command) => command.execute(),
+        Command::Show(command) => command.execute(),
         Command::Verify(command) => command.execute(),
         Command::Compare(command) => command.execute(),
         Command::Diff(command) => command.execute(),
@@ -97,9 +116,10 @@ pub fn main() -> Exit {
         Command::Check(command) => command.execute(),
         Command::Doctor(command) => command.execute(),
         Command::Cache(command) => command.execute(),
+        Command::Completions(command) => command.execute(),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("error: {error}");
+        complain(&error);
         error.exit()
     })
 }
@@ -108,6 +128,12 @@ pub fn main() -> Exit {
 fn read_matrix(folder: &Path) -> Result<(Matrix, Option<Manifest>)> {
     let manifest = if Manifest::is_in(folder) { Manifest::of_finished_run(folder)? } else { None };
     Ok((Matrix::read(folder)?, manifest))
+}
+
+/// The same, with a run's further facts.
+fn read_whole_matrix(folder: &Path) -> Result<(Matrix, Option<Manifest>)> {
+    let (matrix, manifest) = read_matrix(folder)?;
+    Ok((if manifest.is_some() { matrix.with_further_tables(folder)? } else { matrix }, manifest))
 }
 
 fn json_flag(flag: &str, text: &str, advice: &str) -> Result<serde_json::Value> {
@@ -123,8 +149,22 @@ fn reason(text: &str) -> Result<String, &'static str> {
     }
 }
 
+fn warn(text: impl Display) {
+    remark("warning", AnsiColor::Yellow, text);
+}
+
+fn complain(text: impl Display) {
+    remark("error", AnsiColor::Red, text);
+}
+
+/// The stream drops the colour off a terminal, and under `NO_COLOR`.
+fn remark(kind: &str, colour: AnsiColor, text: impl Display) {
+    let style = colour.on_default().bold();
+    anstream::eprintln!("{style}{kind}:{style:#} {text}");
+}
+
 /// Prints a result. A reader that stops early, such as `head`, is no error.
-fn print(text: impl std::fmt::Display) -> Result<()> {
+fn print(text: impl Display) -> Result<()> {
     match writeln!(std::io::stdout(), "{text}") {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.doing("write to standard output"),

@@ -1,4 +1,5 @@
-//! Shows events on stderr: a bar on a terminal, and one line for each stage elsewhere.
+//! Shows events on stderr: a bar on a terminal. Elsewhere only notices and warnings, unless `NXLAB_PROGRESS` asks for
+//! a line for each stage.
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -15,7 +16,11 @@ impl Progress {
     pub fn show(&self, event: Event) {
         let bar = &self.0;
         match event {
-            Event::Stage { name, steps } if bar.is_hidden() => eprintln!("{name} ({steps})"),
+            Event::Stage { name, steps } if bar.is_hidden() => {
+                if std::env::var_os("NXLAB_PROGRESS").is_some_and(|value| !value.is_empty() && value != "0") {
+                    eprintln!("{name} ({steps})");
+                }
+            }
             Event::Stage { name, steps } => {
                 bar.reset();
                 bar.set_length(steps as u64);
@@ -24,7 +29,7 @@ impl Progress {
             }
             Event::Step => bar.inc(1),
             Event::Notice(text) => bar.suspend(|| eprintln!("{text}")),
-            Event::Warning(text) => bar.suspend(|| eprintln!("warning: {text}")),
+            Event::Warning(text) => bar.suspend(|| super::warn(text)),
         }
     }
 

@@ -77,7 +77,7 @@ fn read_reply_file(path: &Path) -> Result<(String, Reply)> {
     })?;
     let reply = Reply {
         problem: problem.to_owned(),
-        language: language.to_owned(),
+        language: language.to_lowercase(),
         sample,
         reply: decode(&place, &read_bytes(path)?.ok_or_else(|| no_such_file(path))?)?,
         prompt: Text::read(&path.with_file_name(format!("{stem}{PROMPT_SUFFIX}")))?.map(|text| text.content),

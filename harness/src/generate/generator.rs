@@ -70,6 +70,7 @@ pub struct Prices {
 pub struct Sampling {
     pub model: Option<String>,
     pub temperature: Option<f64>,
+    #[serde(default, deserialize_with = "crate::text::tidily")]
     pub max_tokens: Option<u32>,
 }
 

@@ -11,11 +11,18 @@ use crate::problem::Problem;
 use crate::text::Text;
 
 /// One attempt's place among a generator's replies.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Slot {
     pub problem: String,
     pub language: String,
     pub sample: u32,
+}
+
+impl Slot {
+    /// The `version` column. Names hold no `/`.
+    pub fn version_by(&self, model: &str) -> String {
+        format!("{}/{model}/{}/{}", self.problem, self.language, self.sample)
+    }
 }
 
 impl fmt::Display for Slot {

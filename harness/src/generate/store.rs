@@ -13,7 +13,7 @@ use super::{Generator, Prompt, Sampling, Slot};
 use crate::error::{Doing, Error, Result};
 use crate::files::{lock, open_for_appending, write_whole};
 use crate::language::{Cause, Code, Death, Ending, Language};
-use crate::text::{Text, json_line, read_bytes};
+use crate::text::{Text, json_line, read_bytes, tidily};
 
 const FORMAT: u32 = 1;
 const MANUAL: &str = "docs/generators.md";
@@ -33,9 +33,12 @@ pub enum Finish {
 #[serde(deny_unknown_fields)]
 pub struct Reply {
     pub problem: String,
+    #[serde(deserialize_with = "tidily")]
     pub language: String,
+    #[serde(deserialize_with = "tidily")]
     pub sample: u32,
     pub reply: String,
+    #[serde(default, deserialize_with = "tidily")]
     pub finish: Option<Finish>,
     pub framing: Option<String>,
     pub prompt_hash: Option<String>,
@@ -43,12 +46,18 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prompt: Option<String>,
     pub settings: Option<Sampling>,
+    #[serde(default, deserialize_with = "tidily")]
     pub seed: Option<u32>,
+    #[serde(default, deserialize_with = "tidily")]
     pub input_tokens: Option<u64>,
+    #[serde(default, deserialize_with = "tidily")]
     pub output_tokens: Option<u64>,
+    #[serde(default, deserialize_with = "tidily")]
     pub seconds: Option<f64>,
+    #[serde(default, deserialize_with = "tidily")]
     pub cost: Option<f64>,
     /// Absent means 1.
+    #[serde(default, deserialize_with = "tidily")]
     pub format: Option<u32>,
 }
 
@@ -85,6 +94,7 @@ impl Reply {
     pub fn parse(place: &str, line: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Stamp {
+            #[serde(deserialize_with = "tidily")]
             format: u32,
         }
         if let Ok(Stamp { format: format @ 2.. }) = serde_json::from_str(line) {

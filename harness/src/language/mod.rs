@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 pub use death::{Cause, Death};
 pub use function::{Adapter, Function, Head};
 pub use python::exact;
-pub use rejection::Rejection;
+pub use rejection::{CompilerError, Rejection};
 pub use reply::{Ending, without_reasoning};
 pub use rust::{Builder, Product, without_inline_tests};
 pub use script::{Engine, Guest, Interpreter, job};

@@ -80,9 +80,7 @@ pub fn signature_and_domain(text: &Text, file: &ProblemFile) -> Result<(Signatur
 
 fn identifier(text: &Text, spelt: &Spanned<String>) -> Result<String> {
     let name = spelt.get_ref();
-    if name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    {
+    if Signature::is_an_identifier(name) {
         return Ok(name.clone());
     }
     Err(Error::input(

@@ -10,6 +10,11 @@ pub struct Signature {
 }
 
 impl Signature {
+    pub fn is_an_identifier(name: &str) -> bool {
+        name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    }
+
     /// The type of one input: a tuple of the arguments.
     pub fn input_type(&self) -> Type {
         Type::Tuple(self.arguments.iter().map(|(_, of)| of.clone()).collect())

@@ -77,6 +77,11 @@ pub fn write_analysis(
     files.iter().try_for_each(|(name, bytes)| write_whole(&folder.join(name), bytes))
 }
 
+/// Whether `folder` has a file of this name that no earlier analysis wrote.
+pub fn is_foreign(folder: &Path, name: &str) -> Result<bool> {
+    Ok(folder.join(name).exists() && !earlier_files(folder)?.contains(&name.into()))
+}
+
 fn earlier_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let Some(text) = Text::read(&folder.join(FILE))? else {
         return Ok(Vec::new());

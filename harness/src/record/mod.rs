@@ -2,6 +2,8 @@
 
 mod analysis;
 mod constants;
+mod dossier;
+mod exhibits;
 mod facts;
 mod folder;
 mod journal;
@@ -9,6 +11,7 @@ mod manifest;
 mod matrix;
 mod saved;
 mod shard;
+mod sources;
 mod uses;
 
 use std::rc::Rc;
@@ -17,8 +20,10 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use serde::Serialize;
 
-pub use analysis::{Choices, numbered_folder, write_analysis};
+pub use analysis::{Choices, is_foreign, numbered_folder, write_analysis};
 pub use constants::Constants;
+pub use dossier::Dossier;
+pub use exhibits::{Exhibit, Inputs, USUAL_EXHIBITS};
 pub use facts::{FALLS, divergence_rows, failure_rows, input_rows};
 pub use folder::RunFolder;
 pub use journal::Journal;
@@ -26,6 +31,7 @@ pub use manifest::{BatteryFacts, FuzzFacts, Manifest, Plan, Provenance, differin
 pub use matrix::{Entry, Matrix, Miss, Rule, tidy};
 pub use saved::saved_inputs;
 pub use shard::Shard;
+pub use sources::{SOURCES, Source};
 pub use uses::{Practice, USES, Use, WITNESSES, Workshop};
 
 use crate::files::sha256;
@@ -71,8 +77,10 @@ pub struct Version {
     pub fell_to_the_fuzzer: Option<bool>,
     pub failures: Failures,
     pub failure_rows: Vec<Extent>,
+    pub smallest_failures: Vec<Exhibit>,
     pub divergences: usize,
     pub divergence_rows: Vec<Extent>,
+    pub smallest_divergences: Vec<Exhibit>,
     /// Inputs on which one substrate answered and the other hit a limit. `None` with one substrate.
     pub limits: Option<usize>,
     /// Inputs whose answer changed when they were run in another order.

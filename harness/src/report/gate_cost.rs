@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::prose::{aligned, digits};
-use super::{Formats, Product, plots, table_files};
+use super::prose::{aligned, counted, digits};
+use super::{Formats, Product, plots, study_files};
 use crate::error::Result;
 use crate::ratchet::Mode;
 use crate::table::{Builder, word};
@@ -64,10 +64,23 @@ pub fn product(timings: &[Timing], problem: &str, formats: &Formats) -> Result<P
         .column("largest_corpus", |curve| curve.room().map(|(size, _)| size))
         .column("is_a_lower_bound", |curve| curve.room().map(|(_, is_reached)| (!is_reached).to_string()))
         .finish();
+    let plots = plots::of_gate_cost(&curves, problem, formats.plot_size)?;
     let files =
-        [table_files([&work, &seconds, &budget], formats)?, plots::of_gate_cost(&curves, problem, formats.plot_size)?]
-            .concat();
+        study_files("What the gate costs", findings(timings), &[work.clone(), seconds, budget], plots, formats)?;
     Ok(Product { tables: vec![work], files, summary: summary(&curves) })
+}
+
+fn findings(timings: &[Timing]) -> Vec<String> {
+    let slowest = |arm: &String| {
+        let run = timings.iter().filter(|it| it.arm == *arm).max_by(|a, b| a.seconds.total_cmp(&b.seconds))?;
+        let (seconds, target) = (digits(run.seconds, 2), run.mode.target_seconds());
+        let (candidates, checks) = (counted(run.k, "candidate"), counted(run.corpus, "check"));
+        Some(format!(
+            "In the arm {arm}, the slowest run took {seconds} s, with {candidates} and {checks}. The target is {target} s."
+        ))
+    };
+    let caution = "Each time is from one run on one machine, so it has no interval.".to_owned();
+    timings.iter().map(|it| &it.arm).unique().filter_map(slowest).chain([caution]).collect()
 }
 
 fn summary(curves: &[Curve]) -> String {

@@ -2,14 +2,17 @@
 
 use itertools::Itertools;
 
-use super::prose::aligned;
+use super::prose::{aligned, counted, percent};
 use super::tables::Estimates;
 use super::validation::with_interval;
-use super::{Formats, Product, health, plots, table_files};
+use super::{Formats, Product, health, plots, study_files};
 use crate::error::Result;
 use crate::measure::{Escapes, Gated};
 use crate::ratchet::health::Health;
 use crate::table::Builder;
+
+const METHOD: &str = "An escape fails an input that no gate saw. Differences are shares of changes, with 95% \
+                      intervals over resampled problems.";
 
 pub fn product(changes: &[Gated], arms: &[Escapes], healths: &[(&str, Health)], formats: &Formats) -> Result<Product> {
     let each = Builder::new("changes.csv", changes)
@@ -41,9 +44,20 @@ pub fn product(changes: &[Gated], arms: &[Escapes], healths: &[(&str, Health)], 
     let tables = vec![each.finish(), totals.finish()];
     let reports =
         healths.iter().map(|(arm, own)| (format!("health/{arm}.txt"), (health::text(own) + "\n").into_bytes()));
-    let files =
-        [table_files(&tables, formats)?, plots::of_escapes(arms, formats.plot_size)?, reports.collect()].concat();
+    let plots = plots::of_escapes(arms, formats.plot_size)?;
+    let findings = arms.iter().map(finding).chain([METHOD.to_owned()]).collect();
+    let mut files = study_files("Whether the gate pays", findings, &tables, plots, formats)?;
+    files.extend(reports);
     Ok(Product { tables, files, summary: summary(arms) })
+}
+
+fn finding(arm: &Escapes) -> String {
+    let (escaped, changes) = (arm.count(|it| it.escaped), counted(arm.changes.len(), "change"));
+    let share = arm.share(|it| it.escaped).map_or(String::new(), |share| format!(", or {}", percent(share)));
+    let against = arm.against.zip(arm.more_escapes).map_or(String::new(), |(other, difference)| {
+        format!(" The difference from {other} is {}.", with_interval(Some(difference)))
+    });
+    format!("In the arm {}, a fault escapes in {escaped} of {changes}{share}.{against}", arm.arm)
 }
 
 fn summary(arms: &[Escapes]) -> String {
@@ -56,8 +70,5 @@ fn summary(arms: &[Escapes]) -> String {
         names.into_iter().chain(counts.map(|holds| arm.count(holds).to_string())).chain([difference]).collect_vec()
     };
     let table = aligned(2, [head.map(str::to_owned).into()].into_iter().chain(arms.iter().map(row)));
-    format!(
-        "{table}\n\nAn escape fails an input that no gate saw. Differences are shares of changes, with 95% \
-         intervals over resampled problems."
-    )
+    format!("{table}\n\n{METHOD}")
 }

@@ -1,14 +1,16 @@
-//! Tables, plots and the terminal summary, all read from one typed result.
+//! Tables, plots, the page and the terminal summary, all read from one typed result.
 
 mod comparison;
 pub mod contest;
 pub mod corpus;
+mod dossier;
 mod findings;
 mod gate;
 pub mod gate_cost;
 pub mod gate_payoff;
 pub mod health;
 pub mod outlook;
+mod page;
 mod plots;
 mod portfolio;
 mod prose;
@@ -24,8 +26,10 @@ use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 pub use comparison::Comparison;
+pub use dossier::Account;
 pub use findings::Findings;
 pub use gate::Verdict;
+pub use page::{Backing, PAGE};
 pub use plots::PlotSize;
 pub use portfolio::Advice;
 pub use prose::aligned;
@@ -34,7 +38,7 @@ use study::Study;
 use crate::campaign::Trial;
 use crate::error::{Error, Result};
 use crate::files::write_whole;
-use crate::record::{Choices, Matrix, Record};
+use crate::record::{Choices, Matrix, Record, SOURCES, Source};
 use crate::table::{Builder, Table};
 
 /// A path within a folder, and its bytes.
@@ -43,7 +47,7 @@ pub type File = (String, Vec<u8>);
 /// What a study gives.
 pub struct Product {
     pub tables: Vec<Table>,
-    /// The tables, and the plots.
+    /// The tables, the plots and the page.
     pub files: Vec<File>,
     pub summary: String,
 }
@@ -105,18 +109,24 @@ impl<'a> Report<'a> {
         self.tables().take_while_inclusive(|table| table.name != last_table).map(older).collect()
     }
 
-    /// The tables and the plots. `title` names the study.
-    pub fn files(&self, title: &str, formats: &Formats) -> Result<Vec<File>> {
-        let (tables, plots) =
-            rayon::join(|| table_files(self.tables(), formats), || plots::all(&self.study, title, formats.plot_size));
-        Ok([tables?, plots?].concat())
+    /// The tables, the plots and the page. `title` names the study.
+    pub fn files(&self, title: &str, backing: &Backing, formats: &Formats) -> Result<Vec<File>> {
+        let (tables, pictures) =
+            rayon::join(|| table_files(self.tables(), formats), || self.plots_and_page(title, backing, formats));
+        Ok([tables?, pictures?].concat())
     }
 
     /// Writes the same files without holding them.
-    pub fn save(&self, folder: &Path, title: &str, formats: &Formats) -> Result<()> {
+    pub fn save(&self, folder: &Path, title: &str, backing: &Backing, formats: &Formats) -> Result<()> {
         let tables = || self.tables().par_bridge().try_for_each(|table| table.save(folder, formats.parquet));
-        let (tables, plots) = rayon::join(tables, || plots::all(&self.study, title, formats.plot_size));
-        tables.and(save_files(folder, &plots?))
+        let (tables, pictures) = rayon::join(tables, || self.plots_and_page(title, backing, formats));
+        tables.and(save_files(folder, &pictures?))
+    }
+
+    fn plots_and_page(&self, title: &str, backing: &Backing, formats: &Formats) -> Result<Vec<File>> {
+        let mut files = plots::all(&self.study, title, formats.plot_size)?;
+        files.push(page::of_matrix(&self.study, &self.derived, title, backing, &files)?);
+        Ok(files)
     }
 
     pub fn summary(&self) -> String {
@@ -138,18 +148,27 @@ pub fn json_of(tables: &[Table]) -> Map<String, Value> {
 }
 
 /// What only a run knows, and `verify` doesn't compare.
-pub fn trial_files(trials: &[Trial], record: &Record, formats: &Formats) -> Result<Vec<File>> {
+pub fn trial_files(trials: &[Trial], sources: &[Source], record: &Record, formats: &Formats) -> Result<Vec<File>> {
     let timings = Builder::new("timings.csv", trials)
         .column("version", |trial| &trial.version)
         .column("seconds", |trial| (trial.seconds * 1000.0).round() / 1000.0)
         .finish();
-    let code = trials.iter().map(|trial| {
-        let errors = trial.rejection.as_ref().map(|rejection| &rejection.errors);
-        format!("{}\n", json!({"version": trial.version, "code": trial.code, "errors": errors}))
-    });
+    let code = sources.iter().map(|source| format!("{}\n", json!(source)));
     let mut files = table_files([&timings].into_iter().chain(&tables::practice_timings(record)), formats)?;
-    files.push(("code.jsonl".to_owned(), code.collect::<String>().into_bytes()));
+    files.push((SOURCES.to_owned(), code.collect::<String>().into_bytes()));
     Ok(files)
+}
+
+/// Every file of a study of a finished run.
+fn study_files(
+    title: &str,
+    findings: Vec<String>,
+    tables: &[Table],
+    plots: Vec<File>,
+    formats: &Formats,
+) -> Result<Vec<File>> {
+    let page = page::of_study(title, findings, tables, &plots)?;
+    Ok([table_files(tables, formats)?, plots, vec![page]].concat())
 }
 
 fn table_files<'t>(tables: impl IntoIterator<Item = &'t Table>, formats: &Formats) -> Result<Vec<File>> {

@@ -27,12 +27,21 @@ pub fn digits(figure: f64, significant: usize) -> String {
 /// Two significant digits, rounded outwards, so that it never looks narrower than it is.
 pub fn interval(estimate: Estimate) -> String {
     let outwards = |end: f64, round: fn(f64) -> f64| {
+        if end == f64::INFINITY {
+            return "∞".to_owned();
+        }
         let unit = if end == 0.0 { 1.0 } else { 10_f64.powf(end.abs().log10().floor() - 1.0) };
         digits(round(end / unit) * unit, 2)
     };
     let lo = outwards(estimate.lo, |end| (end + 1e-9).floor());
     let hi = outwards(estimate.hi, |end| (end - 1e-9).ceil());
     if estimate.lo < 0.0 { format!("{lo} to {hi}") } else { format!("{lo}–{hi}") }
+}
+
+/// Such as "58.3% (40–75%)".
+pub fn percent(Estimate { value, lo, hi }: Estimate) -> String {
+    let share = if value > 0.9995 && value < 1.0 { "over 99.9".to_owned() } else { digits(100.0 * value, 3) };
+    format!("{share}% ({}%)", interval(Estimate { value, lo: 100.0 * lo, hi: 100.0 * hi }))
 }
 
 /// A user's label, safe to print.

@@ -9,7 +9,8 @@ use crate::measure::{Estimate, Finding, Loss, MixedUnits};
 const LINE_WIDTH: usize = 100;
 
 pub fn summary(study: &Study) -> String {
-    let sections = [figures(study), facts(study), findings(study)];
+    let wrap = |line: &String| textwrap::fill(line, textwrap::Options::new(LINE_WIDTH).subsequent_indent("  "));
+    let sections = [figures(study), facts(study), findings(study).iter().map(wrap).collect()];
     sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).join("\n\n")
 }
 
@@ -61,7 +62,7 @@ fn figures(study: &Study) -> Vec<String> {
 }
 
 /// From the columns that a run adds to `versions.csv`.
-fn facts(study: &Study) -> Vec<String> {
+pub fn facts(study: &Study) -> Vec<String> {
     let matrix = study.matrix;
     let counts = |column| matrix.entries.iter().filter_map(move |entry| matrix.count(column, entry));
     let with_any = |column| counts(column).filter(|&count| count > 0).count();
@@ -85,7 +86,7 @@ fn facts(study: &Study) -> Vec<String> {
     lines.into_iter().flatten().collect()
 }
 
-fn findings(study: &Study) -> Vec<String> {
+pub fn findings(study: &Study) -> Vec<String> {
     let mut lines = Vec::from_iter(independence(study));
     lines.extend(fixed_units(study));
     let pooled = study.mixed.iter().filter(|row| row.problem.is_none() && row.contrast.is_some());
@@ -95,7 +96,7 @@ fn findings(study: &Study) -> Vec<String> {
     lines.extend(prose::bands(study));
     lines.extend(prose::hollow_gains(study));
     lines.push(prose::assumptions(study));
-    lines.iter().map(|line| textwrap::fill(line, textwrap::Options::new(LINE_WIDTH).subsequent_indent("  "))).collect()
+    lines
 }
 
 fn independence(study: &Study) -> Option<String> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::prose::{digits, interval};
 use super::tables::Estimates;
-use super::{Formats, Product, plots, table_files};
+use super::{Formats, Product, plots, study_files};
 use crate::error::Result;
 use crate::measure::{Estimate, Validation};
 use crate::table::{Builder, word};
@@ -34,8 +34,10 @@ pub fn product(validation: &Validation, formats: &Formats) -> Result<Product> {
         .column("if_independent", |it| it.if_independent)
         .estimate("difference", |it| it.difference);
     let tables = vec![statistics.finish(), predictions.finish(), together.finish()];
-    let files = [table_files(&tables, formats)?, plots::of_validation(validation, formats.plot_size)?].concat();
-    Ok(Product { tables, files, summary: summary(validation) })
+    let (summary, plots) = (summary(validation), plots::of_validation(validation, formats.plot_size)?);
+    let findings = summary.replace("\n  ", " ").lines().map(str::to_owned).collect();
+    let files = study_files("The portfolio's model on held-out problems", findings, &tables, plots, formats)?;
+    Ok(Product { tables, files, summary })
 }
 
 pub fn with_interval(estimate: Option<Estimate>) -> String {

@@ -3,16 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use tempfile::TempDir;
 
-use super::MANUAL;
 use crate::error::{Doing, Error, Result};
 use crate::files::write_whole;
 use crate::lab::{Lab, check_name};
 use crate::language::Language;
-use crate::record::{Entry, Manifest, Matrix};
-use crate::text::{Text, json_line};
+use crate::record::{Entry, Manifest, Matrix, Source};
 
 pub struct Recorded {
     pub matrix: Matrix,
@@ -23,26 +20,15 @@ pub struct Recorded {
     scratch: TempDir,
 }
 
-#[derive(Deserialize)]
-struct CodeLine {
-    version: String,
-    code: Option<String>,
-}
-
 impl Recorded {
     /// `study` is the folder of the study that names the `run`.
     pub fn read(study: &Path, run: &Path) -> Result<Self> {
         let run = study.join(run);
         let matrix = Matrix::read(&run)?.with_further_tables(&run)?;
-        let text = Manifest::of_finished_run(&run)?.and(Text::read(&run.join("code.jsonl"))?);
-        let text = text.ok_or_else(|| {
+        let sources = Manifest::of_finished_run(&run)?.and(Source::all_in(&run)?).ok_or_else(|| {
             Error::input(run.display(), "there is no run's code.jsonl here", "name a folder that `nxlab run` made")
         })?;
-        let mut code = HashMap::new();
-        for (place, line) in text.filled_lines() {
-            let line: CodeLine = json_line(&place, line, MANUAL)?;
-            code.extend(line.code.map(|own| (line.version, own)));
-        }
+        let code = sources.into_iter().filter_map(|(version, source)| Some((version, source.code?))).collect();
         let scratch = tempfile::Builder::new().prefix("nxlab-study-").tempdir().doing("create a temporary folder")?;
         Ok(Self { matrix, code, lab: Lab::around(study)?.root, scratch })
     }

@@ -12,6 +12,7 @@ use crate::text::{Text, excerpt};
 const DELIMITERS: [u8; 3] = *b",;\t";
 /// How far down a header is looked for.
 const MOST_TITLE_ROWS: usize = 20;
+const MOST_COLUMNS: usize = 2000;
 
 /// A table, and where each row stands in its file.
 pub struct Sheet {
@@ -169,6 +170,11 @@ impl Sheet {
             let advice = "start the table with its column names, separated by commas, semicolons or tabs";
             Error::input(format!("{}:1", text.origin), format!("no header names the column `{key}`"), advice)
         })?;
+        if header.iter().filter(|name| !name.trim().is_empty()).count() > MOST_COLUMNS {
+            let (place, fault) =
+                (format!("{}:{header_line}", text.origin), format!("there are over {MOST_COLUMNS} columns"));
+            return Err(Error::input(place, fault, "keep those that you group by; docs/files.md has the limits"));
+        }
         let column = |name: &String| Column { name: name.trim().to_lowercase(), kind: Kind::Text, fields: Vec::new() };
         let table = Table::new(name, header.iter().map(column).collect());
         let mut sheet = Self { table, origin: text.origin.clone(), header_line, lines: Vec::new() };

@@ -12,8 +12,11 @@ use crate::battery::BATCH;
 use crate::campaign::facts::{Findings, Suspect};
 use crate::error::{Doing, Result};
 use crate::problem::Problem;
-use crate::record::{self, Failure, FailureKind, Failures, Miss, NotedInput, output_text};
+use crate::record::{
+    self, Exhibit, Failure, FailureKind, Failures, Inputs, Miss, NotedInput, USUAL_EXHIBITS, output_text,
+};
 use crate::spool::Extent;
+use crate::table::Table;
 use crate::text::excerpt;
 use crate::value::Value;
 
@@ -33,6 +36,8 @@ pub struct Member {
     pub divergences: usize,
     pub failure_rows: Option<Extent>,
     pub divergence_rows: Option<Extent>,
+    pub smallest_failures: Vec<Exhibit>,
+    pub smallest_divergences: Vec<Exhibit>,
 }
 
 /// Each way in which the versions split, with the first input that splits them so, and how many do.
@@ -75,21 +80,27 @@ impl Batch {
                 failures.into_iter().for_each(|(member, failure)| rows[member].push(failure));
             }
         }
-        for (((_, trial), own), rows) in trials.iter().zip(&findings).zip(rows) {
-            let has_reference = battery.problem.reference().is_some();
-            batch.members.push(Member {
-                failures: summary(&rows, jury),
-                divergences: own.divergences.len(),
-                failure_rows: record::failure_rows(&trial.version, &rows, has_reference).put_away(tables)?,
-                divergence_rows: record::divergence_rows(&trial.version, &own.divergences).put_away(tables)?,
-            });
-        }
         let noted = noted.into_iter().map(|input| NotedInput {
             input,
             arguments: battery.input(input).to_string(),
             expected: battery.expected(input).as_ref().map(output_text),
         });
-        batch.noted_inputs = record::input_rows(&battery.problem.name, &noted.collect_vec()).put_away(tables)?;
+        let noted = record::input_rows(&battery.problem.name, &noted.collect_vec());
+        let inputs = Inputs::of(&noted);
+        let smallest = |table: &Table| inputs.smallest(&battery.problem.name, table, 0..table.rows(), USUAL_EXHIBITS);
+        for (((_, trial), own), rows) in trials.iter().zip(&findings).zip(rows) {
+            let failures = record::failure_rows(&trial.version, &rows, battery.problem.reference().is_some());
+            let divergences = record::divergence_rows(&trial.version, &own.divergences);
+            batch.members.push(Member {
+                failures: summary(&rows, jury),
+                divergences: own.divergences.len(),
+                failure_rows: failures.put_away(tables)?,
+                divergence_rows: divergences.put_away(tables)?,
+                smallest_failures: smallest(&failures),
+                smallest_divergences: smallest(&divergences),
+            });
+        }
+        batch.noted_inputs = noted.put_away(tables)?;
         Ok(batch)
     }
 

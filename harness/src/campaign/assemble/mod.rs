@@ -15,7 +15,7 @@ use super::work::Work;
 use crate::battery::{BATCH, Battery};
 use crate::error::Result;
 use crate::event::{Event, Listener};
-use crate::record::{Record, Version};
+use crate::record::{Exhibit, Record, Version};
 use crate::spool::{Extent, Spool};
 
 /// One problem's versions.
@@ -75,6 +75,8 @@ impl<'a> Jury<'a> {
                 version.divergences += own.divergences;
                 version.failure_rows.extend(own.failure_rows);
                 version.divergence_rows.extend(own.divergence_rows);
+                Exhibit::merge(&mut version.smallest_failures, own.smallest_failures);
+                Exhibit::merge(&mut version.smallest_divergences, own.smallest_divergences);
             }
             noted_inputs.extend(batch.noted_inputs);
             for (seats, (first, inputs)) in batch.splits {

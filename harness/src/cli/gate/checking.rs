@@ -42,7 +42,7 @@ impl Gate {
         let files = proof.files(path).iter().map(|file| file.display().to_string()).join(", ");
         let dispute = if proof.disagreements > 0 { " They disagree with each other." } else { "" };
         if self.mode.is_none() && proof.mode < proof.risk.mode() {
-            eprintln!("warning: the risk called for {0} mode. --mode {0} demands it.", word(proof.risk.mode()));
+            crate::cli::warn(format!("the risk called for {0} mode. --mode {0} demands it.", word(proof.risk.mode())));
         }
         let text = format!(
             "{} holds: nothing has changed since {} mode found no counterexample in {} inputs for {files}.{dispute}",

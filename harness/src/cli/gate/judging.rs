@@ -132,5 +132,5 @@ pub fn report_health(lab: &Path, run: usize, is_stdout_json: bool) {
         }
         Ok(())
     });
-    shown.unwrap_or_else(|error| eprintln!("warning: the gate's health can't be told: {error}"));
+    shown.unwrap_or_else(|error| crate::cli::warn(format!("the gate's health can't be told: {error}")));
 }

@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexSet;
 
-use super::tidy::{Rule, is_blank, tidy};
+use super::tidy::{Rule, tidy};
 use super::{Entry, Miss, quoted};
 use crate::error::{Error, Result};
 use crate::table::Sheet;
-use crate::text::nearest;
+use crate::text::{is_blank, nearest};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Listing {

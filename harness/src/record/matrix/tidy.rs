@@ -1,20 +1,14 @@
 //! Gives a matrix's fields one spelling, whatever program saved them.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{MANUAL, quoted};
 use crate::error::{Error, Result};
 use crate::table::{Column, Kind, Sheet};
-use crate::text::nearest;
+use crate::text::{is_ambiguous, is_blank, nearest};
 
 /// Keeps sums of squared counts within 128 bits.
 const MOST_INPUTS: f64 = 1e12;
-
-/// `2.000` is two in one country and two thousand in another.
-static AMBIGUOUS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^[1-9]\d{0,2}[.,]\d{3}$").expect("it is valid"));
 
 pub enum Rule {
     /// Compared as it stands, so it is left alone.
@@ -31,11 +25,6 @@ pub enum Rule {
     Figure,
     /// Numbers if every field is one, and otherwise text.
     Label,
-}
-
-/// R's and spreadsheets' ways to write nothing.
-pub fn is_blank(field: &str) -> bool {
-    matches!(field.trim(), "" | "NA" | "N/A" | "#N/A" | "<NA>")
 }
 
 pub fn tidy(sheet: &mut Sheet, required: &[&str], rule: impl Fn(&str) -> Rule) -> Result<()> {
@@ -84,7 +73,7 @@ impl Rule {
             _ if is_blank(field) => String::new(),
             Self::Text | Self::Label => field.to_owned(),
             Self::Lowercase => field.to_lowercase(),
-            Self::Count if AMBIGUOUS.is_match(field) => {
+            Self::Count if is_ambiguous(field) => {
                 return Err("a plain whole number: write it without a thousands separator or decimals".to_owned());
             }
             Self::Count => {

@@ -1,11 +1,16 @@
 //! Files that users write, read the same way everywhere, with errors that name the line.
 
-use std::io::ErrorKind;
+mod limits;
+mod spelling;
+
 use std::ops::Range;
 use std::path::Path;
 
 use itertools::Itertools;
 use serde::de::DeserializeOwned;
+
+pub use limits::read_bytes;
+pub use spelling::{is_ambiguous, is_blank, tidily};
 
 use crate::error::{Error, Result};
 
@@ -15,15 +20,6 @@ pub struct Text {
     pub origin: String,
     /// Without a byte-order mark, and with `\n` line ends.
     pub content: String,
-}
-
-/// `None` where there is no such file.
-pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
-    match std::fs::read(path) {
-        Ok(bytes) => Ok(Some(bytes)),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(Error::input(path.display(), error, "give a readable file")),
-    }
 }
 
 /// Keeps line ends as they are.
@@ -55,7 +51,11 @@ impl Text {
 
     /// `manual` is the page that describes this kind of file.
     pub fn toml<T: DeserializeOwned>(&self, manual: &str) -> Result<T> {
-        toml::from_str(&self.content).map_err(|error| {
+        let read = toml::de::DeTable::parse(&self.content).and_then(|mut table| {
+            spelling::tidy_toml(table.get_mut());
+            T::deserialize(toml::Deserializer::from(table))
+        });
+        read.map_err(|error| {
             let place = self.place(error.span().unwrap_or_default());
             Error::input(place, error.message().trim_end(), serde_advice(error.message(), manual))
         })
@@ -74,7 +74,7 @@ impl Text {
 pub fn json_line<T: DeserializeOwned>(place: &str, line: &str, manual: &str) -> Result<T> {
     serde_json::from_str(line).map_err(|error| {
         let fault = error.to_string().replace(" at line 1 column ", " at column ");
-        let advice = if error.is_data() {
+        let advice = if error.is_data() || fault.starts_with("recursion") {
             serde_advice(&fault, manual)
         } else {
             format!("write one whole JSON object on each line, as in {manual}")
@@ -94,6 +94,12 @@ fn serde_advice(message: &str, manual: &str) -> String {
     let meant = quoted.next().filter(|_| message.starts_with("unknown "));
     match meant.and_then(|word| nearest(word, quoted)) {
         Some(word) => format!("did you mean `{word}`?"),
+        None if message.contains("recurs") => "nest it less deeply; docs/files.md has the limits".to_owned(),
+        None if message.starts_with("invalid type: floating point") => {
+            format!(
+                "if it is a count, write it with no decimals and no thousands separator; {manual} describes this file"
+            )
+        }
         None if message.starts_with("missing ") => format!("add it; {manual} describes this file"),
         None => format!("correct this line; {manual} describes this file"),
     }
@@ -120,11 +126,15 @@ pub fn excerpt(text: &str, most_chars: usize) -> String {
     short
 }
 
-/// JSON in which every character that can't be seen is escaped, since those are often what a finding is about.
 pub fn visible(json: &serde_json::Value) -> String {
+    escaped(&json.to_string())
+}
+
+/// Spells each character that can't be seen as JSON would, since those are often what a finding is about.
+pub fn escaped(text: &str) -> String {
     let spelt = |c: char| match c.is_ascii_graphic() || c.escape_debug().len() == 1 {
         true => c.to_string(),
         false => c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).join(""),
     };
-    json.to_string().chars().map(spelt).collect()
+    text.chars().map(spelt).collect()
 }

@@ -1,0 +1,20 @@
+//! `nxlab completions`
+
+use clap_complete::Shell;
+
+use super::{interface, print};
+use crate::error::{Exit, Result};
+
+/// Print the script that makes a shell complete nxlab's commands and flags
+#[derive(clap::Args)]
+pub struct Completions {
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn execute(self) -> Result<Exit> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut interface(), "nxlab", &mut script);
+        print(String::from_utf8_lossy(&script).trim_end()).map(|()| Exit::Done)
+    }
+}

@@ -1,0 +1,72 @@
+//! What the page says of its tables, plots and terms. docs/metrics.md has the full definitions.
+
+/// In the order of the page.
+const CONTENTS: [(&str, &str); 28] = [
+    ("models.csv", "Each model over all its problems. Choose a row to see its versions."),
+    ("cells.csv", "Each group of versions. Choose a row to see them."),
+    ("versions.csv", "Every attempt. Choose one to see its reply, its code and the inputs that it fails."),
+    ("independence.csv", "Whether versions fail together more often than independent ones would."),
+    ("deaths.csv", "What each model's attempts died of."),
+    ("band.csv", "Whether voting pays for each model, at the assumed costs."),
+    ("band_ranges.csv", "The costs of a fault at which there is a capability band."),
+    ("lambda.csv", "Failure rates by model, tier and language."),
+    ("c_res.csv", "The human hours that a practice leaves, at the assumed costs."),
+    ("mixed.csv", "Units of mixed origin against units from one source."),
+    ("unit_size.csv", "Votes at each size of unit."),
+    ("units.csv", "The fixed units that versions.csv names."),
+    ("stand_in.csv", "How well disagreement stands in for λ."),
+    ("checks.csv", "What invariants and relations catch."),
+    ("fuzz.csv", "Versions that passed the battery, and how many of them fell to the fuzzer."),
+    ("validation.csv", "How well predicted benefit agrees with measured benefit."),
+    ("predictions.csv", "Predicted and measured benefit, by practice, model and problem."),
+    ("overlap.csv", "What practices expose together, against what independent ones would."),
+    ("escapes.csv", "The faults that each arm let through."),
+    ("changes.csv", "Each change, and what the gate did with it."),
+    ("budget.csv", "The largest corpus that each mode checks within its time target."),
+    ("capability-band", "Plot of the capability band. The table band holds its figures."),
+    ("lambda-heat-map", "Heat map of λ by problem and model."),
+    ("causes-of-death", "Plot of the causes of death. The table deaths holds its figures."),
+    ("coincident-failures", "Plot of coincident failures. The table independence holds its figures."),
+    ("predicted-and-measured", "Plot of predicted against measured benefit. The table predictions holds its figures."),
+    ("gate-cost", "Plot of the gate's time by size of corpus. The table timings holds its figures."),
+    ("gate-escapes", "Plot of the faults that escaped. The table escapes holds its figures."),
+];
+
+pub const TERMS: [(&str, &str); 20] = [
+    ("live", "Attempts that build, and return a value on at least a tenth of the inputs. The others are dead."),
+    ("dead_rate", "The share of attempts that are dead."),
+    ("lambda", "λ, the mean share of inputs failed by live versions. It flatters a model that dies on hard problems."),
+    ("lambda_all", "The same over all attempts, where a dead one fails every input. Compare models on this."),
+    ("defective_share", "The share of live versions that fail any input."),
+    ("variance", "The sample variance of the live versions' failure shares."),
+    ("disagreement", "How often two live versions answer one input differently."),
+    ("n", "The versions in a unit, which vote on each input."),
+    ("flagged", "The share of votes that aren't unanimous."),
+    ("no_majority", "The share of votes in which no answer has over half."),
+    ("majority_wrong", "The share of votes that are lost: the right answer doesn't have over half."),
+    ("silent", "The share of votes that are unanimous and wrong."),
+    ("catch_rate", "The share of lost votes that are flagged."),
+    ("false_alarm", "The share of flags at which the vote was right anyway."),
+    ("coverage", "The share of a lone version's failures that a unit would expose."),
+    ("caught", "How often a unit flags at least one input that a given member fails."),
+    ("coincident", "The inputs that two or more versions fail."),
+    ("c_res", "The human hours left when a practice is used on one function, at the assumed costs."),
+    ("break_even_hours", "What an escaped fault must cost for the practice to pay."),
+    (
+        "net_hours",
+        "The hours that the practice saves on one function, less c_res. A capability band is where they are above 0 only for middling models.",
+    ),
+];
+
+pub fn about(name: &str) -> &'static str {
+    CONTENTS.get(place(name)).map_or("", |(_, about)| about)
+}
+
+pub fn place(name: &str) -> usize {
+    CONTENTS.iter().take_while(|(known, _)| *known != name).count()
+}
+
+/// Empty for a column that needs no gloss.
+pub fn term(column: &str) -> &'static str {
+    TERMS.iter().find(|(term, _)| *term == column).map_or("", |(_, meaning)| meaning)
+}

@@ -1,0 +1,47 @@
+//! Reads a file, unless it is far larger than any of its kind should be.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use bytesize::ByteSize;
+
+use crate::error::{Error, Result};
+
+const VARIABLE: &str = "NXLAB_FILE_LIMIT";
+/// Settings, specs and code.
+const SMALL_KINDS: [&str; 7] = ["toml", "json", "md", "txt", "rs", "py", "js"];
+const SMALL: ByteSize = ByteSize::mib(16);
+/// Tables and logs, which grow with a study.
+const LARGE: ByteSize = ByteSize::gib(4);
+
+/// `None` where there is no such file.
+pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
+    let limit = limit(path)?;
+    let unreadable = |error| Error::input(path.display(), error, "give a readable file");
+    let file = match File::open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        opened => opened.map_err(unreadable)?,
+    };
+    let stated = file.metadata().map_err(unreadable)?.len();
+    let mut bytes = Vec::new();
+    // A pipe states no size.
+    if stated <= limit.0 {
+        bytes.reserve_exact(stated as usize);
+        file.take(limit.0.saturating_add(1)).read_to_end(&mut bytes).map_err(unreadable)?;
+    }
+    if stated.max(bytes.len() as u64) > limit.0 {
+        let advice = format!("check that it is the right file, or raise the limit with {VARIABLE}; see docs/files.md");
+        return Err(Error::input(path.display(), format!("the file is larger than the limit of {limit}"), advice));
+    }
+    Ok(Some(bytes))
+}
+
+/// The variable only raises a limit.
+fn limit(path: &Path) -> Result<ByteSize> {
+    let is_small = path.extension().is_some_and(|own| SMALL_KINDS.iter().any(|kind| own.eq_ignore_ascii_case(kind)));
+    let raised = std::env::var(VARIABLE).ok().filter(|size| !size.is_empty()).map(|size| size.parse::<ByteSize>());
+    let raised =
+        raised.transpose().map_err(|_| Error::input(VARIABLE, "this is not a size", "give one such as 20GiB"))?;
+    Ok(raised.unwrap_or_default().max(if is_small { SMALL } else { LARGE }))
+}
