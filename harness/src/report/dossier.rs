@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::prose::{counted, label};
 use crate::language::CompilerError;
-use crate::record::{Dossier, Entry, Exhibit, Matrix};
+use crate::record::{Dossier, Entry, Exhibit, Matrix, Source};
 use crate::text::{escaped, excerpt};
 
 /// Of a compiler's, where one slip can cause hundreds.
@@ -73,7 +73,7 @@ impl Account {
             Some(reply) => text("Raw reply", reply, Body::Text),
             None => absent("Raw reply", "It is not on record in this folder."),
         });
-        Self { verdict: verdict(matrix, entry, most_chars), parts }
+        Self { verdict: verdict(matrix, entry, source, most_chars), parts }
     }
 
     /// A model's lines stand behind a rule, so that none can pass for ours.
@@ -102,7 +102,7 @@ fn ruled(text: &str, margin: fn(usize) -> String) -> String {
     (1..).zip(text.lines()).map(ruled).join("\n")
 }
 
-fn verdict(matrix: &Matrix, entry: &Entry, most_chars: usize) -> String {
+fn verdict(matrix: &Matrix, entry: &Entry, source: &Source, most_chars: usize) -> String {
     let (all, cause) = (counted(entry.inputs.unwrap_or_default(), "input"), matrix.label("cause", entry));
     let status = match (entry.is_live, entry.has_reference, entry.failures) {
         (false, ..) if cause.is_empty() => "Dead.".to_owned(),
@@ -115,7 +115,8 @@ fn verdict(matrix: &Matrix, entry: &Entry, most_chars: usize) -> String {
         let count = matrix.count(column, entry).filter(|&count| count > 0)?;
         Some(format!("{what} on {}.", counted(count, "input")))
     };
-    let notes = Some(matrix.label("notes", entry)).filter(|notes| !notes.is_empty());
+    let repeats_the_first_error = cause == "compile_error" && source.errors.is_some();
+    let notes = Some(matrix.label("notes", entry)).filter(|notes| !notes.is_empty() && !repeats_the_first_error);
     let further = [
         count("checks_broken", "It breaks a check"),
         count("divergences", "Native and Wasm diverge"),

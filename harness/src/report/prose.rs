@@ -40,8 +40,11 @@ pub fn interval(estimate: Estimate) -> String {
 
 /// Such as "58.3% (40–75%)".
 pub fn percent(Estimate { value, lo, hi }: Estimate) -> String {
-    let share = if value > 0.9995 && value < 1.0 { "over 99.9".to_owned() } else { digits(100.0 * value, 3) };
-    format!("{share}% ({}%)", interval(Estimate { value, lo: 100.0 * lo, hi: 100.0 * hi }))
+    format!("{} ({}%)", percentage(value), interval(Estimate { value, lo: 100.0 * lo, hi: 100.0 * hi }))
+}
+
+pub fn percentage(share: f64) -> String {
+    if share > 0.9995 && share < 1.0 { "over 99.9%".to_owned() } else { digits(100.0 * share, 3) + "%" }
 }
 
 /// A user's label, safe to print.
@@ -104,6 +107,11 @@ pub fn bands(study: &Study) -> Vec<String> {
     };
     let places = labels("tier").zip(labels("language")).map(place);
     places.zip(sentences).map(|(place, sentence)| format!("Band in {place}: {sentence}")).collect()
+}
+
+/// What every figure in hours is to be read with.
+pub fn caveats(study: &Study) -> Vec<String> {
+    hollow_gains(study).into_iter().chain([assumptions(study)]).collect()
 }
 
 /// Catching a fault counts as a gain even where no member is right, which flatters a weak model.

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::prose::{self, aligned, digits, interval, label, rounded};
+use super::prose::{self, aligned, counted, digits, interval, label, percent, percentage, rounded};
 use super::study::{Cell, Study};
 use crate::measure::{Estimate, Finding, Loss, MixedUnits};
 
@@ -10,7 +10,8 @@ const LINE_WIDTH: usize = 100;
 
 pub fn summary(study: &Study) -> String {
     let wrap = |line: &String| textwrap::fill(line, textwrap::Options::new(LINE_WIDTH).subsequent_indent("  "));
-    let sections = [figures(study), facts(study), findings(study).iter().map(wrap).collect()];
+    let findings = [findings(study), prose::bands(study), prose::caveats(study)].concat();
+    let sections = [figures(study), facts(study), findings.iter().map(wrap).collect()];
     sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).join("\n\n")
 }
 
@@ -74,7 +75,8 @@ pub fn facts(study: &Study) -> Vec<String> {
     let (passed, fell) = study.fuzzed.iter().fold((0, 0), |(passed, fell), it| (passed + it.passed, fell + it.fell));
     let lines = [
         (checked > 0).then(|| format!("Live versions that break a check of their target: {breaking} of {checked}.")),
-        (unanimous > 0).then(|| format!("Groups in which a check catches a unanimous unit: {unanimous}.")),
+        (unanimous > 0)
+            .then(|| format!("Groups in which a check catches an answer that a whole unit agrees on: {unanimous}.")),
         (passed > 0).then(|| {
             format!("Versions that passed the battery and fell to the fuzzer: {fell} of {passed}. No λ counts that.")
         }),
@@ -86,6 +88,7 @@ pub fn facts(study: &Study) -> Vec<String> {
     lines.into_iter().flatten().collect()
 }
 
+/// What the tests across groups of versions find.
 pub fn findings(study: &Study) -> Vec<String> {
     let mut lines = Vec::from_iter(independence(study));
     lines.extend(fixed_units(study));
@@ -93,9 +96,6 @@ pub fn findings(study: &Study) -> Vec<String> {
     // `silent` comes before `all_wrong`, which stands in only where there are no outputs.
     lines.extend(pooled.unique_by(|row| (row.across, row.n)).filter_map(mixed));
     lines.extend(stand_in(study));
-    lines.extend(prose::bands(study));
-    lines.extend(prose::hollow_gains(study));
-    lines.push(prose::assumptions(study));
     lines
 }
 
@@ -119,19 +119,18 @@ fn fixed_units(study: &Study) -> Option<String> {
 
 fn mixed(row: &MixedUnits) -> Option<String> {
     let contrast = row.contrast.as_ref()?;
-    let (across, single, mixed) = (row.across, rounded(contrast.single), rounded(contrast.mixed));
-    let loss = if row.loss == Loss::Silent { "silent" } else { "all wrong" };
+    let [mixed, single, best] = [contrast.mixed, contrast.single, contrast.best_single].map(percentage);
+    let loses = if row.loss == Loss::Silent { "agrees on a wrong answer for" } else { "is all wrong on" };
     let verdict = match contrast.favours_mixing().zip(contrast.p_value) {
-        Some((true, p_value)) => format!("lower, p = {}", digits(p_value, 2)),
-        Some((false, p_value)) => format!("no clear difference, p = {}", digits(p_value, 2)),
-        None => "nothing to test".to_owned(),
+        Some((true, p_value)) => format!("The drop is beyond chance (p = {})", digits(p_value, 2)),
+        Some((false, p_value)) => format!("No drop is shown (p = {})", digits(p_value, 2)),
+        None => "There is nothing to test".to_owned(),
     };
-    let confound = row.confound.as_ref().map_or(String::new(), |confound| format!("; but {confound}"));
-    let (n, problems, best) = (row.n?, contrast.problems, rounded(contrast.best_single));
+    let confound = row.confound.as_ref().map_or(String::new(), |confound| format!(", but {confound}"));
+    let (across, n, problems) = (row.across, row.n?, counted(contrast.problems, "problem"));
     Some(format!(
-        "Units of {n} across {across}s, on {problems} problem{}: {loss} {mixed}, against {single} from one {across} \
-         and {best} from the best ({verdict}{confound}).",
-        if problems == 1 { "" } else { "s" }
+        "On {problems}, a unit of {n} different {across}s {loses} {mixed} of inputs, against {single} from one \
+         {across} and {best} from the best. {verdict}{confound}."
     ))
 }
 
@@ -139,11 +138,11 @@ fn stand_in(study: &Study) -> impl Iterator<Item = String> {
     let found = |finding: Finding| Some((finding.estimate?, finding.sample));
     let ranks = found(study.stand_in.rank_correlation).map(|(rho, cells)| {
         let (value, interval) = (rounded(rho.value), interval(rho));
-        format!("Disagreement ranks {cells} cells like λ with Spearman's ρ = {value} ({interval}).")
+        format!("Over {cells} cells, disagreement follows λ with Spearman's ρ = {value} ({interval}).")
     });
     let exposes = found(study.stand_in.exposed_by_cell).map(|(share, versions)| {
-        let (exposed, interval) = (share.value * versions as f64, interval(share));
-        format!("Disagreement within a cell exposes {exposed:.0} of {versions} defective versions ({interval}).")
+        let (exposed, share) = (share.value * versions as f64, percent(share));
+        format!("Disagreement within a cell exposes {exposed:.0} of {versions} defective versions, or {share}.")
     });
     ranks.into_iter().chain(exposes)
 }

@@ -51,14 +51,19 @@ impl Text {
 
     /// `manual` is the page that describes this kind of file.
     pub fn toml<T: DeserializeOwned>(&self, manual: &str) -> Result<T> {
-        let read = toml::de::DeTable::parse(&self.content).and_then(|mut table| {
-            spelling::tidy_toml(table.get_mut());
-            T::deserialize(toml::Deserializer::from(table))
-        });
-        read.map_err(|error| {
-            let place = self.place(error.span().unwrap_or_default());
-            Error::input(place, error.message().trim_end(), serde_advice(error.message(), manual))
-        })
+        let fault = |error: &toml::de::Error, advice: Option<String>| {
+            let advice = advice.unwrap_or_else(|| serde_advice(error.message(), manual));
+            Error::input(self.place(error.span().unwrap_or_default()), error.message().trim_end(), advice)
+        };
+        let mut table = toml::de::DeTable::parse(&self.content)
+            .map_err(|error| fault(&error, error.span().and_then(|span| typing_advice(self.line_at(span.start)))))?;
+        spelling::tidy_toml(table.get_mut());
+        T::deserialize(toml::Deserializer::from(table)).map_err(|error| fault(&error, None))
+    }
+
+    fn line_at(&self, byte: usize) -> &str {
+        let above = self.content.bytes().take(byte).filter(|&byte| byte == b'\n').count();
+        self.content.lines().nth(above).unwrap_or_default()
     }
 
     /// The lines that hold something, each with its `file:line`.
@@ -88,6 +93,16 @@ pub fn backticked(message: &str) -> impl Iterator<Item = &str> {
     message.split('`').skip(1).step_by(2)
 }
 
+/// For a line of TOML that doesn't parse, where a word processor or Windows may be why.
+fn typing_advice(line: &str) -> Option<String> {
+    let causes = [
+        (line.contains('\u{a0}'), "this line has a non-breaking space; type a plain one"),
+        (line.contains(['“', '”', '‘', '’']), "this line has curly quotes; type straight ones"),
+        (line.contains('\\'), "put text that has a backslash, such as a Windows path, in 'single quotes'"),
+    ];
+    causes.into_iter().find(|(is_seen, _)| *is_seen).map(|(_, advice)| advice.to_owned())
+}
+
 /// Serde quotes the unknown word first, then the ones that it knows.
 fn serde_advice(message: &str, manual: &str) -> String {
     let mut quoted = backticked(message);
@@ -99,6 +114,9 @@ fn serde_advice(message: &str, manual: &str) -> String {
             format!(
                 "if it is a count, write it with no decimals and no thousands separator; {manual} describes this file"
             )
+        }
+        None if message.starts_with("invalid type: string") => {
+            format!("a number or `true` takes no quotes, and a list needs [brackets]; {manual} describes this file")
         }
         None if message.starts_with("missing ") => format!("add it; {manual} describes this file"),
         None => format!("correct this line; {manual} describes this file"),

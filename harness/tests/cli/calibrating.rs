@@ -90,7 +90,7 @@ fn mixing_helps_only_where_sources_go_wrong_in_their_own_ways() {
     ] {
         assert!(rows.contains(&row.to_owned()), "no `{row}` in {rows:#?}");
     }
-    assert!(analysis.said().contains("Units of 3 across models, on 1 problem: silent 0, against 0.125"));
+    assert!(analysis.said().contains("3 different models agrees on a wrong answer for 0% of inputs, against 12.5%"));
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn disagreement_misses_a_fault_that_every_version_shares() {
         versions("s", "aaaa aaaa aaaa"),
     ];
     let analysis = Lab::of("problem", &cells).analyze("");
-    assert!(analysis.said().contains("exposes 4 of 7 defective versions (0.18–0.91)"));
+    assert!(analysis.said().contains("exposes 4 of 7 defective versions, or 57.1% (18–91%)"));
     assert_eq!(
         analysis.rows("stand_in.csv", "figure value sample"),
         [

@@ -27,6 +27,15 @@ fn a_count_that_is_ambiguous_or_not_whole_is_refused() {
 }
 
 #[test]
+fn a_slip_that_is_hard_to_see_is_named() {
+    let slips =
+        [("\u{a0}1", "non-breaking space"), ("“1”", "curly"), (r#""C:\lab""#, "single quotes"), ("'1'", "no quotes")];
+    for (typed, cause) in slips {
+        Lab::with(&[RIGHT]).set("seed", typed).is_refused(&["experiment.toml:", cause]);
+    }
+}
+
+#[test]
 fn a_file_past_its_limit_is_refused_unread() {
     let grow = |lab: &Lab, file: &str, bytes: u64| {
         std::fs::File::options().write(true).open(lab.path(file)).unwrap().set_len(bytes).unwrap();

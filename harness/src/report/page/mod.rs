@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 
 use super::File;
 use super::dossier::Account;
-use super::prose::label;
+use super::prose::{caveats, label};
 use super::study::{Cell, Study};
 use super::summary;
 use crate::error::{Doing, Result};
@@ -69,6 +69,7 @@ pub fn of_matrix(study: &Study, derived: &[Table], title: &str, backing: &Backin
         lists: vec![
             ("Each model", opening::models(study)),
             ("Across the study", [summary::facts(study), summary::findings(study)].concat()),
+            ("Whether voting pays", [vec![opening::band(study)], caveats(study)].concat()),
             ("Warnings", backing.warnings.to_vec()),
         ],
         grids: tables.sorted_by_key(|table| glossary::place(&table.name)).map(grid).collect(),

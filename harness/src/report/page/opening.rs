@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use crate::measure::Estimate;
+use crate::measure::{Estimate, Verdict};
 use crate::report::prose::{counted, label, percent};
 use crate::report::study::{Cell, Study};
 
@@ -59,6 +59,22 @@ pub fn models(study: &Study) -> Vec<String> {
     let sentences = study.models.iter().take(MOST_MODELS).map(|cell| model(study, cell));
     let more = study.models.len().saturating_sub(MOST_MODELS);
     sentences.chain((more > 0).then(|| format!("The table of models has {more} more."))).collect()
+}
+
+/// The plot's caption has a sentence for each tier and language.
+pub fn band(study: &Study) -> String {
+    let with = |verdict| study.bands.iter().filter(|(_, band)| band.verdict == verdict).count();
+    let found = match [Verdict::Band, Verdict::NoBand, Verdict::TooFew].map(with) {
+        [0, 0, _] => "There are too few data to tell whether there is one.".to_owned(),
+        [_, 0, 0] => "At the assumed costs, this study shows one.".to_owned(),
+        [0, _, 0] => "At the assumed costs, this study has none.".to_owned(),
+        [shown, absent, open] => format!(
+            "At the assumed costs, {shown} of {} groups by tier and language show one, {absent} have none, and {open} \
+             have too few data to tell.",
+            study.bands.len()
+        ),
+    };
+    format!("A capability band is where voting pays only for middling models. {found}")
 }
 
 fn model(study: &Study, cell: &Cell) -> String {

@@ -132,6 +132,11 @@ function show(subject, content, back = []) {
   dialog.scrollTop = 0;
 }
 
+function nameOf(table, row) {
+  const labels = table.labels.map((name) => [name, fieldOf(table, row, name)]).filter(([, text]) => text);
+  return labels.map(([name, text]) => (isNaN(text) ? text : `${name} ${text}`)).join(" · ") || "All";
+}
+
 // The address holds what is open, so that it can be shared and the browser's Back works.
 function follow() {
   const place = new URLSearchParams(location.hash.slice(1));
@@ -139,7 +144,7 @@ function follow() {
   const table = tables.find((it) => it.members && it.name === place.get("table"));
   const [row, version] = [number("row", table?.rows), number("version", versions?.rows)];
   const group = row === null ? null : { table: table.name, row };
-  const groupName = group && (table.labels.map((it) => fieldOf(table, row, it)).filter(Boolean).join(" · ") || "All");
+  const groupName = group && nameOf(table, row);
   if (version !== null) {
     const back = group ? element("a", { href: address(group) }, `← ${groupName}`) : [];
     show(fieldOf(versions, version, "version"), drawAccount(version), back);
