@@ -25,6 +25,8 @@ pub struct Trial<F = Facts> {
     pub death: Option<Death>,
     /// Whether it would be live if its time-outs had returned.
     pub died_of_time_outs: bool,
+    /// The message of a live version's first panic or exception.
+    pub first_panic: Option<String>,
     pub facts: F,
     pub seconds: f64,
 }
@@ -54,6 +56,7 @@ impl Trial {
             version: self.version.clone(),
             code: self.code.clone(),
             errors: self.rejection.clone().map(|rejection| rejection.errors),
+            first_panic: self.first_panic.clone(),
             reply: Some(attempt.reply.reply.clone()),
         }
     }
@@ -77,6 +80,7 @@ impl Trial {
         let values = battery.len() - unanswered.inputs;
         let is_too_few = |values: usize| values * 10 < battery.len();
         if !is_too_few(values) {
+            self.first_panic = if unanswered.inputs > unanswered.time_outs { facts.first_panic(spool)? } else { None };
             self.facts = facts;
             return Ok(None);
         }

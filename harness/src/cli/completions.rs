@@ -8,6 +8,7 @@ use crate::error::{Exit, Result};
 /// Print the script that makes a shell complete nxlab's commands and flags
 #[derive(clap::Args)]
 pub struct Completions {
+    #[arg(ignore_case = true)]
     shell: Shell,
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::print;
+use super::{print, warn};
 use crate::error::{Exit, Result};
 use crate::lab::check_name;
 use crate::language::Language;
@@ -45,10 +45,13 @@ impl New {
         check_name("NAME", name)?;
         let target = match &from {
             Some(file) => Target::of_file(file, function.as_deref())?,
-            None => Target::example(name, function.as_deref(), Language::named(&language, "--language")?)?,
+            None => {
+                Target::example(name, function.as_deref(), Language::named(&language.to_lowercase(), "--language")?)?
+            }
         };
         let (way_up, folder) = (way_up_to_the_lab(), Path::new("targets").join(name));
         let files = target.write(&Path::new(".").join(&way_up), &folder)?;
+        target.warnings().iter().for_each(warn);
         let (files, folder) = (files.iter().map(|file| way_up.join(file)).collect::<Vec<_>>(), way_up.join(folder));
         if json {
             return print(json!({"target": folder, "files": files})).map(|()| Exit::Done);

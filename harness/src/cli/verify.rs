@@ -109,7 +109,7 @@ impl Verify {
             Error::input(
                 self.results.display(),
                 "there is no manifest.json here",
-                "give a run folder, such as results/nx",
+                "give a folder that `nxlab run` wrote",
             )
         })?;
         let (experiment, releases) = self.source.load(&self.results, &manifest)?;

@@ -22,6 +22,9 @@ pub struct Head {
     pub arguments: Vec<(String, Domain)>,
     pub returns: Type,
     pub adapter: Option<Adapter>,
+    /// The parameters that are never passed.
+    pub left_out: Vec<String>,
+    pub has_narrow_floats: bool,
 }
 
 /// Lets the driver call a function whose types aren't the ones that prompts ask for.

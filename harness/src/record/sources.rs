@@ -22,6 +22,7 @@ pub struct Source {
     pub code: Option<String>,
     pub errors: Option<Vec<CompilerError>>,
     pub reply: Option<String>,
+    pub first_panic: Option<String>,
 }
 
 impl Source {

@@ -56,6 +56,10 @@ impl Account {
             let cases = own.iter().map(|exhibit| case(exhibit, most_chars)).collect();
             parts.push(Part { heading: heading.to_owned(), body: Body::Cases(cases) });
         }
+        parts.extend(source.first_panic.iter().map(|message| Part {
+            heading: "Its first panic or exception".to_owned(),
+            body: Body::Messages(vec![escaped(message)]),
+        }));
         parts.extend(source.errors.as_ref().map(|errors| {
             let cut = (errors.len() > MOST_ERRORS).then(|| format!(" (the first {MOST_ERRORS} of {})", errors.len()));
             let messages = errors.iter().take(MOST_ERRORS).map(|error| message(error, most_chars)).collect();
@@ -129,6 +133,7 @@ fn verdict(matrix: &Matrix, entry: &Entry, source: &Source, most_chars: usize) -
 fn case(exhibit: &Exhibit, most_chars: usize) -> Vec<(&'static str, String)> {
     let ending = |how: &str| exhibit.field("detail").map_or(how.to_owned(), |detail| format!("{how} ({detail})"));
     let actual = match exhibit.field("kind") {
+        Some("crash") if exhibit.field("detail") == Some("wrong_type") => Some("a value of another type".to_owned()),
         Some("crash") => Some(ending("a crash")),
         Some("timeout") => Some(ending("a time-out")),
         _ if exhibit.field("native").is_some() => None,

@@ -5,9 +5,11 @@ mod target;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use include_dir::{Dir, DirEntry, include_dir};
 use itertools::Itertools;
+use regex::bytes::{Captures, Regex};
 
 pub use target::Target;
 
@@ -44,7 +46,27 @@ pub fn lab(root: &Path) -> Result<Outcome> {
         file("README.md".into(), include_bytes!("starters/lab.md").into()),
         file(".gitignore".into(), b"/results/scratch/\n/.nxlab/\n".into()),
     ]);
-    place(root, pieces.chain(loose.into_iter().map(|(path, bytes)| file(path, bytes))).collect())
+    let mut pieces = pieces.chain(loose.into_iter().map(|(path, bytes)| file(path, bytes))).collect_vec();
+    let is_a_page = |path: &Path| path.starts_with("docs") || path.ends_with("experiments/nx/README.md");
+    for (_, page) in pieces.iter_mut().flat_map(|piece| &mut piece.files).filter(|(path, _)| is_a_page(path)) {
+        *page = without_links_to_the_repository(page);
+    }
+    place(root, pieces)
+}
+
+/// A lab lacks the published results, the other studies and the source.
+fn without_links_to_the_repository(page: &[u8]) -> Vec<u8> {
+    static LINK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"!?\[([^\[\]]*)\]\((\.\./[^)]*)\)").expect("it is valid"));
+    let shown = |link: &Captures| {
+        let place = str::from_utf8(&link[2]).unwrap_or_default().trim_start_matches("../");
+        match ["docs/", "targets/", "generators/", "examples/", "experiments/nx"].iter().any(|it| place.starts_with(it))
+        {
+            true => link[0].to_vec(),
+            false => [&link[1], b" (in nxlab's repository)"].concat(),
+        }
+    };
+    LINK.replace_all(page, shown).into_owned()
 }
 
 fn files(parent: &str, folder: &Dir) -> Vec<(PathBuf, Vec<u8>)> {

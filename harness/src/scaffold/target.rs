@@ -7,20 +7,23 @@ use itertools::Itertools;
 use super::{Piece, place};
 use crate::error::{Error, Result};
 use crate::hunt::{Entrant, entrants};
-use crate::language::{Adapter, Language};
+use crate::language::{Adapter, Head, Language};
 use crate::problem::{Domain, Problem, Signature};
 use crate::value::Type;
 
 const EXAMPLE_SPEC: &str = "Return the sum of the numbers in `values` that are above zero. With none, return 0.\n\n\
                             `values` has 0 to 12 items, each between -100 and 100.\n";
 const BOUNDS: &str = "# Bounds narrow what is drawn: range = [0, 99], len = [1, 8], pattern = '[a-z ]*'.\n\
-                      # State them in spec.md too. docs/targets.md describes this file.\n";
+                      # State them in spec.md too. Other keys go above this line, as docs/targets.md describes.\n";
+const ADAPTED: &str = "A reference has the types that models are asked for, so this converts them for your function.";
 
 pub struct Target {
     problem: Problem,
     language: Language,
     reference: String,
     edge_cases: &'static [&'static str],
+    /// Of the user's function.
+    head: Option<Head>,
 }
 
 impl Target {
@@ -44,20 +47,38 @@ impl Target {
                 "function {function}(values) {{\n  return values.filter((value) => value > 0).reduce((sum, value) => sum + value, 0);\n}}\n"
             ),
         };
-        Self { problem, language, reference, edge_cases: &["[[]]", "[[-1, 0, 2]]"] }.with_a_usable_name()
+        Self { problem, language, reference, edge_cases: &["[[]]", "[[-1, 0, 2]]"], head: None }.with_a_usable_name()
     }
 
     /// Its spec is left empty, so that nothing runs until the user has written one.
     pub fn of_file(path: &Path, function: Option<&str>) -> Result<Self> {
         let (mut entrants, problem) = entrants(&[path.to_owned()], function, None).map_err(|error| {
-            error.in_place_of_advice_on(
-                "--target",
-                "give a Rust function, or a Python one with type hints; or leave out --from, and edit the example",
-            )
+            let advice = "give a Rust or Python function that declares types which docs/diff-and-fuzz.md lists; \
+                          or leave out --from, and edit the example";
+            error.in_place_of_advice_on("docs/diff-and-fuzz.md", advice)
         })?;
         let entrant = entrants.remove(0);
         let reference = reference(&entrant, &problem.signature.function);
-        Self { problem, language: entrant.language, reference, edge_cases: &[] }.with_a_usable_name()
+        let functions = (entrant.language.functions)(&entrant.source);
+        let head = functions.into_iter().rfind(|it| it.name == problem.signature.function).and_then(|it| it.head.ok());
+        Self { problem, language: entrant.language, reference, edge_cases: &[], head }.with_a_usable_name()
+    }
+
+    /// Where the target is not quite the user's function.
+    pub fn warnings(&self) -> Vec<String> {
+        let Some(Head { left_out, has_narrow_floats, .. }) = &self.head else { return Vec::new() };
+        let left_out = (!left_out.is_empty()).then(|| {
+            format!(
+                "the target never passes `{}`. To have one drawn, make it positional, with a type hint",
+                left_out.join("`, `")
+            )
+        });
+        let narrow = has_narrow_floats.then(|| {
+            "models are asked for f64, so your function's rounding to f32 may count against a right version. \
+             Widen the reference to f64, or check `tolerance`"
+                .to_owned()
+        });
+        left_out.into_iter().chain(narrow).collect()
     }
 
     fn with_a_usable_name(self) -> Result<Self> {
@@ -98,16 +119,15 @@ impl Target {
             let bounds: String = bounds(domain).iter().map(|bound| format!("{bound}\n")).collect();
             format!("\n[[args]]\nname = \"{name}\"\ntype = \"{of}\"\n{bounds}")
         });
-        let has_floats = signature.returns.holds(&|inner| *inner == Type::Float);
+        let tolerance = signature.returns.holds(&|inner| *inner == Type::Float).then(|| {
+            let share = if self.head.as_ref().is_some_and(|head| head.has_narrow_floats) { "1e-5" } else { "1e-9" };
+            format!("# Without it, floats that were rounded in another order count as wrong.\ntolerance = {share}\n")
+        });
         format!(
             "function = \"{}\"\nreturns = \"{}\"\n{}# Each is a JSON array of the arguments.\nedge_cases = {:?}\n\n{BOUNDS}{}",
             signature.function,
             signature.returns,
-            if has_floats {
-                "# Without it, floats that were rounded in another order count as wrong.\ntolerance = 1e-9\n"
-            } else {
-                ""
-            },
+            tolerance.unwrap_or_default(),
             self.edge_cases,
             arguments.collect::<String>(),
         )
@@ -145,12 +165,14 @@ fn reference(entrant: &Entrant, function: &str) -> String {
     match entrant.language {
         Language::RUST => {
             let own = own.trim_end_matches("fn ");
-            format!("pub use original::{adapted} as {function};\n\nmod original {{\n{own}pub fn {adapter}}}\n")
+            format!(
+                "pub use original::{adapted} as {function};\n\nmod original {{\n{own}// {ADAPTED}\npub fn {adapter}}}\n"
+            )
         }
         _ => {
             let adapter = adapter.replacen(&format!("return {function}("), "return _original(", 1);
             format!(
-                "{}\n_original = {function}\n\n\ndef {}",
+                "{}\n# {ADAPTED}\n_original = {function}\n\n\ndef {}",
                 own.trim_end_matches("def "),
                 adapter.replacen(adapted, function, 1)
             )

@@ -48,6 +48,12 @@ fn unguarded(field: &str) -> String {
     field.strip_prefix('\'').filter(|rest| starts_a_formula(rest)).unwrap_or(field).to_owned()
 }
 
+/// After a space, the reader takes a field's quotes for part of its text.
+fn unquoted(field: String) -> String {
+    let inner = field.strip_prefix(' ').and_then(|rest| rest.trim().strip_prefix('"')?.strip_suffix('"'));
+    inner.map(|inner| unguarded(&inner.replace("\"\"", "\""))).unwrap_or(field)
+}
+
 /// Each row that holds something, with the line that it starts on.
 fn filled_rows(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, Vec<String>)> {
     let bytes = text.as_bytes();
@@ -57,7 +63,7 @@ fn filled_rows(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, Vec<St
         let start = record.position().expect("a record that was read has a position");
         // The reader's position lies before the empty lines that it skipped.
         let skipped = bytes[start.byte() as usize..].iter().take_while(|&&byte| byte == b'\n').count();
-        (start.line() as usize + skipped, record.iter().map(unguarded).collect_vec())
+        (start.line() as usize + skipped, record.iter().map(unguarded).map(unquoted).collect_vec())
     });
     rows.filter(|(_, fields)| fields.iter().any(|field| !field.trim().is_empty()))
 }
@@ -205,7 +211,7 @@ impl Sheet {
             return Err(Error::input(
                 self.place(self.lines.len() - 1),
                 format!("this row has {} fields, and the header has {named}", fields.len()),
-                "give every column a field, and put quotes round any field that holds the separator",
+                "give every column a field, and put quotes round any field that holds the separator, with no space before them",
             ));
         }
         for (column, field) in self.table.columns.iter_mut().zip(fields.into_iter().pad_using(width, |_| String::new()))

@@ -1,4 +1,4 @@
-//! TOML and JSON Lines as people type and save them, and the limits on any file.
+//! Files as people type and save them, and the limits on any file.
 
 use serde_json::json;
 
@@ -32,6 +32,26 @@ fn a_slip_that_is_hard_to_see_is_named() {
         [("\u{a0}1", "non-breaking space"), ("“1”", "curly"), (r#""C:\lab""#, "single quotes"), ("'1'", "no quotes")];
     for (typed, cause) in slips {
         Lab::with(&[RIGHT]).set("seed", typed).is_refused(&["experiment.toml:", cause]);
+    }
+}
+
+#[test]
+fn a_space_before_a_quote_is_no_part_of_the_field() {
+    let lab = Lab::new();
+    lab.write("m/versions.csv", "version, \"problem\",status,inputs\na, \"p\",live,10\nb,p,live,10\n");
+    lab.write("m/failures.csv", "version,input,output\n \"a\" ,1, \"7\"\nb,1,7\n");
+    let analysis = lab.analyze("");
+    assert_eq!([analysis.column("cells.csv", "problem"), analysis.column("cells.csv", "disagreement")], [["p"], ["0"]]);
+}
+
+#[test]
+fn outputs_that_differ_only_in_spelling_are_warned_of_on_one_input() {
+    let lab = Lab::new();
+    lab.write("m/versions.csv", "version,problem,status,inputs\na,p,live,10\nb,p,live,10\n");
+    for (rows, warns) in [("true\nb,1,TRUE", true), ("-3\nb,1,-3.0", true), ("7\nb,1,7 ", true), ("3\nb,2,3.0", false)]
+    {
+        let analysis = lab.write("m/failures.csv", format!("version,input,output\na,1,{rows}\n")).analyze("");
+        assert_eq!(analysis.exit.stderr.contains("count as different"), warns, "{rows}");
     }
 }
 

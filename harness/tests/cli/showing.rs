@@ -24,12 +24,12 @@ fn embedded(run: &Run, id: &str) -> Value {
 #[test]
 fn a_version_is_shown_with_its_failures_its_code_and_its_reply() {
     let wrong = format!("Here it is:\n{}\nEnjoy.", on_three("return 7;"));
-    let lab = Lab::with(&[wrong.clone(), on_three("panic!();"), body("x * two"), "No.".into(), RIGHT.into()]);
+    let lab = Lab::with(&[wrong.clone(), on_three("panic!(\"three\");"), body("x * two"), "No.".into(), RIGHT.into()]);
     let run = lab.run();
     let words =
         ["It fails 1 of 10 inputs", "arguments [3]\n  expected  6\n  actual    7", "   2 | if x == 3", "| Enjoy."];
     shown(&lab, &run, 0, "").expect(0, &words);
-    shown(&lab, &run, 1, "").expect(0, &["actual    a crash (panic)"]);
+    shown(&lab, &run, 1, "").expect(0, &["actual    a crash (panic)", "exception\n     | three"]);
     shown(&lab, &run, 2, "").expect(0, &["Dead", "Compiler's message\n     | line 2: cannot find value `two`"]);
     assert!(!shown(&lab, &run, 3, "").expect(0, &["no_code", "| No."]).stdout.contains("Extracted code"));
     shown(&lab, &run, 4, "").expect(0, &["It fails none of 10 inputs."]);

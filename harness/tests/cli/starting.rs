@@ -13,11 +13,37 @@ use crate::mock::Mock;
 fn a_new_lab_has_every_built_in_file_as_it_is() {
     let lab = Lab::new();
     lab.nxlab("init deep/lab").expect(0, &["cd deep/lab", "nxlab run experiments/nx"]);
-    for folder in ["targets", "generators", "experiments/nx", "docs", "examples"] {
+    for folder in ["targets", "generators", "experiments/nx/replies", "examples"] {
         Exit::of(Command::new("diff").args(["-r", folder]).arg(lab.path("deep/lab").join(folder))).expect(0, &[]);
     }
     assert_ne!(lab.path("deep/lab/generators/serve-smollm2.sh").metadata().unwrap().permissions().mode() & 0o100, 0);
     assert_eq!(lab.nxlab("init deep/lab --json").json()["written"], json!([]));
+}
+
+#[test]
+fn no_link_in_a_new_labs_manual_is_dead() {
+    let lab = Lab::new();
+    lab.nxlab("init lab").expect(0, &[]);
+    let link = regex::Regex::new(r"\]\(([^):#]+)[#)]").unwrap();
+    let pages = lab.path("lab/docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let mut links = 0;
+    for page in pages.chain(["lab/README.md", "lab/experiments/nx/README.md"].map(|page| lab.path(page))) {
+        for found in link.captures_iter(&std::fs::read_to_string(&page).unwrap()) {
+            assert!(page.with_file_name(&found[1]).exists(), "{}: {}", page.display(), &found[1]);
+            links += 1;
+        }
+    }
+    assert!(links > 100);
+}
+
+#[test]
+fn a_target_that_is_not_quite_the_users_function_says_so() {
+    let lab = Lab::new();
+    lab.write("a.rs", "pub fn third(x: f32) -> f32 { x / 3.0 }").nxlab("new target a --from a.rs").expect(0, &["f32"]);
+    lab.write("wide.rs", "pub fn third(x: f64) -> f64 { x / 3.0 }");
+    lab.nxlab("diff wide.rs --target targets/a --reference --substrates native --inputs 200").expect(0, &[]);
+    lab.write("b.py", "def clamp(x: int, *, lo: int = 0, hi=9) -> int:\n    return max(lo, min(x, hi))\n");
+    lab.nxlab("new target b --from b.py").expect(0, &["never passes `lo`, `hi`."]);
 }
 
 #[test]

@@ -52,6 +52,7 @@ impl File<'_> {
     fn head(&self, function: &str, definition: Node) -> Result<Head, String> {
         let parameters = definition.child_by_field_name("parameters").map(parts).unwrap_or_default();
         let (mut arguments, mut passed, mut is_by_name) = (Vec::new(), Vec::new(), false);
+        let mut left_out = Vec::new();
         for parameter in parameters.into_iter().filter(|parameter| parameter.kind() != "positional_separator") {
             let name = self.text(parameter.named_child(0).unwrap_or(parameter));
             let has_default = parameter.kind().ends_with("default_parameter");
@@ -60,6 +61,7 @@ impl File<'_> {
             if self.text(parameter).starts_with('*') || (has_default && (is_by_name || hinted.is_err())) {
                 // It keeps its default, so whatever comes later must be named.
                 is_by_name = true;
+                left_out.extend((name != "*").then(|| name.to_owned()));
                 continue;
             }
             let (Hinted { domain, conversion }, at) = (hinted?, arguments.len());
@@ -71,7 +73,8 @@ impl File<'_> {
         let is_plain = passed.iter().all(|argument| argument.starts_with('(') && !argument.contains("tuple(map("));
         let source = format!("\ndef {}(*a):\n    return {function}({})\n", Adapter::FUNCTION, passed.join(", "));
         let returns = self.hinted(self.text(returns), 0)?.domain.type_of();
-        Ok(Head { arguments, returns, adapter: (!is_plain).then_some(Adapter { source }) })
+        let adapter = (!is_plain).then_some(Adapter { source });
+        Ok(Head { arguments, returns, adapter, left_out, has_narrow_floats: false })
     }
 
     /// A hint is read anew as an expression, whether or not it stands in quotes. `aliases` counts those followed so far.

@@ -91,6 +91,18 @@ impl Shape {
         self.domain().filter(|_| whole.can_be_made())
     }
 
+    pub fn has_narrow_floats(&self) -> bool {
+        match self {
+            Self::Float { is_narrow } => *is_narrow,
+            Self::Borrowed { content, .. } | Self::Option(content) | Self::Result(content) => {
+                content.has_narrow_floats()
+            }
+            Self::Vec(item) | Self::Map { item, .. } => item.has_narrow_floats(),
+            Self::Tuple(fields) => fields.iter().any(Self::has_narrow_floats),
+            _ => false,
+        }
+    }
+
     /// Inside an argument only text can be lent, since nothing would own a converted list.
     fn can_be_made(&self) -> bool {
         match self {

@@ -40,7 +40,8 @@ fn head(name: &str, definition: Node, source: &str) -> Result<Head, String> {
     let written = definition.child_by_field_name("return_type").ok_or("it returns nothing")?;
     let result = shape(written)?;
     let returns = result.domain().ok_or_else(|| unknown(written))?.type_of();
-    Ok(Head { arguments, returns, adapter: adapter(name, &shapes, &result) })
+    let has_narrow_floats = shapes.iter().chain([&result]).any(Shape::has_narrow_floats);
+    Ok(Head { arguments, returns, adapter: adapter(name, &shapes, &result), left_out: Vec::new(), has_narrow_floats })
 }
 
 /// `aliases` counts those followed so far, since one may refer to itself.

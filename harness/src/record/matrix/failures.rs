@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use indexmap::IndexSet;
 
 use super::tidy::{Rule, tidy};
-use super::{Entry, Miss, quoted};
+use super::{Entry, Miss, quoted, slips};
 use crate::error::{Error, Result};
 use crate::table::Sheet;
 use crate::text::{is_blank, nearest};
@@ -40,9 +40,10 @@ pub fn add(sheet: &mut Sheet, versions: &Sheet, entries: &mut [Entry], listing: 
     let table = &sheet.table;
     let mut answers = IndexSet::new();
     let mut first_rows = HashMap::with_capacity(table.rows());
-    let mut unrecorded = Vec::new();
+    let (mut unrecorded, mut owners) = (Vec::new(), Vec::new());
     for (row, owner) in table.matches(&versions.table, &["version"])?.into_iter().enumerate() {
         let owner = owner.ok_or_else(|| unknown_version(sheet, row, entries))?;
+        owners.push(owner);
         let entry = &mut entries[owner];
         if !listing.holds(entry) {
             let (has, file) = if entry.has_reference { ("a", "failures.csv") } else { ("no", "answers.csv") };
@@ -77,18 +78,16 @@ pub fn add(sheet: &mut Sheet, versions: &Sheet, entries: &mut [Entry], listing: 
     }
     let missing = unrecorded.first().filter(|_| has_column).map(|&(row, owner)| {
         format!(
-            "{}: a wrong answer has no output (rows like it: {}), so figures that need outputs are empty for {}{}",
+            "{}: a wrong answer has no output (rows like it: {}), so figures that need outputs are empty for {}{}. \
+             pandas drops an output of `null` unless it reads with keep_default_na=False",
             sheet.place(row),
             unrecorded.len(),
             quoted(&entries[owner].problem),
             if without_outputs.len() > 1 { " and other problems" } else { "" },
         )
     });
-    let padded = answers.iter().find(|answer| answer.trim() != **answer && answers.contains(answer.trim()));
-    let padded = padded.map(|answer| {
-        format!("{}: the outputs {} and {} count as different", table.name, quoted(answer), quoted(answer.trim()))
-    });
-    Ok(missing.into_iter().chain(padded).collect())
+    let alike = slips::alike_outputs(sheet, |row| &entries[owners[row]].problem);
+    Ok(missing.into_iter().chain(alike).collect())
 }
 
 /// With no reference, a version that isn't listed at an input gave no known answer there.

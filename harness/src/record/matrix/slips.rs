@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::quoted;
 use crate::table::Sheet;
+use crate::text::is_blank;
 
 /// Labels that look alike split what was meant to be one group.
 pub fn alike_labels(sheet: &Sheet, column: &str) -> Option<String> {
@@ -16,6 +17,24 @@ pub fn alike_labels(sheet: &Sheet, column: &str) -> Option<String> {
         let first = *first_spellings.entry(look(label)).or_insert(label);
         (first != label).then(|| {
             format!("{}: the {column} {} counts as different from {}", sheet.place(row), quoted(label), quoted(first))
+        })
+    })
+}
+
+/// Programs spell one value in several ways, and versions that agree then seem not to.
+pub fn alike_outputs<'a>(sheet: &'a Sheet, problem: impl Fn(usize) -> &'a str) -> Option<String> {
+    let look = |output: &'a str| {
+        let bare = output.trim();
+        let word = ["true", "false"].into_iter().find(|word| word.eq_ignore_ascii_case(bare));
+        word.or_else(|| bare.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok())).unwrap_or(bare)
+    };
+    let mut first_spellings = HashMap::new();
+    let outputs = sheet.table.column("output")?.fields.iter().enumerate();
+    outputs.filter(|(_, output)| !is_blank(output)).find_map(|(row, output)| {
+        let key = (problem(row), sheet.table.field("input", row), look(output));
+        let first = *first_spellings.entry(key).or_insert(output);
+        (first != output).then(|| {
+            format!("{}: the outputs {} and {} count as different", sheet.place(row), quoted(output), quoted(first))
         })
     })
 }

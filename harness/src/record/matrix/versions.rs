@@ -111,7 +111,11 @@ fn one_for_each(sheet: &Sheet, owner: &str, column: &str, counts: impl Fn(usize)
             let (name, line) = (quoted(table.field(owner, row)), sheet.line(first));
             let fault =
                 format!("{column} is {} here, but {} on line {line}, for the {owner} {name}", shown(row), shown(first));
-            let advice = format!("give each {owner} one value of `{column}`; {MANUAL} describes this file");
+            let mend = match table.column(owner) {
+                Some(_) => format!("give each {owner} one value of `{column}`"),
+                None => format!("`{column}` needs a column called `{owner}`"),
+            };
+            let advice = format!("{mend}; {MANUAL} describes this file");
             return Err(Error::input(sheet.place(row), fault, advice));
         }
     }

@@ -18,7 +18,7 @@ pub fn lead(study: &Study) -> Vec<String> {
         None => String::new(),
     };
     let live = entries.iter().filter(|entry| entry.is_live).count();
-    let size = format!("{} at {problems}{by}, of which {live} live.", counted(entries.len(), "attempt"));
+    let size = format!("Of {} at {problems}{by}, {live} gave a live version.", counted(entries.len(), "attempt"));
     let caution = "Figures in brackets are 95% intervals. They hold for these problems and these inputs, and are not \
                    failure rates in production.";
     vec![[size].into_iter().chain(ranking(study)).join(" "), caution.to_owned()]

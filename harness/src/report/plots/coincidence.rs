@@ -7,7 +7,7 @@ use super::axis::Axis;
 use super::canvas::{BODY, Canvas, Frame, GREY, RULE, SMALL, WASH};
 use super::{Plot, widest};
 use crate::measure::LEVEL;
-use crate::report::prose::{digits, label};
+use crate::report::prose::{counted, digits, label};
 use crate::report::study::Study;
 
 const SIDE: f64 = 360.0;
@@ -44,10 +44,11 @@ pub fn plot<'a>(study: &'a Study<'a>) -> Plot<'a> {
     });
     let dots = dots.collect_vec();
     let caption = format!(
-        "Inputs on which two or more live versions fail. Of {} groups, {} can be tested and are drawn: a test needs two \
+        "Inputs on which two or more live versions fail. Of {}, {} can be tested: a test needs two \
          faulty versions, and room for chance. Rejection is expected wherever some inputs are harder than others, and \
-         doesn't show copying. The values are in independence.csv.",
-        study.independence.len(),
+         doesn't show copying. The grey range is too wide where most inputs fail, so a dot inside it may still be \
+         rejected. The values are in independence.csv.",
+        counted(study.independence.len(), "group"),
         dots.len()
     );
     let key_width = widest(dots.iter().take(MOST_NAMED).map(|dot| &dot.name), SMALL).max(200.0) + 44.0;
