@@ -98,11 +98,6 @@ impl Facts {
         postcard::from_bytes(&spool.read(&self.parts[found].1)?).doing("read the journal")
     }
 
-    pub fn first_panic(&self, spool: &Spool) -> Result<Option<String>> {
-        let message = |findings: Findings| findings.failures().find_map(Failure::message).map(str::to_owned);
-        self.parts.iter().find_map(|(start, _)| self.findings(*start, spool).map(message).transpose()).transpose()
-    }
-
     pub fn are_whole_in(&self, spool: &Spool) -> bool {
         self.parts.iter().all(|(_, extent)| spool.read(extent).is_ok())
     }

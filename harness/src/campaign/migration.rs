@@ -35,9 +35,7 @@ pub fn add_former_trials(trials: &mut Trials, work: &Work, journal: &Journal) ->
             former.remove(&attempt.name())
         {
             let (format, facts) = (Trial::FORMAT, facts.put_away(&battery.problem.signature.returns, &journal.bulk)?);
-            let first_panic = facts.first_panic(&journal.bulk)?;
-            let trial =
-                Trial { format, version, code, rejection, death, died_of_time_outs, first_panic, facts, seconds };
+            let trial = Trial { format, version, code, rejection, death, died_of_time_outs, facts, seconds };
             journal.remember(&trial)?;
             trials.insert(attempt.name(), trial);
         }

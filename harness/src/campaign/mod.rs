@@ -80,7 +80,8 @@ pub fn run(
         let trials = work.complete(trials, bench, &folder.journal, listener)?;
         let (record, doubts) = assemble::assemble(work, &trials, &folder.journal.bulk, &folder.path, listener)?;
         warnings.extend(doubts.into_iter().chain(dead_through_time_outs(&trials)));
-        let sources = work.versions().zip(&trials).map(|((_, attempt), trial)| trial.source(attempt)).collect();
+        let sources = itertools::izip!(work.versions(), &trials, &record.versions);
+        let sources = sources.map(|((_, attempt), trial, version)| trial.source(attempt, version)).collect();
         let mut campaign = Campaign { folder, record, trials, sources, warnings };
         sequel(&mut campaign, bench, &work.batteries).map(|()| campaign)
     })

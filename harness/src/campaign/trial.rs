@@ -10,7 +10,7 @@ use super::attempts::Attempt;
 use super::facts::{Exam, Facts};
 use crate::error::Result;
 use crate::language::{Cause, Death, Rejection};
-use crate::record::{Journal, Source};
+use crate::record::{Journal, Source, Version};
 use crate::substrate::Bench;
 
 /// One line of the journal.
@@ -25,8 +25,6 @@ pub struct Trial<F = Facts> {
     pub death: Option<Death>,
     /// Whether it would be live if its time-outs had returned.
     pub died_of_time_outs: bool,
-    /// The message of a live version's first panic or exception.
-    pub first_panic: Option<String>,
     pub facts: F,
     pub seconds: f64,
 }
@@ -51,13 +49,13 @@ impl Trial {
         Ok(trial)
     }
 
-    pub fn source(&self, attempt: &Attempt) -> Source {
+    pub fn source(&self, attempt: &Attempt, version: &Version) -> Source {
         Source {
             version: self.version.clone(),
             code: self.code.clone(),
             errors: self.rejection.clone().map(|rejection| rejection.errors),
-            first_panic: self.first_panic.clone(),
             reply: Some(attempt.reply.reply.clone()),
+            first_panic: version.first_panic.clone(),
         }
     }
 
@@ -80,7 +78,6 @@ impl Trial {
         let values = battery.len() - unanswered.inputs;
         let is_too_few = |values: usize| values * 10 < battery.len();
         if !is_too_few(values) {
-            self.first_panic = if unanswered.inputs > unanswered.time_outs { facts.first_panic(spool)? } else { None };
             self.facts = facts;
             return Ok(None);
         }

@@ -81,6 +81,8 @@ pub struct Version {
     pub divergences: usize,
     pub divergence_rows: Vec<Extent>,
     pub smallest_divergences: Vec<Exhibit>,
+    /// The message of its first panic or exception.
+    pub first_panic: Option<String>,
     /// Inputs on which one substrate answered and the other hit a limit. `None` with one substrate.
     pub limits: Option<usize>,
     /// Inputs whose answer changed when they were run in another order.

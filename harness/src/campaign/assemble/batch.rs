@@ -38,6 +38,7 @@ pub struct Member {
     pub divergence_rows: Option<Extent>,
     pub smallest_failures: Vec<Exhibit>,
     pub smallest_divergences: Vec<Exhibit>,
+    pub first_panic: Option<String>,
 }
 
 /// Each way in which the versions split, with the first input that splits them so, and how many do.
@@ -98,6 +99,7 @@ impl Batch {
                 divergence_rows: divergences.put_away(tables)?,
                 smallest_failures: smallest(&failures),
                 smallest_divergences: smallest(&divergences),
+                first_panic: own.failures().find_map(|failure| failure.message()).map(str::to_owned),
             });
         }
         batch.noted_inputs = noted.put_away(tables)?;

@@ -77,6 +77,7 @@ impl<'a> Jury<'a> {
                 version.divergence_rows.extend(own.divergence_rows);
                 Exhibit::merge(&mut version.smallest_failures, own.smallest_failures);
                 Exhibit::merge(&mut version.smallest_divergences, own.smallest_divergences);
+                version.first_panic = version.first_panic.take().or(own.first_panic);
             }
             noted_inputs.extend(batch.noted_inputs);
             for (seats, (first, inputs)) in batch.splits {
