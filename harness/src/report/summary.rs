@@ -119,15 +119,15 @@ fn fixed_units(study: &Study) -> Option<String> {
 
 fn mixed(row: &MixedUnits) -> Option<String> {
     let contrast = row.contrast.as_ref()?;
+    let (across, n, problems) = (row.across, row.n?, counted(contrast.problems, "problem"));
     let [mixed, single, best] = [contrast.mixed, contrast.single, contrast.best_single].map(percentage);
     let loses = if row.loss == Loss::Silent { "agrees on a wrong answer for" } else { "is all wrong on" };
     let verdict = match contrast.favours_mixing().zip(contrast.p_value) {
-        Some((true, p_value)) => format!("The drop is beyond chance (p = {})", digits(p_value, 2)),
-        Some((false, p_value)) => format!("No drop is shown (p = {})", digits(p_value, 2)),
+        Some((true, p_value)) => format!("It beats the average {across} (p = {})", digits(p_value, 2)),
+        Some((false, p_value)) => format!("It is not shown to beat the average {across} (p = {})", digits(p_value, 2)),
         None => "There is nothing to test".to_owned(),
     };
     let confound = row.confound.as_ref().map_or(String::new(), |confound| format!(", but {confound}"));
-    let (across, n, problems) = (row.across, row.n?, counted(contrast.problems, "problem"));
     Some(format!(
         "On {problems}, a unit of {n} different {across}s {loses} {mixed} of inputs, against {single} from one \
          {across} and {best} from the best. {verdict}{confound}."
