@@ -15,7 +15,7 @@ use crate::generate::{Generator, Prompt, Template};
 use crate::lab::{Lab, check_name};
 use crate::language::Language;
 use crate::problem::Problem;
-use crate::substrate::{Bench, Limits, Setup};
+use crate::substrate::{Bench, DEFAULT_FUEL, DEFAULT_SLOW_SECONDS, Limits, Setup};
 use crate::text::Text;
 
 const FILE: &str = "experiment.toml";
@@ -23,7 +23,8 @@ const MANUAL: &str = "docs/experiments.md";
 pub const USUAL_SEED: u64 = 1;
 pub const USUAL_UNIT_SIZE: usize = 3;
 pub const UNIT_SIZES: RangeInclusive<usize> = 2..=64;
-pub const FUEL: RangeInclusive<u64> = Limits::LEAST.fuel..=1_000_000_000_000;
+pub const FUEL: RangeInclusive<u64> = DEFAULT_FUEL..=1_000_000_000_000;
+pub const SLOW_SECONDS: RangeInclusive<u64> = 1..=1_000_000;
 const USUAL_FRAMINGS: [&str; 3] = ["plain", "careful", "concise"];
 
 pub struct Experiment {
@@ -53,6 +54,13 @@ pub struct Settings {
     /// Inputs for each process or instance.
     #[serde(default = "usual_batch")]
     pub batch: usize,
+    /// What one version's slow calls may take together, for each 4,096 inputs.
+    #[serde(default = "default_slow_seconds")]
+    pub slow_seconds: u64,
+}
+
+fn default_slow_seconds() -> u64 {
+    DEFAULT_SLOW_SECONDS
 }
 
 fn usual_batch() -> usize {
@@ -66,9 +74,15 @@ impl Settings {
         samples: 6,
         inputs: 2000,
         compile_seconds: 30,
-        fuel: Limits::LEAST.fuel,
+        fuel: DEFAULT_FUEL,
         batch: BATCH,
+        slow_seconds: DEFAULT_SLOW_SECONDS,
     };
+
+    /// The least that a version gets.
+    pub fn limits(&self) -> Limits {
+        Limits::new(self.fuel, self.slow_seconds)
+    }
 }
 
 type Names = Spanned<Vec<Spanned<String>>>;
@@ -83,6 +97,7 @@ struct ExperimentFile {
     compile_seconds: Option<Spanned<u64>>,
     fuel: Option<Spanned<u64>>,
     batch: Option<Spanned<usize>>,
+    slow_seconds: Option<Spanned<u64>>,
     languages: Option<Names>,
     targets: Names,
     generators: Names,
@@ -117,6 +132,7 @@ impl Experiment {
             compile_seconds: number(&text, "compile_seconds", &file.compile_seconds, usual.compile_seconds, 1..=3600)?,
             fuel: number(&text, "fuel", &file.fuel, usual.fuel, FUEL)?,
             batch: batch(&text, &file.batch)?,
+            slow_seconds: number(&text, "slow_seconds", &file.slow_seconds, usual.slow_seconds, SLOW_SECONDS)?,
         };
         let absolute = folder.canonicalize().on_file("open", &folder)?;
         let (name, mut lab) =

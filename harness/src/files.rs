@@ -1,13 +1,15 @@
 //! Writing files so that a kill loses nothing, and naming content by its hash.
 
-use std::fs::{self, File, Permissions, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
 use crate::error::{Doing, Error, Result};
+
+const PARTIAL_PREFIX: &str = ".nxlab-partial-";
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(Sha256::digest(bytes))
@@ -33,14 +35,50 @@ pub fn write_whole(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     write_whole_with(path, |file| file.write_all(bytes.as_ref()).on_file("write", path))
 }
 
+/// The new file is written beside the old under a fixed name, so the same command clears what a kill has left.
 pub fn write_whole_with(path: &Path, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    create_folder(folder)?;
-    let file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder);
-    let mut file = file.on_file("write", path)?;
-    fill(file.as_file_mut())?;
-    file.as_file().sync_data().on_file("write", path)?;
-    file.persist(path).map(drop).on_file("write", path)
+    let name = sha256(path.file_name().unwrap_or_default().as_encoded_bytes());
+    let partial = path.with_file_name(format!("{PARTIAL_PREFIX}{}", &name[..12]));
+    let mut file = open_locked(&partial, |file| file.lock().on_file("lock", path), path)?;
+    let write = || {
+        file.set_len(0).on_file("write", path)?;
+        fill(&mut file)?;
+        file.sync_data().and_then(|()| fs::rename(&partial, path)).on_file("write", path)
+    };
+    write().inspect_err(|_| drop(fs::remove_file(&partial)))
+}
+
+/// Opens a file for appending, as its only writer until the handle is dropped.
+pub fn open_as_sole_writer(path: &Path) -> Result<File> {
+    open_locked(path, |file| try_lock(file, path), path)
+}
+
+/// Errors name the file as `shown`.
+fn open_locked(path: &Path, lock: impl Fn(&File) -> Result<()>, shown: &Path) -> Result<File> {
+    create_folder(path.parent().unwrap_or(Path::new(".")))?;
+    loop {
+        let file = File::options().create(true).append(true).open(path).on_file("write", shown)?;
+        lock(&file)?;
+        // The last holder of the lock may have put another file in its place.
+        let inode = file.metadata().on_file("write", shown)?.ino();
+        if path.metadata().is_ok_and(|current| current.ino() == inode) {
+            return Ok(file);
+        }
+    }
+}
+
+/// Whether [`write_whole`] was writing this file when it was killed, in this release or an earlier one.
+pub fn is_partial(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_random = |rest: &str| rest.len() == 6 && rest.chars().all(|c| c.is_ascii_alphanumeric());
+    path.is_file() && (name.starts_with(PARTIAL_PREFIX) || name.strip_prefix(".tmp").is_some_and(is_random))
+}
+
+/// From a folder of results and its plots. No other nxlab may be writing there.
+pub fn remove_partial_files(folder: &Path) -> Result<()> {
+    let entries = [folder.read_dir(), folder.join("plots").read_dir()].into_iter().flatten().flatten().flatten();
+    let mut partial = entries.map(|entry| entry.path()).filter(|path| is_partial(path));
+    partial.try_for_each(|path| fs::remove_file(&path).on_file("remove", &path))
 }
 
 pub fn open_for_appending(path: &Path) -> Result<File> {
@@ -50,11 +88,15 @@ pub fn open_for_appending(path: &Path) -> Result<File> {
 
 /// Holds the file or folder at `path` until the returned handle is dropped or the process dies.
 pub fn lock(handle: File, path: &Path) -> Result<File> {
+    try_lock(&handle, path).map(|()| handle)
+}
+
+fn try_lock(handle: &File, path: &Path) -> Result<()> {
     match handle.try_lock() {
         Err(TryLockError::WouldBlock) => {
             Err(Error::input(path.display(), "another nxlab is writing here", "wait for it to finish"))
         }
-        locked => locked.on_file("lock", path).map(|()| handle),
+        locked => locked.on_file("lock", path),
     }
 }
 

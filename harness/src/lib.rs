@@ -2,6 +2,9 @@
 //!
 //! The supported interface is the command line and the files that it reads and writes.
 
+// These macros panic once their reader has gone, as `head` does.
+#![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr))]
+
 #[cfg(not(target_os = "linux"))]
 compile_error!("nxlab runs on Linux only: its sandbox needs Landlock and seccomp");
 

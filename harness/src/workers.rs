@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustix::process::{Resource, getrlimit};
 
 use crate::error::{Doing, Result};
 
@@ -12,6 +13,35 @@ const STACK_BYTES: usize = 32 << 20;
 /// For each thread. With fewer, threads would often wait for the slowest item.
 const ITEMS_AT_ONCE: usize = 32;
 
+/// The addresses that the lab needs for itself, and for each thread with its stack and its Wasm instance.
+const BASE_ADDRESS_BYTES: u64 = 600 << 20;
+const THREAD_ADDRESS_BYTES: u64 = 400 << 20;
+
+/// As `ulimit -v` sets it, and some clusters do for each job.
+pub fn address_space_limit() -> Option<u64> {
+    getrlimit(Resource::As).current
+}
+
+/// To be called before any thread starts.
+pub fn fit_into_the_address_space() {
+    // glibc would reserve 64 MiB of addresses for each thread.
+    #[cfg(target_env = "gnu")]
+    if address_space_limit().is_some() {
+        // SAFETY: it takes only numbers.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, 2) };
+    }
+}
+
+/// As many as were asked for, or one for each core, but no more than the address space holds. 0 leaves it to rayon.
+fn thread_count(jobs: Option<NonZeroUsize>) -> usize {
+    let Some(limit) = address_space_limit() else {
+        return jobs.map_or(0, usize::from);
+    };
+    let wanted = jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    let fitting = limit.saturating_sub(BASE_ADDRESS_BYTES) / THREAD_ADDRESS_BYTES;
+    wanted.min(fitting as usize).max(1)
+}
+
 pub fn on_workers<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     // glibc would give each batch's buffers back to the kernel, and fault them in again for the next.
     #[cfg(target_env = "gnu")]
@@ -19,7 +49,7 @@ pub fn on_workers<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Re
         // SAFETY: it takes only numbers.
         unsafe { libc::mallopt(option, 16 << 20) };
     }
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).stack_size(STACK_BYTES);
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(thread_count(jobs)).stack_size(STACK_BYTES);
     threads.build().doing("start the worker threads")?.install(work)
 }
 

@@ -1,6 +1,6 @@
 // Runs a version on the inputs in the shared channel, which drivers/rust/channel.rs lays out.
 // The first input is the job, and its result says whether the version loaded.
-/* global Runner, START_MILLISECONDS, VALUE, ABORT, ANSWER_TOO_LONG, EXIT, FRAME_HEAD_BYTES */
+/* global Runner, START_MILLISECONDS, VALUE, ABORT, OUT_OF_MEMORY, ANSWER_TOO_LONG, EXIT, RELOADED, FRAME_HEAD_BYTES */
 
 const { readSync, writeSync } = require("node:fs");
 const { isBuiltin } = require("node:module");
@@ -45,14 +45,22 @@ function main() {
 
   const writer = runner.writer;
   let [tag, position] = [VALUE, framesStart];
-  for (let index = 0; index < inputs && position + FRAME_HEAD_BYTES + mostAnswerBytes <= size; index++) {
-    if (index === 0) runner.takeJob(channel, offsets[0]);
-    if (index > 0 && tag !== VALUE) runner.load();
-    tag = index === 0 ? runner.load() : runner.answer(channel, offsets[index]);
-    if (writer.position > FRAME_HEAD_BYTES + mostAnswerBytes) tag = runner.bare(ANSWER_TOO_LONG);
-    writer.bytes[0] = tag;
+  const hasRoom = () => position + FRAME_HEAD_BYTES + mostAnswerBytes <= size;
+  const send = (kind) => {
+    writer.bytes[0] = kind;
     writer.view.setUint32(1, writer.position - FRAME_HEAD_BYTES, true);
     position += writeSync(DESCRIPTOR, writer.bytes, 0, writer.position);
+  };
+  for (let index = 0; index < inputs && hasRoom() && tag !== OUT_OF_MEMORY; index++) {
+    if (index === 0) runner.takeJob(channel, offsets[0]);
+    if (tag !== VALUE) {
+      if (runner.load() !== VALUE) break;
+      send(runner.bare(RELOADED));
+      if (!hasRoom()) break;
+    }
+    tag = index === 0 ? runner.load() : runner.answer(channel, offsets[index]);
+    if (writer.position > FRAME_HEAD_BYTES + mostAnswerBytes) tag = runner.bare(ANSWER_TOO_LONG);
+    send(tag);
   }
   // Skips the version's timers and exit handlers, which could hang.
   endAtOnce(0);

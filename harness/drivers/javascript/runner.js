@@ -1,10 +1,11 @@
 // Loads a version and calls it, the same on both substrates. Each result is a tag, and bytes in the writer.
 // The lab joins wire.js, this file, and native.js or wasm.js into one script.
 /* global Reader, Writer, typeOf, utf8 */
-/* exported Runner, START_MILLISECONDS, ABORT, ANSWER_TOO_LONG, EXIT */
+/* exported Runner, START_MILLISECONDS, ABORT, ANSWER_TOO_LONG, EXIT, RELOADED */
 
 // As in drivers/rust/channel.rs.
 const [VALUE, PANIC, ABORT, OUT_OF_MEMORY, ANSWER_TOO_LONG, , EXIT, STACK, WRONG_TYPE, UNSUPPORTED] = Array(10).keys();
+const RELOADED = 10;
 const START_MILLISECONDS = Date.UTC(2020, 0, 1);
 const FRAME_HEAD_BYTES = 5;
 // The source, the function's name, and the types of its input and answer.
@@ -29,6 +30,8 @@ class Runner {
     // A linear congruential generator, so that both substrates draw the same numbers.
     Math.random = () => (this.seed = (Math.imul(this.seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
     globalThis.console = new Proxy({}, { get: () => () => {} });
+    // They are no parameters, as in node, since a module may declare them itself.
+    Object.assign(globalThis, { __filename: "version.js", __dirname: "." });
     this.globals = new Set(Object.keys(globalThis));
   }
 
@@ -41,6 +44,7 @@ class Runner {
   takeJob(bytes, start) {
     this.reader.open(bytes, start);
     const [source, name, input, returns] = this.reader.of(JOB)();
+    this.builtIn = globalThis[name];
     Object.assign(this, { source, name, read: this.reader.of(typeOf(input)), write: this.writer.of(typeOf(returns)) });
   }
 
@@ -59,20 +63,27 @@ class Runner {
     const body = `${this.source}\n;return typeof ${name} === "function" ? ${name} : undefined;`;
     this.topLevel ??= this.host.compile(body, ["require", "module", "exports"]);
     for (const key of Object.keys(globalThis)) if (!this.globals.has(key)) delete globalThis[key];
+    // The last scope's memory can then be collected while the next is filled.
+    this.function = this.receiver = undefined;
     this.seed = 1;
-    const module = { exports: {} };
-    const declared = this.topLevel.call(module.exports, this.host.require, module, module.exports);
-    this.function = [declared, module.exports?.[name], module.exports].find((found) => typeof found === "function");
+    const exported = {};
+    const module = { exports: exported };
+    const declared = this.topLevel.call(exported, this.host.require, module, exported);
+    const sole = [name, ""].includes(module.exports?.name) ? module.exports : undefined;
+    const isOwn = (found) => typeof found === "function" && found !== this.builtIn;
+    this.function = [declared, module.exports?.[name], exported[name], sole].find(isOwn);
+    // A method of the exported object may call the others through `this`.
+    this.receiver = this.function === declared ? undefined : module.exports;
     return this.function ? VALUE : WRONG_TYPE;
   }
 
   call() {
-    const value = Reflect.apply(this.function, undefined, this.read());
+    const value = Reflect.apply(this.function, this.receiver, this.read());
     try {
       this.write(value);
       return VALUE;
-    } catch {
-      return this.bare(WRONG_TYPE);
+    } catch (error) {
+      return this.bare(NO_MEMORY.test(messageOf(error)) ? OUT_OF_MEMORY : WRONG_TYPE);
     }
   }
 

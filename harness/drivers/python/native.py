@@ -9,10 +9,11 @@ import sys
 from itertools import pairwise
 from struct import Struct
 
-from runner import ANSWER_TOO_LONG, VALUE, Runner
+from runner import ANSWER_TOO_LONG, OUT_OF_MEMORY, RELOADED, VALUE, Runner
 
 DESCRIPTOR = 3
 HEADER, FRAME_HEAD = Struct("<6Q"), Struct("<BI")
+RESERVE_BYTES = 4 << 20
 
 
 def main() -> None:
@@ -26,21 +27,38 @@ def main() -> None:
     last_position, frames_start = size - FRAME_HEAD.size - most_answer_bytes, position
     offsets = memoryview(channel)[HEADER.size : HEADER.size + 4 * (inputs + 1)].cast("I")
     answer, pack_head = runner.answer, FRAME_HEAD.pack
-    for index, (start, end) in enumerate(pairwise(offsets)):
-        if position > last_position:
-            break
-        if index == 0:
-            runner.take_job(channel[start:end])
-            tag, data = runner.load()
-        else:
-            if tag != VALUE:
-                runner.load()
-            tag, data = answer(channel[start:end])
-        if len(data) > most_answer_bytes:
-            tag, data = ANSWER_TOO_LONG, b""
-        frame = pack_head(tag, len(data)) + data
-        channel[position : (position := position + len(frame))] = frame
-        progress[0] = position - frames_start
+    # A version may keep all the memory that it can get, and the driver needs some in order to say so.
+    reserve = bytes(RESERVE_BYTES)
+
+    def write_bare_frame(tag: int) -> int:
+        """Returns the position after it."""
+        FRAME_HEAD.pack_into(channel, frames_start + progress[0], tag, 0)
+        progress[0] += FRAME_HEAD.size
+        return int(frames_start + progress[0])
+
+    try:
+        for index, (start, end) in enumerate(pairwise(offsets)):
+            if tag != VALUE and position <= last_position:
+                if runner.load()[0] != VALUE:
+                    break
+                position = write_bare_frame(RELOADED)
+            if position > last_position:
+                break
+            if index == 0:
+                runner.take_job(channel[start:end])
+                tag, data = runner.load()
+            else:
+                tag, data = answer(channel[start:end])
+            if tag == OUT_OF_MEMORY:
+                raise MemoryError
+            if len(data) > most_answer_bytes:
+                tag, data = ANSWER_TOO_LONG, b""
+            frame = pack_head(tag, len(data)) + data
+            channel[position : (position := position + len(frame))] = frame
+            progress[0] = position - frames_start
+    except MemoryError:
+        del reserve
+        write_bare_frame(OUT_OF_MEMORY)
     # Skips the version's exit handlers and threads, which could hang.
     end_at_once(0)
 

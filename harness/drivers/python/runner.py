@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import gc
 import os
 import sys
 from io import BytesIO
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 # As in drivers/rust/channel.rs.
 VALUE, PANIC, ABORT, OUT_OF_MEMORY, ANSWER_TOO_LONG, SLEPT_TOO_LONG, EXIT, STACK, WRONG_TYPE, UNSUPPORTED = range(10)
+RELOADED = 10
 FILE = "version.py"
 # The source, the function's name, the types of its input and answer, and the seconds that a call may sleep.
 JOB = ["tuple", ["string"], ["string"], ["list", ["string"]], ["list", ["string"]], ["float"]]
@@ -57,6 +59,7 @@ class Runner:
         self.stopped: int | None = None
         self.seconds_of_sleep_left = 0.0
         self.code: CodeType | None = None
+        self.recursion_limit = sys.getrecursionlimit()
         pinned.pin_the_clocks(self.sleep)
         pinned.pin_the_random_sources()
         vars(os).update(abort=lambda: self.stop(ABORT), _exit=lambda _: self.stop(EXIT))
@@ -89,12 +92,26 @@ class Runner:
         return self.guard(self.call, arguments)
 
     def run_top_level(self, _: bytes) -> Frame:
+        if self.code:
+            self.forget_the_last_module()
         pinned.start_afresh()
         self.code = self.code or compile(self.source, FILE, "exec", dont_inherit=True)
         module = sys.modules["version"] = ModuleType("version")
+        module.__file__ = FILE
         exec(self.code, vars(module))
         self.function = vars(module).get(self.name)
         return VALUE if can_take(self.function, len(self.read_arguments)) else WRONG_TYPE, b""
+
+    def forget_the_last_module(self) -> None:
+        """Frees its memory, and undoes the settings that a call most often changes for a while."""
+        sys.modules.pop("version", None)
+        sys.setrecursionlimit(self.recursion_limit)
+        if decimal := sys.modules.get("decimal"):
+            decimal.setcontext(decimal.DefaultContext)
+        # A module and its functions refer to each other, so only the collector frees them.
+        gc.collect()
+        # What is left is the standard library, which the next collection need not go through again.
+        gc.freeze()
 
     def call(self, arguments: bytes) -> Frame:
         # The number of frames below a version decides how deep it can recurse, so a change here can change a verdict.

@@ -27,6 +27,7 @@ pub mod tag {
     /// The frame holds the panic's message.
     pub const PANIC: u8 = 1;
     pub const ABORT: u8 = 2;
+    /// The driver ends after this, and the lab starts a fresh process.
     pub const OUT_OF_MEMORY: u8 = 3;
     pub const ANSWER_TOO_LONG: u8 = 4;
     pub const SLEPT_TOO_LONG: u8 = 5;
@@ -34,4 +35,6 @@ pub mod tag {
     pub const EXIT: u8 = 6;
     pub const STACK: u8 = 7;
     pub const UNSUPPORTED: u8 = 9;
+    /// No result: the top level has run again after a failure. If it can't, the driver ends instead.
+    pub const RELOADED: u8 = 10;
 }

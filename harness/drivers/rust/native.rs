@@ -87,7 +87,9 @@ fn fail(tag: u8, message: &str) -> ! {
     record(tag, message.as_bytes());
     // SAFETY: the strings and both lists end in null. Should this fail, the lab starts a new process.
     unsafe {
-        execve(c"/proc/self/exe".as_ptr(), [c"version".as_ptr(), ptr::null()].as_ptr(), environ);
+        if tag != tag::OUT_OF_MEMORY {
+            execve(c"/proc/self/exe".as_ptr(), [c"version".as_ptr(), ptr::null()].as_ptr(), environ);
+        }
         _exit(0)
     }
 }

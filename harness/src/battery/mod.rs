@@ -36,7 +36,8 @@ pub const BATCH: usize = 4096;
 pub struct Recipe {
     pub seed: u64,
     pub random_inputs: usize,
-    pub least_fuel: u64,
+    /// A costly reference raises them.
+    pub least_limits: Limits,
 }
 
 pub struct Battery<'a> {
@@ -56,7 +57,7 @@ impl<'a> Battery<'a> {
         problem.sources_run().map(Language::of).try_for_each(|language| language.check_problem(problem))?;
         let checks = Checks::new(problem, bench)?;
         let inputs = inputs(problem, recipe, &checks, listener)?;
-        let limits = Limits { fuel: recipe.least_fuel, ..Limits::LEAST };
+        let limits = recipe.least_limits;
         let (answers, admitted) = (Filling::new()?.finish()?, Mutex::default());
         let mut battery = Self { problem, inputs, checks, answers, limits, admitted };
         if let Some(source) = problem.reference() {

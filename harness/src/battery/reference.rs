@@ -17,6 +17,8 @@ use crate::value::{Type, Value};
 /// A version may take this many times the reference's dearest call, and write this many times its longest answer.
 const FUEL_MARGIN: u64 = 50;
 const ANSWER_MARGIN: usize = 4;
+/// A dearer call than this raises the limits no further.
+const MAX_COUNTED_FUEL: u64 = 1_000_000_000;
 
 impl Battery<'_> {
     /// Records the reference's answers, and raises the limits where it needs much.
@@ -28,8 +30,8 @@ impl Battery<'_> {
             let longest = own.iter().map(Vec::len).max().unwrap_or(0);
             limits.answer_bytes = limits.answer_bytes.max(ANSWER_MARGIN * longest);
             // In steps, so that a small change to the driver doesn't move the budget.
-            while limits.fuel < FUEL_MARGIN * work.min(AUTHORS_LIMITS.fuel) {
-                limits.fuel *= 2;
+            while limits.fuel < FUEL_MARGIN * work.min(MAX_COUNTED_FUEL) {
+                limits = limits.with_fuel(2 * limits.fuel);
             }
             answers.extend(&own)
         };

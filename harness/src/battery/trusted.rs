@@ -1,14 +1,23 @@
 //! Runs the code of a target's author, a reference or a check, which must answer every input.
 
+use std::time::Duration;
+
 use super::brief;
 use crate::error::{Error, Result};
 use crate::language::{Language, Rejection};
 use crate::problem::{Domain, Signature, Source};
-use crate::substrate::{Bench, Failure, Limits, Loaded, Outcome, Program, typed};
+use crate::substrate::{Bench, Failure, Limits, Loaded, Outcome, Program, fuel_of, typed};
 use crate::text::Text;
 use crate::value::wire;
 
-pub const AUTHORS_LIMITS: Limits = Limits { fuel: 1_000_000_000, answer_bytes: 16 << 20, stop_at_failure: true };
+/// One hang stops the run, so every call can have plenty at its first try.
+pub const AUTHORS_LIMITS: Limits = Limits {
+    fuel: 50_000_000_000,
+    call_time: Duration::from_secs(60),
+    slow_time: None,
+    answer_bytes: 16 << 20,
+    stop_at_failure: true,
+};
 
 pub struct Trusted<'a> {
     pub file: &'a Text,
@@ -81,9 +90,10 @@ impl<'a> Trusted<'a> {
         Error::input(&self.file.origin, format!("`{function}` fails on the input {input} ({failure})"), advice)
     }
 
-    /// The answers, and the most work that one took.
+    /// The answers, and the most fuel that compiled code would have needed for one.
     pub fn run(&self, loaded: &dyn Loaded, inputs: &[&[u8]]) -> Result<(Vec<Vec<u8>>, u64)> {
-        let batch = loaded.run(inputs, &AUTHORS_LIMITS)?;
+        let batch = loaded.run(inputs, &AUTHORS_LIMITS.budget())?;
+        let most_fuel = fuel_of(batch.costs.into_iter().max().unwrap_or_default()) / self.program.slowdown();
         let answers = batch.outcomes.into_iter().zip(inputs).map(|(outcome, input)| {
             typed(outcome, &self.signature.returns).map(Vec::from).map_err(|failure| {
                 self.failed(
@@ -93,6 +103,6 @@ impl<'a> Trusted<'a> {
                 )
             })
         });
-        Ok((answers.collect::<Result<_>>()?, batch.most_work))
+        Ok((answers.collect::<Result<_>>()?, most_fuel))
     }
 }

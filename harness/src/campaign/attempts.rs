@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use crate::error::{Error, Result};
 use crate::experiment::Experiment;
 use crate::files::sha256;
-use crate::generate::{Generator, Lookup, Prompt, Provider, Reply, Store};
-use crate::language::Language;
+use crate::generate::{Finish, Generator, Lookup, Prompt, Provider, Reply, Store};
+use crate::language::{Language, without_reasoning};
 
 pub struct Attempt<'a> {
     pub generator: &'a Generator,
@@ -46,6 +46,7 @@ impl<'a> Attempts<'a> {
     fn add(&mut self, experiment: &'a Experiment, generator: &'a Generator, store: &Store) -> Result<()> {
         let mut first_samples = BTreeMap::new();
         let mut repeats = 0;
+        let mut never_began = 0;
         for prompt in &experiment.prompts {
             let reply = match store.lookup(prompt, generator)? {
                 Lookup::Current(reply) => reply,
@@ -53,9 +54,21 @@ impl<'a> Attempts<'a> {
             };
             let first = *first_samples.entry((&reply.problem, &reply.language, &reply.reply)).or_insert(reply.sample);
             let same_as = (first != reply.sample).then_some(first);
-            repeats += usize::from(same_as.is_some());
+            if reply.finish == Some(Finish::Length) && without_reasoning(&reply.reply).trim().is_empty() {
+                never_began += 1;
+            } else if same_as.is_some() {
+                repeats += 1;
+            }
             let language = Language::named(&prompt.slot.language, &generator.origin)?;
             self.all.push(Attempt { generator, prompt, language, reply: reply.clone(), same_as });
+        }
+        if never_began > 0 {
+            self.warnings.push(format!(
+                "{never_began} of the {} replies from {} were cut off at the token limit before any answer. For those, \
+                 the dead rate measures that limit and not the model: raise `max_tokens` in generators/{1}.toml.",
+                experiment.prompts.len(),
+                generator.name
+            ));
         }
         if repeats > 0 {
             self.warnings.push(format!(

@@ -1,6 +1,7 @@
 //! What a version did on the battery. All that grows with the battery goes to the journal, a part at a time.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,9 @@ use crate::problem::Problem;
 use crate::record::{Divergence, output_text};
 use crate::spool::{Extent, Spool};
 use crate::substrate::{Call, Failure, Likeness, Outcome, Program, read_outcome, typed};
+
+/// So many of the slow calls are repeated in another order. All of them would double the time that they take.
+const SLOW_REPEATS: usize = 8;
 
 /// What a version is put to, and where its findings go.
 #[derive(Clone, Copy)]
@@ -56,11 +60,22 @@ pub struct Unanswered {
 }
 
 impl Facts {
-    pub fn gather(program: &Program, exam: Exam) -> Result<(Self, Unanswered)> {
+    /// `None` for a version that is too slow to finish the battery.
+    pub fn gather(program: &Program, exam: Exam) -> Result<Option<(Self, Unanswered)>> {
         let limits = program.twin.as_ref().map(|_| 0);
         let (mut facts, mut unanswered) =
             (Self { limits, obstacle: program.obstacle.clone(), ..Self::default() }, Unanswered::default());
-        let add = |(own, more): (Self, Unanswered)| {
+        let is_too_slow = AtomicBool::new(false);
+        let run = |range| {
+            if is_too_slow.load(Relaxed) {
+                return Ok(None);
+            }
+            let found = Self::of_batch(range, program, exam)?;
+            is_too_slow.fetch_or(found.is_none(), Relaxed);
+            Ok(found)
+        };
+        let add = |found: Option<(Self, Unanswered)>| {
+            let Some((own, more)) = found else { return Ok(()) };
             facts.parts.extend(own.parts);
             facts.limits = facts.limits.zip(own.limits).map(|(so_far, own)| so_far + own);
             facts.unstable += own.unstable;
@@ -68,14 +83,19 @@ impl Facts {
             unanswered.time_outs += more.time_outs;
             Ok(())
         };
-        exam.battery.each_batch(exam.batch, |range| Self::of_batch(range, program, exam), add)?;
-        Ok((facts, unanswered))
+        exam.battery.each_batch(exam.batch, run, add)?;
+        Ok(if is_too_slow.into_inner() { None } else { Some((facts, unanswered)) })
     }
 
-    fn of_batch(range: Range<usize>, program: &Program, exam: Exam) -> Result<(Self, Unanswered)> {
+    fn of_batch(range: Range<usize>, program: &Program, exam: Exam) -> Result<Option<(Self, Unanswered)>> {
         let Exam { battery, spool, .. } = exam;
-        let calls = program.run(&battery.inputs(range.clone()), &battery.limits)?;
+        let inputs = battery.inputs(range.clone());
+        let mut calls = program.run(&inputs, &battery.limits)?;
+        if calls.iter().any(|call| call.measured == Err(Failure::TooSlow)) {
+            return Ok(None);
+        }
         let unstable = if range.start == 0 { count_unstable(program, battery, &calls)? } else { 0 };
+        program.compare_slow_calls(&inputs, &mut calls, &battery.limits)?;
         let (mut parts, mut limits, mut unanswered) = (Vec::new(), 0, Unanswered::default());
         for (start, calls) in range.step_by(BATCH).zip(calls.chunks(BATCH)) {
             let mut findings = Findings::default();
@@ -87,7 +107,7 @@ impl Facts {
             unanswered.time_outs += findings.failures().filter(|failure| failure.is_timeout()).count();
             parts.extend(findings.put_away(spool)?.map(|extent| (start, extent)));
         }
-        Ok((Self { parts, limits: Some(limits), unstable, obstacle: None }, unanswered))
+        Ok(Some((Self { parts, limits: Some(limits), unstable, obstacle: None }, unanswered)))
     }
 
     /// Of the part that starts with this input.
@@ -152,9 +172,15 @@ fn text(outcome: &Outcome, problem: &Problem) -> String {
 fn count_unstable(program: &Program, battery: &Battery, first: &[Call]) -> Result<usize> {
     let mut order = battery.another_order();
     order.retain(|&index| !first[index].measured.as_ref().is_err_and(Failure::is_limit));
-    let again = program.measured.run(&battery.inputs(order.iter().copied()), &battery.limits)?.outcomes;
+    let mut slow_calls = 0;
+    order.retain(|&index| {
+        slow_calls += usize::from(first[index].is_slow());
+        !first[index].is_slow() || slow_calls <= SLOW_REPEATS
+    });
+    let again = program.measure(&battery.inputs(order.iter().copied()), &battery.limits, |_| false)?;
     let has_changed = |(index, again): &(usize, Outcome)| match (&first[*index].measured, again) {
         (Ok(first), Ok(again)) => !battery.problem.agree(first, again),
+        (_, Err(Failure::TooSlow)) => false,
         (first, again) => first.is_ok() != again.is_ok(),
     };
     Ok(order.into_iter().zip(again).filter(has_changed).count())

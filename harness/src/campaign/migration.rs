@@ -1,13 +1,14 @@
-//! Takes up a journal of format 1, whose lines hold all their findings.
+//! Takes up the journal of an earlier release.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::attempts::Attempt;
 use super::facts::{Facts, Findings, Suspect};
 use super::trial::{Trial, Trials};
 use super::work::Work;
-use crate::battery::BATCH;
+use crate::battery::{BATCH, Battery};
 use crate::error::{Doing, Result};
 use crate::record::{Divergence, Journal};
 use crate::spool::Spool;
@@ -25,7 +26,7 @@ struct InlineFacts {
     obstacle: Option<String>,
 }
 
-/// Adds those that `trials` lacks to it, and to the journal in today's format.
+/// Lines of format 1 hold all their findings. This adds those that `trials` lacks to it and to the journal, in format 2.
 pub fn add_former_trials(trials: &mut Trials, work: &Work, journal: &Journal) -> Result<()> {
     let mut former: BTreeMap<String, Trial<InlineFacts>> =
         journal.recall::<Trial<_>>()?.into_iter().map(|trial| (trial.version.clone(), trial)).collect();
@@ -34,13 +35,38 @@ pub fn add_former_trials(trials: &mut Trials, work: &Work, journal: &Journal) ->
         if let Some(Trial { version, code, rejection, death, died_of_time_outs, facts, seconds, .. }) =
             former.remove(&attempt.name())
         {
-            let (format, facts) = (Trial::FORMAT, facts.put_away(&battery.problem.signature.returns, &journal.bulk)?);
-            let trial = Trial { format, version, code, rejection, death, died_of_time_outs, facts, seconds };
+            let (format, facts) =
+                (Trial::FORMER_FORMAT, facts.put_away(&battery.problem.signature.returns, &journal.bulk)?);
+            let trial =
+                Trial { format, version, code, rejection, death, died_of_time_outs, time_outs: None, facts, seconds };
             journal.remember(&trial)?;
             trials.insert(attempt.name(), trial);
         }
     }
     Ok(())
+}
+
+/// Whether a rule that has been corrected since the trial could have decided any of it.
+pub fn is_outdated(trial: &Trial, attempt: &Attempt, battery: &Battery, spool: &Spool) -> Result<bool> {
+    if trial.format == Trial::FORMAT {
+        return Ok(false);
+    }
+    let code = match attempt.reply.code(attempt.language, &battery.problem.signature.function) {
+        Ok(code) => code,
+        Err(death) => return Ok(trial.death != Some(death)),
+    };
+    let is_read_alike = trial.code.as_deref() == code.readings().next();
+    if !is_read_alike || trial.death.is_some() || trial.facts.limits.is_some_and(|limits| limits > 0) {
+        return Ok(true);
+    }
+    for (start, _) in &trial.facts.parts {
+        let findings = trial.facts.findings(*start, spool)?;
+        let has_crashed = findings.failures().next().is_some() || !findings.divergences.is_empty();
+        if findings.failures().any(Failure::is_exhaustion) || (attempt.language.is_script() && has_crashed) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 impl InlineFacts {

@@ -142,7 +142,7 @@ fn dead_through_time_outs(trials: &[Trial]) -> Option<String> {
         more => format!("{first} and {more} more are"),
     };
     Some(format!(
-        "{who} dead only through time-outs. Code that is right but slow ends there too: raise `fuel` in \
+        "{who} dead only through time-outs. Right code ends there too if a call takes it seconds: raise `fuel` in \
          experiment.toml to tell."
     ))
 }

@@ -25,6 +25,9 @@ pub struct Trial<F = Facts> {
     pub death: Option<Death>,
     /// Whether it would be live if its time-outs had returned.
     pub died_of_time_outs: bool,
+    /// Of a version that rarely returns, whose facts are not kept.
+    #[serde(default)]
+    pub time_outs: Option<usize>,
     pub facts: F,
     pub seconds: f64,
 }
@@ -33,11 +36,15 @@ pub struct Trial<F = Facts> {
 pub type Trials = HashMap<String, Trial>;
 
 impl Trial {
-    pub const FORMAT: u32 = 2;
+    pub const FORMAT: u32 = 3;
+    /// It has the same layout, but was made under rules that have since been corrected.
+    pub const FORMER_FORMAT: u32 = 2;
 
     /// Those that the journal holds whole.
     pub fn all_in(journal: &Journal) -> Result<Trials> {
-        let is_whole = |trial: &Self| trial.format == Self::FORMAT && trial.facts.are_whole_in(&journal.bulk);
+        let is_whole = |trial: &Self| {
+            [Self::FORMER_FORMAT, Self::FORMAT].contains(&trial.format) && trial.facts.are_whole_in(&journal.bulk)
+        };
         Ok(journal.recall()?.into_iter().filter(is_whole).map(|trial| (trial.version.clone(), trial)).collect())
     }
 
@@ -66,14 +73,17 @@ impl Trial {
             Ok(code) => code,
             Err(death) => return Ok(Some(death)),
         };
-        let mut prepare = |source: &String| bench.prepare(language, self.code.insert(source.clone()), signature);
-        let prepared = match code.first_try.as_ref().map(&mut prepare).transpose()? {
-            Some(Ok(program)) => Ok(program),
-            _ => prepare(&code.source)?,
-        };
-        let (facts, unanswered) = match prepared {
-            Ok(program) => Facts::gather(&program, exam)?,
+        let (source, prepared) = code.first_that_builds(|source| bench.prepare(language, source, signature))?;
+        if prepared.is_err() && code.absence.is_some() {
+            return Ok(code.absence);
+        }
+        self.code = Some(source.to_owned());
+        let program = match prepared {
+            Ok(program) => program,
             Err(rejection) => return Ok(Some((language.diagnose)(&code, self.rejection.insert(rejection)))),
+        };
+        let Some((facts, unanswered)) = Facts::gather(&program, exam)? else {
+            return Ok(Some(Death::too_slow()));
         };
         let values = battery.len() - unanswered.inputs;
         let is_too_few = |values: usize| values * 10 < battery.len();
@@ -90,6 +100,7 @@ impl Trial {
             }
             first = first.or_else(|| findings.failures().next().cloned());
         }
+        self.time_outs = Some(unanswered.time_outs);
         self.died_of_time_outs = !is_too_few(values + unanswered.time_outs);
         let (all, first) = (battery.len(), first.expect("most inputs have a failure"));
         let reason = format!("it returned a value on {values} of {all} inputs; its first failure: {first}");

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::attempts::{Attempt, Attempts};
 use super::facts::Exam;
-use super::migration::add_former_trials;
+use super::migration::{add_former_trials, is_outdated};
 use super::trial::{Trial, Trials};
 use crate::battery::{Battery, Recipe};
 use crate::error::Result;
@@ -44,7 +44,7 @@ pub fn battery_of<'a>(
     listener: Listener,
 ) -> Result<Battery<'a>> {
     let settings = &experiment.settings;
-    let recipe = Recipe { seed: settings.seed, random_inputs: settings.inputs, least_fuel: settings.fuel };
+    let recipe = Recipe { seed: settings.seed, random_inputs: settings.inputs, least_limits: settings.limits() };
     let battery = Battery::new(problem, recipe, bench, listener)?;
     experiment.languages.iter().try_for_each(|&language| battery.check_ints(language))?;
     listener(Event::Step);
@@ -111,6 +111,22 @@ impl<'a> Work<'a> {
         Ok(trials)
     }
 
+    fn drop_outdated(&self, trials: &mut Trials, journal: &Journal, listener: Listener) -> Result<()> {
+        let before = trials.len();
+        for (battery, attempt) in self.versions() {
+            if let Some(trial) = trials.get(&attempt.name())
+                && is_outdated(trial, attempt, battery, &journal.bulk)?
+            {
+                trials.remove(&attempt.name());
+            }
+        }
+        if let outdated @ 1.. = before - trials.len() {
+            let notice = format!("running {outdated} of them again, since an earlier nxlab judged them by other rules");
+            listener(Event::Notice(&notice));
+        }
+        Ok(())
+    }
+
     /// Tries the versions that `trials` lacks, saving each as it ends. The result is in the tables' order.
     pub fn complete(
         &self,
@@ -119,6 +135,7 @@ impl<'a> Work<'a> {
         journal: &Journal,
         listener: Listener,
     ) -> Result<Vec<Trial>> {
+        self.drop_outdated(&mut trials, journal, listener)?;
         let pending = self.versions().filter(|(_, attempt)| !trials.contains_key(&attempt.name())).collect_vec();
         if !pending.is_empty() {
             listener(Event::Stage { name: "building and running versions", steps: pending.len() });

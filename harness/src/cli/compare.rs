@@ -32,6 +32,14 @@ impl Compare {
         let ((baseline, old), (run, new)) = (read_matrix(&self.baseline)?, read_matrix(&self.run)?);
         self.check_models(&baseline)?;
         baseline.warnings.iter().chain(&run.warnings).for_each(super::warn);
+        if let (Some(old), Some(new)) = (&old, &new)
+            && old.predates_the_corrections() != new.predates_the_corrections()
+        {
+            super::warn(
+                "one run was judged by rules that have been corrected since, which may be what differs. `nxlab verify` \
+                 on it says whether they change its tables",
+            );
+        }
         let changes = old.zip(new).map(|(old, new)| old.plan.other_task_in(&new.plan));
         if changes.is_none() {
             super::warn("without two manifests, equal numbers of inputs are taken to be the same inputs");

@@ -57,7 +57,7 @@ struct Add {
     /// A JSON array of the arguments
     #[arg(long, value_name = "JSON", allow_negative_numbers = true)]
     input: String,
-    /// The right answer [default: the reference's]
+    /// The right answer, which the check records [default: the reference's]
     #[arg(long, value_name = "JSON", allow_negative_numbers = true)]
     expect: Option<String>,
     /// What the check guards against

@@ -18,7 +18,7 @@ use crate::language::{Language, Platform};
 use crate::problem::Problem;
 use crate::ratchet::Target;
 use crate::report::Findings;
-use crate::substrate::{Bench, Limits};
+use crate::substrate::{Bench, DEFAULT_FUEL, Limits};
 use crate::workers::on_workers;
 
 pub const MOST_SECONDS: u64 = 30 * 24 * 3600;
@@ -51,8 +51,8 @@ pub struct Hunting {
     /// Another seed gives other inputs
     #[arg(long, default_value_t = USUAL_SEED)]
     seed: u64,
-    /// What one call may take on Wasm before it is a time-out
-    #[arg(long, default_value_t = Limits::LEAST.fuel, value_parser = clap::value_parser!(u64).range(FUEL))]
+    /// Raises the time for one call, which is 2 s or else 20 ns for each unit of this
+    #[arg(long, default_value_t = DEFAULT_FUEL, value_parser = clap::value_parser!(u64).range(FUEL))]
     fuel: u64,
     /// Where the files run
     #[arg(long, value_delimiter = ',', default_value = "native,wasm")]
@@ -97,7 +97,7 @@ impl Hunting {
                 (_, Some(_)) => Judging::ValidInputs,
                 _ => Judging::AnyInput,
             };
-            let limits = Limits { fuel: self.fuel, answer_bytes: ANSWER_BYTES, stop_at_failure: false };
+            let limits = Limits { answer_bytes: ANSWER_BYTES, ..Limits::DEFAULT.with_fuel(self.fuel) };
             let searches = contenders.chunks(if exact { 2 } else { contenders.len() }).map(|contenders| {
                 let arena = Arena {
                     problem: &problem,
@@ -145,7 +145,7 @@ impl Hunting {
             ("--function", self.function.clone()),
             ("--target", self.target.as_ref().map(shown)),
             ("--tolerance", self.tolerance.map(|share| format!("{share:e}"))),
-            ("--fuel", (self.fuel != Limits::LEAST.fuel).then(|| self.fuel.to_string())),
+            ("--fuel", (self.fuel != DEFAULT_FUEL).then(|| self.fuel.to_string())),
             (
                 "--substrates",
                 self.substrates.iter().unique_by(|it| it.name()).exactly_one().ok().map(|only| only.name().to_owned()),

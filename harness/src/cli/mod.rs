@@ -84,13 +84,13 @@ fn interface() -> clap::Command {
 pub fn main() -> Exit {
     if std::env::args_os().next().is_some_and(|name| name == fuzzer::NAME) {
         let Err(error) = fuzzer::main();
-        eprintln!("{error}");
+        tell(error);
         return Exit::CouldNotFindOut;
     }
+    crate::workers::fit_into_the_address_space();
     // Children end with this process, and every file is safe against a kill, so there is nothing to unwind.
     let _ = ctrlc::try_set_handler(|| {
-        let _ =
-            writeln!(std::io::stderr(), "\ninterrupted: nothing recorded is lost, and the same command resumes a run");
+        tell("\ninterrupted: nothing recorded is lost, and the same command resumes a run");
         // SAFETY: ends the process without running exit handlers under the other threads' feet.
         unsafe { libc::_exit(Exit::Interrupted as i32) }
     });
@@ -157,10 +157,15 @@ fn complain(text: impl Display) {
     remark("error", AnsiColor::Red, text);
 }
 
-/// The stream drops the colour off a terminal, and under `NO_COLOR`.
+/// The colour is dropped off a terminal, and under `NO_COLOR`.
 fn remark(kind: &str, colour: AnsiColor, text: impl Display) {
     let style = colour.on_default().bold();
-    anstream::eprintln!("{style}{kind}:{style:#} {text}");
+    tell(format_args!("{style}{kind}:{style:#} {text}"));
+}
+
+/// Writes a line to stderr. Where nobody reads that any more, the work still goes on.
+fn tell(text: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{text}");
 }
 
 /// Prints a result. A reader that stops early, such as `head`, is no error.

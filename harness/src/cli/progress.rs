@@ -18,7 +18,7 @@ impl Progress {
         match event {
             Event::Stage { name, steps } if bar.is_hidden() => {
                 if std::env::var_os("NXLAB_PROGRESS").is_some_and(|value| !value.is_empty() && value != "0") {
-                    eprintln!("{name} ({steps})");
+                    super::tell(format_args!("{name} ({steps})"));
                 }
             }
             Event::Stage { name, steps } => {
@@ -28,7 +28,7 @@ impl Progress {
                 bar.enable_steady_tick(std::time::Duration::from_millis(500));
             }
             Event::Step => bar.inc(1),
-            Event::Notice(text) => bar.suspend(|| eprintln!("{text}")),
+            Event::Notice(text) => bar.suspend(|| super::tell(text)),
             Event::Warning(text) => bar.suspend(|| super::warn(text)),
         }
     }

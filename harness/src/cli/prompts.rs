@@ -37,7 +37,7 @@ impl Prompts {
             None => experiment.prompts.iter().collect(),
         };
         if prompts.is_empty() {
-            eprintln!("Every prompt has its reply already.");
+            super::tell("Every prompt has its reply already.");
         } else if let Some(folder) = &self.out {
             exchange::export(&prompts, folder)?;
             print(format_args!(

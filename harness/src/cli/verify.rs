@@ -13,7 +13,7 @@ use crate::error::{Doing, Error, Exit, Result};
 use crate::experiment::Experiment;
 use crate::hunt::{Pool, fuzz_survivors};
 use crate::practice::try_practices;
-use crate::record::{Manifest, Matrix};
+use crate::record::{self, Corrections, Manifest, Matrix};
 use crate::report::{Formats, Report};
 use crate::study::{Extent, Listing, Study};
 use crate::substrate::{Releases, Setup};
@@ -43,18 +43,24 @@ struct Rerun {
     same_tools: bool,
     /// The tables are only the first rows of the first one.
     is_partial: bool,
+    /// Each version's code, where the rules have been corrected since and the experiment is unchanged.
+    corrected_sources: Option<Vec<record::Source>>,
 }
 
 impl Verify {
     pub fn execute(self) -> Result<Exit> {
         let shown = self.results.display();
-        let Rerun { tables, changes, same_tools, is_partial } = match Listing::read(&self.results)? {
+        let Rerun { tables, changes, same_tools, is_partial, corrected_sources } = match Listing::read(&self.results)? {
             Some(listing) => self.study_again(&listing)?,
             None => self.experiment_again()?,
         };
         let differences =
             tables.iter().filter_map(|table| table.first_difference(&self.results, is_partial).transpose());
         let differences = differences.collect::<Result<Vec<_>>>()?;
+        let corrections = match corrected_sources {
+            Some(sources) if !differences.is_empty() => self.corrections(&tables, &sources)?,
+            _ => Corrections::default(),
+        };
         let (exit, verdict, headline) = match (differences.is_empty(), same_tools) {
             (true, _) if is_partial => {
                 let (rows, name) = (tables[0].rows(), &tables[0].name);
@@ -81,15 +87,23 @@ impl Verify {
             ),
         };
         if self.json {
-            print(json!({"verdict": verdict, "differences": differences, "changed": changes}))?;
+            let rules = corrections.json();
+            print(json!({"verdict": verdict, "differences": differences, "changed": changes, "rules": rules}))?;
         } else {
             print(headline)?;
             differences.iter().try_for_each(|difference| print(format_args!("  {difference}")))?;
+            corrections.lines().iter().try_for_each(print)?;
             if !changes.is_empty() {
                 print(format_args!("Changed since it was published: {}.", changes.join(", ")))?;
             }
         }
         Ok(exit)
+    }
+
+    fn corrections(&self, tables: &[Table], sources: &[record::Source]) -> Result<Corrections> {
+        let scratch = scratch_folder()?;
+        tables.iter().try_for_each(|table| table.save(scratch.path(), false))?;
+        Corrections::between(&self.results, scratch.path(), sources)
     }
 
     fn study_again(&self, listing: &Listing) -> Result<Rerun> {
@@ -101,7 +115,7 @@ impl Verify {
         let extent = if is_partial { Extent::FirstPart } else { Extent::Whole };
         let mut tables = self.machine.run_study(&study, extent, &Formats::default())?.tables;
         tables.truncate(if is_partial { 1 } else { usize::MAX });
-        Ok(Rerun { tables, changes: Vec::new(), same_tools: true, is_partial })
+        Ok(Rerun { tables, changes: Vec::new(), same_tools: true, is_partial, corrected_sources: None })
     }
 
     fn experiment_again(&self) -> Result<Rerun> {
@@ -113,12 +127,19 @@ impl Verify {
             )
         })?;
         let (experiment, releases) = self.source.load(&self.results, &manifest)?;
-        let (tables, rerun) = self.run_again(&experiment, &manifest, releases)?;
+        let (tables, rerun, sources) = self.run_again(&experiment, &manifest, releases)?;
         // Another nxlab must reproduce its predecessors, so its own version excuses nothing.
         let is_the_same = |(tool, version)| tool == "nxlab" || rerun.plan.toolchains.get(tool) == Some(version);
         let same_tools =
             manifest.plan.toolchains.iter().map(|(tool, version)| (tool.as_str(), version)).all(is_the_same);
-        Ok(Rerun { tables, changes: manifest.plan.changes_in(&rerun.plan), same_tools, is_partial: false })
+        let is_corrected = manifest.predates_the_corrections() && manifest.plan.hashes == rerun.plan.hashes;
+        Ok(Rerun {
+            tables,
+            changes: manifest.plan.changes_in(&rerun.plan),
+            same_tools,
+            is_partial: false,
+            corrected_sources: is_corrected.then_some(sources),
+        })
     }
 
     fn run_again(
@@ -126,10 +147,10 @@ impl Verify {
         experiment: &Experiment,
         published: &Manifest,
         releases: Releases,
-    ) -> Result<(Vec<Table>, Manifest)> {
+    ) -> Result<(Vec<Table>, Manifest, Vec<record::Source>)> {
         let progress = Progress::new();
         let listener = &|event: crate::event::Event| progress.show(event);
-        let scratch = tempfile::Builder::new().prefix("nxlab-verify-").tempdir().doing("create a temporary folder")?;
+        let scratch = scratch_folder()?;
         let sandbox = self.machine.sandbox(listener)?;
         let options = Options {
             out: Some(scratch.path().to_owned()),
@@ -148,6 +169,10 @@ impl Verify {
         let (matrix, mut rerun) = (Matrix::of(&mut campaign.record)?, campaign.folder.manifest);
         rerun.constants = published.constants.clone();
         let tables = Report::new(&matrix, &rerun.choices())?.tables_of_format(published.format);
-        Ok((tables, rerun))
+        Ok((tables, rerun, campaign.sources))
     }
+}
+
+fn scratch_folder() -> Result<tempfile::TempDir> {
+    tempfile::Builder::new().prefix("nxlab-verify-").tempdir().doing("create a temporary folder")
 }

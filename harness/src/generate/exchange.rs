@@ -95,7 +95,7 @@ pub fn import(
     path: &Path,
 ) -> Result<Imported> {
     let prompts: BTreeMap<&Slot, &Prompt> = prompts.iter().map(|prompt| (&prompt.slot, prompt)).collect();
-    let mut appender = Appender::open(path)?;
+    let appender = Appender::open(path)?;
     let mut new: BTreeMap<Slot, Reply> = BTreeMap::new();
     let offered = replies.len();
     for (place, reply) in replies {
@@ -126,6 +126,6 @@ pub fn import(
             None => drop(new.insert(slot, reply.answering(prompt))),
         }
     }
-    new.values().try_for_each(|reply| appender.append(reply))?;
+    appender.append_all(new.values())?;
     Ok(Imported { added: new.len(), already_there: offered - new.len() })
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Generator, Prompt, Sampling, Slot};
 use crate::error::{Doing, Error, Result};
-use crate::files::{lock, open_for_appending, write_whole};
+use crate::files::{open_as_sole_writer, open_for_appending, write_whole};
 use crate::language::{Cause, Code, Death, Ending, Language};
 use crate::text::{Text, json_line, read_bytes, tidily};
 
@@ -216,7 +216,7 @@ pub struct Appender {
 impl Appender {
     /// First brings the file to whole UTF-8 lines, keeping a torn one beside it.
     pub fn open(path: &Path) -> Result<Self> {
-        let file = lock(open_for_appending(path)?, path)?;
+        let file = open_as_sole_writer(path)?;
         let store = Store::read(path)?;
         let whole: String = store.text.content.split_terminator('\n').flat_map(|line| [line, "\n"]).collect();
         if read_bytes(path)?.unwrap_or_default() == whole.as_bytes() {
@@ -226,13 +226,32 @@ impl Appender {
             let aside = path.with_extension("torn");
             writeln!(open_for_appending(&aside)?, "{torn}").on_file("write", &aside)?;
         }
-        write_whole(path, whole)?;
+        replace(path, whole)?;
         Self::open(path)
     }
 
     /// The reply is on disk when this returns.
     pub fn append(&mut self, reply: &Reply) -> Result<()> {
-        let line = serde_json::to_string(reply).doing("encode a reply")? + "\n";
+        let line = line_of(reply)?;
         self.file.write_all(line.as_bytes()).and_then(|()| self.file.sync_data()).on_file("write", &self.store.path)
     }
+
+    /// A kill or a full disk leaves the store with all of them or with none.
+    pub fn append_all<'a>(self, replies: impl Iterator<Item = &'a Reply>) -> Result<()> {
+        let lines = replies.map(line_of).collect::<Result<String>>()?;
+        if lines.is_empty() {
+            return Ok(());
+        }
+        let earlier = std::fs::read_to_string(&self.store.path).on_file("read", &self.store.path)?;
+        replace(&self.store.path, earlier + &lines)
+    }
+}
+
+fn line_of(reply: &Reply) -> Result<String> {
+    Ok(serde_json::to_string(reply).doing("encode a reply")? + "\n")
+}
+
+/// A store that is a link stays one.
+fn replace(path: &Path, content: String) -> Result<()> {
+    write_whole(&path.canonicalize().on_file("open", path)?, content)
 }

@@ -1,5 +1,8 @@
 //! Puts the same inputs to several implementations, and says who answered what.
 
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -20,6 +23,8 @@ pub type Answer = Result<Value, Failure>;
 pub struct Contender<'a> {
     pub entrant: Entrant,
     pub program: Program<'a>,
+    /// The inputs that have used up the whole budget alone. Waiting for one again would cost seconds.
+    hangs: Mutex<HashMap<Vec<u8>, Call>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,7 +80,34 @@ impl<'a> Contender<'a> {
                 &format!("it must stand alone, with the standard library, and be callable as `{head}`"),
             )
         })?;
-        Ok(Self { entrant, program })
+        Ok(Self::built(entrant, program))
+    }
+
+    pub fn built(entrant: Entrant, program: Program<'a>) -> Self {
+        Self { entrant, program, hangs: Mutex::default() }
+    }
+
+    fn limits(&self, whole: &Limits, pace: Pace) -> Limits {
+        match pace {
+            Pace::Hasty => self.program.reduced(whole, HASTE),
+            Pace::Patient => *whole,
+        }
+    }
+
+    /// `whole` is the same on every call.
+    fn run(&self, inputs: &[&[u8]], whole: &Limits, pace: Pace) -> Result<Vec<Call>> {
+        let (&[input], Pace::Patient) = (inputs, pace) else {
+            return self.program.run(inputs, &self.limits(whole, pace));
+        };
+        let hangs = || self.hangs.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = hangs().get(input) {
+            return Ok(vec![known.clone()]);
+        }
+        let calls = self.program.run(inputs, whole)?;
+        if calls[0].measured.as_ref().is_err_and(Failure::is_timeout) {
+            hangs().insert(input.to_vec(), calls[0].clone());
+        }
+        Ok(calls)
     }
 }
 
@@ -110,11 +142,10 @@ impl Arena<'_> {
     }
 
     fn play_and_check(&self, inputs: &[Value], pace: Pace, is_to_check: fn(&Round) -> bool) -> Result<Vec<Round>> {
-        let limits = Limits { fuel: self.limits.fuel / if pace == Pace::Hasty { HASTE } else { 1 }, ..self.limits };
         let input_type = self.problem.signature.input_type();
         let encoded = inputs.iter().map(|input| wire::encode(input, &input_type)).collect_vec();
         let encoded = encoded.iter().map(Vec::as_slice).collect_vec();
-        let columns = self.contenders.par_iter().map(|contender| self.ask(contender, &encoded, &limits));
+        let columns = self.contenders.par_iter().map(|contender| self.ask(contender, &encoded, pace));
         let mut columns = columns.collect::<Result<Vec<_>>>()?.into_iter().map(Vec::into_iter).collect_vec();
         let round = |input: &Value| {
             let said = columns.iter_mut().flat_map(Iterator::next).collect_vec();
@@ -123,17 +154,17 @@ impl Arena<'_> {
         let mut rounds = inputs.iter().map(round).collect_vec();
         if self.checks.can_judge() && self.judging != Judging::Exact {
             let mut chosen = rounds.iter_mut().zip(encoded).filter(|(round, _)| is_to_check(round)).collect_vec();
-            (0..self.contenders.len()).try_for_each(|seat| self.check(seat, &mut chosen, &limits))?;
+            (0..self.contenders.len()).try_for_each(|seat| self.check(seat, &mut chosen, pace))?;
             chosen.into_iter().for_each(|(round, _)| round.verdict = verdict(&round.said, self, true));
         }
         Ok(rounds)
     }
 
-    fn ask(&self, contender: &Contender, inputs: &[&[u8]], limits: &Limits) -> Result<Vec<Said>> {
-        Ok(contender.program.run(inputs, limits)?.iter().map(|call| Said::of(call, self.problem)).collect())
+    fn ask(&self, contender: &Contender, inputs: &[&[u8]], pace: Pace) -> Result<Vec<Said>> {
+        Ok(contender.run(inputs, &self.limits, pace)?.iter().map(|call| Said::of(call, self.problem)).collect())
     }
 
-    fn check(&self, seat: usize, rounds: &mut [(&mut Round, &[u8])], limits: &Limits) -> Result<()> {
+    fn check(&self, seat: usize, rounds: &mut [(&mut Round, &[u8])], pace: Pace) -> Result<()> {
         let with_a_value = rounds.iter_mut().filter_map(|(round, input)| {
             let said = &mut round.said[seat];
             let answer = wire::encode(said.measured.as_ref().ok()?, &self.problem.signature.returns);
@@ -141,7 +172,8 @@ impl Arena<'_> {
         });
         let (said, answered): (Vec<&mut Said>, Vec<_>) = with_a_value.unzip();
         let answered = answered.iter().map(|(input, answer)| (*input, answer.as_slice())).collect_vec();
-        let breaches = self.checks.breaches(&answered, &self.contenders[seat].program, limits)?;
+        let contender = self.contenders[seat];
+        let breaches = self.checks.breaches(&answered, &contender.program, &contender.limits(&self.limits, pace))?;
         said.into_iter().zip(breaches).for_each(|(said, own)| said.breaches = own);
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use crate::error::{Error, Result};
-use crate::language::{Adapter, Function, Head, Language, exact};
+use crate::language::{Adapter, Function, Head, Language, exact, mentions};
 use crate::problem::{Domain, MOST_ARGUMENTS, Problem, Signature, Source};
 use crate::text::{Text, nearest};
 use crate::value::Type;
@@ -36,9 +36,9 @@ struct File {
 
 /// The files, and the problem that they solve: `target`, or else one made from their own types.
 pub fn entrants(paths: &[PathBuf], function: Option<&str>, target: Option<Problem>) -> Result<(Vec<Entrant>, Problem)> {
-    let files: Vec<File> = paths.iter().map(|path| File::read(path)).try_collect()?;
-    let of_target = target.as_ref().map(|target| target.signature.function.as_str());
-    let chosen: Vec<&Function> = match function.or(of_target) {
+    let wanted = function.or(target.as_ref().map(|target| target.signature.function.as_str()));
+    let files: Vec<File> = paths.iter().map(|path| File::read(path, wanted)).try_collect()?;
+    let chosen: Vec<&Function> = match wanted {
         Some(name) => files.iter().map(|file| file.function_called(name)).try_collect()?,
         None => shared_function(&files)?,
     };
@@ -62,7 +62,7 @@ pub fn check_files(paths: &[PathBuf]) -> Result<()> {
 impl Entrant {
     /// The file's text, and its entrant unless it lacks the function.
     pub fn read(path: &Path, function: &str, problem: &Problem) -> Result<(Text, Option<Self>)> {
-        let file = File::read(path)?;
+        let file = File::read(path, Some(function))?;
         let entrant = file.find(function).map(|function| file.entrant(function, problem));
         Ok((file.text, entrant))
     }
@@ -84,7 +84,7 @@ impl Entrant {
 }
 
 impl File {
-    fn read(path: &Path) -> Result<Self> {
+    fn read(path: &Path, wanted: Option<&str>) -> Result<Self> {
         let refuse = |fault: &str, advice: &str| Error::input(path.display(), fault, advice);
         if path.metadata().is_ok_and(|data| data.len() > MOST_FILE_BYTES) {
             return Err(refuse("the file is longer than 2 MiB", "give a file that holds the function and its helpers"));
@@ -97,7 +97,11 @@ impl File {
             language.ok_or_else(|| refuse("its language can't be told", "give files that end in .rs, .py or .js"))?;
         let mut functions = (language.functions)(&text.content);
         functions.retain(|function| !(language == Language::RUST && function.name == "main"));
-        Ok(Self { text, language, functions })
+        let mut file = Self { text, language, functions };
+        if let Some(name) = wanted.filter(|name| file.find(name).is_none() && mentions(&file.text.content, name)) {
+            file.functions.push(Function::unparsed(name));
+        }
+        Ok(file)
     }
 
     fn entrant(&self, function: &Function, problem: &Problem) -> Entrant {

@@ -8,6 +8,9 @@ use super::way::{Verdict, Way};
 use crate::error::Result;
 use crate::value::Value;
 
+/// A slow call may take seconds, so only this many candidates are tried between two looks at the clock.
+const SLOW_CANDIDATES: usize = 8;
+
 pub struct Finding {
     pub way: Way,
     pub round: Round,
@@ -57,9 +60,9 @@ pub fn smallest(
         return Ok(None);
     };
     let is_quick = arena.play(slice::from_ref(input), Pace::Hasty)?.iter().all(shows);
-    let pace = if is_quick { Pace::Hasty } else { Pace::Patient };
+    let (pace, together) = if is_quick { (Pace::Hasty, usize::MAX) } else { (Pace::Patient, SLOW_CANDIDATES) };
     let in_a_batch = |candidates: &[Value]| Ok(arena.play(candidates, pace)?.iter().position(shows));
-    let (shrunk, is_minimal) = shrink(arena, input, usize::MAX, in_a_batch)?;
+    let (shrunk, is_minimal) = shrink(arena, input, together, in_a_batch)?;
     if let Some(round) = alone(&shrunk)? {
         return Ok(Some((round, is_minimal)));
     }

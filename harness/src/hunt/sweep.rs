@@ -24,6 +24,8 @@ pub const BATCH: usize = 1024;
 const EXAMPLES: usize = 4;
 /// After this many calls have used their whole budget, the slow inputs that are left are not tried.
 const MOST_TIME_OUTS: usize = 4;
+/// Fewer are waited for once there is something to report.
+const MOST_TIME_OUTS_AFTER_A_FINDING: usize = 2;
 const MOST_FINDINGS: usize = 20;
 
 pub struct Sweep<'a> {
@@ -120,9 +122,9 @@ impl<'a> Sweep<'a> {
         let mut waiting: VecDeque<Value> = self.slow.drain(..).sorted_by_cached_key(size).collect();
         waiting.rotate_right(waiting.len().min(1));
         let (mut tried, mut time_outs, mut stride) = (0, 0, 1);
-        while !waiting.is_empty() && time_outs < MOST_TIME_OUTS && (tried < 2 || Instant::now() < deadline) {
+        while !waiting.is_empty() && time_outs < self.most_time_outs() && (tried < 2 || Instant::now() < deadline) {
             let inputs = waiting.iter().take(stride).cloned().collect_vec();
-            // A substrate cuts the budget after a time-out, so later answers in the batch don't count.
+            // Only the first time-out of a batch is sure to have had the whole budget.
             let rounds = self
                 .arena
                 .play(&inputs, Pace::Patient)?
@@ -139,11 +141,16 @@ impl<'a> Sweep<'a> {
         Ok(())
     }
 
+    fn most_time_outs(&self) -> usize {
+        if self.ways.is_empty() { MOST_TIME_OUTS } else { MOST_TIME_OUTS_AFTER_A_FINDING }
+    }
+
     fn note(&mut self, round: Round) {
         let tally = &mut self.tally;
         match round.verdict.clone() {
             Verdict::Agreed => tally.compared += 1,
             Verdict::Unopposed => tally.unopposed += 1,
+            Verdict::TooSlow => tally.too_slow += 1,
             Verdict::NobodyAnswers => {
                 tally.nobody_answers += 1;
                 tally.unanswered = tally.unanswered.take().into_iter().chain([round]).min_by_key(|it| size(&it.input));

@@ -16,6 +16,8 @@ pub enum Verdict {
     /// There is one answer, and nothing to set it against.
     Unopposed,
     NobodyAnswers,
+    /// A contender had no time left for this input.
+    TooSlow,
     /// With the reason.
     Inconclusive(String),
     Finding(Way),
@@ -43,6 +45,9 @@ pub enum Side {
 
 /// `is_checked` says whether the target's checks have been asked.
 pub fn verdict(said: &[Said], arena: &Arena, is_checked: bool) -> Verdict {
+    if said.iter().any(|said| said.measured == Err(Failure::TooSlow)) {
+        return Verdict::TooSlow;
+    }
     let is_exact = arena.judging == Judging::Exact;
     if let Some(reason) = said.last().filter(|_| is_exact).and_then(|exact| why_not_exact(&exact.measured)) {
         return Verdict::Inconclusive(reason);

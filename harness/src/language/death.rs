@@ -11,6 +11,7 @@ pub enum Cause {
     MissingDependency,
     WrongSignature,
     RarelyReturns,
+    TooSlow,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +36,10 @@ impl Death {
 
     pub fn cut_short() -> Self {
         Self::new(Cause::Truncated, "the reply was cut off before something that the function needs")
+    }
+
+    pub fn too_slow() -> Self {
+        Self::new(Cause::TooSlow, "it is too slow to finish the battery, so its answers were not judged")
     }
 
     pub fn needing(package: &str) -> Self {

@@ -48,6 +48,12 @@ impl Function {
         let takes_arguments = definition.child_by_field_name("parameters").is_none_or(|list| !parts(list).is_empty());
         Self { name: name.to_owned(), mentions, takes_arguments, head }
     }
+
+    /// One that the parser can't find, though the file has its name. The compiler says whether it is there.
+    pub fn unparsed(name: &str) -> Self {
+        let head = Err("its definition can't be read".to_owned());
+        Self { name: name.to_owned(), mentions: BTreeSet::new(), takes_arguments: true, head }
+    }
 }
 
 impl Head {

@@ -40,8 +40,13 @@ impl Installer {
         Ok(Self { log_path, _lock: log })
     }
 
-    /// Fills `folder` anew with the command that `prepare` gives. If that fails, nothing is left of the folder.
+    /// Fills `folder` with the command that `prepare` gives. If that fails, nothing is left of the folder.
+    ///
+    /// A whole one is left as it is, since another run may be using it, and it may not be possible to fetch it again.
     pub fn fill(&self, folder: &Path, prepare: impl FnOnce() -> Result<Command>) -> Result<bool> {
+        if is_finished(folder) {
+            return Ok(true);
+        }
         let _ = fs::remove_dir_all(folder);
         let (mut command, group) = (prepare()?, ProcessGroup::new()?);
         let output = || open_for_appending(&self.log_path);

@@ -7,11 +7,13 @@ macro_rules! driver_files {
     };
 }
 
+mod code;
 mod death;
 mod fences;
 mod function;
 mod install;
 mod javascript;
+mod literals;
 mod mutants;
 mod python;
 mod rejection;
@@ -19,24 +21,29 @@ mod reply;
 mod rust;
 mod script;
 mod syntax;
+mod tags;
 mod tool;
 
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+pub use code::Code;
 pub use death::{Cause, Death};
 pub use function::{Adapter, Function, Head};
 pub use python::exact;
 pub use rejection::{CompilerError, Rejection};
-pub use reply::{Ending, without_reasoning};
+pub use reply::Ending;
 pub use rust::{Builder, Product, without_inline_tests};
 pub use script::{Engine, Guest, Interpreter, job};
+pub use syntax::mentions;
+pub use tags::without_reasoning;
 pub use tool::{Installation, Search, Tool};
 
 use crate::error::{Error, Result};
 use crate::problem::{Problem, Signature, Source};
 use crate::value::Type;
+use reply::{Fence, Passage};
 
 static DEFINITIONS: [&Definition; 3] = [&rust::RUST, &python::PYTHON, &javascript::JAVASCRIPT];
 
@@ -49,18 +56,6 @@ pub const STACK_BYTES: usize = 8 << 20;
 pub enum Platform {
     Native,
     Wasm,
-}
-
-/// The code that a reply holds.
-#[derive(Debug)]
-pub struct Code {
-    pub source: String,
-    /// Another reading of the reply, which is the one measured if it builds.
-    pub first_try: Option<String>,
-    /// Whether the reply was cut off.
-    cut_off: bool,
-    /// Whether the cut went through something that the source needs.
-    lacks_a_cut_item: bool,
 }
 
 impl Platform {
@@ -80,13 +75,13 @@ pub struct Definition {
     pub extension: &'static str,
     /// Separated by spaces.
     keywords: &'static str,
-    grammar: fn() -> tree_sitter::Language,
+    parse: fn(&str) -> tree_sitter::Tree,
     pub exact_ints: RangeInclusive<i64>,
     /// Defines `double`, which fails on the largest integer.
     known_good: &'static str,
     /// The function's head, as prompts show it.
     pub declaration: fn(&Signature) -> String,
-    extract: fn(&[reply::Passage], &str, Ending) -> Result<Code, Death>,
+    extract: fn(&[Passage], &str, Ending) -> Result<Code, Death>,
     /// Readies a whole source file, such as a reference, for the driver. Its lines keep their numbers.
     pub adopt: fn(&str) -> String,
     /// The functions at the top of a whole source file.
@@ -95,6 +90,8 @@ pub struct Definition {
     pub diagnose: fn(&Code, &Rejection) -> Death,
     /// A better cause than `rarely_returns`, if the message of a failure shows one.
     pub diagnose_call: fn(&Code, &str) -> Option<Death>,
+    /// How the message of a failure starts when a call imports a package that isn't there.
+    missing_package: Option<&'static str>,
     pub tool: Tool,
     /// What runs it on Wasm, unless it is compiled for that.
     pub engine: Option<Engine>,
@@ -147,7 +144,24 @@ impl Language {
 
     /// Pulls `function`, and what it needs, out of a reply. Logic is never repaired.
     pub fn extract(self, reply: &str, function: &str, ending: Ending) -> Result<Code, Death> {
-        (self.extract)(&reply::passages(reply), function, ending)
+        let passages = reply::passages(reply, self.name);
+        (self.extract)(&passages, function, ending).or_else(|absence| {
+            // A macro, an alias or syntax that the parser doesn't know may define it even so.
+            let may_define_it =
+                |block: &&Passage| block.fence == Fence::Closed && !block.is_foreign && mentions(&block.text, function);
+            match passages.iter().rfind(may_define_it) {
+                Some(block) => Ok(Code { absence: Some(absence), ..Code::new((self.adopt)(&block.text), false) }),
+                None => Err(absence),
+            }
+        })
+    }
+
+    pub fn is_script(self) -> bool {
+        self.engine.is_some()
+    }
+
+    pub fn tells_of_a_missing_package(self, message: &str) -> bool {
+        self.missing_package.is_some_and(|start| message.starts_with(start))
     }
 
     /// A function that doubles an integer, and its signature. If that fails, the lab is at fault.

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::Language;
-use super::syntax::{descendants, parse};
+use super::syntax::descendants;
 
 /// Where a token such as `<` or `*` is an operator, rather than part of a type or a pattern.
 const OPERATIONS: [&str; 7] = [
@@ -32,7 +32,7 @@ const OPPOSITES: [(&str, &str); 10] = [
 impl Language {
     /// One for each operator, whole number and truth value, in the order of the source. Some may not build.
     pub fn mutants(self, source: &str) -> Vec<String> {
-        let tree = parse((self.grammar)(), source);
+        let tree = (self.parse)(source);
         let tokens = descendants(tree.root_node(), |_| true).into_iter().filter(|node| node.child_count() == 0);
         let mutant = |token: Node| {
             let new = replacement(token, &source[token.byte_range()])?;

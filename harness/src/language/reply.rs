@@ -4,19 +4,14 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-use super::fences;
+use super::{fences, tags};
 
-/// Tokens that end a model's turn. What follows one is not its reply.
-const END_OF_TURN: [&str; 7] =
-    ["<|im_end|>", "<|endoftext|>", "<|eot_id|>", "<|end|>", "<|return|>", "<end_of_turn>", "<|EOT|>"];
-/// What opens and closes a model's reasoning.
-const REASONING: [(&str, &str); 6] = [
-    ("<think>", "</think>"),
-    ("<thinking>", "</thinking>"),
-    ("<reasoning>", "</reasoning>"),
-    ("<thought>", "</thought>"),
-    ("[THINK]", "[/THINK]"),
-    ("<|channel|>analysis", "<|channel|>final<|message|>"),
+/// What a fence may call each language. Any other label, such as `text`, says nothing against a block.
+const LABELS: [&str; 4] = [
+    "rust rs",
+    "python py python3 py3",
+    "javascript js node nodejs mjs cjs",
+    "typescript ts tsx flow coffeescript cython pyx pyi mojo ruby scala groovy elixir php lua julia zig",
 ];
 const FENCES: [&str; 2] = ["```", "~~~"];
 
@@ -42,59 +37,35 @@ pub enum Fence {
 pub struct Passage {
     pub text: String,
     pub fence: Fence,
+    /// Whether its fence names another language.
+    pub is_foreign: bool,
 }
 
-/// And without whatever follows the end of its turn.
-pub fn without_reasoning(reply: &str) -> String {
-    let mut answer = REASONING.into_iter().fold(reply.replace("\r\n", "\n"), |reply, tags| without(&reply, tags));
-    let end = END_OF_TURN.iter().filter_map(|token| find_tag(&answer, token)).min();
-    answer.truncate(end.unwrap_or(answer.len()));
-    answer
-}
-
-/// The reply without its reasoning, as fenced blocks and the text between them.
-pub fn passages(reply: &str) -> Vec<Passage> {
-    let answer = fences::tidy(&without_reasoning(reply));
+/// The reply without its reasoning, as fenced blocks and the text between them. `language` is the one asked for.
+pub fn passages(reply: &str, language: &str) -> Vec<Passage> {
+    let answer = fences::tidy(&tags::unwrapped(&tags::without_reasoning(reply)));
     let mut passages = Vec::new();
     let mut read_to = 0;
-    for (range, block) in fenced_blocks(&answer) {
-        passages.push(Passage { text: answer[read_to..range.start].to_owned(), fence: Fence::None });
+    for (range, block) in fenced_blocks(&answer, language) {
+        passages.push(Passage::prose(&answer[read_to..range.start]));
         passages.push(block);
         read_to = range.end;
     }
-    passages.push(Passage { text: answer[read_to..].to_owned(), fence: Fence::None });
+    passages.push(Passage::prose(&answer[read_to..]));
     passages.retain(|passage| passage.fence != Fence::None || !passage.text.trim().is_empty());
     passages
 }
 
-/// The first `tag` that isn't being quoted, as in a string literal or in inline code.
-fn find_tag(text: &str, tag: &str) -> Option<usize> {
-    let quoted = |at: usize| {
-        let (before, after) = (&text[..at], &text[at + tag.len()..]);
-        let line_before = before.rsplit('\n').next().unwrap_or(before);
-        let line_after = after.split('\n').next().unwrap_or(after);
-        let in_a_string = line_before.matches('"').count() % 2 == 1 && line_after.contains('"');
-        in_a_string || (before.ends_with('`') && !before.ends_with("``") && after.starts_with('`'))
-    };
-    text.match_indices(tag).map(|(at, _)| at).find(|&at| !quoted(at))
+impl Passage {
+    fn prose(text: &str) -> Self {
+        Self { text: text.to_owned(), fence: Fence::None, is_foreign: false }
+    }
 }
 
-fn without(mut reply: &str, (opening, closing): (&str, &str)) -> String {
-    let mut answer = String::new();
-    while let Some(end) = find_tag(reply, closing) {
-        match find_tag(&reply[..end], opening) {
-            Some(start) => answer += &reply[..start],
-            None => answer.clear(),
-        }
-        reply = &reply[end + closing.len()..];
-    }
-    // Between two words of a sentence, a tag that is never closed is only being spoken of.
-    let opens = |&at: &usize| {
-        let before = reply[..at].rsplit('\n').next().unwrap_or_default();
-        let follows_a_word = before.ends_with(' ') && before.trim_end().ends_with(char::is_alphanumeric);
-        !(follows_a_word && reply[at + opening.len()..].starts_with([' ', '.', ',']))
-    };
-    answer + &reply[..find_tag(reply, opening).filter(opens).unwrap_or(reply.len())]
+fn names_another_language(label: &str, language: &str) -> bool {
+    let label = label.split([',', ' ']).next().unwrap_or_default().to_lowercase();
+    let has = |labels: &str, wanted: &str| labels.split(' ').any(|own| own == wanted);
+    LABELS.iter().any(|labels| has(labels, &label) && !has(labels, language))
 }
 
 /// The code as a diff leaves it.
@@ -103,12 +74,14 @@ fn new_side(diff: &str) -> String {
     kept.map(|line| line.strip_prefix('+').unwrap_or(line)).collect()
 }
 
-fn fenced_blocks(text: &str) -> Vec<(Range<usize>, Passage)> {
+fn fenced_blocks(text: &str, language: &str) -> Vec<(Range<usize>, Passage)> {
     let mut blocks = Vec::new();
     let mut code: Option<(String, usize)> = None;
+    let mut is_foreign = false;
     for (event, range) in Parser::new(text).into_offset_iter() {
         match (event, &mut code) {
-            (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))), _) => {
+            (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(label))), _) => {
+                is_foreign = names_another_language(&label, language);
                 let opening = text[range.clone()].find('\n').map_or(range.end, |end| range.start + end);
                 code = Some((String::new(), opening));
             }
@@ -122,7 +95,7 @@ fn fenced_blocks(text: &str) -> Vec<(Range<usize>, Passage)> {
                     if FENCES.iter().any(|fence| closing.contains(fence)) { Fence::Closed } else { Fence::Open };
                 let is_a_diff = text[range.clone()].trim_start_matches(['`', '~']).starts_with("diff\n");
                 let text = if is_a_diff { new_side(content) } else { std::mem::take(content) };
-                blocks.push((range, Passage { text, fence }));
+                blocks.push((range, Passage { text, fence, is_foreign }));
                 code = None;
             }
             _ => {}

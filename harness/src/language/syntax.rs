@@ -29,3 +29,8 @@ pub fn descendants<'a>(node: Node<'a>, enter: impl Fn(Node) -> bool) -> Vec<Node
     }
     found
 }
+
+/// Whether `name` stands anywhere in the text as a whole word. It needs no parser, and so can overrule one.
+pub fn mentions(text: &str, name: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
+}

@@ -71,6 +71,7 @@ impl Tool {
         if let Some(found) = self.installed(release, search.needs_wasm)?.filter(|found| found.release == release) {
             return Ok(found);
         }
+        self.refuse_a_stalled_installation(release)?;
         let tried = if search.may_install {
             self.install(release, search)?
         } else {
@@ -87,16 +88,43 @@ impl Tool {
         Ok(found)
     }
 
+    /// What keeps it from starting, such as a memory limit, would keep a new one from starting too.
+    fn refuse_a_stalled_installation(&self, release: &str) -> Result<()> {
+        for installer in self.installers() {
+            let prefix = self.prefix(release, installer)?;
+            if !install::is_finished(&prefix) {
+                continue;
+            }
+            let programs = (self.candidates)(vec![prefix.clone()]);
+            if programs.iter().any(|program| program.starts_with(&prefix) && (self.examine)(program).is_some()) {
+                continue;
+            }
+            return Err(Error::lab(
+                format!("{} {release} is installed in {}, but doesn't start", self.title, prefix.display()),
+                "raise any limit on memory (`ulimit -a` shows them). If the folder is damaged, remove it and run again",
+            ));
+        }
+        Ok(())
+    }
+
+    fn installers(&self) -> Vec<&str> {
+        self.own_installer.iter().map(|own| own.name).chain(CONDA_INSTALLERS).collect()
+    }
+
+    fn prefix(&self, release: &str, installer: &str) -> Result<PathBuf> {
+        Ok(install::home()?.join(format!("{}-{release}-{installer}", self.name)))
+    }
+
     /// Tries each installer until it is there. Returns what to tell the user should it still be missing.
     fn install(&self, release: &str, search: Search) -> Result<String> {
         let turn = Installer::wait_for_turn()?;
-        let installers: Vec<&str> = self.own_installer.iter().map(|own| own.name).chain(CONDA_INSTALLERS).collect();
+        let installers = self.installers();
         let mut report = format!("none of {} is on PATH", installers.join(", "));
         for installer in installers.into_iter().filter(|installer| which::which(installer).is_ok()) {
             if self.installed(release, search.needs_wasm)?.is_some_and(|found| found.release == release) {
                 break;
             }
-            let prefix = install::home()?.join(format!("{}-{release}-{installer}", self.name));
+            let prefix = self.prefix(release, installer)?;
             let notice = format!("installing {} {release} with {installer} into {}", self.title, prefix.display());
             (search.listener)(Event::Notice(&notice));
             if !turn.fill(&prefix, || self.installation(installer, release, &prefix))? {

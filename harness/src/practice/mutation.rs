@@ -37,12 +37,12 @@ impl Suite {
 pub fn grow_tests(cell: &Cell) -> Result<Suite> {
     let (battery, source) = (cell.battery, cell.members[0].source);
     let prepare = |source: &str| cell.bench.prepare_once(cell.language, source, &battery.problem.signature);
-    let limits = Limits { fuel: battery.limits.fuel / HASTE, ..battery.limits };
+    let limits_for = |program: &Program| program.reduced(&battery.limits, HASTE);
     let written = battery.problem.cases.len();
     let candidates =
         if written < battery.len() { written..battery.len() } else { 0..written }.take(CANDIDATES).collect_vec();
     let outcomes = match prepare(source)? {
-        Ok(original) => original.outcomes(&battery.inputs(candidates.iter().copied()), &limits)?,
+        Ok(original) => original.outcomes(&battery.inputs(candidates.iter().copied()), &limits_for(&original))?,
         Err(_) => Vec::new(),
     };
     // Only where the version answers can a mutant be seen to differ. Tests move to the front as they are chosen.
@@ -51,7 +51,7 @@ pub fn grow_tests(cell: &Cell) -> Result<Suite> {
         Suite { tests: vec![answered.first().map_or(candidates[0], |(input, _)| *input)], ..Suite::default() };
     let killer = |mutant: &Program, cases: &[(usize, Bytes)]| -> Result<Option<usize>> {
         let inputs = battery.inputs(cases.iter().map(|(input, _)| *input));
-        let outcomes = mutant.outcomes(&inputs, &Limits { stop_at_failure: true, ..limits })?;
+        let outcomes = mutant.outcomes(&inputs, &Limits { stop_at_failure: true, ..limits_for(mutant) })?;
         let mut pairs = outcomes.iter().zip(cases);
         Ok(pairs
             .position(|(outcome, (_, answer))| !outcome.as_ref().is_ok_and(|own| battery.problem.agree(own, answer))))

@@ -52,7 +52,7 @@ pub fn search(cell: &Cell) -> Result<Search> {
     let mut is_settled_by = |inputs: Vec<Value>| -> Result<bool> {
         for round in ring.arena().play(&battery.checks.normalized(inputs)?, Pace::Patient)? {
             let is_new = ring.signs(&round).iter().any(|sign| !seen.contains(sign));
-            // A substrate cuts the budget after a time-out, and state leaks, so only an input alone counts.
+            // Not every time-out of a batch has had the whole budget, and state leaks, so only an input alone counts.
             let signs = if is_new { ring.signs(&ring.arena().play_alone(&round.input)?) } else { Vec::new() };
             if signs.into_iter().filter(|&sign| seen.insert(sign)).count() > 0 {
                 witnesses.push(round.input);

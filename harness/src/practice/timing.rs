@@ -21,12 +21,13 @@ pub fn seconds(cell: &Cell) -> Result<Vec<(Practice, f64)>> {
     let hangs = &version.failures.early_time_outs;
     let inputs = battery.inputs((0..battery.len().min(BATCH)).filter(|&input| !hangs.contains(input)));
     let scale = battery.len() as f64 / inputs.len().max(1) as f64;
-    let (_, examples) = timed(|| program.measured.run(&inputs[..inputs.len().min(EXAMPLES)], limits))?;
-    let (batch, running) = timed(|| program.measured.run(&inputs, limits))?;
+    let budget = &limits.budget().allowing(limits.call_time);
+    let (_, examples) = timed(|| program.measured.run(&inputs[..inputs.len().min(EXAMPLES)], budget))?;
+    let (batch, running) = timed(|| program.measured.run(&inputs, budget))?;
     let answered = inputs.iter().zip(&batch.outcomes).filter(|(_, it)| read_outcome(it, battery.problem).is_ok());
     let answered = answered.filter_map(|(input, outcome)| Some((*input, outcome.as_deref().ok()?))).collect_vec();
     let (_, checking) = timed(|| battery.checks.breaches(&answered, &program, limits))?;
-    let on_wasm = program.twin.as_ref().map(|twin| timed(|| twin.run(&inputs, limits))).transpose()?;
+    let on_wasm = program.twin.as_ref().map(|twin| timed(|| twin.run(&inputs, budget))).transpose()?;
     let seconds = [
         (Practice::NVersion, (cell.members.len() >= cell.n).then_some(cell.n as f64 * running * scale)),
         (Practice::ExampleTests, Some(examples)),

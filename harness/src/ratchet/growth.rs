@@ -67,15 +67,23 @@ impl Log {
         // The log goes first: a kill between the two leaves a line unsealed, and none missing.
         write_whole(&path, format!("{}{line}\n", self.text))?;
         self.entries.push(entry);
-        seal::seal(&self.folder, &self.entries).map(|()| id)
+        self.seal().map(|()| id)
     }
 
-    /// Its ID, and whether it is new.
+    /// A command that finds its line there already seals too, since it may be repeating one that was interrupted.
+    fn seal(&self) -> Result<()> {
+        seal::seal(&self.folder, &self.entries)
+    }
+
+    /// Its ID, and whether it is new. It records the right answer, so that a changed reference can't excuse the fault.
     pub fn add(self, case: &Case, why: &str, showing: &Showing, problem: &Problem) -> Result<(String, bool)> {
+        let Showing { candidate, counterexample, .. } = showing;
+        let expect = case.expect.clone().or_else(|| counterexample.expected.clone());
+        let case = &Case { place: case.place.clone(), input: case.input.clone(), expect };
         if let Some(id) = self.same_as(case, problem)? {
+            self.seal()?;
             return Ok((id, false));
         }
-        let Showing { candidate, counterexample, .. } = showing;
         let file = Path::new(&candidate.name).file_name().unwrap_or_default().to_string_lossy().into_owned();
         let criterion = Criterion { file, sha256: candidate.sha256.clone(), how: counterexample.how(problem) };
         let line = Line {
@@ -109,6 +117,7 @@ impl Log {
 
     /// `id` may be cut short, or be that of a line which was lost. Returns the whole of it.
     pub fn release(self, id: &str, why: &str) -> Result<String> {
+        self.seal()?;
         let whole = self.releasable(id)?;
         self.append(Line { release: Some(whole.clone()), why: Some(why.to_owned()), ..Line::default() })?;
         Ok(whole)

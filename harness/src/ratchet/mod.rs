@@ -9,9 +9,8 @@ mod proof;
 mod risk;
 mod seal;
 mod settings;
+pub mod state;
 mod target;
-
-use std::path::{Path, PathBuf};
 
 pub use clock::now;
 pub use proof::{Grounds, Proof};
@@ -19,17 +18,3 @@ pub use risk::Assessment;
 pub use seal::seal;
 pub use settings::{Mode, Risk, Settings};
 pub use target::Target;
-
-use crate::error::Result;
-use crate::files::write_whole;
-
-/// A path in the folder where a lab keeps what the gate writes.
-fn in_own_folder(lab: &Path, path: &str) -> PathBuf {
-    lab.join(".nxlab").join(path)
-}
-
-/// Proofs are for git. All else there is of this checkout alone.
-fn create_own_folder(lab: &Path) -> Result<()> {
-    let ignored = in_own_folder(lab, ".gitignore");
-    if ignored.exists() { Ok(()) } else { write_whole(&ignored, "/*\n!/proofs/\n") }
-}

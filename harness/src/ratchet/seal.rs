@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{create_own_folder, in_own_folder};
+use super::state;
 use crate::error::Result;
 use crate::files::write_whole;
 use crate::git;
@@ -51,11 +51,12 @@ fn committed_ids(folder: &Path) -> Option<Vec<String>> {
     Some(added.filter_map(|line| Some(Entry::parse(String::new(), line).ok()?.id)).collect())
 }
 
+/// Within the folder of the gate's state.
 fn seen_path(lab: &Path, folder: &Path) -> Option<PathBuf> {
     let name = folder.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned();
     // Under git another branch may rightly lack a line. Outside a lab's `targets/`, two targets may share a name.
     let is_the_labs = lab.join("targets").join(&name).canonicalize().ok() == folder.canonicalize().ok();
-    (is_the_labs && git::head(folder).is_none()).then(|| in_own_folder(lab, &format!("seals/{name}")))
+    (is_the_labs && git::head(folder).is_none()).then(|| Path::new("seals").join(name))
 }
 
 pub fn seal(folder: &Path, log: &[Entry]) -> Result<()> {
@@ -64,15 +65,20 @@ pub fn seal(folder: &Path, log: &[Entry]) -> Result<()> {
 
 /// Outside git, this is the only witness to a line that was written by hand.
 pub fn remember(lab: &Path, folder: &Path, log: &[Entry]) -> Result<()> {
-    seen_path(lab, folder).map_or(Ok(()), |path| create_own_folder(lab).and_then(|()| extend(&path, log)))
+    seen_path(lab, folder).map_or(Ok(()), |path| extend(&state::create_folder(lab)?.join(path), log))
 }
 
 impl Witnesses {
     /// To be read before the log, which another nxlab may be adding to.
     pub fn of(lab: &Path, folder: &Path) -> Result<Self> {
-        let seen = seen_path(lab, folder).map(|path| ids_in(&path)).transpose()?;
+        let mut seen = Vec::new();
+        if let Some(path) = seen_path(lab, folder) {
+            for state in state::folders_to_read(lab)? {
+                seen.extend(ids_in(&state.join(&path))?);
+            }
+        }
         let all = [
-            (seen, "an earlier gate run's record in .nxlab/seals"),
+            (Some(seen), "an earlier gate run's record in .nxlab/seals"),
             (committed_ids(folder), "git's history"),
             (Some(ids_in(&folder.join(FILE))?), FILE),
         ];

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use crate::error::{Error, Result};
-use crate::experiment::{self, number};
+use crate::experiment::{self, SLOW_SECONDS, number};
 use crate::files::sha256;
 use crate::text::Text;
 
@@ -40,6 +40,7 @@ pub struct Settings {
     pub seed: u64,
     pub inputs: usize,
     pub fuzz_seconds: u64,
+    pub slow_seconds: u64,
     pub standard_from_tier: u8,
     pub full_from_tier: u8,
     pub standard_from_lambda: f64,
@@ -56,6 +57,7 @@ struct SettingsFile {
     seed: Option<u64>,
     inputs: Option<Spanned<usize>>,
     fuzz_seconds: Option<Spanned<u64>>,
+    slow_seconds: Option<Spanned<u64>>,
     standard_from_tier: Option<Spanned<u8>>,
     full_from_tier: Option<Spanned<u8>>,
     standard_from_lambda: Option<Spanned<f64>>,
@@ -88,6 +90,7 @@ impl Default for Settings {
             seed: experiment::Settings::USUAL.seed,
             inputs: experiment::Settings::USUAL.inputs,
             fuzz_seconds: 60,
+            slow_seconds: experiment::Settings::USUAL.slow_seconds,
             standard_from_tier: 1,
             full_from_tier: 3,
             standard_from_lambda: 0.01,
@@ -109,7 +112,11 @@ impl Settings {
         let share = |key: &str, given: &Option<Spanned<f64>>, usual| number(&text, key, given, usual, 0.0..=1.0);
         let stated =
             |(name, given): (&String, &Spanned<f64>)| Ok((name.clone(), share(name, &Some(given.clone()), 0.0)?));
-        if let Some(name) = file.lambda.keys().find(|name| name.contains("_from_") || *name == "fuzz_seconds") {
+        if let Some(name) = file
+            .lambda
+            .keys()
+            .find(|name| name.contains("_from_") || ["fuzz_seconds", "slow_seconds"].contains(&name.as_str()))
+        {
             return Err(Error::input(
                 &text.origin,
                 format!("`{name}` stands under [lambda]"),
@@ -120,6 +127,7 @@ impl Settings {
             seed: file.seed.unwrap_or(usual.seed),
             inputs: number(&text, "inputs", &file.inputs, usual.inputs, 1..=10_000_000)?,
             fuzz_seconds: number(&text, "fuzz_seconds", &file.fuzz_seconds, usual.fuzz_seconds, 1..=86_400)?,
+            slow_seconds: number(&text, "slow_seconds", &file.slow_seconds, usual.slow_seconds, SLOW_SECONDS)?,
             standard_from_tier: tier("standard_from_tier", &file.standard_from_tier, usual.standard_from_tier)?,
             full_from_tier: tier("full_from_tier", &file.full_from_tier, usual.full_from_tier)?,
             standard_from_lambda: share(

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Constants, Manifest};
 use crate::error::{Doing, Error, Result};
-use crate::files::{create_folder, lock, write_whole};
+use crate::files::{create_folder, lock, remove_partial_files, write_whole};
 use crate::text::Text;
 
 const FILE: &str = "analysis.json";
@@ -66,6 +66,9 @@ pub fn write_analysis(
     let earlier = earlier_files(folder)?;
     if let Some(foreign) = names.iter().find(|name| !earlier.contains(name) && folder.join(name).exists()) {
         return refuse(&folder.join(foreign), "no earlier analysis wrote this file, so it is not overwritten");
+    }
+    if !earlier.is_empty() {
+        remove_partial_files(folder)?;
     }
     // First, so that a kill can't leave one analysis's tables beside another's.
     for path in earlier.iter().filter(|name| is_output(name)).map(|name| folder.join(name)).filter(|path| path.exists())

@@ -34,6 +34,10 @@ impl Record {
             })
             .column("fuzzed", |version| version.fell_to_the_fuzzer.map(|fell| if fell { "fell" } else { "held" }))
             .column("generation_cost", |version| version.generation_cost)
+            .column("timeouts", |version| {
+                if_live(version, version.failures.time_outs).or(version.time_outs_before_death)
+            })
+            .column("missing_packages", |version| if_live(version, version.failures.missing_packages))
             .finish()
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Journal, Manifest, Plan, Provenance, Shard};
 use crate::error::{Doing, Error, Result};
-use crate::files::{create_folder, lock};
+use crate::files::{create_folder, lock, remove_partial_files};
 
 pub struct RunFolder {
     pub path: PathBuf,
@@ -61,6 +61,7 @@ impl RunFolder {
         let manifest = Manifest::new(provenance, plan, shard);
         manifest.write(path)?;
         let journal = Journal::for_writing(path)?;
+        remove_partial_files(path)?;
         Ok(Self { path: path.to_owned(), manifest, journal, _lock: folder_lock })
     }
 

@@ -14,7 +14,9 @@ use crate::language::{Language, Platform};
 use crate::text::Text;
 
 const FILE: &str = "manifest.json";
-const FORMAT: u32 = 4;
+const FORMAT: u32 = 5;
+/// The first format whose runs follow the rules that `Corrections` names.
+const CORRECTED_FORMAT: u32 = 5;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -147,6 +149,10 @@ impl Manifest {
     /// Other programs have a `manifest.json` too.
     pub fn is_in(folder: &Path) -> bool {
         Text::read(&folder.join(FILE)).ok().flatten().is_some_and(|text| text.content.contains("\"experiment_path\""))
+    }
+
+    pub fn predates_the_corrections(&self) -> bool {
+        self.format < CORRECTED_FORMAT
     }
 
     pub fn choices(&self) -> Choices {

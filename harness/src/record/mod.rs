@@ -2,6 +2,7 @@
 
 mod analysis;
 mod constants;
+mod corrections;
 mod dossier;
 mod exhibits;
 mod facts;
@@ -22,13 +23,14 @@ use serde::Serialize;
 
 pub use analysis::{Choices, is_foreign, numbered_folder, write_analysis};
 pub use constants::Constants;
+pub use corrections::Corrections;
 pub use dossier::Dossier;
 pub use exhibits::{Exhibit, Inputs, USUAL_EXHIBITS};
 pub use facts::{FALLS, divergence_rows, failure_rows, input_rows};
 pub use folder::RunFolder;
 pub use journal::Journal;
 pub use manifest::{BatteryFacts, FuzzFacts, Manifest, Plan, Provenance, differing};
-pub use matrix::{Entry, Matrix, Miss, Rule, tidy};
+pub use matrix::{Entry, Limitation, Matrix, Miss, Rule, tidy};
 pub use saved::saved_inputs;
 pub use shard::Shard;
 pub use sources::{SOURCES, Source};
@@ -69,6 +71,8 @@ pub struct Version {
     pub generation_cost: Option<f64>,
     /// `None` for a live version. A dead one has no failures or divergences.
     pub cause: Option<Cause>,
+    /// Only where it rarely returns.
+    pub time_outs_before_death: Option<usize>,
     pub inputs: usize,
     pub has_reference: bool,
     /// Whether its target has checks that judge an answer.
@@ -95,6 +99,9 @@ pub struct Version {
 #[derive(Clone, Debug, Default)]
 pub struct Failures {
     pub count: usize,
+    pub time_outs: usize,
+    /// Those at which it imports a package that it can't have.
+    pub missing_packages: usize,
     pub breaking_a_check: usize,
     /// Those that a native backstop decided, where fuel would have been repeatable.
     pub backstops: usize,
@@ -163,6 +170,8 @@ impl Failures {
     /// Those of another batch, which has no `misses` of its own.
     pub fn add(&mut self, more: &Self) {
         self.count += more.count;
+        self.time_outs += more.time_outs;
+        self.missing_packages += more.missing_packages;
         self.breaking_a_check += more.breaking_a_check;
         self.backstops += more.backstops;
         self.fail_a_property_test |= more.fail_a_property_test;

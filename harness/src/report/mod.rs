@@ -9,6 +9,7 @@ mod gate;
 pub mod gate_cost;
 pub mod gate_payoff;
 pub mod health;
+mod makeup;
 pub mod outlook;
 mod page;
 mod plots;
@@ -99,6 +100,7 @@ impl<'a> Report<'a> {
                 ("failures.csv", ..=2) => "detail",
                 ("versions.csv", 2) | (_, 1) => "notes",
                 ("versions.csv", 3) => "fuzzed",
+                ("versions.csv", 4) => "generation_cost",
                 ("c_res.csv", 2 | 3) => "discard_minutes",
                 _ => "",
             };
@@ -134,7 +136,9 @@ impl<'a> Report<'a> {
     }
 
     pub fn json(&self) -> Map<String, Value> {
-        json_of(&self.derived)
+        let mut json = json_of(&self.derived);
+        json.insert("notes".to_owned(), json!(makeup::sentences(&self.study)));
+        json
     }
 }
 

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::makeup;
 use super::prose::{self, aligned, counted, digits, interval, label, percent, percentage, rounded};
 use super::study::{Cell, Study};
 use crate::measure::{Estimate, Finding, Loss, MixedUnits};
@@ -11,7 +12,8 @@ const LINE_WIDTH: usize = 100;
 pub fn summary(study: &Study) -> String {
     let wrap = |line: &String| textwrap::fill(line, textwrap::Options::new(LINE_WIDTH).subsequent_indent("  "));
     let findings = [findings(study), prose::bands(study), prose::caveats(study)].concat();
-    let sections = [figures(study), facts(study), findings.iter().map(wrap).collect()];
+    let makeup = makeup::sentences(study).iter().map(wrap).collect();
+    let sections = [figures(study), makeup, facts(study), findings.iter().map(wrap).collect()];
     sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).join("\n\n")
 }
 

@@ -21,6 +21,7 @@ pub use process::{Process, ProcessGroup};
 use crate::error::{Doing, Error, Result};
 
 const GIB: u64 = 1 << 30;
+pub const COMPILER_BYTES: u64 = 4 * GIB;
 const SYSTEM_LIBRARIES: [&str; 5] = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"];
 
 pub enum Profile<'a> {
@@ -78,7 +79,7 @@ impl Sandbox {
                     filter: self.filters.as_ref().map(|filters| filters.compiling.clone()),
                     limits: vec![
                         (Resource::Cpu, cpu_seconds),
-                        (Resource::Data, 4 * GIB),
+                        (Resource::Data, COMPILER_BYTES),
                         (Resource::Fsize, GIB / 8),
                         (Resource::Stack, 8 << 20),
                     ],
@@ -87,6 +88,7 @@ impl Sandbox {
                 (Some(ProcessGroup::new()?), confinement)
             }
             Profile::Running { runtime, channel, channel_as, memory_bytes, stack_bytes } => {
+                insist_on_memory(memory_bytes)?;
                 let libraries = runtime
                     .iter()
                     .flat_map(|runtime| runtime.iter().cloned().chain(SYSTEM_LIBRARIES.map(PathBuf::from)));
@@ -138,6 +140,22 @@ impl Sandbox {
         }
         let rules = file_rules(readable, writable).doing("set up Landlock")?;
         rules.ok_or("the kernel gave no rule set").doing("set up Landlock").map(Some)
+    }
+}
+
+/// The tighter of the system's limits on a child's memory, as `ulimit -d` and `ulimit -v` set them.
+pub fn memory_ceiling() -> Option<u64> {
+    [Resource::Data, Resource::As].into_iter().filter_map(|resource| getrlimit(resource).maximum).min()
+}
+
+/// Under a lower ceiling, a version would be blamed for running out of memory that it was promised.
+fn insist_on_memory(bytes: u64) -> Result<()> {
+    match memory_ceiling() {
+        Some(ceiling) if ceiling < bytes => Err(Error::lab(
+            format!("a version may use {} MiB, and this system allows a process {}", bytes >> 20, ceiling >> 20),
+            "raise `ulimit -v` and `ulimit -d`, or ask the cluster for more memory",
+        )),
+        _ => Ok(()),
     }
 }
 

@@ -79,6 +79,7 @@ fn files(parent: &str, folder: &Dir) -> Vec<(PathBuf, Vec<u8>)> {
 
 /// Each piece is written aside and then moved in, so that a kill leaves no half of one.
 fn place(root: &Path, pieces: Vec<Piece>) -> Result<Outcome> {
+    const ASIDE: &str = ".nxlab-partial";
     let (kept, new): (Vec<_>, Vec<_>) =
         pieces.into_iter().partition(|it| root.join(&it.path).symlink_metadata().is_ok());
     let folders = new.iter().filter_map(|piece| root.join(&piece.path).parent().map(Path::to_owned)).unique();
@@ -91,7 +92,11 @@ fn place(root: &Path, pieces: Vec<Piece>) -> Result<Outcome> {
         ));
     }
     folders.iter().try_for_each(|folder| crate::files::create_folder(folder))?;
-    let aside = tempfile::tempdir_in(root).on_file("write in", root)?;
+    let turn = fs::File::open(root).on_file("open", root)?;
+    turn.lock().on_file("lock", root)?;
+    // Its name is fixed, so that the same command clears what a kill has left.
+    let _ = fs::remove_dir_all(root.join(ASIDE));
+    let aside = tempfile::Builder::new().prefix(ASIDE).rand_bytes(0).tempdir_in(root).on_file("write in", root)?;
     for piece in &new {
         for (path, bytes) in &piece.files {
             let path = aside.path().join(path);

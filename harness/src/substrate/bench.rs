@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::native::{NativePrograms, NativeScripts};
 use super::wasm::{self, WasmPrograms};
-use super::{Batch, ENGINE_VERSION, Failure, Limits, Loaded, Prepared, Program, Substrate};
+use super::{Batch, Budget, ENGINE_VERSION, Failure, Limits, Loaded, Prepared, Program, Substrate};
 use crate::cache::Kept;
 use crate::error::{Error, Result};
 use crate::event::Listener;
@@ -42,8 +42,12 @@ pub struct Bench<'a> {
 struct Unavailable;
 
 impl Loaded for Unavailable {
-    fn run(&self, inputs: &[&[u8]], _: &Limits) -> Result<Batch> {
-        Ok(Batch { outcomes: vec![Err(Failure::Unsupported); inputs.len()], most_work: 0 })
+    fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
+        let mut batch = Batch::for_inputs(inputs);
+        while batch.rest(inputs, budget).is_some() {
+            batch.push(Err(Failure::Unsupported), Duration::ZERO);
+        }
+        Ok(batch)
     }
 }
 
@@ -91,7 +95,7 @@ impl<'a> Bench<'a> {
         let program = self.prepare(language, source, &signature)?.map_err(|rejection| broken(rejection.to_string()))?;
         let number = |number| wire::encode(&Value::Int(number), &Type::Int);
         for loaded in [&program.measured].into_iter().chain(&program.twin) {
-            let outcomes = loaded.run(&[&number(i64::MAX), &number(21)], &Limits::LEAST)?.outcomes;
+            let outcomes = loaded.run(&[&number(i64::MAX), &number(21)], &Limits::DEFAULT.budget())?.outcomes;
             if !matches!(outcomes.as_slice(), [Err(Failure::Panic(_)), Ok(answer)] if *answer == number(42)) {
                 return Err(broken(program.obstacle.unwrap_or_else(|| format!("it gave {outcomes:?}"))));
             }
@@ -106,7 +110,7 @@ impl<'a> Bench<'a> {
         source: &str,
         signature: &Signature,
     ) -> Result<Result<Program<'_>, Rejection>> {
-        Self::prepare_on(&self.substrates[&language], source, signature)
+        Self::prepare_on(&self.substrates[&language], language, source, signature)
     }
 
     /// On the measured substrate alone.
@@ -116,7 +120,7 @@ impl<'a> Bench<'a> {
         source: &str,
         signature: &Signature,
     ) -> Result<Result<Program<'_>, Rejection>> {
-        Self::prepare_on(&self.substrates[&language][..1], source, signature)
+        Self::prepare_on(&self.substrates[&language][..1], language, source, signature)
     }
 
     /// On one substrate: Wasm where there is a choice, so that a hang costs fuel rather than a backstop.
@@ -127,7 +131,7 @@ impl<'a> Bench<'a> {
         signature: &Signature,
     ) -> Result<Result<Program<'_>, Rejection>> {
         let substrates = &self.substrates[&language];
-        Self::prepare_on(&substrates[substrates.len() - 1..], source, signature)
+        Self::prepare_on(&substrates[substrates.len() - 1..], language, source, signature)
     }
 
     /// A library that reports its coverage to the fuzzer. `None` for another language than Rust, or a rejection.
@@ -138,6 +142,7 @@ impl<'a> Bench<'a> {
 
     fn prepare_on<'b>(
         substrates: &'b [(Platform, Box<dyn Substrate + 'a>)],
+        language: Language,
         source: &str,
         signature: &Signature,
     ) -> Result<Result<Program<'b>, Rejection>> {
@@ -157,7 +162,8 @@ impl<'a> Bench<'a> {
         }
         let mut loaded = loaded.into_iter();
         let measured = loaded.next().expect("a run has at least one substrate");
-        Ok(Ok(Program { measured, platform: substrates[0].0, twin: loaded.next(), obstacle }))
+        let is_script = language.is_script();
+        Ok(Ok(Program { measured, platform: substrates[0].0, twin: loaded.next(), obstacle, is_script }))
     }
 
     fn substrates_of(

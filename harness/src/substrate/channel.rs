@@ -14,7 +14,8 @@ use rustix::fs::{MemfdFlags, memfd_create};
 pub use layout::{DESCRIPTOR, tag};
 use layout::{FRAME_HEAD_BYTES, header};
 
-use super::{Failure, Limits, Outcome};
+use super::limits::LEAST_CALL_TIME;
+use super::{Budget, Failure, Outcome};
 
 /// Pages that are never written cost nothing.
 const FRAME_SPACE: usize = 64 << 20;
@@ -27,8 +28,16 @@ pub struct Channel {
     answer_bytes: usize,
 }
 
+/// What a driver writes for one call, or for one run of a script's top level.
+pub struct Frame {
+    pub kind: u8,
+    pub bytes: Bytes,
+    /// The channel's progress before it was written.
+    pub start: usize,
+}
+
 impl Channel {
-    pub fn new(inputs: &[&[u8]], limits: &Limits) -> io::Result<Self> {
+    pub fn new(inputs: &[&[u8]], budget: &Budget) -> io::Result<Self> {
         let mut offset = header::BYTES + 4 * (inputs.len() + 1);
         let mut bytes = Vec::with_capacity(offset + inputs.iter().map(|input| input.len()).sum::<usize>());
         bytes.resize(header::BYTES, 0);
@@ -37,13 +46,14 @@ impl Channel {
             offset += length;
         }
         inputs.iter().for_each(|input| bytes.extend(*input));
-        let (frames_start, frame_space) = (bytes.len(), FRAME_SPACE + limits.answer_bytes);
+        let (frames_start, frame_space) = (bytes.len(), FRAME_SPACE + budget.answer_bytes);
         for (position, word) in [
             (header::INPUTS, inputs.len()),
             (header::FRAMES_START, frames_start),
             (header::SIZE, frames_start + frame_space),
-            (header::MOST_ANSWER_BYTES, limits.answer_bytes),
-            (header::MOST_SLEEP_NANOS, limits.backstop().as_nanos() as usize),
+            (header::MOST_ANSWER_BYTES, budget.answer_bytes),
+            // Sleep is virtual and costs nothing, so even a brief try allows all of it.
+            (header::MOST_SLEEP_NANOS, budget.time.max(LEAST_CALL_TIME).as_nanos() as usize),
         ] {
             bytes[8 * position..][..8].copy_from_slice(&(word as u64).to_le_bytes());
         }
@@ -51,7 +61,7 @@ impl Channel {
         memory.set_len((frames_start + frame_space) as u64)?;
         memory.write_all_at(&bytes, 0)?;
         memory.seek(SeekFrom::Start(frames_start as u64))?;
-        Ok(Self { memory, inputs: inputs.len(), frames_start, frame_space, answer_bytes: limits.answer_bytes })
+        Ok(Self { memory, inputs: inputs.len(), frames_start, frame_space, answer_bytes: budget.answer_bytes })
     }
 
     pub fn descriptor(&self) -> BorrowedFd<'_> {
@@ -71,19 +81,23 @@ impl Channel {
         Ok(self.progress()? + FRAME_HEAD_BYTES + self.answer_bytes > self.frame_space)
     }
 
-    /// Each one's tag and bytes. To be read once the process has ended.
-    pub fn frames(&self) -> io::Result<Vec<(u8, Bytes)>> {
-        let mut bytes = vec![0; self.progress()?];
+    /// Those that have been written whole.
+    pub fn frames(&self) -> io::Result<Vec<Frame>> {
+        let progress = self.progress()?;
+        let mut bytes = vec![0; progress];
         self.memory.read_exact_at(&mut bytes, self.frames_start as u64)?;
-        let (mut bytes, mut frames) = (Bytes::from(bytes), Vec::with_capacity(self.inputs));
-        frames.extend((0..self.inputs).map_while(|_| take_frame(&mut bytes)));
+        let mut bytes = Bytes::from(bytes);
+        let mut frames = Vec::with_capacity(self.inputs);
+        // A script may write two for each input, and the version itself can write any number.
+        frames.extend((0..2 * self.inputs).map_while(|_| take_frame(progress - bytes.len(), &mut bytes)));
         Ok(frames)
     }
 }
 
-fn take_frame(frames: &mut Bytes) -> Option<(u8, Bytes)> {
-    let (kind, length) = (frames.try_get_u8().ok()?, frames.try_get_u32_le().ok()? as usize);
-    (length <= frames.len()).then(|| (kind, frames.split_to(length)))
+fn take_frame(start: usize, frames: &mut Bytes) -> Option<Frame> {
+    let kind = frames.try_get_u8().ok()?;
+    let length = frames.try_get_u32_le().ok()? as usize;
+    (length <= frames.len()).then(|| Frame { kind, bytes: frames.split_to(length), start })
 }
 
 pub fn outcome(kind: u8, bytes: Bytes) -> Outcome {

@@ -31,6 +31,8 @@ pub enum Failure {
     Fuel,
     CpuBackstop,
     WallBackstop,
+    /// The call was not made, since the version's slow calls had used up their time. It says nothing of the answer.
+    TooSlow,
 }
 
 /// The canonical value, or why there is none.
@@ -69,6 +71,7 @@ impl Failure {
             Self::Fuel => "fuel",
             Self::CpuBackstop => "cpu_backstop",
             Self::WallBackstop => "wall_backstop",
+            Self::TooSlow => "too_slow",
         }
     }
 
@@ -78,6 +81,11 @@ impl Failure {
 
     pub fn is_timeout(&self) -> bool {
         self.is_backstop() || *self == Self::Fuel
+    }
+
+    /// Whether the call ran out of time or memory, as one that would never end does.
+    pub fn is_exhaustion(&self) -> bool {
+        self.is_timeout() || *self == Self::Memory
     }
 
     /// Whether the substrate ended the call, rather than the version's own logic.

@@ -1,30 +1,23 @@
 //! What both substrates do alike for an interpreted version.
 
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use bytes::Bytes;
 use regex::Regex;
 
 use super::channel::{self, tag};
-use super::{Failure, Limits, Outcome};
+use super::limits::LEAST_CALL_TIME;
+use super::{Failure, Outcome};
+use crate::error::Error;
 use crate::language::Rejection;
 use crate::problem::Signature;
-
-/// An interpreter takes about this many times the instructions of compiled code, so it gets as much more fuel.
-pub const SLOWDOWN: u64 = 50;
 
 /// What differs between machines in an error's message: the path of a module, and the address of an object.
 static LOCAL_DETAIL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r" \(/[^)]*\)| from '/[^']*'| at 0x[0-9a-f]+").expect("a valid expression"));
 
-/// Far above what a call that fuel has passed takes natively.
-pub fn backstop(limits: &Limits) -> Duration {
-    3 * limits.backstop()
-}
-
 pub fn job(source: &str, signature: &Signature) -> Vec<u8> {
-    crate::language::job(source, signature, Limits::LEAST.backstop())
+    crate::language::job(source, signature, LEAST_CALL_TIME)
 }
 
 /// An exception's frame holds its line in the version, if known, then a colon and its message.
@@ -56,4 +49,10 @@ pub fn rejection(loading: Result<(u8, Bytes), Failure>) -> Option<Rejection> {
         _ if failure.is_timeout() => Rejection::of_script(None, "its top level takes too long to run".to_owned()),
         _ => Rejection::of_script(None, format!("its top level ends in a failure: {failure}")),
     })
+}
+
+/// Its top level ran once already, so this is not the version's doing.
+pub fn failed_to_load_again() -> Error {
+    let fault = "a version that had loaded could not be loaded again";
+    Error::lab(fault, "check that the machine has memory to spare, then run again to resume")
 }

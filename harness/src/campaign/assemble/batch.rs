@@ -11,6 +11,7 @@ use super::Jury;
 use crate::battery::BATCH;
 use crate::campaign::facts::{Findings, Suspect};
 use crate::error::{Doing, Result};
+use crate::language::Language;
 use crate::problem::Problem;
 use crate::record::{
     self, Exhibit, Failure, FailureKind, Failures, Inputs, Miss, NotedInput, USUAL_EXHIBITS, output_text,
@@ -89,11 +90,11 @@ impl Batch {
         let noted = record::input_rows(&battery.problem.name, &noted.collect_vec());
         let inputs = Inputs::of(&noted);
         let smallest = |table: &Table| inputs.smallest(&battery.problem.name, table, 0..table.rows(), USUAL_EXHIBITS);
-        for (((_, trial), own), rows) in trials.iter().zip(&findings).zip(rows) {
+        for (((attempt, trial), own), rows) in trials.iter().zip(&findings).zip(rows) {
             let failures = record::failure_rows(&trial.version, &rows, battery.problem.reference().is_some());
             let divergences = record::divergence_rows(&trial.version, &own.divergences);
             batch.members.push(Member {
-                failures: summary(&rows, jury),
+                failures: summary(&rows, attempt.language, jury),
                 divergences: own.divergences.len(),
                 failure_rows: failures.put_away(tables)?,
                 divergence_rows: divergences.put_away(tables)?,
@@ -147,12 +148,15 @@ fn failures<'a>(suspects: &[(usize, &'a Suspect)], problem: &Problem) -> Result<
     Ok(suspects.iter().map(failure).collect())
 }
 
-fn summary(rows: &[Failure], jury: &Jury) -> Failures {
+fn summary(rows: &[Failure], language: Language, jury: &Jury) -> Failures {
     let battery = jury.battery;
     let early = || rows.iter().take_while(|failure| failure.input < battery.problem.cases.len() + BATCH);
     let is_a_property = |check: &String| battery.checks.names().any(|name| name == check);
+    let messages = rows.iter().filter_map(|failure| failure.cause?.message());
     Failures {
         count: rows.len(),
+        time_outs: rows.iter().filter(|failure| failure.kind() == FailureKind::Timeout).count(),
+        missing_packages: messages.filter(|message| language.tells_of_a_missing_package(message)).count(),
         breaking_a_check: rows.iter().filter(|failure| !failure.broken.is_empty()).count(),
         backstops: rows.iter().filter(|failure| failure.cause.is_some_and(|cause| cause.is_backstop())).count(),
         fail_a_property_test: rows.iter().any(|it| it.cause.is_some() || it.broken.iter().any(is_a_property)),

@@ -121,6 +121,7 @@ fn version(attempt: &Attempt, trial: &Trial, battery: &Battery) -> Version {
         // To the digits that the table keeps, so that an analysis of it starts from the same number.
         generation_cost: attempt.reply.cost.and_then(|cost| format!("{cost:.9e}").parse().ok()),
         cause: trial.death.as_ref().map(|death| death.cause),
+        time_outs_before_death: trial.time_outs,
         inputs: battery.len(),
         has_reference: battery.problem.reference().is_some(),
         is_checked: battery.checks.can_judge(),

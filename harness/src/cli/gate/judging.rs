@@ -7,9 +7,9 @@ use std::time::Instant;
 use serde_json::Value as Json;
 
 use super::Gate;
-use crate::cli::print;
 use crate::cli::progress::Progress;
 use crate::cli::spending::Spending;
+use crate::cli::{print, tell};
 use crate::error::{Error, Result};
 use crate::event::{Event, Listener};
 use crate::git;
@@ -127,8 +127,10 @@ pub fn report_health(lab: &Path, run: usize, is_stdout_json: bool) {
             (true, false) => {
                 print(format_args!("\nThe gate's health after run {run}:\n\n{}", report::health::text(&health)))?
             }
-            (true, true) => eprintln!("The gate's health after run {run}:\n\n{}", report::health::text(&health)),
-            (false, _) => health.signals.iter().for_each(|signal| eprintln!("{}", report::health::signal(signal))),
+            (true, true) => {
+                tell(format_args!("The gate's health after run {run}:\n\n{}", report::health::text(&health)))
+            }
+            (false, _) => health.signals.iter().map(report::health::signal).for_each(tell),
         }
         Ok(())
     });

@@ -17,7 +17,7 @@ use crate::hunt::{MOST_FILES, check_files};
 use crate::language::Language;
 use crate::ratchet::evidence::{Evidence, Outcome, Run};
 use crate::ratchet::gate::{Candidate, Commission};
-use crate::ratchet::{Assessment, Mode, Proof, Settings, Target};
+use crate::ratchet::{Assessment, Mode, Proof, Settings, Target, state};
 use judging::{Hearing, Source, report_health};
 
 const USUAL_CANDIDATES: u32 = 4;
@@ -28,7 +28,8 @@ const USUAL_CANDIDATES: u32 = 4;
     group(clap::ArgGroup::new("task").required(true).args(["files", "generator", "check", "bypass"])),
     override_usage = "nxlab gate TARGET FILE...\n       nxlab gate TARGET --generator NAME [-k K]\n       \
                       nxlab gate --check PROOF [--rerun]\n       nxlab gate TARGET --bypass --why TEXT",
-    after_help = "Exit codes: 0 pass, 1 fail, 2 bad usage or input, 3 inconclusive."
+    after_help = "The gate keeps its state in the lab's .nxlab, or in the folder that NXLAB_STATE names.\n\n\
+                  Exit codes: 0 pass, 1 fail, 2 bad usage or input, 3 inconclusive."
 )]
 pub struct Gate {
     /// The target's folder, or a built-in's name
@@ -92,11 +93,12 @@ impl Gate {
         }
         let target = Target::open(self.target.as_deref().unwrap_or(Path::new("")))?;
         let settings = Settings::of_lab(&target.lab)?;
+        state::notice(&target.lab)?.into_iter().for_each(super::warn);
         let mut assessment = Assessment::new(target.problem.tier, None, &settings);
         if let Some(why) = &self.why {
             return self.record_a_bypass(&target, &assessment, why);
         }
-        let proof = self.proof.clone().unwrap_or_else(|| Proof::usual_path(&target));
+        let proof = self.proof.clone().map_or_else(|| Proof::usual_path(&target), Ok)?;
         Proof::check_room(&proof)?;
         let source = match &self.generator {
             Some(name) => {

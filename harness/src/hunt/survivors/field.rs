@@ -15,7 +15,7 @@ use crate::hunt::{Answer, Arena, Contender, Entrant, Judging};
 use crate::language::Language;
 use crate::problem::Problem;
 use crate::record::{FailureKind, Fall};
-use crate::substrate::{Bench, Limits};
+use crate::substrate::{Bench, Failure, Limits};
 use crate::value::Value;
 
 pub struct Field<'a> {
@@ -32,6 +32,7 @@ pub struct Field<'a> {
 pub fn kind_of_failure(answer: &Answer, expected: &Value, problem: &Problem) -> Option<FailureKind> {
     match answer {
         Ok(value) => (!problem.equality.equal(value, expected)).then_some(FailureKind::Wrong),
+        Err(Failure::TooSlow) => None,
         Err(failure) => Some(FailureKind::of(failure)),
     }
 }
@@ -61,9 +62,8 @@ impl<'a> Field<'a> {
             checks: Checks::new(problem, bench)?,
             unchecked: Checks::none(problem),
             limits: Limits {
-                fuel: battery.fuel.unwrap_or(plan.settings.fuel),
                 answer_bytes: battery.answer_bytes,
-                ..Limits::LEAST
+                ..plan.settings.limits().with_fuel(battery.fuel.unwrap_or(plan.settings.fuel))
             },
             reference: Contender::new(Entrant::reference(reference, problem), problem, bench)?,
             survivors: survivors.collect::<Result<_>>()?,

@@ -119,7 +119,7 @@ impl Field<'_> {
 
     fn smallest_failure(&self, survivor: &Contender, suspects: Vec<(Value, FailureKind)>) -> Result<Option<Value>> {
         let arena = self.arena(&self.checks, &[&self.reference, survivor]);
-        // A substrate cuts the budget after a time-out, so of those only the first is sure.
+        // Only the first time-out of a batch is sure to have had the whole budget.
         let (slow, others): (Vec<_>, Vec<_>) =
             suspects.into_iter().partition(|(_, kind)| *kind == FailureKind::Timeout);
         let others = others.into_iter().sorted_by_cached_key(|(input, _)| size(input)).take(MOST_SUSPECTS);

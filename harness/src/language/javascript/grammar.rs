@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use tree_sitter::Node;
 
+use super::exports::exports;
 use crate::language::script::{Grammar, Kind, Role, Scope, expression};
 use crate::language::syntax::{descendants, parts};
 
@@ -108,22 +109,21 @@ fn role<'a>(node: Node<'a>, source: &str) -> Role<'a> {
         "statement_block" | "for_statement" => opening(vec![]),
         "for_in_statement" => opening(targets(field("left").filter(|_| field("kind").is_some()))),
         "catch_clause" => opening(targets(field("parameter"))),
-        "assignment_expression" => {
-            field("left").zip(field("right")).map(|sides| assigning(sides, source)).unwrap_or_default()
+        "export_statement" | "assignment_expression" => {
+            let exported: Vec<Node> = exports(node, source).iter().map(|export| export.name).collect();
+            match field("left").zip(field("right")) {
+                Some(sides) if exported.is_empty() => assigning(sides, source),
+                _ => Role { binds_globally: exported, ..Role::default() },
+            }
         }
         _ => Role::default(),
     }
 }
 
-/// Assigning to `exports.name`, or a named function to `module.exports`, defines it.
+/// Assigning a named function to `module.exports` defines it.
 fn assigning<'a>((left, right): (Node<'a>, Node<'a>), source: &str) -> Role<'a> {
-    let exported = match source[left.byte_range()].trim_start_matches("module.") {
-        "exports" => right.child_by_field_name("name"),
-        target if target.starts_with("exports.") && right.kind() != "identifier" => {
-            left.child_by_field_name("property")
-        }
-        _ => None,
-    };
+    let is_the_export = source[left.byte_range()].trim_start_matches("module.") == "exports";
+    let exported = right.child_by_field_name("name").filter(|_| is_the_export);
     let is_a_part = |node: Node| matches!(node.kind(), "member_expression" | "subscript_expression");
     let root = descendants(left, is_a_part).into_iter().find(|&node| !is_a_part(node));
     Role {

@@ -1,5 +1,6 @@
 //! JavaScript: node natively, and QuickJS on Wasm.
 
+mod exports;
 mod functions;
 mod grammar;
 mod modules;
@@ -21,19 +22,20 @@ pub static JAVASCRIPT: Definition = Definition {
     title: "JavaScript",
     extension: "js",
     keywords: signature::KEYWORDS,
-    grammar: || tree_sitter_javascript::LANGUAGE.into(),
+    parse: |source| super::syntax::parse(tree_sitter_javascript::LANGUAGE, source),
     exact_ints: -LARGEST_SAFE_INTEGER..=LARGEST_SAFE_INTEGER,
     known_good: "function double(number) { if (number > 1000) throw new Error('large'); return number * 2; }",
     declaration: signature::declaration,
     extract: |passages, function, ending| {
         let code = extract(passages, function, ending, &grammar::GRAMMAR)?;
-        let first_try = code.first_try.as_deref().map(modules::as_script);
-        Ok(Code { first_try, source: modules::as_script(&code.source), ..code })
+        let first_tries = code.first_tries.iter().map(|reading| modules::as_script(reading)).collect();
+        Ok(Code { first_tries, source: modules::as_script(&code.source), ..code })
     },
     adopt: modules::as_script,
     functions: functions::functions,
     diagnose: |code, rejection| WORDING.diagnose(code, rejection),
     diagnose_call: |code, message| WORDING.diagnose_call(code, message),
+    missing_package: Some("Error: Cannot find module"),
     tool: toolchain::NODE,
     engine: Some(toolchain::ENGINE),
     toolchain: toolchain::toolchain,

@@ -2,10 +2,12 @@
 
 use tree_sitter::Node;
 
-use crate::language::syntax::{parse, parts};
+use super::exports::exports;
+use crate::language::syntax::{descendants, parse, parts};
 
 /// Every line keeps its number.
 pub fn as_script(source: &str) -> String {
+    let source = &without_import_meta(source);
     let tree = parse(tree_sitter_javascript::LANGUAGE, source);
     let (mut script, mut copied_to) = (String::new(), 0);
     for statement in parts(tree.root_node()).into_iter().filter(|statement| !statement.has_error()) {
@@ -13,7 +15,8 @@ pub fn as_script(source: &str) -> String {
         let (end, replacement) = match (statement.kind(), field("declaration"), field("value")) {
             ("export_statement", Some(declaration), _) => (declaration.start_byte(), String::new()),
             ("export_statement", _, Some(value)) => (value.start_byte(), "module.exports = ".to_owned()),
-            ("export_statement" | "hash_bang_line", ..) => (statement.end_byte(), String::new()),
+            ("export_statement", ..) => (statement.end_byte(), aliasing(statement, source)),
+            ("hash_bang_line", ..) => (statement.end_byte(), String::new()),
             ("import_statement", ..) => (statement.end_byte(), requiring(statement, source)),
             _ => continue,
         };
@@ -23,6 +26,32 @@ pub fn as_script(source: &str) -> String {
         copied_to = end;
     }
     script + &source[copied_to..]
+}
+
+/// A script can't even be compiled with it, and an object of the same properties serves.
+fn without_import_meta(source: &str) -> String {
+    const META: &str = "import.meta";
+    const STAND_IN: &str = "Object({ url: 'file:///version.js', filename: 'version.js', dirname: '.', main: false })";
+    let mut script = source.to_owned();
+    if source.contains(META) {
+        let tree = parse(tree_sitter_javascript::LANGUAGE, source);
+        let uses = descendants(tree.root_node(), |_| true).into_iter().filter(|node| node.kind() == "meta_property");
+        for range in uses.map(|node| node.byte_range()).filter(|range| source[range.clone()] == *META).rev() {
+            script.replace_range(range, STAND_IN);
+        }
+    }
+    script
+}
+
+/// With getters, since the statement may stand before what it exports.
+fn aliasing(export: Node, source: &str) -> String {
+    let text = |node: Node| &source[node.byte_range()];
+    let mut script = String::new();
+    for alias in exports(export, source).iter().filter(|alias| alias.name.kind() == "identifier") {
+        let (name, value) = (text(alias.name), text(alias.value));
+        script += &format!(";Object.defineProperty(exports, '{name}', {{ get: () => {value} }});");
+    }
+    script
 }
 
 fn requiring(import: Node, source: &str) -> String {

@@ -66,10 +66,7 @@ fn entry_point(node: &Installation, driver: &Path) -> Result<Vec<OsString>> {
         command.arg("--build-snapshot").arg(driver.join(SCRIPT));
         create_folder(&folder).map(|()| command)
     };
-    let is_there = install::is_finished(&folder) || {
-        let turn = Installer::wait_for_turn()?;
-        install::is_finished(&folder) || turn.fill(&folder, take_snapshot)?
-    };
+    let is_there = install::is_finished(&folder) || Installer::wait_for_turn()?.fill(&folder, take_snapshot)?;
     Ok(if is_there { from_snapshot } else { vec![driver.join(SCRIPT).into()] })
 }
 

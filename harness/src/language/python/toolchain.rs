@@ -65,7 +65,7 @@ fn component(python: &Installation, driver: &Path, search: Search) -> Result<Pat
     }
     let turn = Installer::wait_for_turn()?;
     (search.listener)(Event::Notice("building CPython for Wasm, once"));
-    if !install::is_finished(&folder) && !turn.fill(&folder, || componentize(python, &tool, &folder))? {
+    if !turn.fill(&folder, || componentize(python, &tool, &folder))? {
         let fault = format!("componentize-py could not build CPython for Wasm (see {})", turn.log_path.display());
         return Err(Error::lab(
             fault,

@@ -19,7 +19,7 @@ use crate::files::sha256;
 use crate::language::rejection::{CompilerError, Rejection};
 use crate::language::{Installation, Language};
 use crate::problem::Signature;
-use crate::sandbox::{Launch, Profile, Sandbox};
+use crate::sandbox::{COMPILER_BYTES, Launch, Profile, Sandbox, memory_ceiling};
 use crate::text::excerpt;
 
 const MOST_ERRORS: usize = 50;
@@ -155,7 +155,13 @@ impl<'a> Builder<'a> {
         };
         let from_outside =
             matches!(failed.status.signal(), Some(libc::SIGKILL | libc::SIGTERM | libc::SIGINT | libc::SIGHUP));
-        if from_outside || failed.lacked_room() || OTHER_MACHINE_FAULTS.iter().any(|it| failed.stderr.contains(it)) {
+        let has_crashed = !failed.ran_out_of_time() && failed.errors().is_empty();
+        let lacked_memory = has_crashed && memory_ceiling().is_some_and(|ceiling| ceiling < COMPILER_BYTES);
+        if from_outside
+            || lacked_memory
+            || failed.lacked_room()
+            || OTHER_MACHINE_FAULTS.iter().any(|it| failed.stderr.contains(it))
+        {
             return Err(broken(failed));
         }
         let (source, signature) = Language::RUST.known_good();

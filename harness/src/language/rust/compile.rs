@@ -16,11 +16,13 @@ pub const PROGRAM_FILE: &str = "program";
 pub const KNOWN_GOOD: &str = "fn double(number: i64) -> i64 { number * 2 }";
 
 /// Each of the first four can change a verdict, so every build has them.
-const COMMON_FLAGS: [&str; 9] = [
+const COMMON_FLAGS: [&str; 10] = [
     "--edition=2021",
     "-Copt-level=3",
     "-Coverflow-checks=on",
     "--cap-lints=allow",
+    // A file from a crate without `std` names this one, which its crate's root has declared.
+    "--extern=alloc",
     "-Ccodegen-units=1",
     "-Cstrip=symbols",
     "--crate-name=version",

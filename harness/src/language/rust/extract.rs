@@ -19,6 +19,7 @@ const PRELUDE: [&str; 2] = ["Result", "Option"];
 struct Block {
     items: Vec<Item>,
     is_fenced: bool,
+    is_foreign: bool,
 }
 
 impl Block {
@@ -62,12 +63,13 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending) -> Result<C
         if is_last && passage.fence != Fence::Closed && ending != Ending::Complete {
             unfinished = runs.last_mut().and_then(|run| run.pop_if(|item| item.has_error && !item.is_closed));
         }
-        blocks.extend(runs.into_iter().map(|items| Block { items, is_fenced: passage.fence != Fence::None }));
+        let is_fenced = passage.fence != Fence::None;
+        blocks.extend(runs.into_iter().map(|items| Block { items, is_fenced, is_foreign: passage.is_foreign }));
     }
     let in_an_open_fence = passages.last().is_some_and(|last| last.fence == Fence::Open);
     let cut_off = ending == Ending::CutOff || (ending == Ending::Unknown && unfinished.is_some() && in_an_open_fence);
     if let Some(item) = unfinished.take_if(|_| !cut_off) {
-        blocks.push(Block { items: vec![item], is_fenced: false });
+        blocks.push(Block { items: vec![item], is_fenced: false, is_foreign: false });
     }
     let Some(chosen) = choose(&blocks, function) else {
         return Err(why_absent(&blocks, function, cut_off));
@@ -88,12 +90,21 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending) -> Result<C
             .any(|name| wanted(name) && (cut.kind == Kind::Methods) == kept.iter().any(|item| item.declares(name)))
     };
     Ok(Code {
-        first_try: (alone != source).then_some(alone),
+        first_tries: misread_block(passages, function).into_iter().chain([alone]).collect(),
         source,
+        absence: None,
         cut_off,
         // No further text could have mended a syntax error.
         lacks_a_cut_item: unfinished.as_ref().is_some_and(is_needed) && !kept.iter().any(|item| item.has_error),
     })
+}
+
+/// The last block with the function's head, as it stands, if the parser finds a fault in it. rustc may find none.
+fn misread_block(passages: &[Passage], function: &str) -> Option<String> {
+    let head = format!("fn {function}");
+    let has_it = |block: &&Passage| block.fence != Fence::None && !block.is_foreign && block.text.contains(&head);
+    let block = passages.iter().rfind(has_it)?;
+    parse(&block.text).root_node().has_error().then(|| items::without_crate_attributes(&block.text))
 }
 
 fn source_of(items: &[Item]) -> String {
@@ -103,7 +114,9 @@ fn source_of(items: &[Item]) -> String {
 /// Prose counts only where no fenced block defines the function, and so does an excerpt.
 fn choose(blocks: &[Block], function: &str) -> Option<usize> {
     let candidates = blocks.iter().enumerate().filter(|(_, block)| block.defines(function));
-    candidates.max_by_key(|(_, block)| (block.holds_all_of(function), block.is_fenced)).map(|(index, _)| index)
+    candidates
+        .max_by_key(|(_, block)| (block.holds_all_of(function), block.is_fenced, !block.is_foreign))
+        .map(|(index, _)| index)
 }
 
 fn why_absent(blocks: &[Block], function: &str, cut_off: bool) -> Death {

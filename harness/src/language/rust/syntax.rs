@@ -5,7 +5,18 @@ use tree_sitter::{Node, Tree};
 pub use crate::language::syntax::{children, descendants};
 
 pub fn parse(source: &str) -> Tree {
-    crate::language::syntax::parse(tree_sitter_rust::LANGUAGE, source)
+    let disguised: String = source.chars().map(disguise).collect();
+    crate::language::syntax::parse(tree_sitter_rust::LANGUAGE, &disguised)
+}
+
+/// The grammar's scanner looks only at a character's lowest byte, and so takes `个` for the `*` that ends a comment
+/// (tree-sitter-rust's issue 315). This gives it a neighbour of the same length, so every position stays true.
+fn disguise(character: char) -> char {
+    let lowest_byte = character as u32 as u8;
+    if character.is_ascii() || !(lowest_byte.is_ascii_punctuation() || lowest_byte.is_ascii_control()) {
+        return character;
+    }
+    char::from_u32(character as u32 | 0x80).unwrap_or(character)
 }
 
 pub fn is_comment(node: Node) -> bool {

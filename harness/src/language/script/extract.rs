@@ -22,6 +22,7 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending, grammar: &G
     };
     let unfinished = blocks.last_mut().filter(|_| may_be_cut).and_then(|items| take_unfinished(items, ending, grammar));
     let cut_off = ending == Ending::CutOff || unfinished.is_some();
+    let has_unread_text: Vec<bool> = blocks.iter().map(|items| items.iter().any(|item| item.is_broken)).collect();
     for (items, passage) in blocks.iter_mut().zip(passages) {
         // Outside a fence, only what could be no sentence counts.
         items.retain(|item| {
@@ -33,10 +34,15 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending, grammar: &G
     let Some(chosen) = choose(&blocks, passages, function) else {
         return Err(why_absent(&blocks, function, cut_off, grammar));
     };
+    if !passages[chosen].is_foreign {
+        // A translation has helpers of the same names.
+        let translations = blocks.iter_mut().zip(passages).filter(|(_, passage)| passage.is_foreign);
+        translations.for_each(|(items, _)| items.retain(|item| !item.is_broken));
+    }
     if blocks.iter().map(Vec::len).sum::<usize>() > MOST_STATEMENTS {
         let kept = blocks[chosen].iter().filter(|item| !grammar.demo.is_match(&item.text));
         let source = kept.flat_map(|item| [item.text.trim_end(), "\n"]).collect();
-        return Ok(Code { source, first_try: None, cut_off, lacks_a_cut_item: false });
+        return Ok(Code::new(source, cut_off));
     }
     let needs = Needs::of(function, chosen, &blocks, grammar);
     let has = |name: &String| blocks[chosen].iter().any(|item| item.names.bound.contains(name));
@@ -45,8 +51,13 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending, grammar: &G
     if unfinished.as_ref().is_some_and(is_needed) && !needs.has_a_syntax_error() {
         return Err(Death::cut_short());
     }
-    let (source, fullest) = (needs.least_source(), needs.fullest_source());
-    Ok(Code { first_try: (fullest != source).then_some(fullest), source, cut_off, lacks_a_cut_item: false })
+    let mut first_tries = Vec::new();
+    // The interpreter may accept what the parser couldn't read, and the function may need it.
+    if has_unread_text[chosen] && passages[chosen].fence == Fence::Closed {
+        first_tries.push(needs.borrowed_source() + &textwrap::dedent(&passages[chosen].text));
+    }
+    first_tries.push(needs.fullest_source());
+    Ok(Code { first_tries, ..Code::new(needs.least_source(), cut_off) })
 }
 
 /// Removes and returns the statement that the end of the reply cuts through, if there is one.
@@ -74,11 +85,12 @@ fn keep_one_definition(items: &mut Vec<Item>, function: &str) {
     items.retain(|item| indices.next() == kept || !is_one(item));
 }
 
-/// Prose counts only where no fenced block defines the function, and so does an excerpt.
+/// Prose counts only where no fenced block defines the function, and so do an excerpt and another language.
 fn choose(blocks: &[Vec<Item>], passages: &[Passage], function: &str) -> Option<usize> {
     let definitions = blocks.iter().enumerate().flat_map(|(block, items)| items.iter().map(move |item| (block, item)));
     let merit = |&(block, item): &(usize, &Item)| {
-        (!item.is_excerpt, item.kind == Kind::Function, passages[block].fence != Fence::None)
+        let is_a_function = item.kind == Kind::Function || item.text.contains("export");
+        (!item.is_excerpt, is_a_function, passages[block].fence != Fence::None, !passages[block].is_foreign)
     };
     definitions.filter(|(_, item)| item.defines(function)).max_by_key(merit).map(|(block, _)| block)
 }

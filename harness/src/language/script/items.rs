@@ -62,12 +62,37 @@ pub fn in_passage(passage: &Passage, function: &str, grammar: &Grammar) -> Vec<I
     let text = passage.text.trim_start_matches('\u{feff}');
     let is_indented = text.trim_start_matches('\n').starts_with([' ', '\t']);
     let text = if is_indented { Cow::from(textwrap::dedent(text)) } else { Cow::from(text) };
+    let text = if grammar.indentation_counts { without_stray_spaces(&text).into() } else { text };
     let items = split(&text, grammar);
     if items.iter().any(|item| item.defines(function)) {
         return items;
     }
     let uncovered = uncover(&text, function, passage.fence, grammar);
     uncovered.map_or(items, |text| split(&text, grammar))
+}
+
+/// A model's first word often comes with a space before it. So may an import that follows a line of prose.
+fn without_stray_spaces(text: &str) -> String {
+    let mut tidied = String::new();
+    let mut previous: Option<&str> = None;
+    for line in text.split_inclusive('\n') {
+        let rest = line.strip_prefix(' ').filter(|rest| !rest.starts_with(char::is_whitespace));
+        let is_stray = |rest: &&str| match previous {
+            None => true,
+            Some(previous) => {
+                let opens_a_body = previous.starts_with(char::is_lowercase) && previous.trim_end().ends_with(':');
+                let is_an_import =
+                    rest.starts_with("import ") || (rest.starts_with("from ") && rest.contains(" import "));
+                is_an_import && !opens_a_body && !previous.starts_with(char::is_whitespace)
+            }
+        };
+        let line = rest.filter(is_stray).unwrap_or(line);
+        tidied += line;
+        if !line.trim().is_empty() {
+            previous = Some(line);
+        }
+    }
+    tidied
 }
 
 /// The text without what stands before the function on its line: indentation under prose, or the prose itself.

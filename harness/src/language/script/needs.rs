@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::items::Item;
 use super::{FUNCTION_MARKS, Grammar, Kind};
 
@@ -48,6 +50,13 @@ impl<'a> Needs<'a> {
     /// What the function needs, and the imports of its block that are not just for demos.
     pub fn least_source(&self) -> String {
         self.source(BTreeSet::new())
+    }
+
+    /// What the function needs from the other blocks.
+    pub fn borrowed_source(&self) -> String {
+        let borrowed = self.needed.iter().filter(|place| place.0 != self.chosen).map(|&place| self.item(place));
+        let imports_first = borrowed.sorted_by_key(|item| item.kind != Kind::Import);
+        imports_first.flat_map(|item| [item.text.trim_end(), "\n"]).collect()
     }
 
     /// Also what its block holds besides demos, such as a statement that raises the recursion limit.

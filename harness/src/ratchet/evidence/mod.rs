@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 pub use run::{Agreement, Mark, MarkKind, Outcome, Run};
 
-use super::{create_own_folder, in_own_folder, now};
+use super::{now, state};
 use crate::error::{Doing, Error, Result};
 use crate::table::word;
 
@@ -99,12 +99,20 @@ fn time(row: &Row) -> rusqlite::Result<Timestamp> {
 impl Evidence {
     /// `None` for a lab in which no gate has run.
     pub fn existing(lab: &Path) -> Result<Option<Self>> {
-        in_own_folder(lab, FILE).exists().then(|| Self::open(lab)).transpose()
+        Ok(Self::all_existing(lab)?.into_iter().next())
+    }
+
+    /// The store that the gate writes, and then the lab's own if that is another.
+    pub fn all_existing(lab: &Path) -> Result<Vec<Self>> {
+        let paths = state::folders_to_read(lab)?.into_iter().map(|folder| folder.join(FILE));
+        paths.filter(|path| path.exists()).map(Self::at).collect()
     }
 
     pub fn open(lab: &Path) -> Result<Self> {
-        create_own_folder(lab)?;
-        let path = in_own_folder(lab, FILE);
+        Self::at(state::create_folder(lab)?.join(FILE))
+    }
+
+    fn at(path: PathBuf) -> Result<Self> {
         // SQLite would read a path that starts with `file:` as a URI.
         let mut connection = Connection::open(Path::new(".").join(&path)).on_file("open", &path)?;
         let version = migrate(&mut connection).map_err(|error| {

@@ -37,7 +37,7 @@ impl Candidate {
         let prepare = if tier == Mode::Light { Bench::prepare_measured } else { Bench::prepare };
         let program = prepare(bench, entrant.language, &entrant.source, &problem.signature.named(&entrant.function))?;
         Ok(program
-            .map(|program| Contender { entrant, program })
+            .map(|program| Contender::built(entrant, program))
             .map_err(|rejection| format!("it doesn't build: {rejection}")))
     }
 }

@@ -48,6 +48,7 @@ impl Counterexample {
     /// `None` where nothing is wrong with what was said.
     pub fn of(input: &Value, said: &Said, expected: Option<&Value>, problem: &Problem) -> Option<Self> {
         let kind = match &said.measured {
+            Err(Failure::TooSlow) => return None,
             Err(failure) if failure.is_timeout() => Kind::Timeout,
             Err(_) => Kind::Crash,
             Ok(value) if expected.is_some_and(|expected| !problem.equality.equal(value, expected)) => Kind::Wrong,

@@ -10,10 +10,9 @@ use crate::experiment::usual_template;
 use crate::files::{seed_from, sha256, write_whole};
 use crate::generate::{Generator, Prompt, Provider, Reply, Store};
 use crate::lab::{Lab, check_name};
-use crate::language::{Code, Language};
-use crate::problem::Problem;
+use crate::language::Language;
 use crate::ratchet::risk::folders_in;
-use crate::ratchet::{Target, in_own_folder};
+use crate::ratchet::{Target, state};
 use crate::record::numbered_folder;
 use crate::substrate::Bench;
 
@@ -38,7 +37,7 @@ impl Commission {
             generator,
             language,
             prompts,
-            folder: numbered_folder(&in_own_folder(&target.lab, "candidates"), &problem.name)?,
+            folder: numbered_folder(&state::folder(&target.lab)?.join("candidates"), &problem.name)?,
         })
     }
 
@@ -89,8 +88,10 @@ impl Commission {
         let problem = &target.problem;
         let candidate = |reply: Reply| match reply.code(self.language, &problem.signature.function) {
             Ok(code) => {
+                let prepare = |source: &str| bench.prepare_measured(self.language, source, &problem.signature);
+                let (source, _) = code.first_that_builds(prepare)?;
                 let path = self.folder.join(format!("{}.{}", reply.sample, self.language.extension));
-                write_whole(&path, self.reading_that_builds(code, problem, bench)? + "\n")?;
+                write_whole(&path, format!("{source}\n"))?;
                 Candidate::read(&path, None, problem)
             }
             Err(death) => {
@@ -99,13 +100,5 @@ impl Commission {
             }
         };
         self.replies(&target.lab)?.into_iter().map(candidate).collect()
-    }
-
-    fn reading_that_builds(&self, code: Code, problem: &Problem, bench: &Bench) -> Result<String> {
-        let builds = |source: &String| {
-            Ok::<_, Error>(bench.prepare_measured(self.language, source, &problem.signature)?.is_ok())
-        };
-        let takes_the_first = code.first_try.as_ref().map_or(Ok(false), builds)?;
-        Ok(code.first_try.filter(|_| takes_the_first).unwrap_or(code.source))
     }
 }

@@ -8,13 +8,14 @@ use itertools::Itertools;
 use super::counterexample::Counterexample;
 use super::{Plan, Schedule};
 use crate::battery::{BATCH, Battery, Recipe};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::event::Listener;
+use crate::files::sha256;
 use crate::hunt::{Arena, Contender, Entrant, Judging, Said, smallest};
 use crate::language::Language;
 use crate::problem::Problem;
 use crate::ratchet::Mode;
-use crate::substrate::{Bench, Call, Likeness, Limits, Program};
+use crate::substrate::{Bench, Call, DEFAULT_FUEL, Failure, Likeness, Limits, Program};
 
 pub struct Judge<'a> {
     pub battery: Battery<'a>,
@@ -29,13 +30,17 @@ pub struct Scan {
     /// Those that both substrates answered.
     pub compared: usize,
     pub first_fault: Option<Counterexample>,
+    /// It had no time left for some inputs.
+    pub is_too_slow: bool,
 }
 
 impl<'a> Judge<'a> {
     /// Vets the reference on all of the mode's battery first, since a broken one may fail nobody.
     pub fn new(problem: &'a Problem, plan: Plan, bench: &'a Bench<'a>, listener: Listener) -> Result<Self> {
         let random_inputs = if plan.mode == Mode::Light { 0 } else { plan.inputs };
-        let recipe = Recipe { seed: plan.seed, random_inputs, least_fuel: Limits::LEAST.fuel };
+        let recipe =
+            Recipe { seed: plan.seed, random_inputs, least_limits: Limits::new(DEFAULT_FUEL, plan.slow_seconds) };
+        refuse_a_reference_known_to_fail(problem)?;
         let battery = Battery::new(problem, recipe, bench, listener)?;
         problem.reference().is_none().then(|| battery.checks.hold_expectations_to_the_invariants()).transpose()?;
         Ok(Self { battery, bench, plan })
@@ -63,10 +68,16 @@ impl<'a> Judge<'a> {
         let stops_early = self.plan.schedule == Schedule::Tiered;
         let mut limits = Limits { stop_at_failure: stops_early, ..self.battery.limits };
         let mut scan = Scan::default();
-        while scan.calls < range.len() && !(stops_early && scan.first_fault.is_some()) {
+        while scan.calls < range.len() && !scan.is_too_slow && !(stops_early && scan.first_fault.is_some()) {
             let start = range.start + scan.calls;
             let batch = start..range.end.min(start + BATCH);
-            let calls = program.run(&self.battery.inputs(batch.clone()), &limits)?;
+            let inputs = self.battery.inputs(batch.clone());
+            let mut calls = program.run(&inputs, &limits)?;
+            if let Some(first_untried) = calls.iter().position(|call| call.measured == Err(Failure::TooSlow)) {
+                scan.is_too_slow = true;
+                calls.truncate(first_untried);
+            }
+            program.compare_slow_calls(&inputs, &mut calls, &limits)?;
             // If no fault is to blame, Wasm hit a limit, and would cut every later batch short too.
             limits.stop_at_failure &= calls.len() == batch.len();
             scan.calls += calls.len();
@@ -136,4 +147,17 @@ impl<'a> Judge<'a> {
             smallest(&arena, &found.input, &|round| alike(round).is_some())?.and_then(|(round, _)| alike(&round));
         Ok(shrunk.unwrap_or(Counterexample { depends_on_order: true, ..found }))
     }
+}
+
+/// A check with no answer of its own asks the reference, which can't be the very file that the check was seen to fail.
+fn refuse_a_reference_known_to_fail(problem: &Problem) -> Result<()> {
+    let Some(reference) = problem.reference() else { return Ok(()) };
+    let hash = sha256(&reference.text.content);
+    for entry in problem.corpus.iter().filter(|entry| entry.standing_input().is_some()) {
+        if entry.line.expect.is_none() && entry.line.failed_on.as_ref().is_some_and(|failed| failed.sha256 == hash) {
+            let fault = format!("this is the file that the check at {} was seen to fail", entry.place);
+            return Err(Error::input(&reference.text.origin, fault, "correct the reference, or release the check"));
+        }
+    }
+    Ok(())
 }

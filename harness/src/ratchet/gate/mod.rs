@@ -28,10 +28,11 @@ use crate::experiment;
 use crate::hunt::Contender;
 use crate::language::{Language, Platform};
 use crate::problem::Problem;
-use crate::substrate::{Bench, Setup};
+use crate::substrate::{Bench, DEFAULT_SLOW_SECONDS, Setup};
 
 const NO_JUDGE: &str =
     "nothing can judge its answers: give the target a reference, invariants, or checks with --expect";
+const TOO_SLOW: &str = "it is too slow to finish the inputs in the time that `slow_seconds` in gate.toml allows";
 
 #[derive(Clone, Copy)]
 pub struct Plan {
@@ -40,6 +41,7 @@ pub struct Plan {
     /// Random ones, from standard mode on.
     pub inputs: usize,
     pub fuzz_seconds: u64,
+    pub slow_seconds: u64,
     pub schedule: Schedule,
 }
 
@@ -58,11 +60,18 @@ struct Runner<'a> {
 }
 
 impl Plan {
-    pub const LIGHT: Self = Self { mode: Mode::Light, seed: 0, inputs: 0, fuzz_seconds: 0, schedule: Schedule::Tiered };
+    pub const LIGHT: Self = Self {
+        mode: Mode::Light,
+        seed: 0,
+        inputs: 0,
+        fuzz_seconds: 0,
+        slow_seconds: DEFAULT_SLOW_SECONDS,
+        schedule: Schedule::Tiered,
+    };
 
     pub fn new(mode: Mode, settings: &Settings) -> Self {
-        let Settings { seed, inputs, fuzz_seconds, .. } = *settings;
-        Self { mode, seed, inputs, fuzz_seconds, schedule: Schedule::Tiered }
+        let Settings { seed, inputs, fuzz_seconds, slow_seconds, .. } = *settings;
+        Self { mode, seed, inputs, fuzz_seconds, slow_seconds, schedule: Schedule::Tiered }
     }
 }
 
@@ -171,6 +180,7 @@ fn written_inputs(fate: &mut Fate, contender: &Contender, judge: &Judge) -> Resu
         fate.calls += scan.calls;
         match scan.first_fault.filter(|_| fate.survives()) {
             Some(found) => fate.fails(check, Standing::Fails(Mode::Light, found.into())),
+            None if fate.survives() && scan.is_too_slow => fate.standing = Standing::Unjudged(TOO_SLOW.to_owned()),
             None if fate.survives() => fate.passes(check, Some(scan.calls)),
             None => {}
         }
@@ -194,6 +204,10 @@ fn whole_battery(fate: &mut Fate, contender: &Contender, judge: &Judge) -> Resul
             Kind::Wrong | Kind::Crash | Kind::Timeout => Check::Battery,
         };
         fate.fails(check, Standing::Fails(Mode::Standard, judge.shrunk(contender, found)?.into()));
+        return Ok(());
+    }
+    if scan.is_too_slow {
+        fate.standing = Standing::Unjudged(TOO_SLOW.to_owned());
         return Ok(());
     }
     fate.passes(Check::Battery, Some(scan.calls));

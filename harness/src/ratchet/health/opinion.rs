@@ -11,7 +11,7 @@ use crate::generate::{Finish, Generator, Lookup, Prompt, Slot, Store};
 use crate::lab::{Lab, check_name};
 use crate::language::without_reasoning;
 use crate::ratchet::evidence::Run;
-use crate::ratchet::in_own_folder;
+use crate::ratchet::state;
 
 const MOST_RUNS: usize = 50;
 const QUESTION: &str = "\
@@ -46,7 +46,7 @@ impl Consultation {
         let rows = last(runs, MOST_RUNS).iter().map(|run| serde_json::json!(run)).join("\n");
         let slot = Slot { problem: "health".to_owned(), language: "prose".to_owned(), sample: 0 };
         let prompts = [Prompt::new(slot, "cold", format!("{QUESTION}\n\n{rows}"))];
-        Ok(Self { generator, prompts, store: in_own_folder(lab, &format!("opinions/{name}.jsonl")) })
+        Ok(Self { generator, prompts, store: state::folder(lab)?.join(format!("opinions/{name}.jsonl")) })
     }
 
     /// `asked` is how the asking went.

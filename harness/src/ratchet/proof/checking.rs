@@ -82,7 +82,14 @@ impl Proof {
 
     /// What this lab has learned since that speaks against it.
     pub fn refutations(&self, path: &Path) -> Result<Vec<String>> {
-        let runs = Evidence::existing(&self.lab(path))?.map_or(Ok(Vec::new()), |evidence| evidence.runs())?;
+        let mut refutations = Vec::new();
+        for evidence in Evidence::all_existing(&self.lab(path))? {
+            refutations.extend(self.refutations_among(&evidence.runs()?, path));
+        }
+        Ok(refutations)
+    }
+
+    fn refutations_among(&self, runs: &[Run], path: &Path) -> Vec<String> {
         // Another checkout's store numbers its runs anew. Times in this form sort as text.
         let own = runs.iter().find(|run| run.id == self.run && run.at.to_string() == self.at);
         let is_later = |run: &&Run| own.map_or_else(|| run.at.to_string() > self.at, |own| run.id > own.id);
@@ -96,7 +103,7 @@ impl Proof {
             format!("{} has since failed, in run {}", excerpt(&it.file.to_string_lossy(), 300), run.id)
         });
         let escape = own.filter(|run| run.is(MarkKind::FalseNegative));
-        Ok(failures.chain(escape.map(|run| format!("its run, {}, is marked false-negative", run.id))).collect())
+        failures.chain(escape.map(|run| format!("its run, {}, is marked false-negative", run.id))).collect()
     }
 
     pub fn changed_tools(&self, present: &Releases) -> Vec<String> {

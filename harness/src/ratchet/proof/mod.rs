@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 use super::evidence::Run;
 use super::gate::{Checks, Selection};
 use super::settings::{Mode, Risk, Settings};
-use super::{Target, in_own_folder};
+use super::{Target, state};
 use crate::error::{Doing, Error, Result};
 use crate::files::{create_folder, sha256, write_whole};
 use crate::language::Language;
@@ -97,8 +97,8 @@ fn parent_of(file: &Path) -> &Path {
 }
 
 impl Proof {
-    pub fn usual_path(target: &Target) -> PathBuf {
-        in_own_folder(&target.lab, &format!("proofs/{}.json", target.problem.name))
+    pub fn usual_path(target: &Target) -> Result<PathBuf> {
+        Ok(state::folder(&target.lab)?.join(format!("proofs/{}.json", target.problem.name)))
     }
 
     /// Only an empty file or a proof is ever replaced, be it one that a merge has left in conflict.

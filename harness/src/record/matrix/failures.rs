@@ -60,6 +60,7 @@ pub fn add(sheet: &mut Sheet, versions: &Sheet, entries: &mut [Entry], listing: 
             let fault = format!("input {input} of {} is repeated from line {}", quoted(&entry.name), sheet.line(first));
             return Err(Error::input(sheet.place(row), fault, "keep one row for each version and input"));
         }
+        entry.time_outs += usize::from(table.field("kind", row) == "timeout");
         let is_a_value = !matches!(table.field("kind", row), "crash" | "timeout");
         let output = Some(table.field("output", row)).filter(|output| is_a_value && !is_blank(output));
         unrecorded.extend((is_a_value && output.is_none()).then_some((row, owner)));

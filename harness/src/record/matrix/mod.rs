@@ -53,8 +53,22 @@ pub struct Entry {
     pub misses: Vec<Miss>,
     /// How many inputs those stand for.
     pub failures: usize,
+    /// How many inputs it failed by a time-out, and by importing a package that it can't have.
+    pub time_outs: usize,
+    pub missing_packages: usize,
+    /// What it died of, if the study's own settings could have spared it.
+    pub died_of: Option<Limitation>,
     pub generation_cost: Option<f64>,
     pub uses: BTreeMap<Practice, Use>,
+}
+
+/// A way to fail that measures the study's settings as much as the model.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Limitation {
+    TimeOut,
+    TooSlow,
+    TokenLimit,
+    MissingPackage,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -81,6 +95,7 @@ impl Matrix {
         let mut entries = versions::entries(&mut versions)?;
         for (entry, Version { failures, .. }) in entries.iter_mut().zip(&mut record.versions) {
             (entry.misses, entry.failures) = (std::mem::take(&mut failures.misses), failures.count);
+            entry.time_outs = failures.time_outs;
         }
         let mut uses = record.workshops.as_deref().map(uses_table).map(Sheet::of);
         uses.as_mut().map(|uses| uses::add(uses, &versions, &mut entries)).transpose()?;

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use super::tidy::{Rule, tidy};
-use super::{Entry, MANUAL, quoted};
+use super::{Entry, Limitation, MANUAL, quoted};
 use crate::error::{Error, Result};
 use crate::table::{Sheet, Table};
 
-pub const KNOWN_COLUMNS: [&str; 22] = [
+pub const KNOWN_COLUMNS: [&str; 24] = [
     "version",
     "problem",
     "tier",
@@ -30,6 +30,8 @@ pub const KNOWN_COLUMNS: [&str; 22] = [
     "checks_broken",
     "fuzzed",
     "generation_cost",
+    "timeouts",
+    "missing_packages",
 ];
 
 fn rule(column: &str) -> Rule {
@@ -93,10 +95,23 @@ pub fn entries(sheet: &mut Sheet) -> Result<Vec<Entry>> {
         inputs: batteries.get(table.field("problem", row)).copied(),
         has_outputs: true,
         has_reference: has_reference(table, row),
+        missing_packages: table.field("missing_packages", row).parse().unwrap_or(0),
+        died_of: limitation(table, row),
         generation_cost: table.field("generation_cost", row).parse().ok(),
         ..Entry::default()
     };
     Ok((0..table.rows()).map(entry).collect())
+}
+
+fn limitation(table: &Table, row: usize) -> Option<Limitation> {
+    let count = |column| table.field(column, row).parse::<usize>().ok();
+    match table.field("cause", row) {
+        "truncated" => Some(Limitation::TokenLimit),
+        "missing_dependency" => Some(Limitation::MissingPackage),
+        "too_slow" => Some(Limitation::TooSlow),
+        "rarely_returns" if count("timeouts")? > count("inputs")? / 2 => Some(Limitation::TimeOut),
+        _ => None,
+    }
 }
 
 /// Among the rows that count, those with one `owner` must have one value of `column`.

@@ -18,7 +18,7 @@ use super::File;
 use super::dossier::Account;
 use super::prose::{caveats, label};
 use super::study::{Cell, Study};
-use super::summary;
+use super::{makeup, summary};
 use crate::error::{Doing, Result};
 use crate::record::Dossier;
 use crate::table::Table;
@@ -68,6 +68,7 @@ pub fn of_matrix(study: &Study, derived: &[Table], title: &str, backing: &Backin
         lead: opening::lead(study),
         lists: vec![
             ("Each model", opening::models(study)),
+            ("What the figures are made of", makeup::sentences(study)),
             ("Across the study", [summary::facts(study), summary::findings(study)].concat()),
             ("Whether voting pays", [vec![opening::band(study)], caveats(study)].concat()),
             ("Warnings", backing.warnings.to_vec()),

@@ -1,6 +1,7 @@
 //! Calls a compiled version on a batch, with a new instance after each failure.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use bytes::Bytes;
 use rayon::prelude::*;
@@ -8,16 +9,18 @@ use wasmtime::{InstancePre, Memory, Store, Trap, TypedFunc};
 
 use super::{Host, LOADING_FUEL, failure_of, new_store};
 use crate::error::{Doing, Result};
-use crate::substrate::{Batch, Failure, Limits, Loaded};
+use crate::substrate::batch::time_of;
+use crate::substrate::{Batch, Budget, Failure, Loaded};
 
 /// What one instance does, up to its first failure.
 struct Stint<'a> {
     instance: Result<Instance, Failure>,
-    limits: &'a Limits,
+    budget: &'a Budget,
     /// One after another.
     answers: Vec<u8>,
     lengths: Vec<usize>,
-    most_work: u64,
+    /// One for each call, the one that failed included.
+    costs: Vec<Duration>,
 }
 
 struct Instance {
@@ -28,16 +31,17 @@ struct Instance {
 }
 
 impl Loaded for InstancePre<Host> {
-    fn run(&self, inputs: &[&[u8]], limits: &Limits) -> Result<Batch> {
+    fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
         let longest_input = inputs.iter().map(|input| input.len()).max().unwrap_or(0);
-        let start = || Stint::new(self, longest_input, limits);
-        let mut batch = Batch { outcomes: Vec::with_capacity(inputs.len()), most_work: 0 };
+        let start = || Stint::new(self, longest_input, budget);
+        let mut batch = Batch::for_inputs(inputs);
         let mut follows_a_time_out = false;
-        while batch.outcomes.len() < inputs.len() && !limits.stops_after(&batch.outcomes) {
-            let rest = &inputs[batch.outcomes.len()..];
+        while let Some(rest) = batch.rest(inputs, budget) {
             let begun = if follows_a_time_out { begin_each(rest, start)? } else { vec![start()?] };
             for mut stint in begun {
-                stint.answer(&inputs[batch.outcomes.len()..])?;
+                // The number of threads must not decide where the batch ends.
+                let Some(rest) = batch.rest(inputs, budget) else { break };
+                stint.answer(rest, batch.until_pause(budget))?;
                 follows_a_time_out = matches!(stint.instance, Err(Failure::Fuel));
                 stint.add_to(&mut batch);
             }
@@ -54,7 +58,7 @@ fn begin_each<'a>(inputs: &[&[u8]], start: impl Fn() -> Result<Stint<'a>> + Sync
         if first_answered.load(Relaxed) < at {
             return None;
         }
-        let stint = start().and_then(|mut stint| stint.answer(&[input]).map(|()| stint));
+        let stint = start().and_then(|mut stint| stint.answer(&[input], Duration::MAX).map(|()| stint));
         if stint.as_ref().is_ok_and(|stint| stint.instance.is_ok()) {
             first_answered.fetch_min(at, Relaxed);
         }
@@ -66,17 +70,23 @@ fn begin_each<'a>(inputs: &[&[u8]], start: impl Fn() -> Result<Stint<'a>> + Sync
 }
 
 impl<'a> Stint<'a> {
-    fn new(program: &InstancePre<Host>, longest_input: usize, limits: &'a Limits) -> Result<Self> {
+    fn new(program: &InstancePre<Host>, longest_input: usize, budget: &'a Budget) -> Result<Self> {
         let instance = Instance::new(program, longest_input)?;
-        Ok(Self { instance, limits, answers: Vec::new(), lengths: Vec::new(), most_work: 0 })
+        Ok(Self { instance, budget, answers: Vec::new(), lengths: Vec::new(), costs: Vec::new() })
     }
 
-    /// Goes on through `inputs`, which start with its first, until one fails.
-    fn answer(&mut self, inputs: &[&[u8]]) -> Result<()> {
+    /// Goes on through `inputs`, which start with its first, until one fails or it has cost more than `pause_after`.
+    fn answer(&mut self, inputs: &[&[u8]], pause_after: Duration) -> Result<()> {
         let Ok(instance) = &mut self.instance else { return Ok(()) };
+        let mut total_cost: Duration = self.costs.iter().sum();
         for input in &inputs[self.lengths.len()..] {
-            let length = instance.call(input, self.limits, &mut self.answers)?;
-            self.most_work = self.most_work.max(self.limits.fuel - instance.store.get_fuel().doing("read the fuel")?);
+            if total_cost > pause_after {
+                break;
+            }
+            let length = instance.call(input, self.budget, &mut self.answers)?;
+            let cost = time_of(self.budget.fuel - instance.store.get_fuel().doing("read the fuel")?);
+            total_cost += cost;
+            self.costs.push(cost);
             match length {
                 Ok(length) => self.lengths.push(length),
                 Err(failure) => {
@@ -90,9 +100,15 @@ impl<'a> Stint<'a> {
 
     fn add_to(self, batch: &mut Batch) {
         let mut answers = Bytes::from(self.answers);
-        let answers = self.lengths.into_iter().map(|length| Ok(answers.split_to(length)));
-        batch.outcomes.extend(answers.chain(self.instance.err().map(Err)));
-        batch.most_work = batch.most_work.max(self.most_work);
+        for (&length, &cost) in self.lengths.iter().zip(&self.costs) {
+            batch.push(Ok(answers.split_to(length)), cost);
+        }
+        match self.instance {
+            Ok(_) => {}
+            // The next instance starts with this input, and shows whether the lack of memory is its own.
+            Err(Failure::Memory) if !self.lengths.is_empty() => {}
+            Err(failure) => batch.push(Err(failure), self.costs.get(self.lengths.len()).copied().unwrap_or_default()),
+        }
     }
 }
 
@@ -115,9 +131,9 @@ impl Instance {
     }
 
     /// Adds its answer to `answers`, and gives its length.
-    fn call(&mut self, input: &[u8], limits: &Limits, answers: &mut Vec<u8>) -> Result<Result<usize, Failure>> {
+    fn call(&mut self, input: &[u8], budget: &Budget, answers: &mut Vec<u8>) -> Result<Result<usize, Failure>> {
         self.store.data_mut().failure = None;
-        self.store.set_fuel(limits.fuel).doing("set the fuel")?;
+        self.store.set_fuel(budget.fuel).doing("set the fuel")?;
         if self.memory.write(&mut self.store, self.input_address, input).is_err() {
             return Ok(Err(Failure::Stack));
         }
@@ -125,7 +141,7 @@ impl Instance {
             Ok(place) => ((place >> 32) as usize, place as u32 as usize),
             Err(error) => return failure_of(error, self.store.data_mut()).map(Err),
         };
-        if length > limits.answer_bytes {
+        if length > budget.answer_bytes {
             return Ok(Err(Failure::Output));
         }
         let answer = self.memory.data(&self.store).get(address..address + length);

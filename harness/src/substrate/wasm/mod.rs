@@ -17,12 +17,16 @@ use super::{Failure, MEMORY_BYTES, Substrate};
 use crate::error::{Doing, Result};
 use crate::event::Listener;
 use crate::language::{Guest, STACK_BYTES};
+use crate::workers::address_space_limit;
 
 pub const ENGINE_VERSION: &str = wasmtime_environ::VERSION;
 
 /// For starting an instance, apart from any call's budget.
 const LOADING_FUEL: u64 = 1_000_000_000;
 const MOST_TABLE_ELEMENTS: usize = 1 << 20;
+/// The stack is part of a module's memory, and natively it is counted apart.
+const INSTANCE_BYTES: usize = MEMORY_BYTES + STACK_BYTES;
+const GUARD_BYTES: u64 = 64 << 10;
 
 #[derive(Default)]
 pub struct Host {
@@ -47,6 +51,10 @@ fn new_engine() -> Result<Engine> {
         .async_stack_size(2 * STACK_BYTES)
         .wasm_backtrace_max_frames(None)
         .relaxed_simd_deterministic(true);
+    // wasmtime reserves over 4 GiB of addresses for each instance, to save checking bounds. Fuel is the same without.
+    if address_space_limit().is_some() {
+        config.memory_reservation(INSTANCE_BYTES as u64).memory_guard_size(GUARD_BYTES).memory_may_move(false);
+    }
     Engine::new(&config).doing("start wasmtime")
 }
 
@@ -80,8 +88,7 @@ fn prices() -> OperatorCost {
 
 impl ResourceLimiter for Host {
     fn memory_growing(&mut self, _current: usize, desired: usize, _maximum: Option<usize>) -> wasmtime::Result<bool> {
-        // The stack is part of a module's memory, and natively it is counted apart.
-        let fits = desired <= MEMORY_BYTES + STACK_BYTES;
+        let fits = desired <= INSTANCE_BYTES;
         if !fits {
             self.failure = Some(Failure::Memory);
         }

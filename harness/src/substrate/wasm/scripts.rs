@@ -3,16 +3,15 @@
 use bytes::Bytes;
 use wasmtime::Store;
 
-use super::{Host, LOADING_FUEL, failure_of, new_store};
+use super::{Host, failure_of, new_store};
 use crate::error::{Doing, Result};
 use crate::problem::Signature;
-use crate::substrate::script::{self, SLOWDOWN};
-use crate::substrate::{Batch, Failure, Limits, Loaded, Outcome, Prepared, Substrate};
+use crate::substrate::batch::time_of;
+use crate::substrate::channel::tag;
+use crate::substrate::{Batch, Budget, Failure, Loaded, Outcome, Prepared, Substrate, script};
 
-/// A script's budget takes a good part of a second to use up. After this many time-outs in a batch, a call gets
-/// what compiled code would, or [`HEADROOM`] times the dearest call that has returned if that is more.
-const PATIENT_TIME_OUTS: usize = 8;
-const HEADROOM: u64 = 4;
+/// For one run of a version's top level, apart from any call's budget.
+const TOP_LEVEL_FUEL: u64 = 50_000_000_000;
 
 /// An interpreter with the driver in it.
 pub trait Interpreter: Sync {
@@ -59,41 +58,42 @@ impl<I: Interpreter> Script<'_, I> {
         let started = store.set_fuel(u64::MAX).and_then(|()| self.interpreter.start(&mut store, &self.job));
         Ok(Session { driver: started.doing("start an interpreter in wasmtime")?, store })
     }
+
+    fn start_and_load(&self) -> Result<Session<I::Instance>> {
+        let mut session = self.start()?;
+        if is_loaded(&session.load()?) { Ok(session) } else { Err(script::failed_to_load_again()) }
+    }
 }
 
 impl<I: Interpreter> Loaded for Script<'_, I> {
-    fn run(&self, inputs: &[&[u8]], limits: &Limits) -> Result<Batch> {
-        let mut outcomes: Vec<Outcome> = Vec::with_capacity(inputs.len());
-        let (mut reusable, mut dearest, mut time_outs) = (None, 0, 0);
-        for input in inputs {
-            let full = SLOWDOWN * limits.fuel;
-            let budget =
-                if time_outs < PATIENT_TIME_OUTS { full } else { (HEADROOM * dearest).clamp(limits.fuel, full) };
-            let mut session = reusable.take().map_or_else(|| self.start(), Ok)?;
-            let loading = if outcomes.last().is_some_and(Result::is_ok) { None } else { Some(session.load()?) };
-            let reply = match loading.filter(|reply| outcome(reply, limits).is_err()) {
-                Some(failed) => failed,
-                None => session.call(budget, |driver, store| driver.answer(store, input))?,
+    fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
+        let mut batch = Batch::for_inputs(inputs);
+        let mut used = None;
+        while let Some(rest) = batch.rest(inputs, budget) {
+            let is_fresh = used.is_none();
+            let mut session = used.take().map_or_else(|| self.start_and_load(), Ok)?;
+            let reply = session.call(budget.fuel, |driver, store| driver.answer(store, rest[0]))?;
+            let cost = time_of(budget.fuel - session.store.get_fuel().doing("read the fuel")?);
+            let outcome = outcome(&reply, budget);
+            let can_go_on = match &outcome {
+                Ok(_) => true,
+                // A fresh instance shows whether the lack of memory is this input's own.
+                Err(Failure::Memory) if !is_fresh => continue,
+                // An instance never gives memory back.
+                Err(Failure::Memory) => false,
+                // Not every top level can run twice in one interpreter.
+                Err(_) => reply.is_ok() && rest.len() > 1 && is_loaded(&session.load()?),
             };
-            let outcome = outcome(&reply, limits);
-            if outcome.is_ok() {
-                dearest = dearest.max(budget - session.store.get_fuel().doing("read the fuel")?);
-            }
-            time_outs += usize::from(outcome == Err(Failure::Fuel));
-            // An instance never gives memory back.
-            reusable = (reply.is_ok() && outcome != Err(Failure::Memory)).then_some(session);
-            outcomes.push(outcome);
-            if limits.stops_after(&outcomes[outcomes.len() - 1..]) {
-                break;
-            }
+            used = can_go_on.then_some(session);
+            batch.push(outcome, cost);
         }
-        Ok(Batch { outcomes, most_work: dearest / SLOWDOWN })
+        Ok(batch)
     }
 }
 
 impl<D: Driver> Session<D> {
     fn load(&mut self) -> Result<Reply> {
-        self.call(SLOWDOWN * LOADING_FUEL, D::load)
+        self.call(TOP_LEVEL_FUEL, D::load)
     }
 
     fn call(
@@ -118,7 +118,11 @@ fn split(reply: &Reply) -> Result<(u8, Bytes), Failure> {
     frame.first().map(|&kind| (kind, frame.slice(1..))).ok_or(Failure::WrongType)
 }
 
-fn outcome(reply: &Reply, limits: &Limits) -> Outcome {
+fn is_loaded(reply: &Reply) -> bool {
+    matches!(split(reply), Ok((tag::VALUE, _)))
+}
+
+fn outcome(reply: &Reply, budget: &Budget) -> Outcome {
     let (kind, bytes) = split(reply)?;
-    if bytes.len() > limits.answer_bytes { Err(Failure::Output) } else { script::outcome(kind, bytes) }
+    if bytes.len() > budget.answer_bytes { Err(Failure::Output) } else { script::outcome(kind, bytes) }
 }
