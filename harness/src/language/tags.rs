@@ -71,7 +71,7 @@ pub fn unwrapped(answer: &str) -> String {
             is_open = true;
             unwrapped += &answer[copied_to..tag.start()];
             unwrapped.push('\n');
-            copied_to = tag.end();
+            copied_to = tag.end() + usize::from(after.starts_with(' ') && !after.starts_with("  "));
         }
     }
     unwrapped + &answer[copied_to..]
@@ -130,7 +130,7 @@ impl<'a> Quoting<'a> {
         let is_in_a_block = self.blocks.get(next_block).is_some_and(|block| block.contains(&tag.start));
         self.literals.contain(tag.start)
             || ['"', '\'', '`'].into_iter().any(is_between)
-            || (is_in_a_block && before.contains(['#', '/', '"', '\'', '`']))
+            || (is_in_a_block && before.contains(['#', '/', '"', '\'', '`']) && !before.contains("```"))
     }
 
     fn line_around(&self, tag: Range<usize>) -> (&'a str, &'a str) {

@@ -1,6 +1,6 @@
 //! What Rust versions do while they run, beyond what conformance/ asks of every language.
 
-use crate::lab::{Lab, REFERENCE, RIGHT, Run, all_are, body, fenced, on_three};
+use crate::lab::{Lab, PROBLEM, REFERENCE, RIGHT, Run, all_are, body, fenced, on_three};
 
 fn divergences(run: &Run) -> Vec<String> {
     run.table("divergences.csv")
@@ -24,21 +24,36 @@ fn a_parked_thread_is_a_time_out() {
 }
 
 #[test]
-fn fuel_is_the_same_at_any_load() {
-    // Near enough to the budget that a clock would waver.
-    let lab = Lab::with(&[(); 4].map(|()| body("for i in 0..x * 1_000_000 { std::hint::black_box(i); } x * 2")));
-    let verdicts = lab.run_with("--jobs 1").verdicts();
-    assert!(verdicts[0].ends_with("9 timeout fuel") && !verdicts[0].starts_with('1'), "{verdicts:?}");
-    assert_eq!(lab.run_with("--jobs 16").verdicts(), verdicts);
+fn verdicts_are_the_same_at_any_load() {
+    // The calls range from well within the fuel to far past it, and one hangs.
+    let slower = "for i in 0..x * 20_000_000 { std::hint::black_box(i); } while x == 4 {} x * 2";
+    let lab = Lab::with(&[(); 2].map(|()| body(slower)));
+    let run = lab.run_with("--jobs 1");
+    assert_eq!(run.verdicts(), ["4 timeout fuel"; 2]);
+    assert_eq!(lab.run_with("--jobs 16").contents(), run.contents());
 }
 
 #[test]
-fn slow_code_is_pointed_out_and_more_fuel_revives_it() {
-    let lab = Lab::with(&[body("for i in 0..20_000_000 { std::hint::black_box(i); } x * 2"), body("todo!()")]);
-    let run = lab.run();
+fn a_version_that_only_hangs_is_pointed_out() {
+    let run = Lab::with(&[body("loop {}"), body("todo!()")]).set("inputs", 200).run();
     assert_eq!(run.verdicts(), ["rarely_returns"; 2]);
-    run.exit.expect(0, &["twice/model/rust/0 is dead only through time-outs"]);
-    assert_eq!(lab.set("fuel", 1_000_000_000).run().verdicts(), ["right", "rarely_returns"]);
+    assert_eq!(run.column("versions.csv", "timeouts"), ["210", "0"]);
+    run.exit.expect(0, &["twice/model/rust/0 is dead only through time-outs", "time-outs make up 1 of its 2 deaths"]);
+}
+
+#[test]
+fn a_version_that_cannot_finish_in_time_is_too_slow_and_not_wrong() {
+    let slow = "pub fn twice(x: i64) -> i64 { for i in 0..200_000_000 { std::hint::black_box(i); } x * 2 }";
+    let lab = Lab::with(&[slow, RIGHT]);
+    let run = lab.set("inputs", 2000).set("slow_seconds", 2).run_with("--substrates native");
+    assert_eq!(run.verdicts(), ["too_slow", "right"]);
+    assert_eq!(run.column("models.csv", "lambda"), ["0"]);
+    run.exit.expect(0, &["too slow to finish the battery make up 1 of its 1 death", "`slow_seconds`"]);
+
+    let edge_cases: Vec<String> = (10..2000).map(|x| format!("\"[{x}]\", ")).collect();
+    lab.edit(PROBLEM, "edge_cases = [", &format!("edge_cases = [{}", edge_cases.concat()));
+    lab.write("slow.rs", slow).write("gate.toml", "slow_seconds = 2");
+    lab.nxlab("gate targets/twice slow.rs --mode light").expect(3, &["too slow", "`slow_seconds` in gate.toml"]);
 }
 
 #[test]

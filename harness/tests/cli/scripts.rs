@@ -1,7 +1,5 @@
 //! What is particular to Python and JavaScript, beyond what conformance/ asks of every language.
 
-use serde_json::json;
-
 use crate::lab::{Lab, PROBLEM, REFERENCE, Run};
 
 /// Each source goes in a fence, unless it has its own, and must get the verdict beside it.
@@ -270,23 +268,31 @@ fn a_heap_that_fills_costs_node_that_input_only() {
 }
 
 #[test]
-fn after_many_time_outs_slow_calls_keep_a_budget_only_if_one_has_returned() {
+fn inputs_that_are_stopped_early_after_one_has_filled_the_memory_count_as_that() {
     let lab = Lab::speaking("javascript");
-    let inputs: Vec<String> = (0..10).map(|x| format!("[{x}]")).collect();
-    lab.write(
-        PROBLEM,
-        format!(
-            "function = 'twice'\nreturns = 'int'\nedge_cases = {}\nargs = [{{name = 'x', type = 'int'}}]",
-            json!(inputs)
-        ),
-    );
-    let slow_when = |test: &str| {
-        format!(
-            "function twice(x) {{ while (x > 0 && x < 9) 'a'.repeat(1e6); if ({test}) for (let i = 0; i < 1e6; i++); return x * 2; }}"
-        )
-    };
-    let run = lab.replies(&[slow_when("true"), slow_when("x === 9")]).run();
-    assert_eq!(run.column("versions.csv", "failures"), ["8", "9"]);
+    lab.replies(&[
+        "function twice(x) { for (const all = []; x > 9; ) all.push(new Array(1e6).fill(1)); return x * 2; }",
+    ]);
+    let edge_cases: Vec<String> = (10..50).map(|x| format!("\"[{x}]\", ")).collect();
+    lab.edit(PROBLEM, "edge_cases = [", &format!("edge_cases = [{}", edge_cases.concat()));
+    assert_eq!(lab.run_with("--substrates native").column("failures.csv", "detail"), ["memory"; 40]);
+}
+
+#[test]
+fn running_the_top_level_again_is_not_charged_to_the_next_call() {
+    let lab = Lab::speaking("python");
+    let code = "T = sum(range(10**7))\ndef twice(x):\n    while x == 0: pass\n    assert x != 3\n    return x * 2";
+    let run = lab.replies(&[code]).run_with("--substrates native");
+    assert_eq!(run.verdicts(), ["0 timeout cpu_backstop, 3 crash panic"]);
+}
+
+#[test]
+fn settings_that_a_crashed_call_had_changed_are_put_back() {
+    let code = "import decimal, sys\ndef twice(x):\n    if x == 3:\n        decimal.getcontext().prec = 1\n        \
+        sys.setrecursionlimit(50)\n        raise ValueError\n    down = lambda n: n and down(n - 1)\n    \
+        return int(decimal.Decimal(x) * 2) + down(100)";
+    let run = judge(&Lab::speaking("python"), &[("3 crash panic", code)]);
+    assert_eq!(run.table("divergences.csv").len(), 0);
 }
 
 #[test]

@@ -85,3 +85,13 @@ fn an_engine_is_fetched_only_for_wasm_and_must_have_its_hash() {
     on_a_bare_machine(&lab, "").expect(3, &["fetching quickjs-wasi", "SHA-256 differs"]);
     assert!(!lab.path("results").exists());
 }
+
+#[test]
+fn a_toolchain_that_does_not_start_is_never_removed() {
+    let lab = all_in_javascript();
+    add_program(&lab, "micromamba", "echo \"$@\" >> asked; exit 1");
+    let installed = "machine/.cache/nxlab/toolchains/node-24.16.0-micromamba";
+    lab.write(&format!("{installed}/nxlab-finished"), "").write(&format!("{installed}/bin/node"), "");
+    on_a_bare_machine(&lab, "").expect(3, &["node 24.16.0 is installed", "doesn't start", "ulimit"]);
+    assert!(lab.path(&format!("{installed}/bin/node")).exists() && !lab.path("asked").exists());
+}

@@ -1,5 +1,7 @@
 //! `nxlab verify`.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use crate::lab::{Lab, REPLIES, RIGHT, five_attempts, on_three};
@@ -63,9 +65,9 @@ fn what_is_no_finished_run_of_a_known_format_is_refused() {
     lab.edit("results/e/manifest.json", "\"finished\": true", "\"finished\": false")
         .nxlab(VERIFY)
         .expect(2, &["not finished"]);
-    lab.edit("results/e/manifest.json", "\"format\": 4", "\"format\": 5")
+    lab.edit("results/e/manifest.json", "\"format\": 5", "\"format\": 6")
         .nxlab(VERIFY)
-        .expect(2, &["format 5", "format 4"]);
+        .expect(2, &["format 6", "format 5"]);
 }
 
 #[test]
@@ -84,6 +86,42 @@ fn a_run_folder_of_each_older_format_still_verifies_analyzes_and_compares() {
     opens_whole(1, "all 6 tables");
     opens_whole(2, "all 16 tables");
     opens_whole(3, "all 17 tables");
+    opens_whole(4, "all 17 tables");
+}
+
+/// Commit 0698563 ran its replies: one for each corrected rule, and a last that is simply wrong.
+fn judged_by_the_former_rules() -> Lab {
+    let lab = Lab::speaking("python");
+    let fixture = Path::new("harness/tests/fixtures/former-rules");
+    for file in ignore::Walk::new(fixture).flatten().filter(|entry| entry.path().is_file()) {
+        lab.write(file.path().strip_prefix(fixture).unwrap().to_str().unwrap(), std::fs::read(file.path()).unwrap());
+    }
+    lab
+}
+
+#[test]
+fn each_corrected_rule_that_changes_an_older_run_is_named() {
+    let lab = judged_by_the_former_rules();
+    let rules = lab.nxlab("verify results/e --json").expect(1, &[]).json()["rules"].take();
+    let named =
+        rules.as_array().unwrap().iter().map(|it| format!("{} {}", it["rule"], it["versions"]).replace('"', ""));
+    let expected = [
+        "crash_isolation [twice/model/python/0]",
+        "slow_is_not_wrong [twice/model/python/1]",
+        "extraction [twice/model/python/2]",
+    ];
+    assert_eq!(named.collect::<Vec<_>>(), expected);
+    lab.edit("results/e/failures.csv", "python/3,3,wrong,7", "python/3,3,wrong,8")
+        .nxlab(VERIFY)
+        .expect(1, &["Slow is not wrong", "No corrected rule accounts for the change in twice/model/python/3"]);
+}
+
+#[test]
+fn an_older_shard_is_run_again_only_where_a_corrected_rule_could_matter() {
+    let lab = judged_by_the_former_rules();
+    let merged = lab.finish(&mut lab.command("merge shard"));
+    assert_eq!(merged.verdicts(), ["3 crash panic", "right", "right", "3 wrong 7"]);
+    merged.exit.expect(0, &["running 3 of them again"]);
 }
 
 fn opens_whole(format: u32, tables: &str) {
@@ -99,5 +137,6 @@ fn opens_whole(format: u32, tables: &str) {
         assert_eq!(old.read(&table), expected);
     }
     lab.nxlab("compare results/e new").expect(0, &[]);
-    lab.edit("results/e/cells.csv", ",0.28,", ",0.29,").nxlab(VERIFY).expect(1, &["column lambda_all"]);
+    let edited = lab.edit("results/e/cells.csv", ",0.28,", ",0.29,").nxlab(VERIFY).expect(1, &["column lambda_all"]);
+    assert!(!edited.stdout.contains("rule"), "{}", edited.stdout);
 }

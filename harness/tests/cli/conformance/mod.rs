@@ -1,13 +1,17 @@
 //! What must hold in every language, on both substrates. A language joins by giving its [`Phrases`].
 
+mod isolation;
 mod phrases;
+mod slowness;
 
 use std::net::TcpListener;
 
 use serde_json::json;
 
 use crate::lab::{Lab, PROBLEM, REFERENCE, Run};
+use isolation::*;
 use phrases::{JAVASCRIPT, PYTHON, Phrases, RUST};
+use slowness::*;
 
 impl Phrases {
     fn on_three(&self, statement: &str) -> String {
@@ -203,7 +207,11 @@ macro_rules! in_every_language {
 in_every_language!(
     both_substrates_give_the_same_verdicts_alone_and_together,
     a_failure_costs_its_input_only_and_leaves_nothing_behind,
+    a_batch_gives_what_each_input_gives_alone,
+    memory_that_other_calls_took_fails_no_input,
     fuel_ends_a_loop_and_a_backstop_a_sleep,
+    slow_code_is_right_in_run_diff_and_gate,
+    hangs_in_front_do_not_fail_the_slow_calls_behind_them,
     an_answer_is_capped,
     every_type_crosses_unchanged,
     nobody_else_sees_a_changed_argument,

@@ -19,6 +19,16 @@ pub struct Phrases {
     pub work: &'static str,
     /// Makes every later call fail, unless the version starts afresh.
     pub poison: &'static str,
+    /// A loop of `$BODY` steps.
+    pub count_up: &'static str,
+    /// So many steps need more than the most generous fuel, and well under a second natively.
+    pub slow_steps: &'static str,
+    /// Holds 100 MB from its top level on, and by `x` is right, is wrong, throws, recurses or asks for too much memory.
+    pub every_ending: &'static str,
+    /// Keeps tens of MB more with each call, and is right.
+    pub memoize: &'static str,
+    /// Fills a global list when `x` is 3.
+    pub fill_a_global: &'static str,
     /// Gives the number of its calls so far, doubled.
     pub count_calls: &'static str,
     /// Gives a number made of the time, a random draw and a hash order.
@@ -60,6 +70,15 @@ pub const RUST: Phrases = Phrases {
     work: "for i in 0..1_000_000 { std::hint::black_box(i); }",
     poison: "static LOCK: std::sync::Mutex<()> = std::sync::Mutex::new(());\n\
         pub fn twice(x: i64) -> i64 { let _held = LOCK.lock().unwrap(); assert!(x != 3); x * 2 }",
+    count_up: "for i in 0..$BODY_u64 { std::hint::black_box(i); }",
+    slow_steps: "400_000_000",
+    every_ending: "static TABLE: std::sync::LazyLock<Vec<u8>> = std::sync::LazyLock::new(|| vec![0; 100 << 20]);\n\
+        fn down(n: i64) -> i64 { let pad = std::hint::black_box([n; 64]); down(n + 1) + pad[1] }\n\
+        pub fn twice(x: i64) -> i64 { match x { 2 => 7, 3 | 4 => panic!(), 5 => down(0), \
+        6 => std::hint::black_box(Vec::<u8>::with_capacity(1 << 30)).len() as i64, _ => x * 2 + TABLE[0] as i64 } }",
+    memoize: "pub fn twice(x: i64) -> i64 { std::mem::forget(std::hint::black_box(Vec::<u8>::with_capacity(60 << 20))); x * 2 }",
+    fill_a_global: "static ALL: std::sync::Mutex<Vec<Vec<u8>>> = std::sync::Mutex::new(Vec::new());\n\
+        pub fn twice(x: i64) -> i64 { while x == 3 { ALL.lock().unwrap().push(Vec::with_capacity(1 << 20)); } x * 2 }",
     count_calls: "static mut CALLS: i64 = -1;\npub fn twice(_: i64) -> i64 { unsafe { CALLS += 1; CALLS * 2 } }",
     draw: "return (100..200).collect::<std::collections::HashSet<i64>>().into_iter().next().unwrap() \
         + std::time::UNIX_EPOCH.elapsed().unwrap().as_micros() as i64;",
@@ -97,6 +116,13 @@ pub const PYTHON: Phrases = Phrases {
     print_much: "import sys; [print('noise' + '9' * 2**20, file=out) for out in [sys.stdout, sys.stderr] * 4]",
     work: "for i in range(1_000_000): x += i - i",
     poison: "busy = []\ndef twice(x):\n    busy.append(x)\n    assert len(busy) == 1 and x != 3\n    return busy.pop() * 2",
+    count_up: "for i in range($BODY): pass",
+    slow_steps: "15_000_000",
+    every_ending: "TABLE = bytes(100 << 20)\ndef down(): return down() + 1\ndef twice(x: int) -> int:\n    \
+        if x == 2: return 7\n    if x in (3, 4): raise ValueError\n    if x == 5: return down()\n    \
+        if x == 6: return len(bytes(1 << 30))\n    return x * 2 + TABLE[0]",
+    memoize: "MEMO = []\ndef twice(x):\n    MEMO.append(bytes(60 << 20))\n    return x * 2",
+    fill_a_global: "ALL = []\ndef twice(x):\n    while x == 3:\n        ALL.append(bytes(4000))\n    return x * 2",
     count_calls: "calls = -1\ndef twice(x):\n    global calls\n    calls += 1\n    return calls * 2",
     draw: "import datetime as d, os, random, time; return hash((d.datetime.now(), d.date.today(), time.time_ns(), \
         random.random(), random.Random().random(), os.urandom(4), str(object()).split()[0], 'a'))",
@@ -135,6 +161,14 @@ pub const JAVASCRIPT: Phrases = Phrases {
     print_much: "for (let i = 0; i < 4; i++) { console.log('9'.repeat(1 << 20)); console.error('noise'); }",
     work: "for (let i = 0; i < 1e6; i++) x += i - i;",
     poison: "const busy = [];\nfunction twice(x) { if (busy.push(x) > 1 || x === 3) throw x; return busy.pop() * 2; }",
+    count_up: "for (let i = 0; i < $BODY; i++);",
+    slow_steps: "40_000_000",
+    every_ending: "const TABLE = new Uint8Array(100 << 20);\nconst down = () => down() + 1;\n\
+        Object.defineProperty(Array.prototype, 'last', { get() { return this.at(-1); } });\n\
+        function twice(x) { if (x === 2) return 7; if (x === 3 || x === 4) throw new Error(); if (x === 5) return down();\n\
+        if (x === 6) return new ArrayBuffer(2e9).byteLength; return [x * 2].last + TABLE[0]; }",
+    memoize: "const memo = [];\nfunction twice(x) { memo.push(new ArrayBuffer(160 << 20)); return x * 2; }",
+    fill_a_global: "const all = [];\nfunction twice(x) { while (x === 3) all.push(new ArrayBuffer(1 << 22)); return x * 2; }",
     count_calls: "let calls = 0;\nfunction twice() { return 2 * calls++; }",
     draw: "return Date.now() + +new Date() + Math.floor(Math.random() * 1e9);",
     differ: "return 'a'.localeCompare('B') < 0 ? 6 : 7;",

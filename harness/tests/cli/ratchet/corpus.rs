@@ -161,3 +161,38 @@ fn published_results_verify_after_the_corpus_grows() {
     }
     lab.edit(CORPUS, "[40]", "[41]").nxlab("verify results/one").expect(1, &["corpus.jsonl"]);
 }
+
+#[test]
+fn a_check_records_its_answer_so_that_a_changed_reference_cannot_excuse_the_fault() {
+    let lab = lab();
+    add(&lab, "--input [50] --fails-on large.py").expect(0, &[]);
+    assert_eq!(listed(&lab)[0]["expect"], 100);
+    lab.write(REFERENCE, "pub fn twice(x: i64) -> i64 { if x < 50 { x * 2 } else { 0 } }");
+    lab.nxlab(&format!("{LIGHT} large.py")).expect(3, &["is expected to give 100, but the reference gives 0"]);
+}
+
+#[test]
+fn a_check_with_no_answer_still_knows_the_file_that_it_failed() {
+    let lab = lab();
+    add(&lab, "--input [50] --fails-on large.py").expect(0, &[]);
+    let line = serde_json::json!({"input": [50], "failed_on": listed(&lab)[0]["failed_on"]});
+    lab.write(CORPUS, format!("{line}\n")).write("targets/twice/reference.py", lab.read("large.py"));
+    [SEAL, REFERENCE].into_iter().for_each(|file| fs::remove_file(lab.path(file)).unwrap());
+    lab.nxlab(&format!("{LIGHT} large.py")).expect(3, &["reference.py", "was seen to fail"]);
+}
+
+#[test]
+fn a_command_that_was_interrupted_before_the_seal_seals_when_it_is_repeated() {
+    let lab = lab();
+    add(&lab, "--input [50] --fails-on large.py").expect(0, &[]);
+    let sealed = lab.read(SEAL);
+    fs::remove_file(lab.path(SEAL)).unwrap();
+    add(&lab, "--input [50] --fails-on large.py").expect(0, &["already"]);
+    assert_eq!(lab.read(SEAL), sealed);
+
+    let release = format!("corpus release targets/twice {} --why obsolete", id_of(&lab, 0));
+    lab.nxlab(&release).expect(0, &[]);
+    let with_the_release = lab.read(SEAL);
+    lab.write(SEAL, sealed).nxlab(&release).expect(2, &["released already"]);
+    assert_eq!(lab.read(SEAL), with_the_release);
+}

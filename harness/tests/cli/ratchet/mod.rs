@@ -5,6 +5,7 @@ mod formats;
 mod gating;
 mod health;
 mod proofs;
+mod state;
 mod studies;
 
 use std::process::Command;
