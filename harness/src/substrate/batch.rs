@@ -6,6 +6,8 @@ use super::{Failure, Outcome};
 
 /// About what one core gets through. It turns fuel into a time that is the same on every machine.
 const FUEL_PER_NANOSECOND: u64 = 5;
+/// Code that counts for ever crashes in the end, so a crash is believed only within this fraction of a call's time.
+const CRASH_FRACTION: u32 = 4;
 
 /// Every call of a batch gets the same, so none is judged by what went before it.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +27,7 @@ pub struct Budget {
 pub enum Stop {
     Never,
     AtFailure,
-    /// At a call that runs out of time or memory.
+    /// At a call that runs out of time or memory, or crashes late.
     AtExhaustion,
 }
 
@@ -38,6 +40,7 @@ pub struct Batch {
     pub total_cost: Duration,
     has_a_failure: bool,
     has_an_exhaustion: bool,
+    latest_crash: Duration,
 }
 
 pub fn time_of(fuel: u64) -> Duration {
@@ -46,6 +49,11 @@ pub fn time_of(fuel: u64) -> Duration {
 
 pub fn fuel_of(time: Duration) -> u64 {
     u64::try_from(time.as_nanos()).unwrap_or(u64::MAX).saturating_mul(FUEL_PER_NANOSECOND)
+}
+
+/// A crash after longer than this may be the end of a hang.
+pub fn late_for_a_crash(call_time: Duration) -> Duration {
+    call_time / CRASH_FRACTION
 }
 
 impl Budget {
@@ -63,6 +71,9 @@ impl Batch {
     pub fn push(&mut self, outcome: Outcome, cost: Duration) {
         self.has_a_failure |= outcome.is_err();
         self.has_an_exhaustion |= outcome.as_ref().is_err_and(Failure::is_exhaustion);
+        if outcome.is_err() {
+            self.latest_crash = self.latest_crash.max(cost);
+        }
         self.total_cost += cost;
         self.outcomes.push(outcome);
         self.costs.push(cost);
@@ -73,7 +84,7 @@ impl Batch {
         let has_stopped = match budget.stop {
             Stop::Never => false,
             Stop::AtFailure => self.has_a_failure,
-            Stop::AtExhaustion => self.has_an_exhaustion,
+            Stop::AtExhaustion => self.has_an_exhaustion || self.latest_crash > late_for_a_crash(budget.time),
         };
         let rest = &inputs[self.outcomes.len()..];
         let is_over = rest.is_empty() || has_stopped || self.total_cost > budget.pause_after;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::batch::time_of;
+use super::batch::{late_for_a_crash, time_of};
 use super::limits::allowance_for;
 use super::slow_time::SlowTime;
 use super::{Budget, Failure, Limits, Loaded, Outcome};
@@ -24,8 +24,6 @@ const DECAY: u32 = 3;
 const SHARED_CALLS: u32 = 4;
 /// A try in the sample gets at least this fraction of a call's time.
 const LEAST_FRACTION: u32 = 16;
-/// Code that counts for ever crashes in the end, so a crash is believed only within this fraction of a call's time.
-const CRASH_FRACTION: u32 = 4;
 
 pub struct Schedule<'a> {
     loaded: &'a dyn Loaded,
@@ -40,6 +38,8 @@ pub struct Schedule<'a> {
     is_too_slow: bool,
     /// Whether it ran out of memory before it ever ran out of time.
     fills_memory: bool,
+    /// Whether it crashed late before it ever ran out of either.
+    crashes_late: bool,
 }
 
 /// How the second tries of some inputs went.
@@ -61,6 +61,7 @@ impl<'a> Schedule<'a> {
             slow_time: SlowTime::new(allowance_for(inputs, slow_time), time_of(limits.fuel)),
             is_too_slow: false,
             fills_memory: false,
+            crashes_late: false,
         }
     }
 
@@ -80,7 +81,9 @@ impl<'a> Schedule<'a> {
         for &at in &out_of_fuel {
             self.outcomes[at] = Err(Failure::Fuel);
         }
-        self.try_again_in_order(&out_of_fuel)?;
+        // After a late crash, none of the calls that were stopped early has had the whole time yet.
+        let in_order = if self.crashes_late { self.doubtful() } else { out_of_fuel };
+        self.try_again_in_order(&in_order)?;
         self.try_a_sample_again()?;
         if self.fills_memory {
             self.put_the_doubtful_down_to_memory();
@@ -88,7 +91,7 @@ impl<'a> Schedule<'a> {
         Ok(self.outcomes)
     }
 
-    /// With the whole time until one of them runs out of time or memory, and after that briefly.
+    /// With the whole time until one of them runs out of time or memory or crashes late, and after that briefly.
     fn try_first(&mut self, mut positions: &[usize]) -> Result<()> {
         let mut budget = self.limits.careful_budget(self.limits.call_time);
         let mut first_exhaustion = None;
@@ -100,6 +103,7 @@ impl<'a> Schedule<'a> {
                 has_a_failure |= outcome.is_err();
                 if first_exhaustion.is_none() {
                     first_exhaustion = outcome.as_ref().err().filter(|failure| failure.is_exhaustion()).cloned();
+                    self.crashes_late |= first_exhaustion.is_none() && outcome.is_err() && self.is_late(cost);
                 }
                 if is_a_time_out(&outcome) {
                     self.survived[at] = budget.time;
@@ -111,7 +115,7 @@ impl<'a> Schedule<'a> {
             if has_a_failure && self.limits.stop_at_failure {
                 break;
             }
-            if first_exhaustion.is_some() {
+            if first_exhaustion.is_some() || self.crashes_late {
                 budget = Budget { time: self.brief_time(), ..self.limits.budget() };
             }
             positions = rest;
@@ -137,8 +141,7 @@ impl<'a> Schedule<'a> {
 
     /// Goes round again whenever a slower answer has earned the rest much more time.
     fn try_a_sample_again(&mut self) -> Result<()> {
-        let doubtful = (0..self.outcomes.len()).filter(|&at| is_a_time_out(&self.outcomes[at]));
-        let doubtful = doubtful.sorted_by_key(|&at| scattered(at)).collect_vec();
+        let doubtful = self.doubtful().into_iter().sorted_by_key(|&at| scattered(at)).collect_vec();
         let mut so_far = Tries::default();
         loop {
             let time = self.time_for_a_try(doubtful.len(), so_far.timed_out);
@@ -181,7 +184,7 @@ impl<'a> Schedule<'a> {
             let has_ended = match &outcome {
                 Ok(_) => true,
                 Err(failure) if failure.is_exhaustion() => false,
-                Err(_) => cost <= self.earned_time().max(self.limits.call_time / CRASH_FRACTION),
+                Err(_) => !self.is_late(cost),
             };
             if has_ended {
                 tries.ended += 1;
@@ -235,6 +238,15 @@ impl<'a> Schedule<'a> {
             }
         }
         !self.is_too_slow && !positions.is_empty()
+    }
+
+    /// The inputs that stand as time-outs so far.
+    fn doubtful(&self) -> Vec<usize> {
+        self.outcomes.iter().positions(is_a_time_out).collect()
+    }
+
+    fn is_late(&self, time_of_a_crash: Duration) -> bool {
+        time_of_a_crash > self.earned_time().max(late_for_a_crash(self.limits.call_time))
     }
 
     fn earned_time(&self) -> Duration {

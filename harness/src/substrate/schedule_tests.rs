@@ -112,6 +112,13 @@ fn a_crash_that_comes_late_is_a_time_out_and_earns_no_time() {
 }
 
 #[test]
+fn late_crashes_are_sampled_without_fuel_too() {
+    let fake = Fake { crashes: true, ..Fake::default() };
+    assert!(fake.judge(&[1200; 200], false).iter().all(Outcome::is_err));
+    assert!(fake.seconds() < 8.0, "{}", fake.seconds());
+}
+
+#[test]
 fn a_hopeless_pace_ends_the_batch_early_and_fails_no_input() {
     for is_screened in [false, true] {
         let fake = Fake::default();

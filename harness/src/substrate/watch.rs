@@ -7,8 +7,9 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use super::batch::late_for_a_crash;
 use super::channel::{Channel, Frame, tag};
-use super::{Budget, Failure};
+use super::{Budget, Failure, Stop};
 use crate::error::{Doing, Error, Result};
 use crate::sandbox::Process;
 
@@ -37,8 +38,9 @@ struct Ending {
 pub fn watch(process: Process, channel: &Channel, budget: &Budget, loading: Option<Duration>) -> Result<Stint> {
     let ending = wait(process, channel, budget, loading)?;
     let mut frames = channel.frames().doing(CHANNEL_USE)?;
+    // After a failure a script runs its top level again, or ends so that a fresh process can.
     let is_between_calls = match frames.last() {
-        Some(last) if loading.is_some() => is_followed_by_loading(last),
+        Some(last) if loading.is_some() => is_a_failure(last),
         Some(last) => last.kind == tag::OUT_OF_MEMORY,
         None => false,
     };
@@ -88,6 +90,10 @@ fn wait(mut process: Process, channel: &Channel, budget: &Budget, loading: Optio
             if total_cost > budget.pause_after {
                 return Ok(ending);
             }
+            let may_be_a_late_crash = budget.stop == Stop::AtExhaustion && cost > late_for_a_crash(budget.time);
+            if may_be_a_late_crash && is_a_failure_at(ending.progress, channel)? {
+                return Ok(ending);
+            }
             ending.progress = progress;
             limit = budget.time;
             cpu_before = process.cpu_time();
@@ -99,7 +105,7 @@ fn wait(mut process: Process, channel: &Channel, budget: &Budget, loading: Optio
         }
         // The frames are read only now, since that takes time.
         if let Some(loading) = loading.filter(|&loading| limit < loading)
-            && channel.frames().doing(CHANNEL_USE)?.last().is_some_and(is_followed_by_loading)
+            && channel.frames().doing(CHANNEL_USE)?.last().is_some_and(is_a_failure)
         {
             limit = loading;
             continue;
@@ -109,8 +115,12 @@ fn wait(mut process: Process, channel: &Channel, budget: &Budget, loading: Optio
     }
 }
 
-/// After a failure a script runs its top level again, or ends so that a fresh process can.
-fn is_followed_by_loading(frame: &Frame) -> bool {
+fn is_a_failure_at(start: usize, channel: &Channel) -> Result<bool> {
+    let frames = channel.frames().doing(CHANNEL_USE)?;
+    Ok(frames.iter().any(|frame| frame.start == start && is_a_failure(frame)))
+}
+
+fn is_a_failure(frame: &Frame) -> bool {
     !matches!(frame.kind, tag::VALUE | tag::RELOADED)
 }
 

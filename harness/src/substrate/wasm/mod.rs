@@ -68,12 +68,13 @@ fn new_store(engine: &Engine) -> Store<Host> {
 /// fuel as other code. A change here can change a verdict.
 fn prices() -> OperatorCost {
     const SLOW: u8 = 10;
+    const SLOWER: u8 = 25;
     OperatorCost {
         Br: 4,
-        F32Div: SLOW,
-        F64Div: SLOW,
-        F32Sqrt: SLOW,
-        F64Sqrt: SLOW,
+        F32Div: SLOWER,
+        F64Div: SLOWER,
+        F32Sqrt: SLOWER,
+        F64Sqrt: SLOWER,
         I32DivS: SLOW,
         I32DivU: SLOW,
         I32RemS: SLOW,
