@@ -40,6 +40,8 @@ pub struct Schedule<'a> {
     fills_memory: bool,
     /// Whether it crashed late before it ever ran out of either.
     crashes_late: bool,
+    /// The inputs whose second try crashed, each with the time-out that it had before.
+    crashed_on_a_second_try: Vec<(usize, Outcome)>,
 }
 
 /// How the second tries of some inputs went.
@@ -62,6 +64,7 @@ impl<'a> Schedule<'a> {
             is_too_slow: false,
             fills_memory: false,
             crashes_late: false,
+            crashed_on_a_second_try: Vec::new(),
         }
     }
 
@@ -85,6 +88,9 @@ impl<'a> Schedule<'a> {
         let in_order = if self.crashes_late { self.doubtful() } else { out_of_fuel };
         self.try_again_in_order(&in_order)?;
         self.try_a_sample_again()?;
+        if !self.doubtful().is_empty() {
+            self.restore_the_time_outs_of_crashes();
+        }
         if self.fills_memory {
             self.put_the_doubtful_down_to_memory();
         }
@@ -103,7 +109,7 @@ impl<'a> Schedule<'a> {
                 has_a_failure |= outcome.is_err();
                 if first_exhaustion.is_none() {
                     first_exhaustion = outcome.as_ref().err().filter(|failure| failure.is_exhaustion()).cloned();
-                    self.crashes_late |= first_exhaustion.is_none() && outcome.is_err() && self.is_late(cost);
+                    self.crashes_late |= first_exhaustion.is_none() && outcome.is_err() && cost > self.time_to_crash();
                 }
                 if is_a_time_out(&outcome) {
                     self.survived[at] = budget.time;
@@ -129,7 +135,7 @@ impl<'a> Schedule<'a> {
         let mut together = 1;
         while self.may_go_on_to(positions) {
             let time = self.limits.call_time.max(self.earned_time());
-            let tries = self.try_again(&positions[..together.min(positions.len())], time)?;
+            let tries = self.try_again(&positions[..together.min(positions.len())], time, Self::time_to_crash)?;
             if tries.timed_out > 0 {
                 break;
             }
@@ -157,7 +163,8 @@ impl<'a> Schedule<'a> {
                     return Ok(());
                 }
                 let time = self.time_for_a_try(doubtful.len(), so_far.timed_out);
-                let tries = self.try_again(&positions[..together.min(positions.len())], time)?;
+                // Here a slow crash earns no more tries, since its input fails either way.
+                let tries = self.try_again(&positions[..together.min(positions.len())], time, Self::earned_time)?;
                 so_far.ended += tries.ended;
                 so_far.timed_out += tries.timed_out;
                 positions = &positions[tries.ended + tries.timed_out..];
@@ -177,17 +184,26 @@ impl<'a> Schedule<'a> {
         decayed.max(share).clamp(whole / LEAST_FRACTION, whole).max(earned)
     }
 
-    fn try_again(&mut self, positions: &[usize], time: Duration) -> Result<Tries> {
+    /// A crash that takes longer than `time_to_crash` may be the end of a hang, and counts as one.
+    fn try_again(
+        &mut self,
+        positions: &[usize],
+        time: Duration,
+        time_to_crash: fn(&Self) -> Duration,
+    ) -> Result<Tries> {
         let mut tries = Tries::default();
         let results = self.call(positions, self.limits.careful_budget(time))?;
         for (&at, (outcome, cost)) in positions.iter().zip(results) {
             let has_ended = match &outcome {
                 Ok(_) => true,
                 Err(failure) if failure.is_exhaustion() => false,
-                Err(_) => !self.is_late(cost),
+                Err(_) => cost <= time_to_crash(self),
             };
             if has_ended {
                 tries.ended += 1;
+                if outcome.is_err() {
+                    self.crashed_on_a_second_try.push((at, self.outcomes[at].clone()));
+                }
                 self.note_an_ending(at, outcome, cost);
                 continue;
             }
@@ -204,6 +220,13 @@ impl<'a> Schedule<'a> {
             }
         }
         Ok(tries)
+    }
+
+    /// Where some time-outs remain, the clock chose which crashes were reached, and that must not show in a table.
+    fn restore_the_time_outs_of_crashes(&mut self) {
+        for (at, time_out) in self.crashed_on_a_second_try.drain(..) {
+            self.outcomes[at] = time_out;
+        }
     }
 
     /// Those that were stopped early are taken to go the way of the one that was followed to its end.
@@ -245,8 +268,9 @@ impl<'a> Schedule<'a> {
         self.outcomes.iter().positions(is_a_time_out).collect()
     }
 
-    fn is_late(&self, time_of_a_crash: Duration) -> bool {
-        time_of_a_crash > self.earned_time().max(late_for_a_crash(self.limits.call_time))
+    /// A crash that takes longer is late.
+    fn time_to_crash(&self) -> Duration {
+        self.earned_time().max(late_for_a_crash(self.limits.call_time))
     }
 
     fn earned_time(&self) -> Duration {

@@ -112,6 +112,17 @@ fn a_crash_that_comes_late_is_a_time_out_and_earns_no_time() {
 }
 
 #[test]
+fn among_hangs_slow_crashes_stay_time_outs_on_a_machine_of_any_speed() {
+    for slowness in 1..8 {
+        let cost = |at: u32| if at % 10 == 3 { HANG } else { (20 + at % 100) * slowness };
+        let costs: Vec<u32> = (0..2000).map(cost).collect();
+        let fake = Fake { crashes: true, ..Fake::default() };
+        assert_eq!(fake.judge(&costs, true), vec![Err(Failure::Fuel); 2000]);
+        assert!(fake.seconds() < 10.0, "{}", fake.seconds());
+    }
+}
+
+#[test]
 fn late_crashes_are_sampled_without_fuel_too() {
     let fake = Fake { crashes: true, ..Fake::default() };
     assert!(fake.judge(&[1200; 200], false).iter().all(Outcome::is_err));
