@@ -36,6 +36,12 @@ struct Verdict {
     code: Option<Option<String>>,
 }
 
+impl Verdict {
+    fn inputs_with(&self, kind: &str) -> BTreeSet<&String> {
+        self.failures.iter().filter(|[_, own, ..]| own == kind).map(|[input, ..]| input).collect()
+    }
+}
+
 impl Corrections {
     /// `rerun` holds today's `versions.csv`, `failures.csv` and any `answers.csv`, and `sources` today's code.
     pub fn between(published: &Path, rerun: &Path, sources: &[Source]) -> Result<Self> {
@@ -93,7 +99,7 @@ impl Rule {
                 "A crash costs its own input and no other: later inputs no longer fail for what it left behind."
             }
             Self::SlowIsNotWrong => {
-                "Slow is not wrong: a call that runs out of fuel gets a second try before it counts as a time-out."
+                "Slow is not wrong: fuel follows time more closely, and a call that runs out gets a second try."
             }
             Self::Extraction => "Right replies live: code is found in more kinds of reply, and its compiler judges it.",
         }
@@ -109,6 +115,10 @@ impl Rule {
         let gone = |kind: &str| old.failures.difference(&new.failures).any(|[_, own, ..]| own == kind);
         let died_of_time = ["fuel", "backstop"].iter().any(|limit| old.notes.contains(limit));
         if gone("timeout") || new.columns["cause"] == "too_slow" || (old_cause == "rarely_returns" && died_of_time) {
+            return Some(Self::SlowIsNotWrong);
+        }
+        // Jumps and divisions cost more fuel than they did, so a slow crash may now run out first.
+        if !old.inputs_with("crash").is_disjoint(&new.inputs_with("timeout")) {
             return Some(Self::SlowIsNotWrong);
         }
         if gone("crash") || old_cause == "rarely_returns" {
@@ -149,4 +159,26 @@ fn verdicts(folder: &Path, sources: Option<HashMap<String, Source>>) -> Result<B
         }
     }
     Ok(verdicts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Rule, VERDICT_COLUMNS, Verdict};
+
+    /// A live version that fails these inputs, each with its kind.
+    fn failing(failures: &[(&str, &str)]) -> Verdict {
+        Verdict {
+            columns: VERDICT_COLUMNS.into_iter().map(|column| (column, String::new())).collect(),
+            failures: failures.iter().map(|&(input, kind)| [input, kind, "", ""].map(str::to_owned)).collect(),
+            ..Verdict::default()
+        }
+    }
+
+    #[test]
+    fn a_crash_that_is_now_a_time_out_is_put_down_to_the_rule_on_time() {
+        let old = failing(&[("1", "crash")]);
+        assert!(Rule::behind(&old, &failing(&[("1", "timeout")])) == Some(Rule::SlowIsNotWrong));
+        assert!(Rule::behind(&old, &failing(&[])) == Some(Rule::CrashIsolation));
+        assert!(Rule::behind(&old, &failing(&[("1", "crash"), ("2", "timeout")])).is_none());
+    }
 }
