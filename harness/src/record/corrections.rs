@@ -117,7 +117,7 @@ impl Rule {
         if gone("timeout") || new.columns["cause"] == "too_slow" || (old_cause == "rarely_returns" && died_of_time) {
             return Some(Self::SlowIsNotWrong);
         }
-        // Jumps and divisions cost more fuel than they did, so a slow crash may now run out first.
+        // A script that hangs loses its extra fuel sooner than it did, so a slow crash may now run out first.
         if !old.inputs_with("crash").is_disjoint(&new.inputs_with("timeout")) {
             return Some(Self::SlowIsNotWrong);
         }
