@@ -2,7 +2,8 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use nxlab::internal::{Ending, Language, Reply};
+use nxlab_exec::language::{Ending, Language};
+use nxlab_generate::Reply;
 
 fuzz_target!(|text: &str| {
     for language in Language::all() {

@@ -2,7 +2,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use nxlab::internal::{Type, Value};
+use nxlab_core::value::{Type, Value};
 
 fuzz_target!(|text: &str| {
     let (written, json) = text.split_once('\n').unwrap_or((text, ""));

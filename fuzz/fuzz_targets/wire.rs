@@ -2,7 +2,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use nxlab::internal::{Type, wire};
+use nxlab_core::value::{Type, wire};
 
 fuzz_target!(|data: &[u8]| {
     let mut halves = data.splitn(2, |&byte| byte == b'\n');

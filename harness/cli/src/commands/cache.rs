@@ -1,0 +1,47 @@
+//! `nxlab cache`
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use nxlab_core::error::Result;
+use nxlab_exec::cache::Store;
+use serde_json::json;
+
+use super::print;
+use crate::commands::exit::Exit;
+
+/// A run that is any younger may not have taken its lock yet.
+const JUST_STARTED: Duration = Duration::from_secs(60);
+
+/// Show the size of the build cache, or clear it
+#[derive(clap::Args)]
+#[command(after_help = "NXLAB_CACHE sets the cache's folder, and NXLAB_CACHE_LIMIT its limit, such as 10GiB.")]
+pub struct Cache {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Print the sizes as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Remove every build. Toolchains and the fuzzer's corpora stay, and runs that are under way go on
+    Clear,
+}
+
+impl Cache {
+    pub fn execute(self) -> Result<Exit> {
+        let store = Store::find()?;
+        let clear = |Action::Clear| store.trim_to(ByteSize(0)).inspect(|_| store.sweep(JUST_STARTED));
+        let (removed, size, limit) = (self.action.map(clear).transpose()?, store.size(), store.limit);
+        if self.json {
+            let (folder, removed) = (store.folder.to_string_lossy(), removed.map(|it| it.0));
+            print(json!({"folder": folder, "bytes": size.0, "limit_bytes": limit.0, "removed_bytes": removed}))?;
+        } else {
+            let removed = removed.map(|removed| format!("Removed {removed}. ")).unwrap_or_default();
+            print(format_args!("{removed}{} holds {size} of builds, and may hold {limit}.", store.folder.display()))?;
+        }
+        Ok(Exit::Done)
+    }
+}

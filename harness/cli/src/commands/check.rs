@@ -1,0 +1,77 @@
+//! `nxlab check`
+
+use std::path::PathBuf;
+
+use nxlab_core::error::{Error, Result};
+use nxlab_core::event::Event;
+use nxlab_core::files::folder_of;
+use nxlab_core::workers::on_workers;
+use nxlab_engine::experiment::Experiment;
+use nxlab_engine::run::{Inspection, Supply};
+use nxlab_exec::language::Platform;
+use nxlab_report::{Formats, outlook};
+use nxlab_studies::{Extent, Study};
+use serde_json::json;
+
+use super::machine::Machine;
+use super::print;
+use super::progress::Progress;
+use crate::commands::exit::Exit;
+
+/// Validate a target or an experiment, and show what a run can cost and how wide its intervals will be. No model is called
+#[derive(clap::Args)]
+pub struct Check {
+    /// A target's folder or an experiment's, such as targets/money-split or experiments/nx
+    path: PathBuf,
+    /// Where the references run
+    #[arg(long, value_delimiter = ',', default_value = "native,wasm", value_parser = super::words::platform())]
+    substrates: Vec<Platform>,
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Check {
+    pub fn execute(self) -> Result<Exit> {
+        if let Some(study) = Study::at(&self.path)? {
+            self.machine.run_study(&study, Extent::FirstPart, &Formats::default())?;
+            return print(if self.json { json!({"passed": true}).to_string() } else { "The study runs.".to_owned() })
+                .map(|()| Exit::Done);
+        }
+        let experiment = self.load()?;
+        let supplies = Supply::of(&experiment)?;
+        let progress = Progress::new();
+        let listener = &|event: Event| progress.show(event);
+        let sandbox = self.machine.sandbox(listener)?;
+        let setup = self.machine.setup(&sandbox, self.substrates);
+        let targets = on_workers(self.machine.jobs, || Inspection::of(&experiment, &setup, listener))?;
+        drop(progress);
+        let widths = outlook::widths(&experiment);
+        let of_generators = supplies.iter().flat_map(|supply| &supply.fault);
+        let faults: Vec<&String> = targets.iter().flat_map(|target| &target.fault).chain(of_generators).collect();
+        let passed = faults.is_empty();
+        if self.json {
+            print(json!({"passed": passed, "targets": targets, "generators": supplies, "intervals": widths}))?;
+        } else {
+            print(outlook::text(&experiment, &targets, &supplies, &widths))?;
+        }
+        faults.iter().for_each(super::complain);
+        Ok(if passed { Exit::Done } else { Exit::CheckFailed })
+    }
+
+    fn load(&self) -> Result<Experiment> {
+        let folder = folder_of(&self.path);
+        let holds = |file: &str| folder.join(file).exists();
+        match (holds("experiment.toml"), holds("problem.toml") || holds("spec.md")) {
+            (true, _) => Experiment::load(&self.path),
+            (_, true) => Experiment::of_target(&folder),
+            _ => Err(Error::input(
+                self.path.display(),
+                "there is no problem.toml or experiment.toml here",
+                "give a target's folder or an experiment's, such as targets/money-split",
+            )),
+        }
+    }
+}

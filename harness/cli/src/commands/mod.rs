@@ -1,0 +1,181 @@
+//! The command line: one file for each command, which parses, calls and prints.
+
+mod analyze;
+mod cache;
+mod check;
+mod compare;
+mod completions;
+mod contest;
+mod corpus;
+mod diff;
+mod doctor;
+mod examples;
+mod exit;
+mod finishing;
+mod fuzz;
+mod gate;
+mod health;
+mod hunting;
+mod import;
+mod init;
+mod machine;
+mod merge;
+mod new;
+mod portfolio;
+mod progress;
+mod prompts;
+mod reporting;
+mod run;
+mod show;
+mod source;
+mod spending;
+mod verify;
+mod words;
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anstyle::AnsiColor;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use nxlab_core::error::{Doing, Error, Result};
+use nxlab_engine::record::Dataset;
+use nxlab_engine::record::Manifest;
+use nxlab_engine::search::fuzzer;
+
+use exit::Exit;
+
+/// An N-version differential-testing lab for model-written code.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit codes: 0 done, 1 a check failed, 2 bad usage or input, 3 the lab could not find out."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Init(init::Init),
+    New(new::New),
+    Run(run::Run),
+    Merge(merge::Merge),
+    Analyze(analyze::Analyze),
+    Show(show::Show),
+    Verify(verify::Verify),
+    Compare(compare::Compare),
+    Diff(diff::Diff),
+    Fuzz(fuzz::Fuzz),
+    Contest(contest::Contest),
+    Corpus(corpus::Corpus),
+    Gate(gate::Gate),
+    Health(health::Health),
+    Portfolio(portfolio::Portfolio),
+    Prompts(prompts::Prompts),
+    Import(import::Import),
+    Check(check::Check),
+    Doctor(doctor::Doctor),
+    Cache(cache::Cache),
+    Completions(completions::Completions),
+}
+
+fn interface() -> clap::Command {
+    examples::with_examples(Arguments::command())
+}
+
+pub fn main() -> Exit {
+    if std::env::args_os().next().is_some_and(|name| name == fuzzer::NAME) {
+        let Err(error) = fuzzer::main();
+        tell(error);
+        return Exit::CouldNotFindOut;
+    }
+    nxlab_core::workers::fit_into_the_address_space();
+    // Children end with this process, and every file is safe against a kill, so there is nothing to unwind.
+    let _ = ctrlc::try_set_handler(|| {
+        tell("\ninterrupted: nothing recorded is lost, and the same command resumes a run");
+        // SAFETY: ends the process without running exit handlers under the other threads' feet.
+        unsafe { libc::_exit(Exit::Interrupted as i32) }
+    });
+    let arguments = Arguments::from_arg_matches(&interface().get_matches()).unwrap_or_else(|error| error.exit());
+    let outcome = match arguments.command {
+        Command::Init(command) => command.execute(),
+        Command::New(command) => command.execute(),
+        Command::Run(command) => command.execute(),
+        Command::Merge(command) => command.execute(),
+        Command::Analyze(command) => command.execute(),
+        Command::Show(command) => command.execute(),
+        Command::Verify(command) => command.execute(),
+        Command::Compare(command) => command.execute(),
+        Command::Diff(command) => command.execute(),
+        Command::Fuzz(command) => command.execute(),
+        Command::Contest(command) => command.execute(),
+        Command::Corpus(command) => command.execute(),
+        Command::Gate(command) => command.execute(),
+        Command::Health(command) => command.execute(),
+        Command::Portfolio(command) => command.execute(),
+        Command::Prompts(command) => command.execute(),
+        Command::Import(command) => command.execute(),
+        Command::Check(command) => command.execute(),
+        Command::Doctor(command) => command.execute(),
+        Command::Cache(command) => command.execute(),
+        Command::Completions(command) => command.execute(),
+    };
+    outcome.unwrap_or_else(|error| {
+        complain(&error);
+        Exit::from(&error)
+    })
+}
+
+/// With its manifest, if the folder holds one of our runs.
+fn read_matrix(folder: &Path) -> Result<(Dataset, Option<Manifest>)> {
+    let manifest = if Manifest::is_in(folder) { Manifest::of_finished_run(folder)? } else { None };
+    Ok((Dataset::read(folder)?, manifest))
+}
+
+/// The same, with a run's further facts.
+fn read_whole_matrix(folder: &Path) -> Result<(Dataset, Option<Manifest>)> {
+    let (dataset, manifest) = read_matrix(folder)?;
+    Ok((if manifest.is_some() { dataset.with_further_tables(folder)? } else { dataset }, manifest))
+}
+
+fn json_flag(flag: &str, text: &str, advice: &str) -> Result<serde_json::Value> {
+    serde_json::from_str(text).map_err(|error| Error::input(flag, format!("this is not JSON: {error}"), advice))
+}
+
+/// The text of a `--why`.
+fn reason(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        "" => Err("give a reason"),
+        long if long.len() > 10_000 => Err("give at most 10,000 bytes"),
+        reason => Ok(reason.to_owned()),
+    }
+}
+
+fn warn(text: impl Display) {
+    remark("warning", AnsiColor::Yellow, text);
+}
+
+fn complain(text: impl Display) {
+    remark("error", AnsiColor::Red, text);
+}
+
+/// The colour is dropped off a terminal, and under `NO_COLOR`.
+fn remark(kind: &str, colour: AnsiColor, text: impl Display) {
+    let style = colour.on_default().bold();
+    tell(format_args!("{style}{kind}:{style:#} {text}"));
+}
+
+/// Writes a line to stderr. Where nobody reads that any more, the work still goes on.
+fn tell(text: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// Prints a result. A reader that stops early, such as `head`, is no error.
+fn print(text: impl Display) -> Result<()> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.doing("write to standard output"),
+    }
+}

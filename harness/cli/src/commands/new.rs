@@ -1,0 +1,77 @@
+//! `nxlab new`
+
+use std::path::{Path, PathBuf};
+
+use nxlab_core::error::Result;
+use nxlab_core::lab::check_name;
+use nxlab_exec::language::Language;
+use serde_json::json;
+
+use super::{print, warn};
+use crate::commands::exit::Exit;
+use crate::scaffold::Target;
+
+/// Start something in the lab that you stand in
+#[derive(clap::Args)]
+pub struct New {
+    #[command(subcommand)]
+    kind: Kind,
+}
+
+#[derive(clap::Subcommand)]
+enum Kind {
+    /// Write targets/NAME: a small problem to edit, or with --from, one whose reference is your own function
+    Target {
+        /// The folder's name
+        name: String,
+        /// A Rust file, or a Python file with type hints. It gives the types, and becomes the reference
+        #[arg(long, value_name = "FILE")]
+        from: Option<PathBuf>,
+        /// The function's name [default: the file's only one, or else from NAME]
+        #[arg(long, value_name = "NAME")]
+        function: Option<String>,
+        /// Of the example's reference: rust, python or javascript. Models can be asked in any of them
+        #[arg(long, value_name = "NAME", default_value = "rust", conflicts_with = "from")]
+        language: String,
+        /// Print the paths as JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+impl New {
+    pub fn execute(self) -> Result<Exit> {
+        let Kind::Target { name, from, function, language, json } = self.kind;
+        let name = name.trim_start_matches("targets/").trim_end_matches('/');
+        check_name("NAME", name)?;
+        let target = match &from {
+            Some(file) => Target::of_file(file, function.as_deref())?,
+            None => {
+                Target::example(name, function.as_deref(), Language::named(&language.to_lowercase(), "--language")?)?
+            }
+        };
+        let (way_up, folder) = (way_up_to_the_lab(), Path::new("targets").join(name));
+        let files = target.write(&Path::new(".").join(&way_up), &folder)?;
+        target.warnings().iter().for_each(warn);
+        let (files, folder) = (files.iter().map(|file| way_up.join(file)).collect::<Vec<_>>(), way_up.join(folder));
+        if json {
+            return print(json!({"target": folder, "files": files})).map(|()| Exit::Done);
+        }
+        let steps = match from {
+            Some(_) => {
+                ["narrow the bounds, and add edge cases", "empty: write what the model is told", "your function"]
+            }
+            None => ["set the types and bounds", "say what the model is told", "put a correct implementation here"],
+        };
+        let lines = files.iter().zip(steps).map(|(file, step)| vec![format!("  {}", file.display()), step.to_owned()]);
+        let lines = nxlab_report::aligned(2, lines);
+        print(format_args!("Wrote:\n{lines}\n\nThen: nxlab check {}", folder.display())).map(|()| Exit::Done)
+    }
+}
+
+/// Outside any lab, the current folder becomes one.
+fn way_up_to_the_lab() -> PathBuf {
+    let here = std::env::current_dir().unwrap_or_default();
+    let is_a_lab = |folder: &Path| folder.join("targets").is_dir() && folder.join("experiments").is_dir();
+    std::iter::repeat_n("..", here.ancestors().position(is_a_lab).unwrap_or(0)).collect()
+}

@@ -1,0 +1,53 @@
+//! A file that threads append parts to, so that what grows with a run stays out of memory.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Doing, Result};
+
+#[derive(Debug)]
+pub struct SpillFile {
+    file: File,
+    /// For messages.
+    path: PathBuf,
+    end: AtomicU64,
+}
+
+/// Where a part lies.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Extent {
+    start: u64,
+    length: u64,
+    crc32: u32,
+}
+
+impl SpillFile {
+    /// It leaves nothing behind in `folder`, however the lab ends.
+    pub fn temporary(folder: &Path) -> Result<Self> {
+        Self::of(tempfile::tempfile_in(folder).on_file("write in", folder)?, folder)
+    }
+
+    /// New parts go after all that the file holds.
+    pub fn of(file: File, path: &Path) -> Result<Self> {
+        let end = file.metadata().on_file("open", path)?.len().into();
+        Ok(Self { file, path: path.to_owned(), end })
+    }
+
+    pub fn append(&self, part: &[u8]) -> Result<Extent> {
+        let length = part.len() as u64;
+        let start = self.end.fetch_add(length, Relaxed);
+        self.file.write_all_at(part, start).on_file("write to", &self.path)?;
+        Ok(Extent { start, length, crc32: crc32fast::hash(part) })
+    }
+
+    /// Fails unless the part is as it was written.
+    pub fn read(&self, extent: &Extent) -> Result<Vec<u8>> {
+        let mut part = vec![0; extent.length.min(self.end.load(Relaxed)) as usize];
+        self.file.read_exact_at(&mut part, extent.start).on_file("read", &self.path)?;
+        (crc32fast::hash(&part) == extent.crc32).then_some(part).ok_or("it is damaged").on_file("read", &self.path)
+    }
+}

@@ -1,0 +1,11 @@
+//! Draws inputs, judges answers, searches for faults, and keeps the record of a run. It never prints.
+//!
+//! Internal to nxlab. The supported interface is the `nxlab` crate.
+
+pub mod battery;
+pub mod contest;
+pub mod experiment;
+pub mod practice;
+pub mod record;
+pub mod run;
+pub mod search;

@@ -1,0 +1,59 @@
+//! What the lab and the fuzzer tell each other, through files in the fuzzer's own folder.
+
+use std::path::PathBuf;
+
+use nxlab_core::problem::{Domain, Problem};
+use nxlab_core::value::{Equality, Type, wire};
+use serde::{Deserialize, Serialize};
+
+use super::bytes;
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    /// Of the versions that steer.
+    pub libraries: Vec<PathBuf>,
+    /// The target's `normalize`, if that is in Rust.
+    pub normalize: Option<PathBuf>,
+    domain: Domain,
+    input_type: Type,
+    returns: Type,
+    equality: Equality,
+}
+
+impl Job {
+    pub const FILE: &str = "job.json";
+    /// libFuzzer's folder: a file for each input that reached something new.
+    pub const CORPUS: &str = "corpus";
+    /// Inputs that split the libraries, and a sample of the rest. Each follows its length, in 4 bytes.
+    pub const NOTES: &str = "notes";
+    /// How many inputs have run, in 8 bytes, and then the current one as in [`Self::NOTES`]. It outlives a crash.
+    pub const STATUS: &str = "status";
+    pub const MAX_INPUT_BYTES: usize = 4096;
+    pub const STATUS_BYTES: usize = 12 + Self::MAX_INPUT_BYTES;
+
+    pub(super) fn new(problem: &Problem, libraries: Vec<PathBuf>, normalize: Option<PathBuf>) -> Self {
+        let (input_type, returns) = (problem.signature.input_type(), problem.signature.returns.clone());
+        Self { libraries, normalize, domain: problem.domain.clone(), input_type, returns, equality: problem.equality }
+    }
+
+    /// In the wire encoding.
+    pub fn input(&self, fuzzed: &[u8]) -> Option<Vec<u8>> {
+        Some(wire::encode(&bytes::decode(fuzzed, &self.domain)?, &self.input_type))
+    }
+
+    pub fn agree(&self, a: &[u8], b: &[u8]) -> bool {
+        self.equality.agree(a, b, &self.returns)
+    }
+
+    pub fn note(fuzzed: &[u8]) -> Vec<u8> {
+        [&(fuzzed.len() as u32).to_le_bytes(), fuzzed].concat()
+    }
+
+    /// Leaves `notes` as they were unless they start with a whole one.
+    pub(super) fn take_note<'a>(notes: &mut &'a [u8]) -> Option<&'a [u8]> {
+        let (length, rest) = notes.split_first_chunk()?;
+        let (note, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+        *notes = rest;
+        Some(note)
+    }
+}

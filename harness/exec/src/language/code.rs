@@ -1,0 +1,46 @@
+//! The code that a reply holds, which may have several readings. The compiler chooses among them.
+
+use nxlab_core::error::Result;
+
+use super::{Death, Rejection};
+
+#[derive(Debug)]
+pub struct Code {
+    pub source: String,
+    /// Other readings of the reply. The first that builds is the one measured.
+    pub(super) first_tries: Vec<String>,
+    /// Where the parser found no such function: the cause of death, should the compiler find none either.
+    pub absence: Option<Death>,
+    /// Whether the reply was cut off.
+    pub(super) cut_off: bool,
+    /// Whether the cut went through something that the source needs.
+    pub(super) lacks_a_cut_item: bool,
+}
+
+impl Code {
+    pub(super) fn new(source: String, cut_off: bool) -> Self {
+        Self { source, first_tries: Vec::new(), absence: None, cut_off, lacks_a_cut_item: false }
+    }
+
+    /// The last of them is `source`.
+    pub fn readings(&self) -> impl Iterator<Item = &str> {
+        self.other_readings().chain([self.source.as_str()])
+    }
+
+    /// With what `build` makes of it. If no reading builds, it is `source` with its rejection.
+    pub fn first_that_builds<T>(
+        &self,
+        build: impl Fn(&str) -> Result<Result<T, Rejection>>,
+    ) -> Result<(&str, Result<T, Rejection>)> {
+        for reading in self.other_readings() {
+            if let Ok(built) = build(reading)? {
+                return Ok((reading, Ok(built)));
+            }
+        }
+        Ok((&self.source, build(&self.source)?))
+    }
+
+    fn other_readings(&self) -> impl Iterator<Item = &str> {
+        self.first_tries.iter().map(String::as_str).filter(|reading| *reading != self.source)
+    }
+}

@@ -1,0 +1,96 @@
+//! node natively, and the QuickJS module that npm serves.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use nxlab_core::error::{Doing, Error, Result};
+use nxlab_core::files::{create_folder, sha256};
+
+use crate::language::Toolchain;
+use crate::language::install::{self, Installer};
+use crate::language::script::{self, Engine, Guest, Interpreter};
+use crate::language::tool::{Installation, Search, Tool};
+
+const DRIVER: [(&str, &str); 4] = driver_files!["javascript": "wire.js", "runner.js", "native.js", "wasm.js"];
+const MODULE: &str = "node_modules/quickjs-wasi/quickjs.wasm";
+const MODULE_SHA256: &str = "4dc2ff0d041a35fa89e2b08158c4fd4b625aafd134a297eb8da33a99f776ee21";
+const SCRIPT: &str = "driver.cjs";
+const SNAPSHOT: &str = "driver.blob";
+/// The driver needs `isWellFormed`, from node 20. The last line covers the processor, which a snapshot depends on.
+const INTRODUCE: &str = "''.isWellFormed(); \
+    [process.versions.node, process.execPath, path.join(process.execPath, '../..'), v8.cachedDataVersionTag()].join('\\n')";
+/// The cap on a version's memory, no helper threads, and pinned seeds.
+const FLAGS: [&str; 5] =
+    ["--max-old-space-size=256", "--single-threaded", "--v8-pool-size=1", "--hash-seed=1", "--random-seed=1"];
+const VARIABLES: &[(&str, &str)] = &[("OPENSSL_CONF", ""), ("TZ", "UTC")];
+
+pub const NODE: Tool = Tool {
+    name: "node",
+    title: "node",
+    pinned_release: "24.16.0",
+    candidates: |own| own.iter().map(|prefix| prefix.join("bin/node")).chain(which::which("node")).collect(),
+    examine: |node| script::examine(Command::new(node).args(["--print", INTRODUCE])),
+    packages: |release| vec![format!("nodejs={release}")],
+    own_installer: None,
+    advice: |release| format!("put node {release} on PATH"),
+};
+
+pub const ENGINE: Engine = Engine { package: "quickjs-wasi", release: "3.7.1", title: "QuickJS", installer: "npm" };
+
+pub fn toolchain(node: Installation, search: Search) -> Result<Toolchain> {
+    let [wire, runner, native, wasm] = DRIVER.map(|(_, content)| content);
+    let driver = script::driver_folder(&[(SCRIPT, &[wire, runner, native].concat())])?;
+    let module = search.needs_wasm.then(|| module(&node, search)).transpose()?;
+    let interpreter = Interpreter {
+        arguments: FLAGS.into_iter().map(OsString::from).chain(entry_point(&node, &driver)?).collect(),
+        variables: VARIABLES,
+        readable: vec![node.prefix.join("lib"), driver],
+        // V8 maps its code and its young generation apart from the heap that the flag caps.
+        spare_bytes: 768 << 20,
+        aborts_when_full: true,
+        program: node.program,
+    };
+    Ok(Toolchain::Scripts(
+        interpreter,
+        module.map(|path| Guest::QuickJs(path, format!("(() => {{{wire}{runner}{wasm}}})()"))),
+    ))
+}
+
+/// node starts in half the time from a snapshot of itself with the driver loaded. Not every build can make one.
+fn entry_point(node: &Installation, driver: &Path) -> Result<Vec<OsString>> {
+    let folder = driver.join(&sha256(format!("{} {FLAGS:?}", node.identity))[..16]);
+    let from_snapshot = vec!["--snapshot-blob".into(), folder.join(SNAPSHOT).into()];
+    let take_snapshot = || {
+        let mut command = Command::new(&node.program);
+        command.env_clear().envs(VARIABLES.iter().copied()).args(FLAGS).args(&from_snapshot);
+        command.arg("--build-snapshot").arg(driver.join(SCRIPT));
+        create_folder(&folder).map(|()| command)
+    };
+    let is_there = install::is_finished(&folder) || Installer::wait_for_turn()?.fill(&folder, take_snapshot)?;
+    Ok(if is_there { from_snapshot } else { vec![driver.join(SCRIPT).into()] })
+}
+
+fn module(node: &Installation, search: Search) -> Result<PathBuf> {
+    let folder = ENGINE.fetch(search, |folder| {
+        create_folder(folder)?;
+        let elsewhere = std::env::var_os("PATH").unwrap_or_default();
+        let path = std::env::join_paths([node.prefix.join("bin")].into_iter().chain(std::env::split_paths(&elsewhere)));
+        let mut npm = Command::new("npm");
+        npm.env("PATH", path.doing("find npm")?).args([
+            "install",
+            "--ignore-scripts",
+            "--no-audit",
+            "--no-save",
+            "--prefix",
+        ]);
+        npm.arg(folder).arg(format!("{}@{}", ENGINE.package, ENGINE.release));
+        Ok(npm)
+    })?;
+    let module = folder.join(MODULE);
+    if std::fs::read(&module).is_ok_and(|bytes| sha256(bytes) == MODULE_SHA256) {
+        return Ok(module);
+    }
+    let fault = format!("{} is not the QuickJS that nxlab pins: its SHA-256 differs", module.display());
+    Err(Error::lab(fault, format!("remove {}, and run again to fetch it anew", folder.display())))
+}

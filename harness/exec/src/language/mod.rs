@@ -1,0 +1,198 @@
+//! What differs between the languages that versions are written in. Each is one module, which gives a [`Definition`].
+
+/// The name and content of each file of a language's driver.
+macro_rules! driver_files {
+    ($language:literal: $($name:literal),*) => {
+        [$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/drivers/", $language, "/", $name)))),*]
+    };
+}
+
+mod code;
+mod death;
+mod fences;
+mod function;
+mod install;
+mod javascript;
+mod literals;
+mod mutants;
+mod python;
+mod rejection;
+mod reply;
+mod rust;
+mod script;
+mod syntax;
+mod tags;
+mod tool;
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+pub use code::Code;
+pub use death::{Cause, Death};
+pub use function::{Adapter, Function, Head};
+pub use python::exact;
+pub use rejection::{CompilerError, Rejection};
+pub use reply::Ending;
+pub use rust::{Builder, Product, without_inline_tests};
+pub use script::{Engine, Guest, Interpreter, job};
+pub use syntax::mentions;
+pub use tags::without_reasoning;
+pub use tool::{Installation, Search, Tool};
+
+use nxlab_core::error::{Error, Result};
+use nxlab_core::problem::{Problem, Signature, Source};
+use nxlab_core::value::Type;
+use reply::{Fence, Passage};
+
+static DEFINITIONS: [&Definition; 3] = [&rust::RUST, &python::PYTHON, &javascript::JAVASCRIPT];
+
+/// The same on both substrates.
+pub const STACK_BYTES: usize = 8 << 20;
+
+/// What a version is built for, and so the substrate that runs it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Platform {
+    Native,
+    Wasm,
+}
+
+impl Platform {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Native => "native",
+            Self::Wasm => "wasm",
+        }
+    }
+}
+
+pub struct Definition {
+    /// As files and tables spell it.
+    pub name: &'static str,
+    /// As prompts spell it.
+    pub title: &'static str,
+    pub extension: &'static str,
+    /// Separated by spaces.
+    keywords: &'static str,
+    parse: fn(&str) -> tree_sitter::Tree,
+    pub exact_ints: RangeInclusive<i64>,
+    /// Defines `double`, which fails on the largest integer.
+    known_good: &'static str,
+    /// The function's head, as prompts show it.
+    pub declaration: fn(&Signature) -> String,
+    extract: fn(&[Passage], &str, Ending) -> Result<Code, Death>,
+    /// Readies a whole source file, such as a reference, for the driver. Its lines keep their numbers.
+    pub adopt: fn(&str) -> String,
+    /// The functions at the top of a whole source file.
+    pub functions: fn(&str) -> Vec<Function>,
+    /// The one cause of death of code that didn't build or load.
+    pub diagnose: fn(&Code, &Rejection) -> Death,
+    /// A better cause than `rarely_returns`, if the message of a failure shows one.
+    pub diagnose_call: fn(&Code, &str) -> Option<Death>,
+    /// How the message of a failure starts when a call imports a package that isn't there.
+    missing_package: Option<&'static str>,
+    pub tool: Tool,
+    /// What runs it on Wasm, unless it is compiled for that.
+    pub engine: Option<Engine>,
+    /// Fetches and builds whatever else the search needs.
+    pub toolchain: fn(Installation, Search) -> Result<Toolchain>,
+}
+
+pub enum Toolchain {
+    Compiler(Installation),
+    /// The guest is there if the search needed Wasm.
+    Scripts(Interpreter, Option<Guest>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Language(usize);
+
+impl std::ops::Deref for Language {
+    type Target = Definition;
+
+    fn deref(&self) -> &Definition {
+        DEFINITIONS[self.0]
+    }
+}
+
+impl Language {
+    pub const RUST: Self = Self(0);
+    pub const PYTHON: Self = Self(1);
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..DEFINITIONS.len()).map(Self)
+    }
+
+    pub fn extensions() -> Vec<&'static str> {
+        DEFINITIONS.iter().map(|definition| definition.extension).collect()
+    }
+
+    pub fn of(source: &Source) -> Self {
+        Self::all()
+            .find(|language| language.extension == source.extension)
+            .expect("a target is loaded by these extensions")
+    }
+
+    /// `place` is where the name stands.
+    pub fn named(name: &str, place: &str) -> Result<Self> {
+        Self::all().find(|language| language.name == name).ok_or_else(|| {
+            let names: Vec<String> = Self::all().map(|language| format!("{:?}", language.name)).collect();
+            Error::input(place, format!("nxlab can't run the language `{name}`"), format!("use {}", names.join(", ")))
+        })
+    }
+
+    /// Pulls `function`, and what it needs, out of a reply. Logic is never repaired.
+    pub fn extract(self, reply: &str, function: &str, ending: Ending) -> Result<Code, Death> {
+        let passages = reply::passages(reply, self.name);
+        (self.extract)(&passages, function, ending).or_else(|absence| {
+            // A macro, an alias or syntax that the parser doesn't know may define it even so.
+            let may_define_it =
+                |block: &&Passage| block.fence == Fence::Closed && !block.is_foreign && mentions(&block.text, function);
+            match passages.iter().rfind(may_define_it) {
+                Some(block) => Ok(Code { absence: Some(absence), ..Code::new((self.adopt)(&block.text), false) }),
+                None => Err(absence),
+            }
+        })
+    }
+
+    pub fn is_script(self) -> bool {
+        self.engine.is_some()
+    }
+
+    pub fn tells_of_a_missing_package(self, message: &str) -> bool {
+        self.missing_package.is_some_and(|start| message.starts_with(start))
+    }
+
+    /// A function that doubles an integer, and its signature. If that fails, the lab is at fault.
+    pub fn known_good(self) -> (&'static str, Signature) {
+        let arguments = vec![("number".to_owned(), Type::Int)];
+        (self.known_good, Signature { function: "double".to_owned(), arguments, returns: Type::Int })
+    }
+
+    /// Refuses a problem that no version in this language could get right.
+    pub fn check_problem(self, problem: &Problem) -> Result<()> {
+        let Signature { function, arguments, .. } = &problem.signature;
+        let refuse = |fault: String| Err(Error::input(&problem.origin, fault, "choose another name"));
+        let mut names = arguments.iter().map(|(name, _)| name).chain([function]);
+        if let Some(name) = names.find(|name| self.keywords.split(' ').any(|keyword| keyword == *name)) {
+            return refuse(format!("`{name}` is a keyword in {}", self.title));
+        }
+        if function == "main" && self == Self::RUST {
+            return refuse("a function called `main` is taken for a demo".to_owned());
+        }
+        let written = problem.cases.iter().flat_map(|case| case.input.ints());
+        self.check_ints(problem, "an input may hold", problem.domain.int_bounds().into_iter().chain(written))
+    }
+
+    /// `what` starts a sentence that ends in the integer.
+    pub fn check_ints(self, problem: &Problem, what: &str, ints: impl IntoIterator<Item = i64>) -> Result<()> {
+        ints.into_iter().find(|int| !self.exact_ints.contains(int)).map_or(Ok(()), |int| {
+            Err(Error::input(
+                &problem.origin,
+                format!("{what} {int}, and {}'s integers are exact only up to 2^53", self.title),
+                format!("narrow the bounds, or don't use {} for this target", self.name),
+            ))
+        })
+    }
+}

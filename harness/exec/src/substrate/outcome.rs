@@ -1,0 +1,103 @@
+//! How one call ended.
+
+use std::fmt;
+
+use bytes::Bytes;
+use nxlab_core::problem::Problem;
+use nxlab_core::text::excerpt;
+use nxlab_core::value::{Type, Value, wire};
+use serde::{Deserialize, Serialize};
+
+/// The answer in the wire encoding, or why there is none. The answers of a batch share one allocation.
+pub type Outcome = Result<Bytes, Failure>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Failure {
+    /// Or an uncaught exception.
+    Panic(String),
+    Abort,
+    Exit,
+    /// The bytes are not a value of the declared type.
+    WrongType,
+    /// The stack ran out, or unsafe code touched memory that isn't there.
+    Stack,
+    Memory,
+    /// The answer is too long.
+    Output,
+    /// The substrate lacks a facility, such as a clock.
+    Unsupported,
+    Fuel,
+    CpuBackstop,
+    WallBackstop,
+    /// The call was not made, since the version's slow calls had used up their time. It says nothing of the answer.
+    TooSlow,
+}
+
+/// The canonical value, or why there is none.
+pub fn read_outcome(outcome: &Outcome, problem: &Problem) -> Result<Value, Failure> {
+    problem.read_answer(outcome.as_ref().map_err(Failure::clone)?).ok_or(Failure::WrongType)
+}
+
+/// Bytes that aren't a value of the type become a failure.
+pub fn typed(outcome: Outcome, of: &Type) -> Outcome {
+    outcome.and_then(|bytes| wire::is_of(&bytes, of).then_some(bytes).ok_or(Failure::WrongType))
+}
+
+impl Failure {
+    pub fn panic(message: &[u8]) -> Self {
+        Self::Panic(excerpt(&String::from_utf8_lossy(message), 200))
+    }
+
+    pub fn message(&self) -> Option<&str> {
+        match self {
+            Self::Panic(message) => Some(message),
+            _ => None,
+        }
+    }
+
+    /// The `detail` column of failures.csv.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Panic(_) => "panic",
+            Self::Abort => "abort",
+            Self::Exit => "exit",
+            Self::WrongType => "wrong_type",
+            Self::Stack => "stack",
+            Self::Memory => "memory",
+            Self::Output => "output",
+            Self::Unsupported => "unsupported",
+            Self::Fuel => "fuel",
+            Self::CpuBackstop => "cpu_backstop",
+            Self::WallBackstop => "wall_backstop",
+            Self::TooSlow => "too_slow",
+        }
+    }
+
+    pub fn is_backstop(&self) -> bool {
+        matches!(self, Self::CpuBackstop | Self::WallBackstop)
+    }
+
+    pub fn is_timeout(&self) -> bool {
+        self.is_backstop() || *self == Self::Fuel
+    }
+
+    /// Whether the call ran out of time or memory, as one that would never end does.
+    pub fn is_exhaustion(&self) -> bool {
+        self.is_timeout() || *self == Self::Memory
+    }
+
+    /// Whether the substrate ended the call, rather than the version's own logic.
+    pub fn is_limit(&self) -> bool {
+        !matches!(self, Self::Panic(_) | Self::Abort | Self::Exit | Self::WrongType)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Panic(message) => write!(out, "panic: {message}"),
+            other => write!(out, "{}", other.name()),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Maps values to places on the page, and chooses their ticks.
+
+use plotters::coord::ranged1d::Ranged;
+use plotters::coord::types::RangedCoordf64;
+
+use super::canvas::Point;
+use crate::prose::digits;
+
+/// Below this, a share is lost on a linear axis.
+const RARE: f64 = 0.01;
+
+pub struct Axis {
+    pub least: f64,
+    pub most: f64,
+    pub ticks: Vec<f64>,
+    scale: Scale,
+}
+
+#[derive(Clone, Copy)]
+enum Scale {
+    Linear,
+    Logarithmic,
+    /// Linear below this, so that 0 has a place.
+    LogarithmicAbove(f64),
+}
+
+impl Axis {
+    pub fn linear(least: f64, most: f64, most_ticks: usize) -> Self {
+        Self { least, most, ticks: RangedCoordf64::from(least..most).key_points(most_ticks), scale: Scale::Linear }
+    }
+
+    pub fn zero_to_one() -> Self {
+        Self { least: 0.0, most: 1.0, ticks: vec![0.0, 0.5, 1.0], scale: Scale::Linear }
+    }
+
+    /// From 0 to 1, and logarithmic where most of the faults are rare.
+    pub fn failure_shares(shares: impl Iterator<Item = f64>) -> Self {
+        let faults: Vec<f64> = shares.filter(|&share| share > 0.0).collect();
+        if 2 * faults.iter().filter(|&&share| share < RARE).count() <= faults.len() {
+            return Self::zero_to_one();
+        }
+        let first = faults.into_iter().fold(1.0, f64::min).log10().floor() as i32;
+        let powers = (first + 1..=0).rev().step_by(1 + first.unsigned_abs() as usize / 5);
+        let ticks = powers.map(|power| 10_f64.powi(power)).chain([0.0]).collect();
+        Self { least: 0.0, most: 1.0, ticks, scale: Scale::LogarithmicAbove(10_f64.powi(first)) }
+    }
+
+    /// Whole powers of ten that span these positive values.
+    pub fn logarithmic(values: &[f64]) -> Self {
+        let powers = || values.iter().map(|value| value.log10());
+        let first = powers().fold(f64::INFINITY, f64::min).ceil() as i32 - 1;
+        let last = powers().fold(f64::NEG_INFINITY, f64::max).floor() as i32 + 1;
+        let ticks = (first..=last).step_by(1 + (last - first) as usize / 5).map(|power| 10_f64.powi(power)).collect();
+        Self { least: 10_f64.powi(first), most: 10_f64.powi(last), ticks, scale: Scale::Logarithmic }
+    }
+
+    /// Just wider than these positive ticks.
+    pub fn logarithmic_at(ticks: Vec<f64>) -> Self {
+        let (least, most) =
+            ticks.iter().fold((f64::INFINITY, 0.0), |(least, most), tick| (tick.min(least), tick.max(most)));
+        Self { least: least / 1.5, most: most * 1.5, ticks, scale: Scale::Logarithmic }
+    }
+
+    pub fn counts(largest: f64) -> Self {
+        let last = (1.5 * largest).max(10.0).log10().ceil() as i32;
+        let ticks = [0.0].into_iter().chain((0..=last).map(|power| 10_f64.powi(power))).collect();
+        Self { least: 0.0, most: 10_f64.powi(last), ticks, scale: Scale::LogarithmicAbove(1.0) }
+    }
+
+    /// Between the places of `least` and `most`. A value beyond the axis is put at its end.
+    pub fn place(&self, value: f64, (start, end): Point) -> f64 {
+        let warp = |value: f64| match self.scale {
+            Scale::Linear => value,
+            Scale::Logarithmic => value.ln(),
+            Scale::LogarithmicAbove(knee) => (value / knee).ln_1p(),
+        };
+        let [value, least, most] = [value.clamp(self.least, self.most), self.least, self.most].map(warp);
+        start + (end - start) * (value - least) / (most - least)
+    }
+
+    pub fn labelled_ticks(&self) -> impl Iterator<Item = (f64, String)> {
+        self.ticks.iter().map(|&tick| {
+            let short: f64 = digits(tick, 3).parse().expect("a printed float parses");
+            let is_long = short != 0.0 && !(1e-4..1e6).contains(&short.abs());
+            (tick, if is_long { format!("{short:e}") } else { short.to_string() })
+        })
+    }
+}

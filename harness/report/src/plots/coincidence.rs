@@ -1,0 +1,124 @@
+//! `coincident-failures`: how often versions fail together, against what independence would give.
+
+use itertools::Itertools;
+use nxlab_stats::LEVEL;
+use nxlab_stats::analysis::Analysis;
+use statrs::distribution::{DiscreteCDF, Poisson};
+
+use super::axis::Axis;
+use super::canvas::{BODY, Canvas, Frame, GREY, RULE, SMALL, WASH};
+use super::{Plot, widest};
+use crate::prose::{counted, digits, label};
+
+const SIDE: f64 = 360.0;
+const AXIS_ROOM: f64 = 66.0;
+const KEY_LINE: f64 = 14.0;
+const MAX_NAMED: usize = 16;
+const BAND_STEPS: u32 = 240;
+/// Past this, the range of chance is thinner than a line.
+const MAX_SPREAD_MEAN: f64 = 1e4;
+const FILLED: usize = 0;
+const HOLLOW: usize = 4;
+
+struct Dot {
+    name: String,
+    expected: f64,
+    observed: f64,
+    is_rejected: bool,
+}
+
+pub fn plot<'a>(study: &'a Analysis<'a>) -> Plot<'a> {
+    let fields = |column: &'a str| study.independence.iter().map(move |(first, _)| study.matrix.label(column, first));
+    let tells_apart =
+        |column: &&'a str| *column != "tier" && (study.independence.len() == 1 || !fields(column).all_equal());
+    let naming = study.within_problem.iter().copied().filter(tells_apart).collect_vec();
+    let dots = study.independence.iter().filter_map(|(first, test)| {
+        let names = naming.iter().map(|column| study.matrix.label(column, first)).filter(|name| !name.is_empty());
+        let (expected, observed) = (test.expected?, test.coincident?);
+        Some(Dot {
+            name: format!("{}: {observed} against {}", label(&names.collect_vec().join(", "), 48), digits(expected, 3)),
+            expected,
+            observed: observed as f64,
+            is_rejected: test.is_rejected()?,
+        })
+    });
+    let dots = dots.collect_vec();
+    let caption = format!(
+        "Inputs on which two or more live versions fail. Of {}, {} can be tested: a test needs two \
+         faulty versions, and room for chance. Rejection is expected wherever some inputs are harder than others, and \
+         doesn't show copying. The grey range is too wide where most inputs fail, so a dot inside it may still be \
+         rejected. The values are in independence.csv.",
+        counted(study.independence.len(), "group"),
+        dots.len()
+    );
+    let key_width = widest(dots.iter().take(MAX_NAMED).map(|dot| &dot.name), SMALL).max(200.0) + 44.0;
+    Plot {
+        name: "coincident-failures",
+        title: "Observed and expected coincident failures",
+        caption: vec![caption],
+        body: (AXIS_ROOM + SIDE + key_width, SIDE + 46.0),
+        draw: Box::new(move |canvas, frame| draw(canvas, frame.inset(AXIS_ROOM, 6.0, key_width, 40.0), &dots)),
+    }
+}
+
+fn draw(canvas: &Canvas, panel: Frame, dots: &[Dot]) {
+    let axis = Axis::counts(dots.iter().map(|dot| dot.expected.max(dot.observed)).fold(0.0, f64::max));
+    let inner = panel.inset(10.0, 0.0, 0.0, 10.0);
+    let at = |expected: f64, observed: f64| {
+        (axis.place(expected, (inner.left, inner.right)), axis.place(observed, (inner.bottom, inner.top)))
+    };
+    let means = (1..=BAND_STEPS).map(|step| (axis.most.ln_1p() * f64::from(step) / f64::from(BAND_STEPS)).exp_m1());
+    let edge = |chance: f64| means.clone().map(move |mean| at(mean, poisson_quantile(mean, chance)));
+    canvas.polygon(edge(LEVEL).chain(edge(1.0 - LEVEL).rev()), RULE);
+    for (tick, text) in axis.labelled_ticks() {
+        let (x, y) = at(tick, tick);
+        canvas.line([(x, panel.top), (x, panel.bottom)], WASH);
+        canvas.line([(panel.left, y), (panel.right, y)], WASH);
+        canvas.text((x, panel.bottom + 11.0), &text, SMALL.centred());
+        canvas.text((panel.left - 5.0, y), &text, SMALL.ending());
+    }
+    canvas.line([at(0.0, 0.0), at(axis.most, axis.most)], GREY);
+    canvas.outline(panel, GREY);
+    canvas.text((panel.centre().0, panel.bottom + 32.0), "expected if versions failed independently", BODY.centred());
+    canvas.text((panel.left - AXIS_ROOM + 8.0, panel.centre().1), "observed", BODY.centred().upright());
+    for dot in dots {
+        canvas.marker(at(dot.expected, dot.observed), if dot.is_rejected { FILLED } else { HOLLOW });
+    }
+    if dots.is_empty() {
+        canvas.text((panel.left + 20.0, panel.top + 20.0), "No group can be tested.", BODY);
+    }
+
+    let key = |line: usize| (panel.right + 22.0, panel.top + KEY_LINE * (line as f64 + 0.5));
+    let explain = |line: usize, text: &str| canvas.text((key(line).0 + 14.0, key(line).1), text, SMALL);
+    let (x, y) = key(2);
+    canvas.marker(key(0), FILLED);
+    canvas.marker(key(1), HOLLOW);
+    canvas.fill(Frame { left: x - 6.0, right: x + 6.0, top: y - 4.0, bottom: y + 4.0 }, RULE);
+    explain(0, &format!("independence rejected, p ≤ {LEVEL}"));
+    explain(1, "not rejected");
+    explain(2, &format!("{:.0}% range of chance (Poisson)", 100.0 * (1.0 - 2.0 * LEVEL)));
+    if dots.len() > MAX_NAMED {
+        return;
+    }
+    // Dots that lie together share one label.
+    let mut labels: Vec<((f64, f64), String)> = Vec::new();
+    for (number, dot) in (1..).zip(dots) {
+        canvas.text(key(number + 3), &number.to_string(), SMALL.centred());
+        explain(number + 3, &dot.name);
+        let (x, y) = at(dot.expected, dot.observed);
+        match labels.iter_mut().find(|((near_x, near_y), _)| (near_x - x).abs() < 16.0 && (near_y - y).abs() < 12.0) {
+            Some((_, text)) => text.push_str(&format!(",{number}")),
+            None => labels.push(((x, y), number.to_string())),
+        }
+    }
+    labels.iter().for_each(|((x, y), text)| canvas.text((*x, y - 12.0), text, SMALL.centred()));
+}
+
+/// A binomial count never spreads more than this.
+fn poisson_quantile(mean: f64, chance: f64) -> f64 {
+    let counts = Poisson::new(mean).ok().filter(|_| mean <= MAX_SPREAD_MEAN);
+    counts.map_or(mean, |counts| {
+        let candidates = (0..2 * mean as u64 + 10).collect_vec();
+        candidates.partition_point(|&count| counts.cdf(count) < chance) as f64
+    })
+}

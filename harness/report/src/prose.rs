@@ -1,0 +1,137 @@
+//! Figures and findings as people read them, in the terminal and on plots.
+
+use comfy_table::{CellAlignment, presets};
+use itertools::Itertools;
+use nxlab_core::text::{excerpt, visible};
+use nxlab_stats::analysis::Analysis;
+use nxlab_stats::{Band, Estimate, Hours, NOTHING_TO_KEEP, Payoff, Verdict};
+
+/// Of an input or an answer in the terminal.
+pub const MAX_CHARS: usize = 2000;
+
+/// A share to three significant digits, so that a rare failure never prints as 0, nor a rare escape as 1.
+pub fn rounded(share: f64) -> String {
+    if share > 0.9995 && share < 1.0 { ">0.999".to_owned() } else { digits(share, 3) }
+}
+
+pub fn digits(figure: f64, significant: usize) -> String {
+    let places = significant - 1;
+    match figure.abs() {
+        0.0 | 1.0 => (figure + 0.0).to_string(),
+        ..0.0001 => format!("{figure:.places$e}"),
+        size => format!("{figure:.*}", (places as f64 - size.log10().floor()).max(0.0) as usize),
+    }
+}
+
+/// Two significant digits, rounded outwards, so that it never looks narrower than it is.
+pub fn interval(estimate: Estimate) -> String {
+    let outwards = |end: f64, round: fn(f64) -> f64| {
+        if end == f64::INFINITY {
+            return "∞".to_owned();
+        }
+        let unit = if end == 0.0 { 1.0 } else { 10_f64.powf(end.abs().log10().floor() - 1.0) };
+        digits(round(end / unit) * unit, 2)
+    };
+    let lo = outwards(estimate.lo, |end| (end + 1e-9).floor());
+    let hi = outwards(estimate.hi, |end| (end - 1e-9).ceil());
+    if estimate.lo < 0.0 { format!("{lo} to {hi}") } else { format!("{lo}–{hi}") }
+}
+
+/// Such as "58.3% (40–75%)".
+pub fn percent(Estimate { value, lo, hi }: Estimate) -> String {
+    format!("{} ({}%)", percentage(value), interval(Estimate { value, lo: 100.0 * lo, hi: 100.0 * hi }))
+}
+
+pub fn percentage(share: f64) -> String {
+    if share > 0.9995 && share < 1.0 { "over 99.9%".to_owned() } else { digits(100.0 * share, 3) + "%" }
+}
+
+/// A user's label, safe to print.
+pub fn label(text: &str, most_chars: usize) -> String {
+    if text.is_empty() { "(none)".to_owned() } else { excerpt(text, most_chars) }
+}
+
+/// Such as "1 input" and "10000 inputs".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `input` is the array of arguments.
+pub fn call(function: &str, input: &serde_json::Value) -> String {
+    let arguments = input.as_array().into_iter().flatten().map(visible).join(", ");
+    label(&format!("{function}({arguments})"), MAX_CHARS)
+}
+
+/// A command, unless it is too long to paste or holds what a terminal would obey.
+pub fn printable(command: String) -> String {
+    if command.len() <= MAX_CHARS && !command.contains(char::is_control) {
+        command
+    } else {
+        "--json gives the command.".to_owned()
+    }
+}
+
+/// The first `names` columns are aligned left, and the others right.
+pub fn aligned(names: usize, rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = comfy_table::Table::new();
+    table.load_style(presets::NOTHING);
+    table.add_rows(rows);
+    for column in table.column_iter_mut() {
+        column.set_cell_alignment(if column.index < names { CellAlignment::Left } else { CellAlignment::Right });
+        column.set_padding((2 * u16::from(column.index > 0), 0));
+    }
+    table.trim_fmt()
+}
+
+pub fn assumptions(study: &Analysis) -> String {
+    let constants = &study.choices.constants;
+    format!(
+        "Assumed: a ruling takes {} min, a discard {} min, and an escaped fault costs {} h.",
+        constants.ruling_minutes, constants.discard_minutes, constants.fault_hours
+    )
+}
+
+/// A sentence for each tier and language, or one for all where they say the same.
+pub fn bands(study: &Analysis) -> Vec<String> {
+    let sentences = study.bands.iter().map(|(_, band)| band_sentence(band)).collect_vec();
+    if sentences.iter().all_equal() {
+        return vec![format!("Capability band: {}", sentences[0])];
+    }
+    let labels = |column: &'static str| study.bands.iter().map(move |(first, _)| study.matrix.label(column, first));
+    let has_languages = !labels("language").all_equal();
+    let place = |(tier, language): (&str, &str)| {
+        let tier = (!tier.is_empty()).then(|| format!("tier {}", label(tier, 20)));
+        let place = tier.into_iter().chain(has_languages.then(|| label(language, 20))).join(", ");
+        if place.is_empty() { "no tier".to_owned() } else { place }
+    };
+    let places = labels("tier").zip(labels("language")).map(place);
+    places.zip(sentences).map(|(place, sentence)| format!("Band in {place}: {sentence}")).collect()
+}
+
+/// What every figure in hours is to be read with.
+pub fn caveats(study: &Analysis) -> Vec<String> {
+    hollow_gains(study).into_iter().chain([assumptions(study)]).collect()
+}
+
+/// Catching a fault counts as a gain even where no member is right, which flatters a weak model.
+pub fn hollow_gains(study: &Analysis) -> Option<String> {
+    let costs = study.calibration.iter().map(|(_, cost)| cost);
+    let paying = costs.filter(|cost| cost.payoff(study.choices.constants.fault_hours) == Payoff::Pays).collect_vec();
+    let hollow = paying.iter().filter(|cost| cost.has_nothing_to_keep()).count();
+    (hollow > 0).then(|| format!("In {hollow} of {} cases where the practice pays, {NOTHING_TO_KEEP}.", paying.len()))
+}
+
+fn band_sentence(band: &Band) -> String {
+    let verdict = match band.verdict {
+        Verdict::Band => "shown at the assumed cost",
+        Verdict::NoBand => "none at the assumed cost",
+        Verdict::TooFew => "too few data to tell",
+    };
+    let costs = |Hours { from, to }| match to.is_finite() {
+        true => format!("from {} to {} h", digits(from, 2), digits(to, 2)),
+        false => format!("above {} h", digits(from, 2)),
+    };
+    let shown = band.shown.map(|hours| format!("the intervals show one for fault costs {}", costs(hours)));
+    let estimated = band.estimated.map(|hours| format!("the estimates have one for fault costs {}", costs(hours)));
+    format!("{verdict} ({}).", estimated.into_iter().chain(shown).chain(band.note.map(str::to_owned)).join("; "))
+}

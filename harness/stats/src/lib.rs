@@ -1,0 +1,77 @@
+//! Statistics: pure functions of a matrix, with no I/O. `None` is undefined. docs/metrics.md defines the figures.
+
+pub mod analysis;
+mod answers;
+mod band;
+mod checked;
+mod cohort;
+mod constants;
+mod cost;
+mod counting;
+mod escapes;
+mod figures;
+mod fixed_unit;
+mod independence;
+mod interval;
+mod joint;
+mod left_out;
+mod makeup;
+mod matrix;
+mod mixed;
+mod origins;
+mod practice;
+mod practices;
+mod regression;
+mod stand_in;
+#[cfg(test)]
+mod tests;
+mod validation;
+mod votes;
+mod voting;
+
+pub use band::{Band, Hours, Verdict};
+pub use checked::Checked;
+pub use cohort::Group;
+pub use constants::{Choices, Constants};
+pub use cost::{Cost, NOTHING_TO_KEEP, Payoff};
+pub use escapes::{Escapes, Gated};
+pub use figures::{Figures, pass_at};
+pub use fixed_unit::FixedUnit;
+pub use independence::Independence;
+pub use interval::Estimate;
+pub use makeup::Makeup;
+pub use matrix::{KNOWN_COLUMNS, Limitation, Matrix, Miss, Version};
+pub use mixed::Loss;
+pub use origins::MixedUnits;
+pub use practice::{Practice, Use};
+pub use practices::Practised;
+pub use regression::{Change, Stratum};
+pub use stand_in::{Finding, StandIn};
+pub use validation::{Benefit, Prediction, Split, Validation};
+pub use voting::Voting;
+
+/// The chance of a false alarm that a test allows.
+pub const LEVEL: f64 = 0.05;
+const NO_OUTPUTS: &str = "wrong outputs were not recorded, so agreement is unknown";
+const NO_REFERENCE: &str = "there is no reference, so who is wrong is unknown";
+
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
+    (count > 0).then(|| sum / f64::from(count))
+}
+
+/// The sum of squared deviations from the mean.
+fn scatter(values: &[f64]) -> f64 {
+    let centre = mean(values.iter().copied()).unwrap_or_default();
+    values.iter().map(|value| (value - centre).powi(2)).sum()
+}
+
+/// The same draws for the same seed and purpose, on any machine.
+pub fn generator(seed: u64, purpose: &dyn std::fmt::Display) -> rand::rngs::ChaCha8Rng {
+    rand::SeedableRng::from_seed(nxlab_core::files::seed_from(&[&seed, purpose]))
+}
+
+/// The notes that apply.
+fn applying<const N: usize>(notes: [Option<String>; N]) -> Vec<String> {
+    notes.into_iter().flatten().collect()
+}
