@@ -29,6 +29,10 @@ mod validation;
 mod votes;
 mod voting;
 
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use sha2::{Digest, Sha256};
+
 pub use band::{Band, Hours, Verdict};
 pub use checked::Checked;
 pub use cohort::Group;
@@ -67,8 +71,9 @@ fn scatter(values: &[f64]) -> f64 {
 }
 
 /// The same draws for the same seed and purpose, on any machine.
-pub fn generator(seed: u64, purpose: &dyn std::fmt::Display) -> rand::rngs::ChaCha8Rng {
-    rand::SeedableRng::from_seed(nxlab_core::files::seed_from(&[&seed, purpose]))
+pub fn generator(seed: u64, purpose: &dyn std::fmt::Display) -> ChaCha8Rng {
+    let digest = Sha256::digest(format!("{seed}\0{purpose}\0"));
+    ChaCha8Rng::from_seed(digest.into())
 }
 
 /// The notes that apply.
