@@ -15,7 +15,7 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(Sha256::digest(bytes))
 }
 
-/// A seed that depends on every part, and on where each ends.
+/// Makes a seed that depends on every part, and on where each ends.
 pub fn seed_from(parts: &[&dyn std::fmt::Display]) -> [u8; 32] {
     let text: String = parts.iter().map(|part| format!("{part}\0")).collect();
     Sha256::digest(text).into()
@@ -37,15 +37,21 @@ pub fn write_whole(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 
 /// The new file is written beside the old under a fixed name, so the same command clears what a kill has left.
 pub fn write_whole_with(path: &Path, fill: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
-    let name = sha256(path.file_name().unwrap_or_default().as_encoded_bytes());
-    let partial = path.with_file_name(format!("{PARTIAL_PREFIX}{}", &name[..12]));
+    let name_hash = sha256(path.file_name().unwrap_or_default().as_encoded_bytes());
+    let partial = path.with_file_name(format!("{PARTIAL_PREFIX}{}", &name_hash[..12]));
     let mut file = open_locked(&partial, |file| file.lock().on_file("lock", path), path)?;
     let write = || {
         file.set_len(0).on_file("write", path)?;
         fill(&mut file)?;
-        file.sync_data().and_then(|()| fs::rename(&partial, path)).on_file("write", path)
+        file.sync_data().on_file("write", path)?;
+        fs::rename(&partial, path).on_file("write", path)
     };
-    write().inspect_err(|_| drop(fs::remove_file(&partial)))
+    let written = write();
+    if written.is_err() {
+        // The first failure is the one to report.
+        let _ = fs::remove_file(&partial);
+    }
+    written
 }
 
 /// Opens a file for appending, as its only writer until the handle is dropped.
@@ -74,11 +80,18 @@ pub fn is_partial(path: &Path) -> bool {
     path.is_file() && (name.starts_with(PARTIAL_PREFIX) || name.strip_prefix(".tmp").is_some_and(is_random))
 }
 
-/// From a folder of results and its plots. No other nxlab may be writing there.
+/// Removes what a kill left in a folder of results and in its plots. No other nxlab may be writing there.
 pub fn remove_partial_files(folder: &Path) -> Result<()> {
-    let entries = [folder.read_dir(), folder.join("plots").read_dir()].into_iter().flatten().flatten().flatten();
-    let mut partial = entries.map(|entry| entry.path()).filter(|path| is_partial(path));
-    partial.try_for_each(|path| fs::remove_file(&path).on_file("remove", &path))
+    for folder in [folder, &folder.join("plots")] {
+        let Ok(entries) = folder.read_dir() else { continue };
+        for entry in entries.flatten() {
+            let path = entry.path();
+            if is_partial(&path) {
+                fs::remove_file(&path).on_file("remove", &path)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 pub fn open_for_appending(path: &Path) -> Result<File> {
@@ -88,7 +101,8 @@ pub fn open_for_appending(path: &Path) -> Result<File> {
 
 /// Holds the file or folder at `path` until the returned handle is dropped or the process dies.
 pub fn lock(handle: File, path: &Path) -> Result<File> {
-    try_lock(&handle, path).map(|()| handle)
+    try_lock(&handle, path)?;
+    Ok(handle)
 }
 
 fn try_lock(handle: &File, path: &Path) -> Result<()> {
@@ -100,13 +114,15 @@ fn try_lock(handle: &File, path: &Path) -> Result<()> {
     }
 }
 
-/// Where toolchains and builds are kept.
+/// Returns the folder where toolchains and builds are kept, and creates it if need be.
 pub fn cache_folder() -> Result<PathBuf> {
-    let folder = std::env::var_os("NXLAB_CACHE")
-        .filter(|path| !path.is_empty())
-        .map(PathBuf::from)
-        .or_else(|| Some(dirs::cache_dir()?.join("nxlab")))
-        .ok_or_else(|| Error::lab("there is no cache folder", "set NXLAB_CACHE to one"))?;
+    let folder = match std::env::var_os("NXLAB_CACHE") {
+        Some(path) if !path.is_empty() => PathBuf::from(path),
+        _ => match dirs::cache_dir() {
+            Some(caches) => caches.join("nxlab"),
+            None => return Err(Error::lab("there is no cache folder", "set NXLAB_CACHE to one")),
+        },
+    };
     create_folder(&folder)?;
     folder.canonicalize().on_file("open", &folder)
 }

@@ -3,22 +3,27 @@
 use std::path::Path;
 use std::process::Command;
 
-/// A repository's own settings could name programs for git to run.
+/// These arguments start a `git log`. Without them, a repository's settings could name programs for git to run.
 pub const LOG: [&str; 4] = ["log", "--no-show-signature", "--no-ext-diff", "--no-textconv"];
 
-/// The error says why there is no answer.
+/// Runs git in `folder`, and returns what it prints. The error says why there is no answer.
 pub fn ask<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str>) -> Result<Vec<u8>, &'static str> {
     let mut command = Command::new("git");
-    // Set by a commit hook, they would point at another repository.
+    // A commit hook sets these, and they would point at another repository.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-    command.env("GIT_NO_LAZY_FETCH", "1").arg("--no-optional-locks").arg("-C").arg(folder).args(arguments);
+    command.env("GIT_NO_LAZY_FETCH", "1");
+    command.arg("--no-optional-locks").arg("-C").arg(folder).args(arguments);
     let output = command.output().map_err(|_| "git is not installed")?;
-    output.status.success().then_some(output.stdout).ok_or("git can't read a history here")
+    if !output.status.success() {
+        return Err("git can't read a history here");
+    }
+    Ok(output.stdout)
 }
 
-/// Trimmed. `None` outside git.
+/// Returns what git prints, trimmed, or `None` outside a repository.
 pub fn text<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    ask(folder, arguments).ok().map(|output| String::from_utf8_lossy(&output).trim().to_owned())
+    let output = ask(folder, arguments).ok()?;
+    Some(String::from_utf8_lossy(&output).trim().to_owned())
 }
 
 pub fn head(folder: &Path) -> Option<String> {

@@ -25,17 +25,20 @@ impl BuiltIns {
     }
 }
 
+/// A folder of targets, generators and experiments, with a record of what was read from it.
 pub struct Lab {
     pub root: PathBuf,
-    /// The hash of every file read so far, by its path in the lab.
+    /// This holds the hash of every file read so far, by its path in the lab.
     pub hashes: BTreeMap<String, String>,
-    /// An earlier run's hashes, where corpora are to be read as they were then.
+    /// If this holds an earlier run's hashes, corpora are read as they were then.
     pub pins: Option<BTreeMap<String, String>>,
 }
 
+/// Where a file is read from.
+///
 /// A target is taken whole from one place, so that a lab's spec never meets a built-in reference.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Source {
+pub enum FileSource {
     Lab,
     BuiltIn,
 }
@@ -45,38 +48,44 @@ impl Lab {
         Self { root, hashes: BTreeMap::new(), pins: None }
     }
 
-    /// The lab is two folders up. Its path is kept relative where the user's was, so that messages stay short.
+    /// Opens the lab that is two folders up. Its path stays relative if the user's was, so that messages stay short.
     pub fn around(folder: &Path) -> Result<Self> {
         let absolute = folder.canonicalize().on_file("open", folder)?;
         let root = absolute.ancestors().nth(2).unwrap_or(Path::new("/"));
-        let here = std::env::current_dir().ok().filter(|_| folder.is_relative());
-        Ok(Self::new(here.and_then(|here| pathdiff::diff_paths(root, here)).unwrap_or_else(|| root.to_owned())))
+        if folder.is_relative()
+            && let Ok(current) = std::env::current_dir()
+            && let Some(relative) = pathdiff::diff_paths(root, current)
+        {
+            return Ok(Self::new(relative));
+        }
+        Ok(Self::new(root.to_owned()))
     }
 
-    /// For a target that is built in or stands in no lab's `targets/`, it is the current folder.
+    /// Opens a target's lab. That is the current folder if the target is built in or stands in no lab's `targets/`.
     pub fn of_target(path: &Path) -> Result<Self> {
         let folder = folder_of(path);
-        let is_in_a_lab =
-            |absolute: PathBuf| absolute.parent().is_some_and(|it| it.ends_with("targets") || it.ends_with("contests"));
-        if folder.canonicalize().is_ok_and(is_in_a_lab) { Self::around(&folder) } else { Ok(Self::new(PathBuf::new())) }
+        if let Ok(absolute) = folder.canonicalize()
+            && let Some(parent) = absolute.parent()
+            && (parent.ends_with("targets") || parent.ends_with("contests"))
+        {
+            return Self::around(&folder);
+        }
+        Ok(Self::new(PathBuf::new()))
     }
 
-    /// Where `path`, relative to the lab, is to be read from.
-    pub fn source_of(&self, path: &str) -> Option<Source> {
+    /// Says where `path`, which is relative to the lab, is to be read from.
+    pub fn source_of(&self, path: &str) -> Option<FileSource> {
         if self.root.join(path).exists() {
-            return Some(Source::Lab);
+            return Some(FileSource::Lab);
         }
         let (folder, rest) = built_in(path)?;
-        folder.contains(rest).then_some(Source::BuiltIn)
+        if folder.contains(rest) { Some(FileSource::BuiltIn) } else { None }
     }
 
-    pub fn read(&mut self, source: Source, path: &str) -> Result<Option<Text>> {
+    pub fn read(&mut self, source: FileSource, path: &str) -> Result<Option<Text>> {
         let text = match source {
-            Source::Lab => Text::read(&self.root.join(path))?,
-            Source::BuiltIn => built_in(path)
-                .and_then(|(folder, rest)| folder.get_file(rest))
-                .map(|file| Text::new(format!("built-in {path}"), file.contents()))
-                .transpose()?,
+            FileSource::Lab => Text::read(&self.root.join(path))?,
+            FileSource::BuiltIn => read_built_in(path)?,
         };
         if let Some(text) = &text {
             self.note(path, text);
@@ -84,8 +93,12 @@ impl Lab {
         Ok(text)
     }
 
+    /// Reads a file of the lab, or else the built-in one, and records its hash.
     pub fn find(&mut self, path: &str) -> Result<Option<Text>> {
-        self.source_of(path).map_or(Ok(None), |source| self.read(source, path))
+        match self.source_of(path) {
+            Some(source) => self.read(source, path),
+            None => Ok(None),
+        }
     }
 
     /// Adds a file that was read some other way to `hashes`.
@@ -93,26 +106,48 @@ impl Lab {
         self.hashes.insert(path.to_owned(), sha256(&text.content));
     }
 
-    /// The error for a name that has no `folder/<name><suffix>`.
+    /// Makes the error for a name that has no `folder/<name><suffix>`.
     pub fn unknown(&self, place: &str, folder: &str, name: &str, suffix: &str) -> Error {
-        let on_disk = self.root.join(folder).read_dir().into_iter().flatten().flatten();
-        let embedded =
-            built_in(folder).and_then(|(top, rest)| if rest.is_empty() { Some(top) } else { top.get_dir(rest) });
-        let embedded = embedded.into_iter().flat_map(Dir::entries);
-        let known: BTreeSet<String> = on_disk
-            .map(|entry| entry.path())
-            .chain(embedded.map(|entry| entry.path().to_owned()))
-            .filter_map(|path| Some(path.file_name()?.to_str()?.strip_suffix(suffix)?.to_owned()))
-            .collect();
+        let known = self.known_names(folder, suffix);
         let advice = match nearest(name, &known) {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => format!("create it, or use one of: {}", Vec::from_iter(known).join(", ")),
         };
-        let path = self.root.join(Path::new(folder)).join(format!("{name}{suffix}"));
+        let path = self.root.join(folder).join(format!("{name}{suffix}"));
         Error::input(place, format!("`{name}` is neither at {} nor built in", path.display()), advice)
+    }
+
+    /// Lists each name that has a `folder/<name><suffix>`, in the lab or built in.
+    fn known_names(&self, folder: &str, suffix: &str) -> BTreeSet<String> {
+        let mut paths = Vec::new();
+        if let Ok(entries) = self.root.join(folder).read_dir() {
+            paths.extend(entries.flatten().map(|entry| entry.path()));
+        }
+        if let Some(embedded) = built_in_folder(folder) {
+            paths.extend(embedded.entries().iter().map(|entry| entry.path().to_owned()));
+        }
+        paths.iter().filter_map(|path| name_before(suffix, path)).collect()
     }
 }
 
+fn name_before(suffix: &str, path: &Path) -> Option<String> {
+    let file_name = path.file_name()?.to_str()?;
+    file_name.strip_suffix(suffix).map(str::to_owned)
+}
+
+fn read_built_in(path: &str) -> Result<Option<Text>> {
+    let Some(file) = built_in(path).and_then(|(folder, rest)| folder.get_file(rest)) else {
+        return Ok(None);
+    };
+    Text::new(format!("built-in {path}"), file.contents()).map(Some)
+}
+
+fn built_in_folder(path: &str) -> Option<&'static Dir<'static>> {
+    let (top, rest) = built_in(path)?;
+    if rest.is_empty() { Some(top) } else { top.get_dir(rest) }
+}
+
+/// Splits a path into the embedded folder that it starts with, and the rest.
 fn built_in(path: &str) -> Option<(&'static Dir<'static>, &str)> {
     let built_ins = BUILT_INS.get()?;
     match path.split_once('/').unwrap_or((path, "")) {

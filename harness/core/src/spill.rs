@@ -12,12 +12,12 @@ use crate::error::{Doing, Result};
 #[derive(Debug)]
 pub struct SpillFile {
     file: File,
-    /// For messages.
+    /// Messages name the file by this path.
     path: PathBuf,
     end: AtomicU64,
 }
 
-/// Where a part lies.
+/// The position and checksum of one part of a [`SpillFile`].
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Extent {
     start: u64,
@@ -28,13 +28,14 @@ pub struct Extent {
 impl SpillFile {
     /// It leaves nothing behind in `folder`, however the lab ends.
     pub fn temporary(folder: &Path) -> Result<Self> {
-        Self::of(tempfile::tempfile_in(folder).on_file("write in", folder)?, folder)
+        let file = tempfile::tempfile_in(folder).on_file("write in", folder)?;
+        Self::of(file, folder)
     }
 
     /// New parts go after all that the file holds.
     pub fn of(file: File, path: &Path) -> Result<Self> {
-        let end = file.metadata().on_file("open", path)?.len().into();
-        Ok(Self { file, path: path.to_owned(), end })
+        let length = file.metadata().on_file("open", path)?.len();
+        Ok(Self { file, path: path.to_owned(), end: AtomicU64::new(length) })
     }
 
     pub fn append(&self, part: &[u8]) -> Result<Extent> {
@@ -46,8 +47,13 @@ impl SpillFile {
 
     /// Fails unless the part is as it was written.
     pub fn read(&self, extent: &Extent) -> Result<Vec<u8>> {
-        let mut part = vec![0; extent.length.min(self.end.load(Relaxed)) as usize];
+        // A damaged extent may claim any length.
+        let length = extent.length.min(self.end.load(Relaxed));
+        let mut part = vec![0; length as usize];
         self.file.read_exact_at(&mut part, extent.start).on_file("read", &self.path)?;
-        (crc32fast::hash(&part) == extent.crc32).then_some(part).ok_or("it is damaged").on_file("read", &self.path)
+        if crc32fast::hash(&part) != extent.crc32 {
+            return Err("it is damaged").on_file("read", &self.path);
+        }
+        Ok(part)
     }
 }

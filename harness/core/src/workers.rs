@@ -10,19 +10,20 @@ use crate::error::{Doing, Result};
 
 /// Wasm runs on these threads' own stacks, and may take a quarter of this.
 const STACK_BYTES: usize = 32 << 20;
-/// For each thread. With fewer, threads would often wait for the slowest item.
+/// [`in_order`] takes this many items for each thread. With fewer, threads would often wait for the slowest item.
 const ITEMS_AT_ONCE: usize = 32;
 
-/// The addresses that the lab needs for itself, and for each thread with its stack and its Wasm instance.
+/// The lab needs this much address space for itself.
 const BASE_ADDRESS_BYTES: u64 = 600 << 20;
+/// Each thread needs this much more, with its stack and its Wasm instance.
 const THREAD_ADDRESS_BYTES: u64 = 400 << 20;
 
-/// As `ulimit -v` sets it, and some clusters do for each job.
+/// Returns the limit that `ulimit -v` sets, as some clusters do for each job.
 pub fn address_space_limit() -> Option<u64> {
     getrlimit(Resource::As).current
 }
 
-/// To be called before any thread starts.
+/// Call this before any thread starts.
 pub fn fit_into_the_address_space() {
     // glibc would reserve 64 MiB of addresses for each thread.
     #[cfg(target_env = "gnu")]
@@ -32,7 +33,8 @@ pub fn fit_into_the_address_space() {
     }
 }
 
-/// As many as were asked for, or one for each core, but no more than the address space holds. 0 leaves it to rayon.
+/// Returns as many threads as were asked for, or one for each core, but no more than the address space holds.
+/// 0 leaves the choice to rayon.
 fn thread_count(jobs: Option<NonZeroUsize>) -> usize {
     let Some(limit) = address_space_limit() else {
         return jobs.map_or(0, usize::from);
@@ -42,6 +44,7 @@ fn thread_count(jobs: Option<NonZeroUsize>) -> usize {
     wanted.min(fitting as usize).max(1)
 }
 
+/// Runs `work` in a pool of `jobs` threads, whose stacks are large enough for Wasm.
 pub fn on_workers<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     // glibc would give each batch's buffers back to the kernel, and fault them in again for the next.
     #[cfg(target_env = "gnu")]
@@ -49,8 +52,9 @@ pub fn on_workers<T: Send>(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Re
         // SAFETY: it takes only numbers.
         unsafe { libc::mallopt(option, 16 << 20) };
     }
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(thread_count(jobs)).stack_size(STACK_BYTES);
-    threads.build().doing("start the worker threads")?.install(work)
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(thread_count(jobs)).stack_size(STACK_BYTES);
+    let pool = builder.build().doing("start the worker threads")?;
+    pool.install(work)
 }
 
 /// Works on the items in parallel, and holds only so many results. They are taken in order, so an error is the first
@@ -60,9 +64,12 @@ pub fn in_order<I: Send, T: Send>(
     work: impl Fn(I) -> Result<T> + Sync,
     mut take: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
-    for window in &items.into_iter().chunks(ITEMS_AT_ONCE * rayon::current_num_threads()) {
+    let window_size = ITEMS_AT_ONCE * rayon::current_num_threads();
+    for window in &items.into_iter().chunks(window_size) {
         let results: Vec<_> = window.collect_vec().into_par_iter().with_max_len(1).map(&work).collect();
-        results.into_iter().try_for_each(|result| take(result?))?;
+        for result in results {
+            take(result?)?;
+        }
     }
     Ok(())
 }

@@ -50,31 +50,34 @@ pub struct Criterion {
     pub how: String,
 }
 
+/// A line of the log, with what follows from its place among the others.
 pub struct Entry {
     pub place: String,
     pub id: String,
     pub line: Line,
     /// Its content no longer gives the ID that it states.
     pub is_edited: bool,
-    /// The position of the later entry that retires it.
+    /// This is the position of the later entry that retires it.
     pub released_by: Option<usize>,
 }
 
+/// Reads a `null` as `Some(Null)`, to tell it from a key that is absent.
 fn present<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Json>, D::Error> {
     Json::deserialize(field).map(Some)
 }
 
 impl Line {
-    /// With its format and ID, ready to be appended.
+    /// Adds the format and the ID, so that the line can be appended.
     pub fn stamped(self) -> Self {
         let line = Self { format: Some(FORMAT), ..self };
         Self { id: Some(line.digest()), ..line }
     }
 
-    /// Blind to spacing and to the order of keys.
+    /// Hashes the content, whatever its spacing and the order of its keys.
     fn digest(&self) -> String {
         let content = (&self.input, self.expect.as_slice(), &self.release, &self.why, &self.failed_on, &self.at);
-        let mut digest = sha256(serde_json::to_vec(&content).expect("JSON can be written as JSON"));
+        let json = serde_json::to_vec(&content).expect("JSON can be written as JSON");
+        let mut digest = sha256(json);
         digest.truncate(ID_CHARS);
         digest
     }
@@ -82,15 +85,15 @@ impl Line {
 
 impl Entry {
     pub fn parse(place: String, text: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Stamp {
-            format: u32,
-        }
         let line = json_line::<Line>(&place, text, MANUAL);
-        let format = line
-            .as_ref()
-            .map_or_else(|_| serde_json::from_str(text).ok().map(|Stamp { format }| format), |it| it.format);
-        if let Some(format) = format.filter(|&format| format > FORMAT) {
+        // A line of a newer format may not parse, and then its format is the fault to report.
+        let format = match &line {
+            Ok(line) => line.format,
+            Err(_) => stated_format(text),
+        };
+        if let Some(format) = format
+            && format > FORMAT
+        {
             let fault = format!("the line has format {format}, and this nxlab reads up to {FORMAT}");
             return Err(Error::input(place, fault, "use a newer nxlab"));
         }
@@ -104,41 +107,74 @@ impl Entry {
         }
         let digest = line.digest();
         let is_edited = line.id.as_ref().is_some_and(|id| *id != digest);
-        Ok(Self { place, id: line.id.clone().unwrap_or(digest), line, is_edited, released_by: None })
+        let id = line.id.clone().unwrap_or(digest);
+        Ok(Self { place, id, line, is_edited, released_by: None })
     }
 
-    /// Its input, if it is a check that is still in force.
+    /// Returns the input, if this is a check that is still in force.
     pub fn standing_input(&self) -> Option<&Json> {
-        self.line.input.as_ref().filter(|_| self.released_by.is_none())
+        if self.released_by.is_some() {
+            return None;
+        }
+        self.line.input.as_ref()
     }
 }
 
+/// Reads only the `format` of a line.
+fn stated_format(text: &str) -> Option<u32> {
+    #[derive(Deserialize)]
+    struct FormatOnly {
+        format: u32,
+    }
+    let line: FormatOnly = serde_json::from_str(text).ok()?;
+    Some(line.format)
+}
+
+/// Parses a whole log, and links each check to the next release of it. Without a file, the log is empty.
 pub fn entries(text: Option<&Text>) -> Result<Vec<Entry>> {
-    let lines = text.into_iter().flat_map(Text::filled_lines);
-    let mut entries: Vec<Entry> = lines.map(|(place, line)| Entry::parse(place, line)).collect::<Result<_>>()?;
+    let Some(text) = text else {
+        return Ok(Vec::new());
+    };
+    let mut entries = Vec::new();
+    for (place, line) in text.filled_lines() {
+        entries.push(Entry::parse(place, line)?);
+    }
     let mut later_releases = HashMap::new();
     for (position, entry) in entries.iter_mut().enumerate().rev() {
         entry.released_by = later_releases.get(&entry.id).copied();
-        later_releases.extend(entry.line.release.clone().map(|id| (id, position)));
+        if let Some(released_id) = &entry.line.release {
+            later_releases.insert(released_id.clone(), position);
+        }
     }
     Ok(entries)
 }
 
-/// The log as it was when its hash was `pin`. All of it, if no beginning of it has that hash.
+/// Cuts the log back to what it was when its hash was `pin`. It stays whole if no beginning of it has that hash.
 pub fn as_of(mut text: Text, pin: &str) -> Text {
-    let (mut hasher, mut length) = (Sha256::new(), 0);
-    // The last line of the time may have lacked its end.
-    let pieces = text
-        .content
-        .split_inclusive('\n')
-        .flat_map(|line| <[&str; 2]>::from(line.split_at(line.trim_end_matches('\n').len())));
-    for piece in [""].into_iter().chain(pieces) {
-        hasher.update(piece);
-        length += piece.len();
-        if hex::encode(hasher.clone().finalize()) == pin {
-            break;
+    if let Some(length) = pinned_length(&text.content, pin) {
+        text.content.truncate(length);
+    }
+    text
+}
+
+/// Returns the length of the shortest run of first lines whose hash is `pin`.
+fn pinned_length(content: &str, pin: &str) -> Option<usize> {
+    let is_pinned = |hasher: &Sha256| hex::encode(hasher.clone().finalize()) == pin;
+    let mut hasher = Sha256::new();
+    let mut length = 0;
+    if is_pinned(&hasher) {
+        return Some(length);
+    }
+    for line in content.split_inclusive('\n') {
+        // The last line of the time may have lacked its newline, so the hash is tried before that too.
+        let (body, newline) = line.split_at(line.trim_end_matches('\n').len());
+        for piece in [body, newline] {
+            hasher.update(piece);
+            length += piece.len();
+            if is_pinned(&hasher) {
+                return Some(length);
+            }
         }
     }
-    text.content.truncate(length);
-    text
+    None
 }

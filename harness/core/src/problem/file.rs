@@ -3,20 +3,21 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::domain::{Bounds, Number};
+use super::bounds::{Bounds, RangeEnd};
 use super::{Domain, MANUAL, MAX_ARGUMENTS, Signature};
 use crate::error::{Error, Result};
 use crate::text::Text;
 use crate::value::{Equality, Type};
 
+const MAX_TIER: u8 = 3;
 const TYPES: &str = "the types are bool, int, float, string, list<T>, option<T>, tuple<A, B, …> and map<T>";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct ProblemFile {
+pub(super) struct ProblemFile {
     #[serde(rename = "title")]
     _title: Option<String>,
-    pub tier: Option<Spanned<u8>>,
+    tier: Option<Spanned<u8>>,
     function: Spanned<String>,
     returns: Spanned<String>,
     #[serde(default)]
@@ -31,67 +32,62 @@ pub struct ProblemFile {
 struct ArgumentTable {
     name: Spanned<String>,
     r#type: Spanned<String>,
-    range: Option<Vec<Number>>,
+    range: Option<Vec<RangeEnd>>,
     pattern: Option<String>,
     len: Option<Vec<usize>>,
     item: Option<Box<Bounds>>,
     fields: Option<Vec<Bounds>>,
 }
 
-pub fn signature_and_domain(text: &Text, file: &ProblemFile) -> Result<(Signature, Domain)> {
-    let parse_type = |spelt: &Spanned<String>| {
-        spelt.get_ref().parse::<Type>().map_err(|fault| Error::input(text.place(spelt.span()), fault, TYPES))
-    };
-    if !(1..=MAX_ARGUMENTS).contains(&file.args.len()) {
-        return Err(Error::input(
-            &text.origin,
-            format!("the function has {} arguments", file.args.len()),
-            format!("give 1 to {MAX_ARGUMENTS} [[args]] tables"),
-        ));
-    }
-    let mut arguments: Vec<(String, Type)> = Vec::new();
-    let mut domains = Vec::new();
-    for table in &file.args {
-        let (name, of) = (identifier(text, &table.name)?, parse_type(&table.r#type)?);
-        let place = text.place(table.name.span());
-        if arguments.iter().any(|(earlier, _)| *earlier == name) {
-            return Err(Error::input(place, format!("two arguments are called `{name}`"), "rename one"));
+/// Each method takes the `text` that the file was parsed from, so that its errors can name a line.
+impl ProblemFile {
+    pub fn signature_and_domain(&self, text: &Text) -> Result<(Signature, Domain)> {
+        if !(1..=MAX_ARGUMENTS).contains(&self.args.len()) {
+            return Err(Error::input(
+                &text.origin,
+                format!("the function has {} arguments", self.args.len()),
+                format!("give 1 to {MAX_ARGUMENTS} [[args]] tables"),
+            ));
         }
-        let bounds = Bounds {
-            range: table.range.clone(),
-            pattern: table.pattern.clone(),
-            len: table.len.clone(),
-            item: table.item.clone(),
-            fields: table.fields.clone(),
-        };
-        domains.push(Domain::new(&of, &bounds).map_err(|fault| {
-            Error::input(
-                place,
-                format!("argument `{name}`: {fault}"),
-                format!("correct its bounds; {MANUAL} describes them"),
-            )
-        })?);
-        arguments.push((name, of));
+        let mut arguments: Vec<(String, Type)> = Vec::new();
+        let mut domains = Vec::new();
+        for table in &self.args {
+            let name = parse_identifier(text, &table.name)?;
+            let of = parse_type(text, &table.r#type)?;
+            let place = text.place(table.name.span());
+            if arguments.iter().any(|(earlier, _)| *earlier == name) {
+                return Err(Error::input(place, format!("two arguments are called `{name}`"), "rename one"));
+            }
+            let domain = Domain::new(&of, &table.bounds()).map_err(|fault| {
+                let advice = format!("correct its bounds; {MANUAL} describes them");
+                Error::input(place, format!("argument `{name}`: {fault}"), advice)
+            })?;
+            domains.push(domain);
+            arguments.push((name, of));
+        }
+        let function = parse_identifier(text, &self.function)?;
+        let returns = parse_type(text, &self.returns)?;
+        Ok((Signature { function, arguments, returns }, Domain::Tuple(domains)))
     }
-    let signature =
-        Signature { function: identifier(text, &file.function)?, arguments, returns: parse_type(&file.returns)? };
-    Ok((signature, Domain::Tuple(domains)))
-}
 
-fn identifier(text: &Text, spelt: &Spanned<String>) -> Result<String> {
-    let name = spelt.get_ref();
-    if Signature::is_an_identifier(name) {
-        return Ok(name.clone());
+    pub fn tier(&self, text: &Text) -> Result<Option<u8>> {
+        let Some(tier) = &self.tier else { return Ok(None) };
+        if *tier.get_ref() > MAX_TIER {
+            return Err(Error::input(
+                text.place(tier.span()),
+                format!("there is no tier {tier}"),
+                "use 0 (trivial) to 3 (dense with edge cases)",
+            ));
+        }
+        Ok(Some(*tier.get_ref()))
     }
-    Err(Error::input(
-        text.place(spelt.span()),
-        format!("{name:?} is not an identifier"),
-        "use ASCII letters, digits and _, starting with a letter",
-    ))
-}
 
-pub fn equality(text: &Text, file: &ProblemFile, returns: &Type) -> Result<Equality> {
-    if let Some(tolerance) = &file.tolerance {
+    pub fn equality(&self, text: &Text, returns: &Type) -> Result<Equality> {
+        Ok(Equality { tolerance: self.tolerance(text, returns)?, unordered: self.unordered(text, returns)? })
+    }
+
+    fn tolerance(&self, text: &Text, returns: &Type) -> Result<Option<f64>> {
+        let Some(tolerance) = &self.tolerance else { return Ok(None) };
         let place = text.place(tolerance.span());
         if !returns.holds(&|inner| *inner == Type::Float) {
             return Err(Error::input(
@@ -107,17 +103,47 @@ pub fn equality(text: &Text, file: &ProblemFile, returns: &Type) -> Result<Equal
                 "use a small number, such as 1e-9",
             ));
         }
+        Ok(Some(*tolerance.get_ref()))
     }
-    let unordered = file.unordered.as_ref().filter(|flag| *flag.get_ref());
-    if let Some(flag) = unordered.filter(|_| !matches!(returns.without_option(), Type::List(_))) {
+
+    fn unordered(&self, text: &Text, returns: &Type) -> Result<bool> {
+        let Some(flag) = &self.unordered else { return Ok(false) };
+        let is_unordered = *flag.get_ref();
+        if is_unordered && !matches!(returns.without_option(), Type::List(_)) {
+            return Err(Error::input(
+                text.place(flag.span()),
+                format!("`unordered` is for lists, and the function returns {returns}"),
+                "remove it",
+            ));
+        }
+        Ok(is_unordered)
+    }
+}
+
+impl ArgumentTable {
+    fn bounds(&self) -> Bounds {
+        Bounds {
+            range: self.range.clone(),
+            pattern: self.pattern.clone(),
+            len: self.len.clone(),
+            item: self.item.clone(),
+            fields: self.fields.clone(),
+        }
+    }
+}
+
+fn parse_type(text: &Text, written: &Spanned<String>) -> Result<Type> {
+    written.get_ref().parse().map_err(|fault: String| Error::input(text.place(written.span()), fault, TYPES))
+}
+
+fn parse_identifier(text: &Text, written: &Spanned<String>) -> Result<String> {
+    let name = written.get_ref();
+    if !Signature::is_an_identifier(name) {
         return Err(Error::input(
-            text.place(flag.span()),
-            format!("`unordered` is for lists, and the function returns {returns}"),
-            "remove it",
+            text.place(written.span()),
+            format!("{name:?} is not an identifier"),
+            "use ASCII letters, digits and _, starting with a letter",
         ));
     }
-    Ok(Equality {
-        tolerance: file.tolerance.as_ref().map(|tolerance| *tolerance.get_ref()),
-        unordered: unordered.is_some(),
-    })
+    Ok(name.clone())
 }

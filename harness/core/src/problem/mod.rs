@@ -1,23 +1,22 @@
-//! Loads a target: one function to implement, with its spec, typed arguments and reference.
+//! A target: one function to implement, with its spec, typed arguments and reference.
 
+mod bounds;
 pub mod corpus;
 mod domain;
 mod file;
+mod load;
 mod pattern;
 mod signature;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value as Json;
 
 pub use domain::{DEFAULT_FLOATS, DEFAULT_LENGTHS, Domain, Lengths};
-use file::{ProblemFile, equality, signature_and_domain};
 pub use pattern::Pattern;
 pub use signature::Signature;
 
-use crate::error::{Doing, Error, Result};
-use crate::files::folder_of;
-use crate::lab::{self, Lab, check_name};
+use crate::error::{Error, Result};
 use crate::text::Text;
 use crate::value::{Equality, Value};
 
@@ -26,22 +25,22 @@ pub const MAX_ARGUMENTS: usize = 12;
 
 pub struct Problem {
     pub name: String,
-    /// Where `problem.toml` is, for messages.
+    /// Messages give this as the path of `problem.toml`.
     pub origin: String,
     pub tier: Option<u8>,
-    /// Empty where there is none.
+    /// This is empty if the target has no spec.
     pub spec: String,
     pub signature: Signature,
-    /// A tuple with one field for each argument.
+    /// This is a tuple with one field for each argument.
     pub domain: Domain,
     pub equality: Equality,
-    /// The edge cases, then the corpus.
+    /// The edge cases come first, then the corpus's checks that are in force.
     pub cases: Vec<Case>,
-    /// The whole log, of which the standing checks are the last of the cases.
+    /// This is the whole log, with its releases and the checks that they retired.
     pub corpus: Vec<corpus::Entry>,
     /// The first, if any, gives the answers.
     pub references: Vec<Source>,
-    /// Defines `normalize`, invariants and relations.
+    /// This file defines `normalize`, invariants and relations.
     pub checks: Option<Source>,
 }
 
@@ -60,109 +59,43 @@ pub struct Case {
 }
 
 impl Problem {
-    /// `named_at` is the place that asks for this target. Its code may have any of the `extensions`, the first preferred.
-    pub fn find(lab: &mut Lab, name: &str, named_at: &str, extensions: &[&'static str]) -> Result<Self> {
-        let folder = format!("targets/{name}");
-        let origin = lab.source_of(&folder).ok_or_else(|| lab.unknown(named_at, "targets", name, ""))?;
-        Self::load(lab, origin, &folder, name, extensions)
-    }
-
-    /// `path` is a target's folder, its `problem.toml`, or the name of one in the current lab or built in.
-    pub fn at(path: &Path, extensions: &[&'static str]) -> Result<Self> {
-        Self::noting(&mut Lab::new(PathBuf::new()), path, extensions)
-    }
-
-    /// Like [`Self::at`], and leaves the hashes of its files in `lab`, whose root is the current folder.
-    pub fn noting(lab: &mut Lab, path: &Path, extensions: &[&'static str]) -> Result<Self> {
-        let folder = folder_of(path);
-        let shown = folder.components().as_path().to_string_lossy();
-        if !folder.is_dir() {
-            let name = shown.trim_start_matches("targets/");
-            return Self::find(lab, name, &shown, extensions);
-        }
-        let absolute = folder.canonicalize().on_file("open", &folder)?;
-        let name = absolute.file_name().unwrap_or_default().to_string_lossy();
-        check_name(&shown, &name)?;
-        Self::load(lab, lab::Source::Lab, &shown, &name, extensions)
-    }
-
-    /// Of a function that has no target. `origin` is the file that gave its types.
+    /// Makes the problem of a function that has no target. `origin` is the file that gave its types.
     pub fn bare(origin: String, signature: Signature, domain: Domain) -> Self {
-        let (tier, spec, equality, cases, corpus, references, checks) = Default::default();
-        let name = signature.function.clone();
-        Self { name, origin, tier, spec, signature, domain, equality, cases, corpus, references, checks }
-    }
-
-    /// `folder` is relative to the lab.
-    fn load(lab: &mut Lab, source: lab::Source, folder: &str, name: &str, extensions: &[&'static str]) -> Result<Self> {
-        let shown = lab.root.join(folder);
-        let mut read = |file: &str| lab.read(source, &format!("{folder}/{file}"));
-        let text = read("problem.toml")?.filter(|text| !text.content.trim().is_empty());
-        let text =
-            text.ok_or_else(|| missing(shown.join("problem.toml").display(), "the function's name and types"))?;
-        let file: ProblemFile = text.toml(MANUAL)?;
-        let (signature, domain) = signature_and_domain(&text, &file)?;
-        if let Some(tier) = file.tier.as_ref().filter(|tier| *tier.get_ref() > 3) {
-            return Err(Error::input(
-                text.place(tier.span()),
-                format!("there is no tier {tier}"),
-                "use 0 (trivial) to 3 (dense with edge cases)",
-            ));
-        }
-        let mut problem = Self {
-            name: name.to_owned(),
-            origin: text.origin.clone(),
-            tier: file.tier.as_ref().map(|tier| *tier.get_ref()),
-            equality: equality(&text, &file, &signature.returns)?,
-            spec: read("spec.md")?.map(|text| text.content.trim().to_owned()).unwrap_or_default(),
-            references: sources(&mut read, "reference", extensions)?,
-            checks: sources(&mut read, "checks", extensions)?.into_iter().next(),
-            cases: Vec::new(),
-            corpus: Vec::new(),
+        Self {
+            name: signature.function.clone(),
+            origin,
+            tier: None,
+            spec: String::new(),
             signature,
             domain,
-        };
-        let is_blank = |source: &Source| source.text.content.trim().is_empty();
-        if let Some(blank) = problem.references.first().filter(|_| problem.references.iter().all(is_blank)) {
-            let advice = format!("write a correct implementation there, or remove the file; see {MANUAL}");
-            return Err(Error::input(&blank.text.origin, "the file is empty", advice));
+            equality: Equality::default(),
+            cases: Vec::new(),
+            corpus: Vec::new(),
+            references: Vec::new(),
+            checks: None,
         }
-        problem.references.retain(|source| !is_blank(source));
-        for edge_case in &file.edge_cases {
-            let place = text.place(edge_case.span());
-            let json = serde_json::from_str(edge_case.get_ref()).map_err(|error| {
-                Error::input(
-                    &place,
-                    format!("the edge case `{edge_case}` is not JSON: {error}"),
-                    problem.input_advice(),
-                )
-            })?;
-            problem.add_case(place, &json, None)?;
-        }
-        let log = corpus::entries(corpus_text(lab, source, folder)?.as_ref())?;
-        for (entry, input) in log.iter().filter_map(|entry| Some((entry, entry.standing_input()?))) {
-            let place = if entry.is_edited { format!("{} (edited)", entry.place) } else { entry.place.clone() };
-            problem.add_case(place, input, entry.line.expect.as_ref())?;
-        }
-        Ok(Self { corpus: log, ..problem })
     }
 
-    /// How many of the first cases are edge cases.
+    /// Counts the edge cases, which are the first of the cases.
     pub fn edge_cases(&self) -> usize {
-        self.cases.len() - self.corpus.iter().filter_map(corpus::Entry::standing_input).count()
+        let corpus_cases = self.corpus.iter().filter_map(corpus::Entry::standing_input).count();
+        self.cases.len() - corpus_cases
     }
 
-    /// Only a model needs one.
+    /// Fails if the target has no spec. Only a model needs one.
     pub fn insist_on_a_spec(&self) -> Result<()> {
-        let place = Path::new(&self.origin).with_file_name("spec.md");
-        if self.spec.is_empty() { Err(missing(place.display(), "what the model is told")) } else { Ok(()) }
+        if self.spec.is_empty() {
+            let path = Path::new(&self.origin).with_file_name("spec.md");
+            return Err(missing_file(&path, "what the model is told"));
+        }
+        Ok(())
     }
 
     pub fn reference(&self) -> Option<&Source> {
         self.references.first()
     }
 
-    /// What its battery is made with.
+    /// Returns the source files that are run to make the battery.
     pub fn sources_run(&self) -> impl Iterator<Item = &Source> {
         self.checks.iter().chain(self.reference())
     }
@@ -175,17 +108,14 @@ impl Problem {
         self.equality.agree(a, b, &self.signature.returns)
     }
 
-    /// An array of the arguments, within their bounds. `place` is where it was written.
+    /// Reads an array of the arguments, and checks their bounds. `place` is where it was written.
     pub fn read_input(&self, place: &str, json: &Json) -> Result<Value> {
         let input = Value::from_json(json, &self.signature.input_type())
             .map_err(|fault| Error::input(place, fault, self.input_advice()))?;
-        self.domain.check(&input).map_err(|fault| {
-            Error::input(
-                place,
-                format!("in the input {input}, {fault}"),
-                "change the input, or widen the bound and the spec with it",
-            )
-        })?;
+        if let Err(fault) = self.domain.check(&input) {
+            let advice = "change the input, or widen the bound and the spec with it";
+            return Err(Error::input(place, format!("in the input {input}, {fault}"), advice));
+        }
         Ok(input)
     }
 
@@ -196,12 +126,11 @@ impl Problem {
 
     pub fn read_case(&self, place: String, input: &Json, expect: Option<&Json>) -> Result<Case> {
         let input = self.read_input(&place, input)?;
-        let expect = expect.map(|json| self.read_expected(&place, json)).transpose()?;
+        let expect = match expect {
+            Some(json) => Some(self.read_expected(&place, json)?),
+            None => None,
+        };
         Ok(Case { place, input, expect })
-    }
-
-    fn add_case(&mut self, place: String, input: &Json, expect: Option<&Json>) -> Result<()> {
-        self.read_case(place, input, expect).map(|case| self.cases.push(case))
     }
 
     pub fn input_advice(&self) -> String {
@@ -210,29 +139,6 @@ impl Problem {
     }
 }
 
-/// As it was when the lab's pins were taken, if it has any.
-fn corpus_text(lab: &mut Lab, source: lab::Source, folder: &str) -> Result<Option<Text>> {
-    let path = format!("{folder}/{}", corpus::FILE);
-    let Some(pins) = &lab.pins else {
-        return lab.read(source, &path);
-    };
-    let Some(pin) = pins.get(&path).cloned() else {
-        return Ok(None);
-    };
-    let text = lab.read(source, &path)?.map(|text| corpus::as_of(text, &pin));
-    Ok(text.inspect(|text| lab.note(&path, text)))
-}
-
-fn missing(place: impl std::fmt::Display, purpose: &str) -> Error {
-    Error::input(place, "the file is missing or empty", format!("write {purpose} there; see {MANUAL}"))
-}
-
-fn sources(
-    read: &mut impl FnMut(&str) -> Result<Option<Text>>,
-    stem: &str,
-    extensions: &[&'static str],
-) -> Result<Vec<Source>> {
-    let find =
-        |&extension: &&'static str| Ok(read(&format!("{stem}.{extension}"))?.map(|text| Source { extension, text }));
-    extensions.iter().map(find).filter_map(Result::transpose).collect()
+fn missing_file(path: &Path, purpose: &str) -> Error {
+    Error::input(path.display(), "the file is missing or empty", format!("write {purpose} there; see {MANUAL}"))
 }

@@ -1,42 +1,48 @@
 //! A regular expression that whole strings must match, and that strings can be drawn from.
 
+use std::fmt::Display;
+
 use regex::Regex;
-use regex_syntax::hir::{Hir, HirKind};
+use regex_syntax::hir::{Hir, HirKind, Look};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Pattern {
     written: String,
-    whole: Regex,
-    /// Holds no anchors.
+    anchored: Regex,
+    /// Strings are drawn from this, which holds no anchors.
     pub syntax: Hir,
 }
 
 impl Pattern {
     pub fn new(written: &str) -> Result<Self, String> {
         let source = ascii_shorthands(written);
-        let invalid = |error: &dyn std::fmt::Display| format!("`pattern` is not a usable regular expression: {error}");
-        let syntax = without_anchors(regex_syntax::parse(&source).map_err(|error| invalid(&error))?);
+        let parsed = regex_syntax::parse(&source).map_err(unusable)?;
+        let syntax = without_anchors(parsed);
         if !syntax.properties().look_set().is_empty() {
-            return Err(invalid(&"`^` and `$` may stand only at its ends, and `\\b` nowhere"));
+            return Err(unusable("`^` and `$` may stand only at its ends, and `\\b` nowhere"));
         }
         if syntax.properties().minimum_len().is_none() {
-            return Err(invalid(&"no string matches it"));
+            return Err(unusable("no string matches it"));
         }
-        let whole = Regex::new(&format!("^(?:{syntax})$")).map_err(|error| invalid(&error))?;
-        Ok(Self { written: written.to_owned(), whole, syntax })
+        let anchored = Regex::new(&format!("^(?:{syntax})$")).map_err(unusable)?;
+        Ok(Self { written: written.to_owned(), anchored, syntax })
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        self.whole.is_match(text)
+        self.anchored.is_match(text)
     }
 
-    /// In bytes. For a pattern without a longest match, the shortest.
+    /// Returns the bytes in the longest match, or in the shortest if there is no longest.
     pub fn longest(&self) -> usize {
         let properties = self.syntax.properties();
         properties.maximum_len().or(properties.minimum_len()).unwrap_or(0)
     }
+}
+
+fn unusable(cause: impl Display) -> String {
+    format!("`pattern` is not a usable regular expression: {cause}")
 }
 
 impl From<Pattern> for String {
@@ -58,23 +64,29 @@ fn ascii_shorthands(source: &str) -> String {
     let mut rewritten = String::new();
     let mut chars = source.chars();
     while let Some(c) = chars.next() {
-        match (c, (c == '\\').then(|| chars.next()).flatten()) {
-            (_, Some('d')) => rewritten += "[[:digit:]]",
-            (_, Some('w')) => rewritten += "[[:word:]]",
-            (_, Some('s')) => rewritten += "[[:space:]]",
-            (c, escaped) => rewritten.extend([c].into_iter().chain(escaped)),
+        if c != '\\' {
+            rewritten.push(c);
+            continue;
+        }
+        match chars.next() {
+            Some('d') => rewritten += "[[:digit:]]",
+            Some('w') => rewritten += "[[:word:]]",
+            Some('s') => rewritten += "[[:space:]]",
+            escaped => {
+                rewritten.push('\\');
+                rewritten.extend(escaped);
+            }
         }
     }
     rewritten
 }
 
+/// Drops a leading `^` and a trailing `$`.
 fn without_anchors(syntax: Hir) -> Hir {
-    use regex_syntax::hir::Look::{End, Start};
-    match syntax.kind() {
-        HirKind::Concat(parts) => {
-            let parts = parts.strip_prefix(&[Hir::look(Start)]).unwrap_or(parts);
-            Hir::concat(parts.strip_suffix(&[Hir::look(End)]).unwrap_or(parts).to_vec())
-        }
-        _ => syntax,
-    }
+    let HirKind::Concat(parts) = syntax.kind() else {
+        return syntax;
+    };
+    let parts = parts.strip_prefix(&[Hir::look(Look::Start)]).unwrap_or(parts);
+    let parts = parts.strip_suffix(&[Hir::look(Look::End)]).unwrap_or(parts);
+    Hir::concat(parts.to_vec())
 }

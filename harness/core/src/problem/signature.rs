@@ -15,16 +15,18 @@ impl Signature {
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     }
 
-    /// The type of one input: a tuple of the arguments.
+    /// Returns the type of one input, which is a tuple of the arguments.
     pub fn input_type(&self) -> Type {
         Type::Tuple(self.arguments.iter().map(|(_, of)| of.clone()).collect())
     }
 
+    /// Returns the same types under another name.
     pub fn named(&self, function: &str) -> Self {
         Self { function: function.to_owned(), ..self.clone() }
     }
 
-    /// Of a function that makes one input from another. It returns a lone argument, or else a tuple of them.
+    /// Returns the signature of a function that makes one input from another. That function returns a lone argument,
+    /// or else a tuple of them.
     pub fn of_rewriting(&self, function: &str) -> Self {
         let returns = match self.arguments.as_slice() {
             [(_, only)] => only.clone(),
@@ -33,10 +35,12 @@ impl Signature {
         Self { returns, ..self.named(function) }
     }
 
-    /// Of a function that says whether these `results`, which follow the arguments, can be right.
+    /// Returns the signature of a function that says whether `results`, which follow the arguments, can be right.
     pub fn of_judging(&self, function: &str, results: &[&str]) -> Self {
-        let results = results.iter().map(|&name| (name.to_owned(), self.returns.clone()));
-        let arguments = self.arguments.iter().cloned().chain(results).collect();
+        let mut arguments = self.arguments.clone();
+        for &name in results {
+            arguments.push((name.to_owned(), self.returns.clone()));
+        }
         Self { function: function.to_owned(), arguments, returns: Type::Bool }
     }
 }

@@ -9,13 +9,13 @@ use bytesize::ByteSize;
 use crate::error::{Error, Result};
 
 const VARIABLE: &str = "NXLAB_FILE_LIMIT";
-/// Settings, specs and code.
+/// Files with these extensions hold settings, specs and code.
 const SMALL_KINDS: [&str; 7] = ["toml", "json", "md", "txt", "rs", "py", "js"];
 const SMALL: ByteSize = ByteSize::mib(16);
-/// Tables and logs, which grow with a study.
+/// Other files are tables and logs, which grow with a study.
 const LARGE: ByteSize = ByteSize::gib(4);
 
-/// `None` where there is no such file.
+/// Returns `None` if there is no such file.
 pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
     let limit = limit(path)?;
     let unreadable = |error| Error::input(path.display(), error, "give a readable file");
@@ -25,7 +25,7 @@ pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
     };
     let stated = file.metadata().map_err(unreadable)?.len();
     let mut bytes = Vec::new();
-    // A pipe states no size.
+    // A pipe states no size, so the bytes that are read are counted too.
     if stated <= limit.0 {
         bytes.reserve_exact(stated as usize);
         file.take(limit.0.saturating_add(1)).read_to_end(&mut bytes).map_err(unreadable)?;
@@ -39,9 +39,15 @@ pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// The variable only raises a limit.
 fn limit(path: &Path) -> Result<ByteSize> {
-    let is_small = path.extension().is_some_and(|own| SMALL_KINDS.iter().any(|kind| own.eq_ignore_ascii_case(kind)));
-    let raised = std::env::var(VARIABLE).ok().filter(|size| !size.is_empty()).map(|size| size.parse::<ByteSize>());
-    let raised =
-        raised.transpose().map_err(|_| Error::input(VARIABLE, "this is not a size", "give one such as 20GiB"))?;
-    Ok(raised.unwrap_or_default().max(if is_small { SMALL } else { LARGE }))
+    let extension = path.extension().unwrap_or_default();
+    let is_small = SMALL_KINDS.iter().any(|kind| extension.eq_ignore_ascii_case(kind));
+    let default = if is_small { SMALL } else { LARGE };
+    let written = std::env::var(VARIABLE).unwrap_or_default();
+    if written.is_empty() {
+        return Ok(default);
+    }
+    match written.parse::<ByteSize>() {
+        Ok(raised) => Ok(raised.max(default)),
+        Err(_) => Err(Error::input(VARIABLE, "this is not a size", "give one such as 20GiB")),
+    }
 }

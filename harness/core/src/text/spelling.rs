@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 use toml::de::{DeTable, DeValue};
 
-/// The keys whose values are the lab's own words, and not a user's names.
+/// The values of these keys are the lab's words, and not a user's names.
 const WORD_KEYS: [&str; 9] =
     ["provider", "max_tokens_name", "study", "mode", "schedule", "language", "languages", "type", "returns"];
 /// Past it, a float may not be the whole number that was written.
@@ -20,15 +20,16 @@ pub fn is_ambiguous(number: &str) -> bool {
     GROUPED.is_match(number)
 }
 
-/// R's and spreadsheets' ways to write nothing.
+/// Whether a field is empty, or is one of the ways in which R and spreadsheets write nothing.
 pub fn is_blank(field: &str) -> bool {
     matches!(field.trim(), "" | "NA" | "N/A" | "#N/A" | "<NA>")
 }
 
 /// Whatever reads a float reads an integer too, so every whole float can become one.
-pub fn tidy_toml(table: &mut DeTable) {
+pub(super) fn tidy_toml(table: &mut DeTable) {
     for (key, value) in table.iter_mut() {
-        tidy_value(value.get_mut(), WORD_KEYS.contains(&&**key.get_ref()));
+        let key: &str = key.get_ref();
+        tidy_value(value.get_mut(), WORD_KEYS.contains(&key));
     }
 }
 
@@ -38,27 +39,31 @@ fn tidy_value(value: &mut DeValue, is_a_word: bool) {
         DeValue::Array(items) => items.iter_mut().for_each(|item| tidy_value(item.get_mut(), is_a_word)),
         DeValue::String(word) if is_a_word => *word = word.trim().to_lowercase().into(),
         DeValue::Float(float) if !is_ambiguous(float.as_str()) => {
-            if let Some(whole) = float.as_str().parse().ok().and_then(whole) {
+            if let Some(whole) = float.as_str().parse().ok().and_then(exact_integer) {
                 // An integer can only be had by parsing text, which it then borrows.
-                *value = DeValue::parse(whole.to_string().leak()).expect("an integer is TOML").into_inner();
+                let digits = whole.to_string().leak();
+                *value = DeValue::parse(digits).expect("an integer is TOML").into_inner();
             }
         }
         _ => {}
     }
 }
 
-/// For `deserialize_with`, on a field of JSON that holds a number or one of the lab's words.
+/// Use this with `deserialize_with`, on a field of JSON that holds a number or one of the lab's words.
 pub fn tidily<'de, D: Deserializer<'de>, T: DeserializeOwned>(field: D) -> Result<T, D::Error> {
     let tidy = match Json::deserialize(field)? {
         Json::String(word) if is_blank(&word) => Json::Null,
         Json::String(word) => word.trim().to_lowercase().into(),
-        Json::Number(number) if number.is_f64() => number.as_f64().and_then(whole).map_or(number.into(), Json::from),
+        Json::Number(number) if number.is_f64() => match number.as_f64().and_then(exact_integer) {
+            Some(whole) => Json::from(whole),
+            None => Json::Number(number),
+        },
         other => other,
     };
     T::deserialize(tidy).map_err(D::Error::custom)
 }
 
-fn whole(float: f64) -> Option<i64> {
+fn exact_integer(float: f64) -> Option<i64> {
     let is_negative_zero = float == 0.0 && float.is_sign_negative();
-    (float.fract() == 0.0 && float.abs() < MAX_EXACT && !is_negative_zero).then_some(float as i64)
+    if float.fract() == 0.0 && float.abs() < MAX_EXACT && !is_negative_zero { Some(float as i64) } else { None }
 }

@@ -6,34 +6,45 @@ use serde::{Deserialize, Serialize};
 
 use super::{Float, Type, Value, wire};
 
+/// A target's rule for when two answers are the same.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Equality {
-    /// Floats `a` and `b` are equal within `tolerance · max(1, |a|, |b|)`. Integers never are.
+    /// Floats `a` and `b` are equal within `tolerance · max(1, |a|, |b|)`. Integers are always compared exactly.
     pub tolerance: Option<f64>,
     /// The outermost list is a multiset.
     pub unordered: bool,
 }
 
 impl Equality {
-    /// One spelling for all values that are equal without a tolerance.
+    /// Gives one form to all values that are equal without a tolerance.
     pub fn canonical(&self, mut value: Value) -> Value {
-        settle_floats(&mut value);
-        if let (true, Value::List(items)) = (self.unordered, &mut value) {
+        normalize_floats(&mut value);
+        if self.unordered
+            && let Value::List(items) = &mut value
+        {
             items.sort_unstable();
         }
         value
     }
 
-    /// The canonical value, if the bytes are one of that type.
+    /// Decodes an answer to its canonical value. Returns `None` if the bytes are not of the type `returns`.
     pub fn read(&self, bytes: &[u8], returns: &Type) -> Option<Value> {
-        wire::decode(bytes, returns).map(|value| self.canonical(value))
+        let value = wire::decode(bytes, returns)?;
+        Some(self.canonical(value))
     }
 
-    /// For answers in the wire encoding.
+    /// Whether two answers in the wire encoding are equal. They are decoded only if their bytes can't settle it.
     pub fn agree(&self, a: &[u8], b: &[u8], returns: &Type) -> bool {
-        let has_other_spellings = || self.unordered || returns.holds(&|it| matches!(it, Type::Float | Type::Map(_)));
-        let read_alike = || self.read(a, returns).zip(self.read(b, returns)).is_some_and(|(a, b)| self.equal(&a, &b));
-        a == b || (has_other_spellings() && read_alike())
+        if a == b {
+            return true;
+        }
+        if !self.unordered && !returns.holds(&has_several_encodings) {
+            return false;
+        }
+        match (self.read(a, returns), self.read(b, returns)) {
+            (Some(a), Some(b)) => self.equal(&a, &b),
+            (None, _) | (_, None) => false,
+        }
     }
 
     /// Both values must be canonical.
@@ -41,12 +52,16 @@ impl Equality {
         let Some(tolerance) = self.tolerance else {
             return a == b;
         };
-        match (a, b) {
-            _ if near(a, b, tolerance) => true,
-            // Nearly equal items may sort differently, so pairing them in order is not enough.
-            (Value::List(a), Value::List(b)) if self.unordered => pair_off(a, b, tolerance),
-            _ => false,
+        if near(a, b, tolerance) {
+            return true;
         }
+        // Nearly equal items may sort differently, so pairing them in order is not enough.
+        if self.unordered
+            && let (Value::List(a), Value::List(b)) = (a, b)
+        {
+            return has_perfect_matching(a, b, tolerance);
+        }
+        false
     }
 
     /// Maps each canonical value to its group's leader.
@@ -55,8 +70,11 @@ impl Equality {
     /// in ascending order, and each joins the first leader that it equals or else becomes one.
     pub fn leaders<'a>(&self, values: impl IntoIterator<Item = &'a Value>) -> BTreeMap<&'a Value, &'a Value> {
         let mut groups: BTreeMap<_, _> = values.into_iter().map(|value| (value, value)).collect();
+        if self.tolerance.is_none() {
+            return groups;
+        }
         let mut leaders: Vec<&Value> = Vec::new();
-        for (value, group) in groups.iter_mut().filter(|_| self.tolerance.is_some()) {
+        for (value, group) in &mut groups {
             match leaders.iter().find(|leader| self.equal(leader, value)) {
                 Some(leader) => *group = leader,
                 None => leaders.push(value),
@@ -66,51 +84,119 @@ impl Equality {
     }
 }
 
-fn settle_floats(value: &mut Value) {
-    match value {
-        Value::Float(Float(number)) if number.is_nan() => *number = f64::NAN,
-        Value::Float(Float(number)) if *number == 0.0 => *number = 0.0,
-        Value::List(items) => items.iter_mut().for_each(settle_floats),
-        Value::Map(entries) => entries.values_mut().for_each(settle_floats),
-        _ => {}
+/// Whether equal values of this type can differ in their bytes, leaving aside the types that it holds.
+fn has_several_encodings(of: &Type) -> bool {
+    match of {
+        // There are two zeros and many NaNs, and a tolerance may apply.
+        Type::Float => true,
+        // A version may send the entries in any order.
+        Type::Map(_) => true,
+        Type::Bool | Type::Int | Type::String | Type::List(_) | Type::Option(_) | Type::Tuple(_) => false,
     }
 }
 
-fn near(a: &Value, b: &Value, tolerance: f64) -> bool {
-    match (a, b) {
-        (Value::Float(Float(a)), Value::Float(Float(b))) if a.is_finite() && b.is_finite() => {
-            (a - b).abs() <= tolerance * a.abs().max(b.abs()).max(1.0)
+/// Gives every NaN the same bits, and turns `-0.0` into `0.0`.
+fn normalize_floats(value: &mut Value) {
+    match value {
+        Value::Float(Float(number)) => {
+            if number.is_nan() {
+                *number = f64::NAN;
+            } else if *number == 0.0 {
+                *number = 0.0;
+            }
         }
-        (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| near(a, b, tolerance)),
-        (Value::Map(a), Value::Map(b)) => {
+        Value::List(items) => items.iter_mut().for_each(normalize_floats),
+        Value::Map(entries) => entries.values_mut().for_each(normalize_floats),
+        Value::Null | Value::Bool(_) | Value::Int(_) | Value::String(_) => {}
+    }
+}
+
+/// Whether the values are equal, item by item in order, with a tolerance for the finite floats at any depth.
+fn near(a: &Value, b: &Value, tolerance: f64) -> bool {
+    match a {
+        Value::Null | Value::Bool(_) | Value::Int(_) | Value::String(_) => a == b,
+        Value::Float(a) => {
+            let Value::Float(b) = b else { return false };
+            floats_are_near(*a, *b, tolerance)
+        }
+        Value::List(a) => {
+            let Value::List(b) = b else { return false };
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| near(a, b, tolerance))
+        }
+        Value::Map(a) => {
+            let Value::Map(b) = b else { return false };
             a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| near(a, b, tolerance))
         }
-        _ => a == b,
     }
 }
 
-/// Whether every item has a near partner of its own, by augmenting paths.
-fn pair_off(left: &[Value], right: &[Value], tolerance: f64) -> bool {
-    fn seat(
-        item: usize,
-        fits: &impl Fn(usize, usize) -> bool,
-        partners: &mut [Option<usize>],
-        tried: &mut [bool],
-    ) -> bool {
-        let free = (0..partners.len()).find(|&other| partners[other].is_none() && fits(item, other));
-        let found = free.or_else(|| {
-            (0..partners.len()).find(|&other| {
-                fits(item, other)
-                    && !std::mem::replace(&mut tried[other], true)
-                    && partners[other].is_some_and(|displaced| seat(displaced, fits, partners, tried))
-            })
-        });
-        found.inspect(|&other| partners[other] = Some(item)).is_some()
+fn floats_are_near(a: Float, b: Float, tolerance: f64) -> bool {
+    if !a.0.is_finite() || !b.0.is_finite() {
+        return a == b;
     }
-    let fits = |a: usize, b: usize| near(&left[a], &right[b], tolerance);
-    let mut partners = vec![None; right.len()];
-    left.len() == right.len()
-        && (0..left.len()).all(|item| seat(item, &fits, &mut partners, &mut vec![false; right.len()]))
+    let scale = a.0.abs().max(b.0.abs()).max(1.0);
+    (a.0 - b.0).abs() <= tolerance * scale
+}
+
+/// Whether the two lists can be paired one to one, so that the items of each pair are near.
+fn has_perfect_matching(left: &[Value], right: &[Value], tolerance: f64) -> bool {
+    if left.len() != right.len() {
+        return false;
+    }
+    let mut matching = BipartiteMatching {
+        left,
+        right,
+        tolerance,
+        partners: vec![None; right.len()],
+        visited: vec![false; right.len()],
+    };
+    for left_index in 0..left.len() {
+        matching.visited.fill(false);
+        if !matching.augment(left_index) {
+            return false;
+        }
+    }
+    true
+}
+
+/// Pairs of near items from two lists, found by augmenting paths.
+struct BipartiteMatching<'a> {
+    left: &'a [Value],
+    right: &'a [Value],
+    tolerance: f64,
+    /// For each item on the right, this holds the index of its partner on the left.
+    partners: Vec<Option<usize>>,
+    /// These items on the right are already on the current path.
+    visited: Vec<bool>,
+}
+
+impl BipartiteMatching<'_> {
+    /// Finds a partner for an item on the left, and moves earlier items to other partners if it must.
+    fn augment(&mut self, left_index: usize) -> bool {
+        for right_index in 0..self.right.len() {
+            if self.partners[right_index].is_none() && self.are_near(left_index, right_index) {
+                self.partners[right_index] = Some(left_index);
+                return true;
+            }
+        }
+        for right_index in 0..self.right.len() {
+            if self.visited[right_index] || !self.are_near(left_index, right_index) {
+                continue;
+            }
+            self.visited[right_index] = true;
+            if let Some(displaced) = self.partners[right_index]
+                && self.augment(displaced)
+            {
+                self.partners[right_index] = Some(left_index);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn are_near(&self, left_index: usize, right_index: usize) -> bool {
+        near(&self.left[left_index], &self.right[right_index], self.tolerance)
+    }
 }
 
 #[cfg(test)]
@@ -121,7 +207,7 @@ mod tests {
     use super::*;
 
     const LOOSE: Equality = Equality { tolerance: Some(0.1), unordered: false };
-    const BAG: Equality = Equality { tolerance: None, unordered: true };
+    const UNORDERED: Equality = Equality { tolerance: None, unordered: true };
 
     fn same(rule: Equality, a: Value, b: Value) -> bool {
         rule.equal(&rule.canonical(a), &rule.canonical(b))
@@ -151,9 +237,9 @@ mod tests {
 
     #[test]
     fn unordered_compares_multisets() {
-        assert!(same(BAG, ints(&[1, 2, 2]), ints(&[2, 1, 2])));
-        assert!(!same(BAG, ints(&[1, 2, 2]), ints(&[1, 1, 2])));
-        assert!(!same(BAG, ints(&[1, 2, 2]), ints(&[1, 2])));
+        assert!(same(UNORDERED, ints(&[1, 2, 2]), ints(&[2, 1, 2])));
+        assert!(!same(UNORDERED, ints(&[1, 2, 2]), ints(&[1, 1, 2])));
+        assert!(!same(UNORDERED, ints(&[1, 2, 2]), ints(&[1, 2])));
         assert!(!same(Equality::default(), ints(&[1, 2]), ints(&[2, 1])));
     }
 

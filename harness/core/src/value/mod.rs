@@ -1,4 +1,9 @@
 //! Types, values, the one equality and the wire encoding.
+//!
+//! Every match on a [`Type`] or a [`Value`] names all the variants. A wildcard arm would skip a new container, and
+//! lose the tolerance inside it. This way the compiler lists each place that a new type must be taught to.
+
+#![deny(clippy::wildcard_enum_match_arm)]
 
 mod equality;
 mod json;
@@ -61,28 +66,36 @@ impl Value {
         Self::Float(Float(number))
     }
 
+    /// Whether this value, and all that it holds, has the `expected` type.
     pub fn is_of(&self, expected: &Type) -> bool {
-        match (self, expected) {
-            (Self::Null, Type::Option(_)) => true,
-            (_, Type::Option(content)) => self.is_of(content),
-            (Self::Bool(_), Type::Bool) | (Self::Int(_), Type::Int) => true,
-            (Self::Float(_), Type::Float) | (Self::String(_), Type::String) => true,
-            (Self::List(items), Type::List(of)) => items.iter().all(|item| item.is_of(of)),
-            (Self::List(items), Type::Tuple(fields)) => {
-                items.len() == fields.len() && items.iter().zip(fields).all(|(item, of)| item.is_of(of))
+        match expected {
+            Type::Bool => matches!(self, Self::Bool(_)),
+            Type::Int => matches!(self, Self::Int(_)),
+            Type::Float => matches!(self, Self::Float(_)),
+            Type::String => matches!(self, Self::String(_)),
+            Type::Option(content) => matches!(self, Self::Null) || self.is_of(content),
+            Type::List(item_type) => {
+                let Self::List(items) = self else { return false };
+                items.iter().all(|item| item.is_of(item_type))
             }
-            (Self::Map(entries), Type::Map(of)) => entries.values().all(|item| item.is_of(of)),
-            _ => false,
+            Type::Tuple(fields) => {
+                let Self::List(items) = self else { return false };
+                items.len() == fields.len() && items.iter().zip(fields).all(|(item, field)| item.is_of(field))
+            }
+            Type::Map(item_type) => {
+                let Self::Map(entries) = self else { return false };
+                entries.values().all(|item| item.is_of(item_type))
+            }
         }
     }
 
-    /// Every integer in it.
+    /// Returns every integer in this value, at any depth.
     pub fn ints(&self) -> Vec<i64> {
         match self {
             Self::Int(number) => vec![*number],
             Self::List(items) => items.iter().flat_map(Self::ints).collect(),
             Self::Map(entries) => entries.values().flat_map(Self::ints).collect(),
-            _ => vec![],
+            Self::Null | Self::Bool(_) | Self::Float(_) | Self::String(_) => vec![],
         }
     }
 }

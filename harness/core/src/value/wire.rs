@@ -8,6 +8,9 @@ use std::iter::repeat_n;
 
 use super::{Type, Value};
 
+/// A version may claim any count, so no more room than this is reserved before the items are read.
+const MAX_RESERVED_ITEMS: usize = 1024;
+
 /// Panics if `value` is not of type `of`.
 pub fn encode(value: &Value, of: &Type) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -15,10 +18,10 @@ pub fn encode(value: &Value, of: &Type) -> Vec<u8> {
     bytes
 }
 
-/// `None` unless `bytes` are exactly one value of type `of`. A version may send anything.
+/// Returns `None` unless `bytes` are exactly one value of type `of`. A version may send anything.
 pub fn decode(mut bytes: &[u8], of: &Type) -> Option<Value> {
     let value = take(&mut bytes, of)?;
-    bytes.is_empty().then_some(value)
+    if bytes.is_empty() { Some(value) } else { None }
 }
 
 /// Whether [`decode`] would give a value, without building it.
@@ -26,46 +29,87 @@ pub fn is_of(mut bytes: &[u8], of: &Type) -> bool {
     skip(&mut bytes, of).is_some() && bytes.is_empty()
 }
 
+/// Moves past one value, or returns `None` where [`take`] would.
 fn skip(bytes: &mut &[u8], of: &Type) -> Option<()> {
     match of {
-        Type::Int | Type::Float => take_array::<8>(bytes).map(drop),
-        Type::List(item) => (0..take_count(bytes)?).try_for_each(|_| skip(bytes, item)),
-        Type::Tuple(fields) => fields.iter().try_for_each(|field| skip(bytes, field)),
-        _ => take(bytes, of).map(drop),
+        Type::Int | Type::Float => {
+            take_array::<8>(bytes)?;
+        }
+        Type::List(item_type) => {
+            for _ in 0..take_count(bytes)? {
+                skip(bytes, item_type)?;
+            }
+        }
+        Type::Tuple(fields) => {
+            for field in fields {
+                skip(bytes, field)?;
+            }
+        }
+        Type::Bool | Type::String | Type::Option(_) | Type::Map(_) => {
+            take(bytes, of)?;
+        }
     }
+    Some(())
 }
 
 fn put(value: &Value, of: &Type, out: &mut Vec<u8>) {
-    match (of, value) {
-        (Type::Option(_), Value::Null) => out.push(0),
-        (Type::Option(content), _) => {
+    match of {
+        Type::Bool => {
+            let Value::Bool(flag) = value else { wrong_type(value, of) };
+            out.push(u8::from(*flag));
+        }
+        Type::Int => {
+            let Value::Int(number) = value else { wrong_type(value, of) };
+            out.extend(number.to_le_bytes());
+        }
+        Type::Float => {
+            let Value::Float(number) = value else { wrong_type(value, of) };
+            out.extend(number.0.to_le_bytes());
+        }
+        Type::String => {
+            let Value::String(text) = value else { wrong_type(value, of) };
+            put_text(text, out);
+        }
+        Type::Option(_) if matches!(value, Value::Null) => out.push(0),
+        Type::Option(content) => {
             out.push(1);
             put(value, content, out);
         }
-        (Type::Bool, Value::Bool(flag)) => out.push(u8::from(*flag)),
-        (Type::Int, Value::Int(number)) => out.extend(number.to_le_bytes()),
-        (Type::Float, Value::Float(number)) => out.extend(number.0.to_le_bytes()),
-        (Type::String, Value::String(text)) => put_text(text, out),
-        (Type::List(item), Value::List(items)) => {
+        Type::List(item_type) => {
+            let Value::List(items) = value else { wrong_type(value, of) };
             put_count(items.len(), out);
-            items.iter().for_each(|value| put(value, item, out));
-        }
-        (Type::Tuple(fields), Value::List(items)) if fields.len() == items.len() => {
-            items.iter().zip(fields).for_each(|(value, field)| put(value, field, out));
-        }
-        (Type::Map(item), Value::Map(entries)) => {
-            put_count(entries.len(), out);
-            for (key, value) in entries {
-                put_text(key, out);
-                put(value, item, out);
+            for item in items {
+                put(item, item_type, out);
             }
         }
-        _ => panic!("{value} is not of type {of}"),
+        Type::Tuple(fields) => {
+            let Value::List(items) = value else { wrong_type(value, of) };
+            if items.len() != fields.len() {
+                wrong_type(value, of);
+            }
+            for (item, field) in items.iter().zip(fields) {
+                put(item, field, out);
+            }
+        }
+        Type::Map(item_type) => {
+            let Value::Map(entries) = value else { wrong_type(value, of) };
+            put_count(entries.len(), out);
+            for (key, item) in entries {
+                put_text(key, out);
+                put(item, item_type, out);
+            }
+        }
     }
 }
 
+#[cold]
+fn wrong_type(value: &Value, of: &Type) -> ! {
+    panic!("{value} is not of type {of}")
+}
+
 fn put_count(count: usize, out: &mut Vec<u8>) {
-    out.extend(u32::try_from(count).expect("sizes are bounded when a target is loaded").to_le_bytes());
+    let count = u32::try_from(count).expect("sizes are bounded when a target is loaded");
+    out.extend(count.to_le_bytes());
 }
 
 fn put_text(text: &str, out: &mut Vec<u8>) {
@@ -73,32 +117,45 @@ fn put_text(text: &str, out: &mut Vec<u8>) {
     out.extend(text.as_bytes());
 }
 
+/// Reads one value from the front of `bytes`, and moves past it.
 fn take(bytes: &mut &[u8], of: &Type) -> Option<Value> {
-    Some(match of {
-        Type::Bool => Value::Bool(take_flag(bytes)?),
-        Type::Int => Value::Int(i64::from_le_bytes(take_array(bytes)?)),
-        Type::Float => Value::float(f64::from_le_bytes(take_array(bytes)?)),
-        Type::String => Value::String(take_text(bytes)?),
-        Type::Option(content) if take_flag(bytes)? => take(bytes, content)?,
-        Type::Option(_) => Value::Null,
-        Type::List(item) => take_list(repeat_n(&**item, take_count(bytes)?), bytes)?,
-        Type::Tuple(fields) => take_list(fields.iter(), bytes)?,
-        Type::Map(item) => {
-            let count = take_count(bytes)?;
-            let entries = (0..count).map(|_| Some((take_text(bytes)?, take(bytes, item)?)));
-            let entries: BTreeMap<_, _> = entries.collect::<Option<_>>()?;
-            (entries.len() == count).then_some(Value::Map(entries))?
+    match of {
+        Type::Bool => Some(Value::Bool(take_flag(bytes)?)),
+        Type::Int => Some(Value::Int(i64::from_le_bytes(take_array(bytes)?))),
+        Type::Float => Some(Value::float(f64::from_le_bytes(take_array(bytes)?))),
+        Type::String => Some(Value::String(take_text(bytes)?)),
+        Type::Option(content) => {
+            let is_present = take_flag(bytes)?;
+            if is_present { take(bytes, content) } else { Some(Value::Null) }
         }
-    })
+        Type::List(item_type) => {
+            let count = take_count(bytes)?;
+            take_list(bytes, repeat_n(&**item_type, count))
+        }
+        Type::Tuple(fields) => take_list(bytes, fields.iter()),
+        Type::Map(item_type) => take_map(bytes, item_type),
+    }
 }
 
-fn take_list<'a>(types: impl ExactSizeIterator<Item = &'a Type>, bytes: &mut &[u8]) -> Option<Value> {
-    // A version may claim any count.
-    let mut items = Vec::with_capacity(types.len().min(1024));
+fn take_list<'a>(bytes: &mut &[u8], types: impl ExactSizeIterator<Item = &'a Type>) -> Option<Value> {
+    let mut items = Vec::with_capacity(types.len().min(MAX_RESERVED_ITEMS));
     for of in types {
         items.push(take(bytes, of)?);
     }
     Some(Value::List(items))
+}
+
+/// A map that repeats a key is refused.
+fn take_map(bytes: &mut &[u8], item_type: &Type) -> Option<Value> {
+    let count = take_count(bytes)?;
+    let mut pairs = Vec::new();
+    for _ in 0..count {
+        let key = take_text(bytes)?;
+        let item = take(bytes, item_type)?;
+        pairs.push((key, item));
+    }
+    let entries = BTreeMap::from_iter(pairs);
+    if entries.len() == count { Some(Value::Map(entries)) } else { None }
 }
 
 fn take_array<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
@@ -106,8 +163,11 @@ fn take_array<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
 }
 
 fn take_flag(bytes: &mut &[u8]) -> Option<bool> {
-    let [byte] = take_array(bytes)?;
-    (byte <= 1).then_some(byte == 1)
+    match take_array(bytes)? {
+        [0] => Some(false),
+        [1] => Some(true),
+        _ => None,
+    }
 }
 
 fn take_count(bytes: &mut &[u8]) -> Option<usize> {
@@ -116,7 +176,8 @@ fn take_count(bytes: &mut &[u8]) -> Option<usize> {
 
 fn take_text(bytes: &mut &[u8]) -> Option<String> {
     let length = take_count(bytes)?;
-    String::from_utf8(bytes.split_off(..length)?.to_vec()).ok()
+    let text = bytes.split_off(..length)?;
+    String::from_utf8(text.to_vec()).ok()
 }
 
 #[cfg(test)]
