@@ -3,19 +3,18 @@
 use std::path::PathBuf;
 
 use nxlab_core::error::{Error, Result};
-use nxlab_core::event::Event;
 use nxlab_core::files::folder_of;
 use nxlab_core::workers::on_workers;
 use nxlab_engine::experiment::Experiment;
 use nxlab_engine::run::{Inspection, Supply};
 use nxlab_exec::language::Platform;
-use nxlab_report::{Formats, outlook};
-use nxlab_studies::{Extent, Study};
+use nxlab_report::outlook;
+use nxlab_studies::Study;
 use serde_json::json;
 
 use super::machine::Machine;
 use super::print;
-use super::progress::Progress;
+use super::progress::with_progress;
 use crate::commands::exit::Exit;
 
 /// Validate a target or an experiment, and show what a run can cost and how wide its intervals will be. No model is called
@@ -36,18 +35,22 @@ pub struct Check {
 impl Check {
     pub fn execute(self) -> Result<Exit> {
         if let Some(study) = Study::at(&self.path)? {
-            self.machine.run_study(&study, Extent::FirstPart, &Formats::default())?;
-            return print(if self.json { json!({"passed": true}).to_string() } else { "The study runs.".to_owned() })
-                .map(|()| Exit::Done);
+            with_progress(|listener| study.check(self.machine.options(), listener))?;
+            if self.json {
+                print(json!({"passed": true}))?;
+            } else {
+                print("The study runs.")?;
+            }
+            return Ok(Exit::Done);
         }
         let experiment = self.load()?;
         let supplies = Supply::of(&experiment)?;
-        let progress = Progress::new();
-        let listener = &|event: Event| progress.show(event);
-        let sandbox = self.machine.sandbox(listener)?;
-        let setup = self.machine.setup(&sandbox, self.substrates);
-        let targets = on_workers(self.machine.jobs, || Inspection::of(&experiment, &setup, listener))?;
-        drop(progress);
+        let machine = self.machine.options();
+        let targets = with_progress(|listener| {
+            let sandbox = machine.sandbox(listener)?;
+            let setup = machine.setup(&sandbox, self.substrates);
+            on_workers(machine.jobs, || Inspection::of(&experiment, &setup, listener))
+        })?;
         let widths = outlook::widths(&experiment);
         let of_generators = supplies.iter().flat_map(|supply| &supply.fault);
         let faults: Vec<&String> = targets.iter().flat_map(|target| &target.fault).chain(of_generators).collect();

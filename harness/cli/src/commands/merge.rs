@@ -2,16 +2,13 @@
 
 use std::path::PathBuf;
 
+use nxlab_api::workflow::run::{MergeRequest, merge};
 use nxlab_core::error::Result;
-use nxlab_engine::record::RunFolder;
-use nxlab_engine::run::{Finished, Options, Venue};
-use nxlab_exec::substrate::Setup;
 
+use super::exit::Exit;
 use super::finishing::Finishing;
 use super::machine::Machine;
-use super::progress::Progress;
-use super::source::Source;
-use crate::commands::exit::Exit;
+use super::progress::with_progress;
 
 /// Join the shards of a run into the folder that one run would have written
 #[derive(clap::Args)]
@@ -23,8 +20,9 @@ pub struct Merge {
     /// The run folder: a new one, or an interrupted merge's [default: results/scratch/NAME-NUMBER in the lab]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    #[command(flatten)]
-    source: Source,
+    /// The experiment's folder, if it has moved
+    #[arg(long, value_name = "DIR")]
+    experiment: Option<PathBuf>,
     #[command(flatten)]
     machine: Machine,
     #[command(flatten)]
@@ -33,14 +31,14 @@ pub struct Merge {
 
 impl Merge {
     pub fn execute(self) -> Result<Exit> {
-        let shards = Finished::read_all(&self.shards)?;
-        let Finished { path, manifest, .. } = &shards[0];
-        let (experiment, releases) = self.source.load(path, manifest)?;
-        self.out.as_deref().map(|out| RunFolder::check(out, None)).transpose()?;
-        let progress = Progress::new();
-        let sandbox = self.machine.sandbox(&|event| progress.show(event))?;
-        let setup = Setup { releases, ..self.machine.setup(&sandbox, manifest.plan.substrates.clone()) };
-        let options = Options { out: self.out, jobs: self.machine.jobs, setup };
-        self.finishing.run(&experiment, &options, Venue::Shards(&shards), &progress)
+        let request = MergeRequest {
+            shards: self.shards,
+            experiment: self.experiment,
+            out: self.out,
+            machine: self.machine.options(),
+        };
+        let flags = &self.finishing;
+        let written = with_progress(|listener| merge(&request, &flags.outputs(), flags.view(), listener))?;
+        flags.print(written)
     }
 }

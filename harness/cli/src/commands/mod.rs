@@ -27,9 +27,9 @@ mod prompts;
 mod reporting;
 mod run;
 mod show;
-mod source;
 mod spending;
 mod verify;
+mod view;
 mod words;
 
 use std::fmt::Display;

@@ -2,7 +2,13 @@
 //! a line for each stage.
 
 use indicatif::{ProgressBar, ProgressStyle};
-use nxlab_core::event::Event;
+use nxlab_core::event::{Event, Listener};
+
+/// Runs `work` with its events shown, and clears the bar before anything else is printed.
+pub fn with_progress<T>(work: impl FnOnce(Listener) -> T) -> T {
+    let progress = Progress::new();
+    work(&|event| progress.show(event))
+}
 
 pub struct Progress(ProgressBar);
 

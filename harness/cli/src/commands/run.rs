@@ -3,25 +3,21 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use itertools::Itertools;
-use nxlab_core::error::{Doing, Error, Result};
-use nxlab_core::event::Event;
-use nxlab_core::text::word;
-use nxlab_core::workers::on_workers;
+use nxlab_api::workflow::run::{RunRequest, SlurmRequest, run, run_shard};
+use nxlab_core::error::{Error, Result};
 use nxlab_engine::experiment::Experiment;
-use nxlab_engine::record::{RunFolder, Shard};
-use nxlab_engine::run::{self, Cluster, Options, Venue};
+use nxlab_engine::record::Shard;
 use nxlab_exec::language::Platform;
 use nxlab_report::json_of;
-use nxlab_studies::{Extent, Study};
+use nxlab_studies::Study;
 use serde_json::json;
 
+use super::exit::Exit;
 use super::finishing::Finishing;
 use super::machine::Machine;
 use super::print;
-use super::progress::Progress;
+use super::progress::with_progress;
 use super::spending::SpendingFlags;
-use crate::commands::exit::Exit;
 
 /// Slurm's usual limit on an array's indices.
 const MAX_TASKS: i64 = 1000;
@@ -70,58 +66,50 @@ impl Run {
             return self.run_study(&study);
         }
         let experiment = Experiment::load(&self.experiment)?;
-        let progress = Progress::new();
-        let listener = &|event: Event| progress.show(event);
-        // Before any model is asked, since that may take hours.
-        let sandbox = self.machine.sandbox(listener)?;
-        self.out.as_deref().map(|out| RunFolder::check(out, self.division.shard)).transpose()?;
-        let cluster = self.division.slurm.then(|| self.cluster(&experiment)).transpose()?;
-        let options =
-            Options { out: self.out, jobs: self.machine.jobs, setup: self.machine.setup(&sandbox, self.substrates) };
+        let request = self.request();
         if let Some(shard) = self.division.shard {
-            let (out, versions) = run::run_shard(&experiment, &options, shard, listener)?;
-            progress.clear();
-            let text = match self.finishing.json {
-                true => json!({"shard": shard, "versions": versions, "out": out.to_string_lossy()}).to_string(),
-                false => format!("Versions tried: {versions}. Shard {shard} is in {}", out.display()),
-            };
-            return print(text).map(|()| Exit::Done);
+            return self.run_shard(&experiment, &request, shard);
         }
-        // The run itself repeats the stages and warnings.
-        let notices = |event: Event| matches!(event, Event::Notice(_)).then(|| listener(event)).unwrap_or(());
-        let rehearse = || on_workers(options.jobs, || run::rehearse(&experiment, &options.setup, &notices));
-        let wishes = experiment.generators.iter().map(|it| (it, &experiment.prompts[..], experiment.replies_path(it)));
-        self.spending.spending().ask(
-            wishes,
-            experiment.settings.seed,
-            &mut self.spending.spending().budget(),
-            rehearse,
-            listener,
-        )?;
-        self.finishing.run(&experiment, &options, cluster.as_ref().map_or(Venue::Here, Venue::Cluster), &progress)
+        let flags = &self.finishing;
+        let written = with_progress(|listener| run(&experiment, &request, &flags.outputs(), flags.view(), listener))?;
+        flags.print(written)
     }
 
-    fn cluster(&self, experiment: &Experiment) -> Result<Cluster> {
-        let folder = std::path::absolute(&experiment.folder).on_file("find", &experiment.folder)?;
-        let substrates = format!("--substrates={}", self.substrates.iter().map(word).join(","));
-        let flags = self.machine.for_a_task().chain([substrates.as_str()]).map(OsString::from);
-        let arguments = ["run".into(), folder.into()].into_iter().chain(flags).collect();
-        Cluster::new(self.division.shards.map(usize::from), self.division.sbatch_options.clone(), arguments)
+    fn request(&self) -> RunRequest {
+        let slurm = SlurmRequest {
+            shards: self.division.shards.map(usize::from),
+            sbatch_options: self.division.sbatch_options.clone(),
+        };
+        RunRequest {
+            out: self.out.clone(),
+            machine: self.machine.options(),
+            platforms: self.substrates.clone(),
+            spending: self.spending.spending(),
+            slurm: self.division.slurm.then_some(slurm),
+        }
+    }
+
+    fn run_shard(&self, experiment: &Experiment, request: &RunRequest, shard: Shard) -> Result<Exit> {
+        let (out, versions) = with_progress(|listener| run_shard(experiment, request, shard, listener))?;
+        if self.finishing.json {
+            print(json!({"shard": shard, "versions": versions, "out": out.to_string_lossy()}))?;
+        } else {
+            print(format_args!("Versions tried: {versions}. Shard {shard} is in {}", out.display()))?;
+        }
+        Ok(Exit::Done)
     }
 
     fn run_study(self, study: &Study) -> Result<Exit> {
         if self.division.slurm || self.division.shard.is_some() {
-            let fault = "this is a study of a finished run, which has no shards";
-            return Err(Error::input(self.experiment.display(), fault, "leave out --shard and --slurm"));
+            let cause = "this is a study of a finished run, which has no shards";
+            return Err(Error::input(self.experiment.display(), cause, "leave out --shard and --slurm"));
         }
-        self.out.as_deref().map(Study::check_room).transpose()?;
-        let product = self.machine.run_study(study, Extent::Whole, &self.finishing.reporting.formats())?;
-        let sandboxed = !study.runs_the_gate() || self.machine.sandbox(&|_| ())?.lacks().is_none();
-        let out = study.write(&product, self.out, sandboxed)?;
+        let formats = self.finishing.reporting.formats();
+        let (out, product) = with_progress(|listener| study.run(self.out, &formats, self.machine.options(), listener))?;
         if self.finishing.json {
-            let mut printed = json_of(&product.tables);
-            printed.insert("out".into(), json!(out.to_string_lossy()));
-            print(json!(printed))?;
+            let mut fields = json_of(&product.tables);
+            fields.insert("out".into(), json!(out.to_string_lossy()));
+            print(json!(fields))?;
         } else {
             print(format_args!("{}\n\nThe study is in {}", product.summary, out.display()))?;
         }

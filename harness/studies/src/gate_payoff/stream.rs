@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use itertools::Itertools;
+use nxlab_api::Version;
 use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::event::Event;
 use nxlab_core::files::seed_from;
@@ -20,131 +21,197 @@ use nxlab_gate::evidence::{Outcome, Run};
 use nxlab_gate::gate::{self, Candidate, Judge, Plan};
 use nxlab_gate::growth::{self, Log};
 use nxlab_gate::{Assessment, Mode, Settings, Target};
-use nxlab_stats::Version;
 use nxlab_stats::{Gated, generator};
 use rand::seq::SliceRandom;
 
-use super::Arm;
-use crate::recorded::Recorded;
+use super::PayoffArm;
+use crate::recorded::{RecordedRun, is_right};
 
-pub struct Stream<'a> {
-    recorded: &'a Recorded,
+/// A runtime for each mode that the study allows.
+pub struct Runtimes<'a> {
+    pub light: Runtime<'a>,
+    pub standard: Runtime<'a>,
+}
+
+pub struct ChangeStream<'a> {
+    recorded: &'a RecordedRun,
     problem: &'a Problem,
     settings: &'a Settings,
-    /// For light mode, and for standard.
-    runtimes: &'a [Runtime<'a>; 2],
-    /// The live versions of each. A change with none keeps its place.
+    runtimes: &'a Runtimes<'a>,
+    /// The live versions of each change. A change with none keeps its place.
     changes: Vec<Vec<LiveVersion<'a>>>,
 }
 
+/// What one arm did with one change.
+pub struct ReplayedChange {
+    pub change: Gated,
+    /// `None` in an arm without a gate.
+    pub gate_run: Option<Run>,
+}
+
 struct LiveVersion<'a> {
-    entry: &'a Version,
+    version: &'a Version,
     file: PathBuf,
     fails_held_out: bool,
     /// The shortest input of the finding half that it fails.
     found_by: Option<Value>,
 }
 
-fn quiet(_: Event) {}
-
-/// By position in the run's battery: those that some version failed.
-fn failed_inputs(recorded: &Recorded, problem: &Problem) -> Result<HashMap<usize, Value>> {
-    let listed = recorded.dataset.listed_inputs(&problem.name);
-    let listed = listed.ok_or_else(|| Error::input("the run", "it has no inputs.csv", "restore the file"))?;
-    let mut inputs = HashMap::new();
-    for (position, arguments) in listed {
-        let json = serde_json::from_str(&arguments).doing("read an input of inputs.csv")?;
-        inputs.insert(position, problem.read_input("inputs.csv", &json)?);
-    }
-    Ok(inputs)
+/// The inputs that some version failed and no gate sees, by their number in the run's battery.
+#[derive(Default)]
+struct SplitInputs {
+    finding: HashMap<usize, Value>,
+    held_out: HashSet<usize>,
 }
 
-impl<'a> Stream<'a> {
+fn ignore_events(_: Event) {}
+
+impl SplitInputs {
+    fn new(recorded: &RecordedRun, problem: &Problem, seen_by_a_gate: &HashSet<Value>) -> Result<Self> {
+        let Some(listed) = recorded.analysis.inputs(&problem.name) else {
+            return Err(Error::input("the run", "it has no inputs.csv", "restore the file"));
+        };
+        let mut split = Self::default();
+        for (number, arguments) in listed {
+            let json = serde_json::from_str(&arguments).doing("read an input of inputs.csv")?;
+            let input = problem.read_input("inputs.csv", &json)?;
+            if seen_by_a_gate.contains(&input) {
+                continue;
+            }
+            if seed_from(&[&input])[0].is_multiple_of(2) {
+                split.finding.insert(number, input);
+            } else {
+                split.held_out.insert(number);
+            }
+        }
+        Ok(split)
+    }
+}
+
+impl<'a> LiveVersion<'a> {
+    fn new(version: &'a Version, recorded: &RecordedRun, inputs: &SplitInputs) -> Result<Self> {
+        let failed = version.failed_inputs.as_deref().unwrap_or_default();
+        let found = failed.iter().filter_map(|number| inputs.finding.get(number));
+        Ok(Self {
+            version,
+            file: recorded.save(version, None)?,
+            fails_held_out: failed.iter().any(|number| inputs.held_out.contains(number)),
+            found_by: found.min_by_key(|input| input.to_string().len()).cloned(),
+        })
+    }
+}
+
+impl<'a> ChangeStream<'a> {
     /// A change is `k` attempts in a row by one model in one language, so no version is used twice.
     pub fn new(
-        recorded: &'a Recorded,
+        recorded: &'a RecordedRun,
         problem: &'a Problem,
         k: usize,
         settings: &'a Settings,
-        runtimes: &'a [Runtime<'a>; 2],
+        runtimes: &'a Runtimes<'a>,
     ) -> Result<Self> {
-        let battery = Judge::new(problem, Plan::new(Mode::Standard, settings), &runtimes[1], &quiet)?.battery;
-        let seen: HashSet<Value> = (0..battery.len()).map(|index| battery.input(index)).collect();
-        let inputs = failed_inputs(recorded, problem)?.into_iter().filter(|(_, input)| !seen.contains(input));
-        let (finding, held_out): (HashMap<_, _>, HashMap<_, _>) =
-            inputs.partition(|(_, input)| seed_from(&[input])[0].is_multiple_of(2));
-        let version = |entry: &'a Version| {
-            let found = entry.misses.iter().filter_map(|miss| finding.get(&miss.input));
-            Ok(LiveVersion {
-                entry,
-                file: recorded.save(entry, None)?,
-                fails_held_out: entry.misses.iter().any(|miss| held_out.contains_key(&miss.input)),
-                found_by: found.min_by_key(|input| input.to_string().len()).cloned(),
-            })
-        };
-        let own = recorded.dataset.matrix.versions.iter().filter(|entry| entry.problem == problem.name).collect_vec();
-        let cells = own.chunk_by(|a, b| a.model == b.model && a.language == b.language);
-        let live =
-            |attempts: &[&'a Version]| attempts.iter().copied().filter(|entry| entry.is_live).map(version).collect();
-        let mut changes: Vec<Vec<LiveVersion>> =
-            cells.flat_map(|cell| cell.chunks_exact(k)).map(live).collect::<Result<_>>()?;
+        let plan = Plan::new(Mode::Standard, settings);
+        let battery = Judge::new(problem, plan, &runtimes.standard, &ignore_events)?.battery;
+        let seen_by_a_gate = (0..battery.len()).map(|index| battery.input(index)).collect();
+        let inputs = SplitInputs::new(recorded, problem, &seen_by_a_gate)?;
+
+        let versions =
+            recorded.analysis.versions.iter().filter(|version| version.problem == problem.name).collect_vec();
+        let mut changes = Vec::new();
+        for cell in versions.chunk_by(|a, b| a.model == b.model && a.language == b.language) {
+            for attempts in cell.chunks_exact(k) {
+                let live = attempts.iter().filter(|version| version.is_live);
+                changes.push(live.map(|version| LiveVersion::new(version, recorded, &inputs)).try_collect()?);
+            }
+        }
         changes.shuffle(&mut generator(settings.seed, &problem.name));
         Ok(Self { recorded, problem, settings, runtimes, changes })
     }
 
-    pub fn play(&self, arm: &Arm) -> Result<Vec<(Gated, Option<Run>)>> {
-        let folder = self.recorded.copy_target(&format!("arm-{}", arm.name), &self.problem.name, arm.edge_cases)?;
-        let mut played = Vec::new();
-        for (position, live) in (1..).zip(&self.changes).filter(|(_, live)| !live.is_empty()) {
-            let offered = if arm.first_only { &live[..1] } else { &live[..] };
-            let gated = arm.mode.map(|mode| self.gate(&folder, offered, mode)).transpose()?;
-            let (run, taken) =
-                gated.map_or((None, Some(&live[0])), |(run, survivor)| (Some(run), survivor.map(|at| &offered[at])));
-            let found = taken.and_then(|version| Some((version, version.found_by.as_ref()?))).filter(|_| arm.grows);
-            let is_right = |version: &LiveVersion| version.entry.misses.is_empty();
-            let change = Gated {
-                arm: arm.name.clone(),
-                problem: self.problem.name.clone(),
-                position,
-                model: live[0].entry.model.clone(),
-                language: live[0].entry.language.clone(),
-                candidates: offered.len(),
-                outcome: run.as_ref().map(|run| word(run.outcome)),
-                taken: taken.map(|version| version.entry.name.clone()),
-                is_right: taken.is_some_and(is_right),
-                escaped: taken.is_some_and(|version| version.fails_held_out),
-                is_a_false_positive: run.as_ref().is_some_and(|run| run.outcome == Outcome::Fail)
-                    && offered.iter().any(is_right),
-                added_a_check: found.map_or(Ok(false), |(version, input)| self.add(&folder, &version.file, input))?,
-            };
-            played.push((change, run));
+    /// Puts each change that has a live version through this arm, in order.
+    pub fn replay(&self, arm: &PayoffArm) -> Result<Vec<ReplayedChange>> {
+        let target = self.recorded.copy_target(&arm.lab_name(), &self.problem.name, arm.edge_cases)?;
+        let mut replayed = Vec::new();
+        for (position, live) in (1..).zip(&self.changes) {
+            if !live.is_empty() {
+                replayed.push(self.replay_change(&target, arm, position, live)?);
+            }
         }
-        Ok(played)
+        Ok(replayed)
     }
 
-    /// With the position of the first survivor.
-    fn gate(&self, folder: &Path, offered: &[LiveVersion], mode: Mode) -> Result<(Run, Option<usize>)> {
-        let (start, target) = (Instant::now(), Target::open(folder)?);
+    fn replay_change(
+        &self,
+        target: &Path,
+        arm: &PayoffArm,
+        position: usize,
+        live: &[LiveVersion],
+    ) -> Result<ReplayedChange> {
+        let offered = if arm.first_only { &live[..1] } else { live };
+        let (gate_run, taken) = match arm.mode {
+            Some(mode) => {
+                let (gate_run, survivor) = self.run_gate(target, offered, mode)?;
+                (Some(gate_run), survivor.map(|index| &offered[index]))
+            }
+            None => (None, Some(&live[0])),
+        };
+
+        let mut added_a_check = false;
+        if arm.grows
+            && let Some(taken) = taken
+            && let Some(input) = &taken.found_by
+        {
+            added_a_check = self.add_check(target, &taken.file, input)?;
+        }
+
+        let outcome = gate_run.as_ref().map(|run| run.outcome);
+        let offered_a_right_one = offered.iter().any(|live| is_right(live.version));
+        let change = Gated {
+            arm: arm.name.clone(),
+            problem: self.problem.name.clone(),
+            position,
+            model: live[0].version.model.clone(),
+            language: live[0].version.language.clone(),
+            candidates: offered.len(),
+            outcome: outcome.map(word),
+            taken: taken.map(|taken| taken.version.name.clone()),
+            is_right: taken.is_some_and(|taken| is_right(taken.version)),
+            escaped: taken.is_some_and(|taken| taken.fails_held_out),
+            is_a_false_positive: outcome == Some(Outcome::Fail) && offered_a_right_one,
+            added_a_check,
+        };
+        Ok(ReplayedChange { change, gate_run })
+    }
+
+    /// Returns the gate's run, and the position of the first survivor.
+    fn run_gate(&self, target: &Path, offered: &[LiveVersion], mode: Mode) -> Result<(Run, Option<usize>)> {
+        let start = Instant::now();
+        let target = Target::open(target)?;
         let candidates: Vec<_> =
-            offered.iter().map(|it| Candidate::read(&it.file, None, &target.problem)).try_collect()?;
+            offered.iter().map(|live| Candidate::read(&live.file, None, &target.problem)).try_collect()?;
         let assessment = Assessment::new(target.problem.tier, None, self.settings);
         let mut run = Run::starting(&target.problem.name, mode, &assessment, None)?;
-        let selection =
-            gate::select(&target, &candidates, Plan::new(mode, self.settings), &self.runtimes[mode as usize], &quiet);
-        selection.obstacle.clone().map_or(Ok(()), |obstacle| Err(Error::lab_without_advice(obstacle)))?;
+
+        let runtime = if mode == Mode::Light { &self.runtimes.light } else { &self.runtimes.standard };
+        let selection = gate::select(&target, &candidates, Plan::new(mode, self.settings), runtime, &ignore_events);
+        if let Some(obstacle) = &selection.obstacle {
+            return Err(Error::lab_without_advice(obstacle));
+        }
         run.end(&selection, start.elapsed());
-        Ok((run, selection.fates.iter().position(|fate| fate.survives())))
+        Ok((run, selection.fates.iter().position(|result| result.survives())))
     }
 
-    /// As `corpus add` does. False where the check is refused.
-    fn add(&self, folder: &Path, file: &Path, input: &Value) -> Result<bool> {
-        let mut problem = Problem::at(folder, &Language::extensions())?;
+    /// Adds the input to the corpus as `corpus add` does. Returns false where the check is refused.
+    fn add_check(&self, target: &Path, file: &Path, input: &Value) -> Result<bool> {
+        let mut problem = Problem::at(target, &Language::extensions())?;
         let candidates = [Candidate::read(file, None, &problem)?];
         let case = Case { place: "a found fault".to_owned(), input: input.clone(), expect: None };
         growth::prepare_to_try(&mut problem, &case);
-        let Some(showing) = growth::first_showing(&problem, &candidates, &self.runtimes[1], &quiet)? else {
+        let Some(showing) = growth::first_showing(&problem, &candidates, &self.runtimes.standard, &ignore_events)?
+        else {
             return Ok(false);
         };
-        Ok(Log::open(folder)?.add(&case, "it escaped the gate", &showing, &problem)?.1)
+        let (_, is_new) = Log::open(target)?.add(&case, "it escaped the gate", &showing, &problem)?;
+        Ok(is_new)
     }
 }

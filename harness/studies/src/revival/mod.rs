@@ -1,27 +1,27 @@
-//! Loads the study that validates the portfolio's model on held-out problems.
+//! Validates the portfolio's model on held-out problems.
 
 mod plot;
 pub mod tables;
 
 use std::path::{Path, PathBuf};
 
-use itertools::Itertools;
+use nxlab_api::{AnalyzeOptions, Version, analyze, matrix_of};
 use nxlab_core::error::{Error, Result};
 use nxlab_core::text::{Text, excerpt};
-use nxlab_engine::experiment::{DEFAULT_SEED, DEFAULT_UNIT_SIZE, number};
-use nxlab_engine::record::Dataset;
-use nxlab_engine::record::Manifest;
+use nxlab_engine::experiment::{DEFAULT_SEED, number};
 use nxlab_report::{Formats, Product};
 use nxlab_stats::{Split, Validation};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
-use super::MANUAL;
+use crate::MANUAL;
+
+const DEFAULT_RESAMPLES: usize = 2000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct StudyFile {
+struct RevivalStudyFile {
     #[serde(rename = "study")]
     _study: IgnoredAny,
     run: PathBuf,
@@ -32,33 +32,45 @@ struct StudyFile {
 }
 
 pub fn run(text: &Text, folder: &Path, formats: &Formats) -> Result<Product> {
-    let file: StudyFile = text.toml(MANUAL)?;
-    let resamples = number(text, "resamples", &file.resamples, 2000, 100..=100_000)?;
+    let file: RevivalStudyFile = text.toml(MANUAL)?;
+    let resamples = number(text, "resamples", &file.resamples, DEFAULT_RESAMPLES, 100..=100_000)?;
     let run = folder.join(&file.run);
-    let manifest = Manifest::is_in(&run).then(|| Manifest::of_finished_run(&run)).transpose()?.flatten();
-    let matrix = Dataset::read(&run)?.matrix;
+    let analysis = analyze(&AnalyzeOptions::new(&run))?;
+    let matrix = matrix_of(&analysis);
     if !matrix.has_practices {
-        return Err(Error::input(
-            run.display(),
-            "no practices were tried in this run",
-            "make it with `nxlab run --practices`",
-        ));
+        let advice = "make it with `nxlab run --practices`";
+        return Err(Error::input(run.display(), "no practices were tried in this run", advice));
     }
-    let (calibrate_on, test_on) = (file.calibrate_on.get_ref(), file.test_on.get_ref());
-    let twice = calibrate_on.iter().chain(test_on).duplicates().collect_vec();
     for half in [&file.calibrate_on, &file.test_on] {
-        let refuse = |fault: String| {
-            Err(Error::input(text.place(half.span()), fault, "list some of the run's problems in each half, once"))
-        };
-        let is_known = |name: &String| matrix.versions.iter().any(|entry| entry.problem == *name);
-        match half.get_ref().iter().find(|name| !is_known(name) || twice.contains(name)) {
-            Some(name) if is_known(name) => return refuse(format!("`{}` is listed twice", excerpt(name, 100))),
-            Some(name) => return refuse(format!("the run has no problem `{}`", excerpt(name, 100))),
-            None if half.get_ref().is_empty() => return refuse("this half is empty".to_owned()),
-            None => {}
+        if let Some(cause) = fault_in_half(half.get_ref(), &file, &analysis.versions) {
+            let advice = "list some of the run's problems in each half, once";
+            return Err(Error::input(text.place(half.span()), cause, advice));
         }
     }
-    let split = Split { calibrate_on, test_on, resamples, seed: file.seed.unwrap_or(DEFAULT_SEED) };
-    let n = manifest.map_or(DEFAULT_UNIT_SIZE, |manifest| manifest.plan.settings.n);
-    tables::product(&Validation::new(&matrix, &matrix.groups(&["problem", "model", "language"])?, n, &split), formats)
+
+    let split = Split {
+        calibrate_on: file.calibrate_on.get_ref(),
+        test_on: file.test_on.get_ref(),
+        resamples,
+        seed: file.seed.unwrap_or(DEFAULT_SEED),
+    };
+    let cells = matrix.groups(&["problem", "model", "language"])?;
+    tables::product(&Validation::new(matrix, &cells, analysis.n, &split), formats)
+}
+
+/// Each half must list some of the run's problems, and no problem may be listed twice in the two together.
+fn fault_in_half(half: &[String], file: &RevivalStudyFile, versions: &[Version]) -> Option<String> {
+    if half.is_empty() {
+        return Some("this half is empty".to_owned());
+    }
+    for name in half {
+        if !versions.iter().any(|version| version.problem == *name) {
+            return Some(format!("the run has no problem `{}`", excerpt(name, 100)));
+        }
+        let listed = file.calibrate_on.get_ref().iter().chain(file.test_on.get_ref());
+        if listed.filter(|other| *other == name).count() > 1 {
+            return Some(format!("`{}` is listed twice", excerpt(name, 100)));
+        }
+    }
+    None
 }

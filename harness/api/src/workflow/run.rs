@@ -1,0 +1,184 @@
+//! Runs an experiment, whole or in shards, and writes its run folder.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use nxlab_core::error::{Doing, Result};
+use nxlab_core::event::{Event, Listener};
+use nxlab_core::workers::on_workers;
+use nxlab_engine::experiment::Experiment;
+use nxlab_engine::record::{Dataset, RunFolder, Shard, VersionDetails};
+use nxlab_engine::run::{self as engine, Cluster, Finished, FollowUps, Options, RunResults, Venue};
+use nxlab_engine::search::Pool;
+use nxlab_exec::language::Platform;
+use nxlab_exec::machine::Machine;
+use nxlab_exec::substrate::Setup;
+use nxlab_generate::Spending;
+use nxlab_report::{Backing, Formats, Report, save_files, trial_files};
+use nxlab_stats::Constants;
+
+use super::Written;
+use super::stored::load_experiment;
+
+/// Where and how the versions are run.
+pub struct RunRequest {
+    /// `None` for a numbered folder in the lab's `results/scratch`.
+    pub out: Option<PathBuf>,
+    pub machine: Machine,
+    pub platforms: Vec<Platform>,
+    pub spending: Spending,
+    /// `None` to run them on this machine.
+    pub slurm: Option<SlurmRequest>,
+}
+
+pub struct SlurmRequest {
+    pub shards: Option<usize>,
+    pub sbatch_options: Vec<OsString>,
+}
+
+pub struct MergeRequest {
+    pub shards: Vec<PathBuf>,
+    /// The experiment's folder, if it has moved.
+    pub experiment: Option<PathBuf>,
+    pub out: Option<PathBuf>,
+    pub machine: Machine,
+}
+
+/// What a run does and writes once its versions have been through the battery.
+#[derive(Default)]
+pub struct Outputs {
+    /// How long to fuzz each problem's versions that passed.
+    pub fuzz_seconds: Option<u64>,
+    pub practices: bool,
+    pub constants: Constants,
+    pub formats: Formats,
+}
+
+/// Runs every version and writes the folder. `view` takes from the report what the caller will show.
+pub fn run<T>(
+    experiment: &Experiment,
+    request: &RunRequest,
+    outputs: &Outputs,
+    view: impl FnOnce(&Report) -> T,
+    listener: Listener,
+) -> Result<Written<T>> {
+    // These three can refuse the run, so they come before any model is asked, which may take hours.
+    let sandbox = request.machine.sandbox(listener)?;
+    check_room(request.out.as_deref(), None)?;
+    let cluster = match &request.slurm {
+        Some(slurm) => Some(cluster(experiment, request, slurm)?),
+        None => None,
+    };
+
+    let setup = request.machine.setup(&sandbox, request.platforms.clone());
+    let options = Options { out: request.out.clone(), jobs: request.machine.jobs, setup };
+    ask_for_missing_replies(experiment, &request.spending, &options, listener)?;
+
+    let venue = cluster.as_ref().map_or(Venue::Here, Venue::Cluster);
+    let results = engine::run(experiment, &options, venue, outputs.follow_ups(), listener)?;
+    write_folder(results, &experiment.name, outputs, view, listener)
+}
+
+/// Runs one shard's versions. Returns its folder, and how many they are.
+pub fn run_shard(
+    experiment: &Experiment,
+    request: &RunRequest,
+    shard: Shard,
+    listener: Listener,
+) -> Result<(PathBuf, usize)> {
+    let sandbox = request.machine.sandbox(listener)?;
+    check_room(request.out.as_deref(), Some(shard))?;
+    let setup = request.machine.setup(&sandbox, request.platforms.clone());
+    let options = Options { out: request.out.clone(), jobs: request.machine.jobs, setup };
+    engine::run_shard(experiment, &options, shard, listener)
+}
+
+/// Joins the shards into the folder that one run would have written.
+pub fn merge<T>(
+    request: &MergeRequest,
+    outputs: &Outputs,
+    view: impl FnOnce(&Report) -> T,
+    listener: Listener,
+) -> Result<Written<T>> {
+    let shards = Finished::read_all(&request.shards)?;
+    let first = &shards[0];
+    let (experiment, releases) = load_experiment(request.experiment.as_deref(), &first.path, &first.manifest)?;
+    check_room(request.out.as_deref(), None)?;
+
+    let sandbox = request.machine.sandbox(listener)?;
+    let setup = Setup { releases, ..request.machine.setup(&sandbox, first.manifest.plan.substrates.clone()) };
+    let options = Options { out: request.out.clone(), jobs: request.machine.jobs, setup };
+    let results = engine::run(&experiment, &options, Venue::Shards(&shards), outputs.follow_ups(), listener)?;
+    write_folder(results, &experiment.name, outputs, view, listener)
+}
+
+impl Outputs {
+    fn follow_ups(&self) -> FollowUps<'static> {
+        let fuzz = self.fuzz_seconds.map(|seconds| Pool::Fuzzing { seconds });
+        FollowUps { fuzz, practices: self.practices, replay_from: None }
+    }
+}
+
+fn check_room(out: Option<&Path>, shard: Option<Shard>) -> Result<()> {
+    if let Some(out) = out {
+        RunFolder::check(out, shard)?;
+    }
+    Ok(())
+}
+
+/// Each task runs this same program on its shard. Nothing can be installed on a cluster's nodes.
+fn cluster(experiment: &Experiment, request: &RunRequest, slurm: &SlurmRequest) -> Result<Cluster> {
+    let folder = std::path::absolute(&experiment.folder).on_file("find", &experiment.folder)?;
+    let mut arguments: Vec<OsString> = vec!["run".into(), folder.into(), "--no-install".into()];
+    if request.machine.allow_unsandboxed {
+        arguments.push("--allow-unsandboxed".into());
+    }
+    let substrates = request.platforms.iter().map(|platform| platform.name()).join(",");
+    arguments.push(format!("--substrates={substrates}").into());
+    Cluster::new(slurm.shards, slurm.sbatch_options.clone(), arguments)
+}
+
+fn ask_for_missing_replies(
+    experiment: &Experiment,
+    spending: &Spending,
+    options: &Options,
+    listener: Listener,
+) -> Result<()> {
+    // The run itself will repeat the stages and the warnings.
+    let notices_only = |event: Event| {
+        if matches!(event, Event::Notice(_)) {
+            listener(event);
+        }
+    };
+    let dry_run = || on_workers(options.jobs, || engine::rehearse(experiment, &options.setup, &notices_only));
+    let generators = experiment.generators.iter();
+    let requests = generators.map(|generator| (generator, &experiment.prompts[..], experiment.replies_path(generator)));
+    spending.ask(requests, experiment.settings.seed, &mut spending.budget(), dry_run, listener)
+}
+
+/// Writes every file, and only then marks the manifest as finished.
+fn write_folder<T>(
+    results: RunResults,
+    title: &str,
+    outputs: &Outputs,
+    view: impl FnOnce(&Report) -> T,
+    listener: Listener,
+) -> Result<Written<T>> {
+    let RunResults { mut folder, mut record, trials, sources, warnings } = results;
+    folder.manifest.constants = outputs.constants.clone();
+    let choices = folder.manifest.choices();
+    let dataset = Dataset::of(&mut record)?;
+    let report = Report::new(&dataset, &choices)?;
+
+    save_files(&folder.path, &trial_files(&trials, &sources, &record, &outputs.formats)?)?;
+    let details = VersionDetails::of_run(&record, &dataset, sources);
+    report.save(&folder.path, title, &Backing { all_details: &details, warnings: &warnings }, &outputs.formats)?;
+    for warning in &warnings {
+        listener(Event::Warning(warning));
+    }
+
+    let tables = report.tables().map(|table| table.name.clone()).collect();
+    let folder = folder.finish(tables, warnings.clone())?;
+    Ok(Written { folder, warnings, view: view(&report) })
+}

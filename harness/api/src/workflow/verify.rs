@@ -1,0 +1,121 @@
+//! Runs a published result's experiment again, and compares the tables.
+
+use std::path::{Path, PathBuf};
+
+use nxlab_core::error::{Doing, Error, Result};
+use nxlab_core::event::Listener;
+use nxlab_engine::record::{Corrections, Dataset, Manifest, Source};
+use nxlab_engine::run::{self as engine, FollowUps, Options, Venue};
+use nxlab_engine::search::Pool;
+use nxlab_exec::machine::Machine;
+use nxlab_exec::substrate::{Releases, Setup};
+use nxlab_report::{Report, Table};
+use tempfile::TempDir;
+
+use super::stored::load_experiment;
+use crate::VerifyVerdict;
+
+pub struct VerifyRequest {
+    pub results: PathBuf,
+    /// The experiment's folder, if it has moved.
+    pub experiment: Option<PathBuf>,
+    pub machine: Machine,
+    /// Whether a study that runs the gate may stop after its first part.
+    pub quick: bool,
+}
+
+/// The tables that a result's experiment gives today.
+pub struct Rerun {
+    pub tables: Vec<Table>,
+    /// Whether `tables` holds only the first rows of the first table.
+    pub is_partial: bool,
+    /// What has changed since the result was published.
+    pub changes: Vec<String>,
+    has_same_toolchains: bool,
+    /// Each version's code, where the rules have been corrected since and the experiment is unchanged.
+    corrected_sources: Option<Vec<Source>>,
+}
+
+/// How a [`Rerun`] compares with the published tables.
+pub struct TableComparison {
+    pub verdict: VerifyVerdict,
+    /// The first difference in each table.
+    pub differences: Vec<String>,
+    /// The corrected rules that account for those.
+    pub corrections: Corrections,
+}
+
+impl Rerun {
+    /// Runs the experiment of a run folder again, on the toolchains that its manifest names.
+    pub fn of_experiment(request: &VerifyRequest, listener: Listener) -> Result<Self> {
+        let results = &request.results;
+        let Some(published) = Manifest::of_finished_run(results)? else {
+            let advice = "give a folder that `nxlab run` wrote";
+            return Err(Error::input(results.display(), "there is no manifest.json here", advice));
+        };
+        let (experiment, releases) = load_experiment(request.experiment.as_deref(), results, &published)?;
+
+        let scratch = scratch_folder()?;
+        let sandbox = request.machine.sandbox(listener)?;
+        let setup = Setup { releases, ..request.machine.setup(&sandbox, published.plan.substrates.clone()) };
+        let options = Options { out: Some(scratch.path().to_owned()), jobs: request.machine.jobs, setup };
+        // A search doesn't repeat itself, so the inputs that it saved are replayed.
+        let follow_ups = FollowUps {
+            fuzz: published.fuzz.is_some().then_some(Pool::Saved(results)),
+            practices: published.practices,
+            replay_from: Some(results),
+        };
+        let mut rerun = engine::run(&experiment, &options, Venue::Here, follow_ups, listener)?;
+
+        let dataset = Dataset::of(&mut rerun.record)?;
+        let mut manifest = rerun.folder.manifest;
+        manifest.constants = published.constants.clone();
+        let tables = Report::new(&dataset, &manifest.choices())?.tables_of_format(published.format);
+        let is_corrected = published.predates_the_corrections() && published.plan.hashes == manifest.plan.hashes;
+        Ok(Self {
+            tables,
+            is_partial: false,
+            changes: published.plan.changes_in(&manifest.plan),
+            has_same_toolchains: are_same_toolchains(&published.plan.toolchains, &manifest.plan.toolchains),
+            corrected_sources: is_corrected.then_some(rerun.sources),
+        })
+    }
+
+    /// For a client that has made the tables itself, on the pinned toolchains.
+    pub fn of_tables(tables: Vec<Table>, is_partial: bool) -> Self {
+        Self { tables, is_partial, changes: Vec::new(), has_same_toolchains: true, corrected_sources: None }
+    }
+
+    pub fn compare_with(&self, published: &Path) -> Result<TableComparison> {
+        let mut differences = Vec::new();
+        for table in &self.tables {
+            differences.extend(table.first_difference(published, self.is_partial)?);
+        }
+        if differences.is_empty() {
+            let corrections = Corrections::default();
+            return Ok(TableComparison { verdict: VerifyVerdict::Reproduced, differences, corrections });
+        }
+        let verdict = if self.has_same_toolchains { VerifyVerdict::Differs } else { VerifyVerdict::Inconclusive };
+        Ok(TableComparison { verdict, differences, corrections: self.corrections(published)? })
+    }
+
+    fn corrections(&self, published: &Path) -> Result<Corrections> {
+        let Some(sources) = &self.corrected_sources else {
+            return Ok(Corrections::default());
+        };
+        let scratch = scratch_folder()?;
+        for table in &self.tables {
+            table.save(scratch.path(), false)?;
+        }
+        Corrections::between(published, scratch.path(), sources)
+    }
+}
+
+/// Another nxlab must reproduce its predecessors, so its own version excuses nothing.
+fn are_same_toolchains(published: &Releases, today: &Releases) -> bool {
+    published.iter().all(|(tool, release)| tool == "nxlab" || today.get(tool) == Some(release))
+}
+
+fn scratch_folder() -> Result<TempDir> {
+    tempfile::Builder::new().prefix("nxlab-verify-").tempdir().doing("create a temporary folder")
+}
