@@ -33,10 +33,16 @@ enum Action {
 impl Cache {
     pub fn execute(self) -> Result<Exit> {
         let store = Store::find()?;
-        let clear = |Action::Clear| store.trim_to(ByteSize(0)).inspect(|_| store.sweep(JUST_STARTED));
-        let (removed, size, limit) = (self.action.map(clear).transpose()?, store.size(), store.limit);
+        let mut removed = None;
+        if let Some(Action::Clear) = self.action {
+            removed = Some(store.trim_to(ByteSize(0))?);
+            store.sweep(JUST_STARTED);
+        }
+        let size = store.size();
+        let limit = store.limit;
         if self.json {
-            let (folder, removed) = (store.folder.to_string_lossy(), removed.map(|it| it.0));
+            let folder = store.folder.to_string_lossy();
+            let removed = removed.map(|bytes| bytes.0);
             print(json!({"folder": folder, "bytes": size.0, "limit_bytes": limit.0, "removed_bytes": removed}))?;
         } else {
             let removed = removed.map(|removed| format!("Removed {removed}. ")).unwrap_or_default();

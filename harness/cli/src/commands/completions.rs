@@ -17,6 +17,7 @@ impl Completions {
     pub fn execute(self) -> Result<Exit> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut interface(), "nxlab", &mut script);
-        print(String::from_utf8_lossy(&script).trim_end()).map(|()| Exit::Done)
+        print(String::from_utf8_lossy(&script).trim_end())?;
+        Ok(Exit::Done)
     }
 }

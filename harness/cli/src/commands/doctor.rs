@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use nxlab_core::error::Result;
 use nxlab_core::files::cache_folder;
-use nxlab_exec::language::Language;
+use nxlab_exec::language::{Language, Platform};
 use nxlab_exec::sandbox::Sandbox;
 use nxlab_exec::substrate::ENGINE_VERSION;
 use nxlab_report::aligned;
@@ -24,7 +24,7 @@ pub struct Doctor {
 
 /// What runs one language on one substrate.
 #[derive(Serialize)]
-struct Part {
+struct Requirement {
     language: &'static str,
     substrate: &'static str,
     name: &'static str,
@@ -35,69 +35,82 @@ struct Part {
 
 impl Doctor {
     pub fn execute(self) -> Result<Exit> {
-        let parts =
-            Language::all().map(parts_of).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect::<Vec<_>>();
-        let (lacks, cache) = (Sandbox::new(true)?.lacks(), cache_folder()?);
+        let mut requirements = Vec::new();
+        for language in Language::all() {
+            requirements.push(tool_requirement(language, Platform::Native)?);
+            requirements.push(wasm_requirement(language)?);
+        }
+        let lacks = Sandbox::new(true)?.lacks();
+        let cache = cache_folder()?;
+
         if self.json {
-            let sandbox = json!({"available": lacks.is_none(), "lacks": lacks});
-            let (nxlab, cache) = (env!("CARGO_PKG_VERSION"), cache.to_string_lossy());
-            print(
-                json!({"nxlab": nxlab, "wasmtime": ENGINE_VERSION, "cache": cache, "sandbox": sandbox, "toolchains": parts}),
-            )?;
+            print(json!({
+                "nxlab": env!("CARGO_PKG_VERSION"),
+                "wasmtime": ENGINE_VERSION,
+                "cache": cache.to_string_lossy(),
+                "sandbox": {"available": lacks.is_none(), "lacks": lacks},
+                "toolchains": requirements,
+            }))?;
         } else {
-            print(for_people(&parts, lacks, &cache))?;
+            print(text(&requirements, lacks, &cache))?;
         }
         Ok(if lacks.is_none() { Exit::Done } else { Exit::CouldNotFindOut })
     }
 }
 
-fn parts_of(language: Language) -> Result<[Part; 2]> {
+/// The language's compiler or interpreter.
+fn tool_requirement(language: Language, platform: Platform) -> Result<Requirement> {
     let tool = &language.tool;
-    let part = |substrate, name, pinned, found: Option<(String, PathBuf)>| {
-        let (found, path) = found.unzip();
-        Part { language: language.name, substrate, name, pinned, found, path }
-    };
-    let tool_for = |substrate, needs_wasm| -> Result<Part> {
-        let found = tool.installed(tool.pinned_release, needs_wasm)?.map(|found| (found.release, found.program));
-        Ok(part(substrate, tool.name, tool.pinned_release, found))
-    };
-    let wasm = match &language.engine {
-        Some(engine) => part(
-            "wasm",
-            engine.package,
-            engine.release,
-            engine.installed()?.map(|path| (engine.release.to_owned(), path)),
-        ),
-        None => tool_for("wasm", true)?,
-    };
-    Ok([tool_for("native", false)?, wasm])
+    let installed = tool.installed(tool.pinned_release, platform == Platform::Wasm)?;
+    let (found, path) = installed.map(|installed| (installed.release, installed.program)).unzip();
+    let substrate = platform.name();
+    Ok(Requirement { language: language.name, substrate, name: tool.name, pinned: tool.pinned_release, found, path })
 }
 
-fn for_people(parts: &[Part], lacks: Option<&str>, cache: &Path) -> String {
-    let row = |part: &Part| {
-        let path = part.path.as_ref().map(|path| path.display().to_string());
-        let found = part.found.as_deref().unwrap_or("none");
-        [part.language, part.substrate, part.name, part.pinned, found, &path.unwrap_or_default()]
-            .map(str::to_owned)
-            .to_vec()
+/// A script needs an engine on Wasm. A compiled language needs only its compiler.
+fn wasm_requirement(language: Language) -> Result<Requirement> {
+    let Some(engine) = &language.engine else {
+        return tool_requirement(language, Platform::Wasm);
     };
-    let header = ["language", "substrate", "needs", "pinned", "found", "at"].map(str::to_owned).to_vec();
+    let path = engine.installed()?;
+    Ok(Requirement {
+        language: language.name,
+        substrate: Platform::Wasm.name(),
+        name: engine.package,
+        pinned: engine.release,
+        found: path.is_some().then(|| engine.release.to_owned()),
+        path,
+    })
+}
+
+fn text(requirements: &[Requirement], lacks: Option<&str>, cache: &Path) -> String {
     let sandbox = match lacks {
         None => "Landlock and seccomp both work".to_owned(),
         Some(facility) => {
             format!("this system has no {facility}, so a run needs --allow-unsandboxed; see docs/sandbox.md")
         }
     };
-    let advice = match parts.iter().all(|part| part.found.as_deref() == Some(part.pinned)) {
-        true => "",
-        false => {
-            "\n\nA pinned release that isn't here is installed when an experiment first needs it; see docs/languages.md."
-        }
-    };
-    format!(
-        "nxlab {}, with wasmtime {ENGINE_VERSION}\nsandbox: {sandbox}\ncache: {}\n\n{}{advice}",
+    let mut text = format!(
+        "nxlab {}, with wasmtime {ENGINE_VERSION}\nsandbox: {sandbox}\ncache: {}\n\n{}",
         env!("CARGO_PKG_VERSION"),
         cache.display(),
-        aligned(header.len(), [header].into_iter().chain(parts.iter().map(row)))
-    )
+        table(requirements)
+    );
+    if requirements.iter().any(|requirement| requirement.found.as_deref() != Some(requirement.pinned)) {
+        text.push_str(
+            "\n\nA pinned release that isn't here is installed when an experiment first needs it; see docs/languages.md.",
+        );
+    }
+    text
+}
+
+fn table(requirements: &[Requirement]) -> String {
+    const HEADER: [&str; 6] = ["language", "substrate", "needs", "pinned", "found", "at"];
+    let mut rows = vec![HEADER.map(str::to_owned).to_vec()];
+    for Requirement { language, substrate, name, pinned, found, path } in requirements {
+        let found = found.as_deref().unwrap_or("none");
+        let path = path.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
+        rows.push([language, substrate, name, pinned, found, &path].map(str::to_owned).to_vec());
+    }
+    aligned(HEADER.len(), rows)
 }

@@ -46,13 +46,13 @@ const EXAMPLES: &[&str] = &[
 ];
 
 pub fn with_examples(top: Command) -> Command {
-    ending_with(top, &FIRST).mut_subcommands(|command| under("", command))
+    ending_with(top, &FIRST).mut_subcommands(|command| with_own_examples("", command))
 }
 
-fn under(parents: &str, command: Command) -> Command {
+fn with_own_examples(parents: &str, command: Command) -> Command {
     let path = format!("{parents}{} ", command.get_name());
-    let own = EXAMPLES.iter().copied().filter(|example| format!("{example} ").starts_with(&path)).collect_vec();
-    ending_with(command, &own).mut_subcommands(|inner| under(&path, inner))
+    let examples = EXAMPLES.iter().copied().filter(|example| format!("{example} ").starts_with(&path)).collect_vec();
+    ending_with(command, &examples).mut_subcommands(|inner| with_own_examples(&path, inner))
 }
 
 fn ending_with(command: Command, examples: &[&str]) -> Command {

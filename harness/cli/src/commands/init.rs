@@ -26,7 +26,8 @@ impl Init {
         let Outcome { written, kept } = scaffold::lab(&self.dir)?;
         let dir = self.dir.to_string_lossy();
         if self.json {
-            return print(json!({"lab": dir, "written": written, "kept": kept})).map(|()| Exit::Done);
+            print(json!({"lab": dir, "written": written, "kept": kept}))?;
+            return Ok(Exit::Done);
         }
         let names: Vec<_> = kept.iter().map(|path| path.to_string_lossy()).collect();
         let news = match (written.len(), kept.len()) {
@@ -37,6 +38,7 @@ impl Init {
         let enter =
             if dir == "." { String::new() } else { format!("  cd {}\n", shlex::try_quote(&dir).unwrap_or_default()) };
         let next = "  nxlab run experiments/nx\n\ndocs/getting-started.md there measures your own function with your own model.";
-        print(format_args!("{news}\n\nNext:\n{enter}{next}")).map(|()| Exit::Done)
+        print(format_args!("{news}\n\nNext:\n{enter}{next}"))?;
+        Ok(Exit::Done)
     }
 }

@@ -21,6 +21,7 @@ mod init;
 mod machine;
 mod merge;
 mod new;
+mod output;
 mod portfolio;
 mod progress;
 mod prompts;
@@ -32,18 +33,16 @@ mod verify;
 mod view;
 mod words;
 
-use std::fmt::Display;
-use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use anstyle::AnsiColor;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use nxlab_core::error::{Doing, Error, Result};
+use nxlab_core::error::{Error, Result};
 use nxlab_engine::record::Dataset;
 use nxlab_engine::record::Manifest;
 use nxlab_engine::search::fuzzer;
 
 use exit::Exit;
+use output::{complain, print, tell, warn};
 
 /// An N-version differential-testing lab for model-written code.
 #[derive(Parser)]
@@ -150,32 +149,5 @@ fn reason(text: &str) -> Result<String, &'static str> {
         "" => Err("give a reason"),
         long if long.len() > 10_000 => Err("give at most 10,000 bytes"),
         reason => Ok(reason.to_owned()),
-    }
-}
-
-fn warn(text: impl Display) {
-    remark("warning", AnsiColor::Yellow, text);
-}
-
-fn complain(text: impl Display) {
-    remark("error", AnsiColor::Red, text);
-}
-
-/// The colour is dropped off a terminal, and under `NO_COLOR`.
-fn remark(kind: &str, colour: AnsiColor, text: impl Display) {
-    let style = colour.on_default().bold();
-    tell(format_args!("{style}{kind}:{style:#} {text}"));
-}
-
-/// Writes a line to stderr. Where nobody reads that any more, the work still goes on.
-fn tell(text: impl Display) {
-    let _ = writeln!(anstream::stderr(), "{text}");
-}
-
-/// Prints a result. A reader that stops early, such as `head`, is no error.
-fn print(text: impl Display) -> Result<()> {
-    match writeln!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        written => written.doing("write to standard output"),
     }
 }

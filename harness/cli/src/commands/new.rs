@@ -50,27 +50,35 @@ impl New {
                 Target::example(name, function.as_deref(), Language::named(&language.to_lowercase(), "--language")?)?
             }
         };
-        let (way_up, folder) = (way_up_to_the_lab(), Path::new("targets").join(name));
-        let files = target.write(&Path::new(".").join(&way_up), &folder)?;
+        let lab = path_to_the_lab();
+        let folder_in_lab = Path::new("targets").join(name);
+        let written = target.write(&Path::new(".").join(&lab), &folder_in_lab)?;
         target.warnings().iter().for_each(warn);
-        let (files, folder) = (files.iter().map(|file| way_up.join(file)).collect::<Vec<_>>(), way_up.join(folder));
+
+        let folder = lab.join(folder_in_lab);
+        let files: Vec<PathBuf> = written.iter().map(|file| lab.join(file)).collect();
         if json {
-            return print(json!({"target": folder, "files": files})).map(|()| Exit::Done);
+            print(json!({"target": folder, "files": files}))?;
+        } else {
+            print(next_steps(&folder, &files, from.is_some()))?;
         }
-        let steps = match from {
-            Some(_) => {
-                ["narrow the bounds, and add edge cases", "empty: write what the model is told", "your function"]
-            }
-            None => ["set the types and bounds", "say what the model is told", "put a correct implementation here"],
-        };
-        let lines = files.iter().zip(steps).map(|(file, step)| vec![format!("  {}", file.display()), step.to_owned()]);
-        let lines = nxlab_report::aligned(2, lines);
-        print(format_args!("Wrote:\n{lines}\n\nThen: nxlab check {}", folder.display())).map(|()| Exit::Done)
+        Ok(Exit::Done)
     }
 }
 
+/// Says what to do with each file: the problem, the spec and the reference.
+fn next_steps(folder: &Path, files: &[PathBuf], is_from_a_function: bool) -> String {
+    let steps = if is_from_a_function {
+        ["narrow the bounds, and add edge cases", "empty: write what the model is told", "your function"]
+    } else {
+        ["set the types and bounds", "say what the model is told", "put a correct implementation here"]
+    };
+    let rows = files.iter().zip(steps).map(|(file, step)| vec![format!("  {}", file.display()), step.to_owned()]);
+    format!("Wrote:\n{}\n\nThen: nxlab check {}", nxlab_report::aligned(2, rows), folder.display())
+}
+
 /// Outside any lab, the current folder becomes one.
-fn way_up_to_the_lab() -> PathBuf {
+fn path_to_the_lab() -> PathBuf {
     let here = std::env::current_dir().unwrap_or_default();
     let is_a_lab = |folder: &Path| folder.join("targets").is_dir() && folder.join("experiments").is_dir();
     std::iter::repeat_n("..", here.ancestors().position(is_a_lab).unwrap_or(0)).collect()

@@ -39,21 +39,21 @@ pub struct Reporting {
 }
 
 fn cost(text: &str) -> Result<f64, String> {
-    let (least, most) = Constants::RANGE.into_inner();
+    let (min, max) = Constants::RANGE.into_inner();
     let cost = text.parse::<f64>().ok().filter(|cost| Constants::RANGE.contains(cost));
-    cost.map(f64::abs).ok_or_else(|| format!("give a number from {least} to {most}, such as 2.5"))
+    cost.map(f64::abs).ok_or_else(|| format!("give a number from {min} to {max}, such as 2.5"))
 }
 
 impl Reporting {
-    pub fn constants(&self, otherwise: Constants) -> Constants {
+    pub fn constants(&self, defaults: Constants) -> Constants {
         Constants {
-            ruling_minutes: self.ruling_minutes.unwrap_or(otherwise.ruling_minutes),
-            discard_minutes: self.discard_minutes.unwrap_or(otherwise.discard_minutes),
-            fault_hours: self.fault_hours.unwrap_or(otherwise.fault_hours),
-            test_minutes: self.test_minutes.unwrap_or(otherwise.test_minutes),
-            check_minutes: self.check_minutes.unwrap_or(otherwise.check_minutes),
-            mutant_minutes: self.mutant_minutes.unwrap_or(otherwise.mutant_minutes),
-            k: self.k.as_ref().map_or(otherwise.k, |k| k.iter().map(|k| k.get()).unique().collect()),
+            ruling_minutes: self.ruling_minutes.unwrap_or(defaults.ruling_minutes),
+            discard_minutes: self.discard_minutes.unwrap_or(defaults.discard_minutes),
+            fault_hours: self.fault_hours.unwrap_or(defaults.fault_hours),
+            test_minutes: self.test_minutes.unwrap_or(defaults.test_minutes),
+            check_minutes: self.check_minutes.unwrap_or(defaults.check_minutes),
+            mutant_minutes: self.mutant_minutes.unwrap_or(defaults.mutant_minutes),
+            k: self.k.as_ref().map_or(defaults.k, |k| k.iter().map(|k| k.get()).unique().collect()),
         }
     }
 
