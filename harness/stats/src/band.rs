@@ -22,60 +22,83 @@ pub enum Verdict {
 }
 
 pub struct Band {
+    /// How many different ranks the models have.
     pub ranks: usize,
-    /// At the assumed cost of a fault.
+    /// Whether there is a band at the assumed cost of a fault.
     pub verdict: Verdict,
-    /// Where the intervals show a band.
+    /// The fault costs at which the intervals show a band.
     pub shown: Option<Hours>,
-    /// Where the point estimates have one.
+    /// The fault costs at which the point estimates have a band.
     pub estimated: Option<Hours>,
     /// Why a range is missing.
     pub note: Option<&'static str>,
 }
 
 impl Band {
-    /// `models` have their ranks.
+    /// `models` holds each model's rank and cost.
     pub fn new(models: &[(f64, &Cost)], fault_hours: f64) -> Self {
         let ranks = models.iter().map(|(rank, _)| *rank).sorted_by(f64::total_cmp).dedup().collect_vec();
         let [weakest, _, .., strongest] = ranks[..] else {
             let note = Some("a band needs models of 3 ranks");
             return Self { ranks: ranks.len(), verdict: Verdict::TooFew, shown: None, estimated: None, note };
         };
-        let (ends, middle): (Vec<&Cost>, Vec<&Cost>) = models.iter().partition_map(|&(rank, cost)| {
+        let mut costs = CostsByRank::default();
+        for &(rank, cost) in models {
             if rank == weakest || rank == strongest {
-                itertools::Either::Left(cost)
+                costs.extremes.push(cost);
             } else {
-                itertools::Either::Right(cost)
+                costs.middle.push(cost);
             }
-        });
-        let least = |costs: &[&Cost], hours: fn(&Cost) -> f64| {
-            costs.iter().map(|cost| hours(cost)).fold(f64::INFINITY, f64::min)
-        };
-        let range = |pays_above, loses_below| {
-            let hours = Hours { from: least(&middle, pays_above), to: least(&ends, loses_below) };
-            (hours.from < hours.to).then_some(hours)
-        };
-        let shown = range(Cost::pays_above, Cost::loses_below);
-        let estimated = range(
-            |cost| cost.break_even.map_or(f64::INFINITY, |it| it.0.value),
-            |cost| cost.break_even.map_or(0.0, |it| it.0.value),
+        }
+        let shown = costs.range(Cost::pays_above, Cost::loses_below);
+        let estimated = costs.range(
+            |cost| cost.break_even.map_or(f64::INFINITY, |hours| hours.value),
+            |cost| cost.break_even.map_or(0.0, |hours| hours.value),
         );
-        let count = |costs: &[&Cost], payoff| costs.iter().filter(|cost| cost.payoff(fault_hours) == payoff).count();
-        let verdict = if count(&ends, Payoff::Pays) > 0 || count(&middle, Payoff::DoesNotPay) == middle.len() {
+        let note = match (shown, estimated) {
+            (Some(_), _) => None,
+            (None, Some(_)) => Some("the intervals don't confirm it"),
+            (None, None) => Some(costs.why_no_range()),
+        };
+        Self { ranks: ranks.len(), verdict: costs.verdict(fault_hours), shown, estimated, note }
+    }
+}
+
+#[derive(Default)]
+struct CostsByRank<'a> {
+    /// The costs of the weakest and the strongest models.
+    extremes: Vec<&'a Cost>,
+    middle: Vec<&'a Cost>,
+}
+
+impl CostsByRank<'_> {
+    /// The fault costs at which the practice pays for some middling model, and loses for every extreme one.
+    fn range(&self, pays_above: fn(&Cost) -> f64, loses_below: fn(&Cost) -> f64) -> Option<Hours> {
+        let from = self.middle.iter().copied().map(pays_above).fold(f64::INFINITY, f64::min);
+        let to = self.extremes.iter().copied().map(loses_below).fold(f64::INFINITY, f64::min);
+        (from < to).then_some(Hours { from, to })
+    }
+
+    fn verdict(&self, fault_hours: f64) -> Verdict {
+        let pays = |cost: &&Cost| cost.payoff(fault_hours) == Payoff::Pays;
+        let loses = |cost: &&Cost| cost.payoff(fault_hours) == Payoff::DoesNotPay;
+        if self.extremes.iter().any(pays) || self.middle.iter().all(loses) {
             Verdict::NoBand
-        } else if count(&middle, Payoff::Pays) > 0 && count(&ends, Payoff::DoesNotPay) == ends.len() {
+        } else if self.middle.iter().any(pays) && self.extremes.iter().all(loses) {
             Verdict::Band
         } else {
             Verdict::TooFew
-        };
+        }
+    }
+
+    fn why_no_range(&self) -> &'static str {
         let is_unknown = |cost: &&Cost| cost.break_even.is_none();
-        let note = match (shown, estimated) {
-            (Some(_), _) => None,
-            (_, Some(_)) => Some("the intervals don't confirm it"),
-            _ if ends.iter().any(is_unknown) => Some("the weakest or strongest model has no c_res"),
-            _ if middle.iter().any(is_unknown) => Some("no band at any fault cost, but a middling model has no c_res"),
-            _ => Some("the estimates have none at any fault cost"),
-        };
-        Self { ranks: ranks.len(), verdict, shown, estimated, note }
+        if self.extremes.iter().any(is_unknown) {
+            "the weakest or strongest model has no c_res"
+        } else if self.middle.iter().any(is_unknown) {
+            "no band at any fault cost, but a middling model has no c_res"
+        } else {
+            "the estimates have none at any fault cost"
+        }
     }
 }

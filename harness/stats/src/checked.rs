@@ -2,51 +2,70 @@
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
 use num_bigint::BigUint;
 
 use super::cohort::Group;
 use super::counting::{choose, share};
 use super::interval::Estimate;
-use crate::{Miss, Version};
+use crate::Version;
 
-/// Of the live versions of one problem.
+/// The checks' figures for the live versions of one problem.
 pub struct Checked {
     pub live: usize,
-    /// The share that break a check.
+    /// The share of the live versions that break a check.
     pub breaking: Estimate,
-    /// The same among the defective ones.
+    /// The share of the defective versions that break a check.
     pub exposed: Option<Estimate>,
     /// The share of (unit, input) that are unanimous, and in which a member breaks a check.
     pub unanimous_broken: Option<f64>,
 }
 
 impl Checked {
-    /// `group` has one problem, and a live version.
+    /// `group` must have one problem, and a live version.
     pub fn new(group: &Group, n: usize) -> Self {
         let cohort = &group.cohorts[0];
-        let (live, defective) = (cohort.live.len(), cohort.defective());
-        let breaking = cohort.live.iter().filter(|entry| entry.misses.iter().any(|miss| miss.breaks_a_check)).count();
-        let all = choose(live, n) * cohort.answers.inputs;
-        Self {
-            live,
-            breaking: Estimate::of_count(breaking, live),
-            exposed: (cohort.has_reference() && defective > 0).then(|| Estimate::of_count(breaking, defective)),
-            unanimous_broken: (live >= n && cohort.has_outputs())
-                .then(|| share(unanimous_broken(&cohort.live, n), &all)),
+        let live = cohort.live.len();
+        let defective = cohort.defective();
+        let breaking = cohort.live.iter().filter(|version| breaks_a_check(version)).count();
+        let mut checked =
+            Self { live, breaking: Estimate::of_count(breaking, live), exposed: None, unanimous_broken: None };
+        if cohort.has_reference() && defective > 0 {
+            checked.exposed = Some(Estimate::of_count(breaking, defective));
         }
+        if live >= n && cohort.has_outputs() {
+            let all_votes = choose(live, n) * cohort.answers.inputs;
+            checked.unanimous_broken = Some(share(count_unanimous_broken(&cohort.live, n), &all_votes));
+        }
+        checked
     }
 }
 
-/// Members with one answer can differ on a relation, which depends on a second answer too.
-fn unanimous_broken(live: &[&Version], n: usize) -> BigUint {
-    let mut groups: BTreeMap<_, (usize, usize)> = BTreeMap::new();
-    for &Miss { input, inputs, answer, breaks_a_check } in live.iter().flat_map(|entry| &entry.misses) {
-        if let Some(answer) = answer {
-            let (size, clean) = groups.entry((input, inputs, answer)).or_default();
-            (*size, *clean) = (*size + 1, *clean + usize::from(!breaks_a_check));
+fn breaks_a_check(version: &Version) -> bool {
+    version.misses.iter().any(|miss| miss.breaks_a_check)
+}
+
+/// The versions that give one answer to one input. They can differ on a relation, which depends on a second answer too.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct AnswerGroup {
+    size: usize,
+    /// How many of them break no check there.
+    passing: usize,
+}
+
+/// Counts the (unit, input) that are unanimous, and in which a member breaks a check.
+fn count_unanimous_broken(live: &[&Version], n: usize) -> BigUint {
+    let mut groups: BTreeMap<_, AnswerGroup> = BTreeMap::new();
+    for miss in live.iter().flat_map(|version| &version.misses) {
+        if let Some(answer) = miss.answer {
+            let group = groups.entry((miss.input, miss.inputs, answer)).or_default();
+            group.size += 1;
+            group.passing += usize::from(!miss.breaks_a_check);
         }
     }
-    let sizes = groups.into_iter().map(|((_, inputs, _), sizes)| (sizes, inputs as usize)).into_grouping_map().sum();
-    sizes.into_iter().map(|((size, clean), groups)| (choose(size, n) - choose(clean, n)) * groups).sum()
+    // Equal groups are folded, so that each binomial coefficient is computed once.
+    let mut inputs_by_group: BTreeMap<AnswerGroup, usize> = BTreeMap::new();
+    for ((_, inputs, _), group) in groups {
+        *inputs_by_group.entry(group).or_default() += inputs as usize;
+    }
+    inputs_by_group.into_iter().map(|(group, inputs)| (choose(group.size, n) - choose(group.passing, n)) * inputs).sum()
 }

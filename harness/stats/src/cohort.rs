@@ -4,10 +4,12 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::answers::Answers;
+use super::interval::{Estimate, max_version_weight};
 use crate::Version;
 
+/// The attempts that one row of a table is about.
 pub struct Group<'a> {
-    /// Stands for the columns that the attempts share.
+    /// The first attempt stands for the columns that all of them share.
     pub first: &'a Version,
     pub(super) cohorts: Vec<Cohort<'a>>,
 }
@@ -20,59 +22,84 @@ pub struct Cohort<'a> {
 }
 
 impl<'a> Group<'a> {
-    /// There is at least one attempt.
+    /// There must be at least one attempt.
     pub fn new(attempts: &[&'a Version]) -> Self {
-        let mut problems: IndexMap<&str, Vec<&Version>> = IndexMap::new();
-        attempts.iter().for_each(|entry| problems.entry(&entry.problem).or_default().push(entry));
-        Self { first: attempts[0], cohorts: problems.into_values().map(Cohort::new).collect() }
+        let mut by_problem: IndexMap<&str, Vec<&Version>> = IndexMap::new();
+        for &version in attempts {
+            by_problem.entry(&version.problem).or_default().push(version);
+        }
+        Self { first: attempts[0], cohorts: by_problem.into_values().map(Cohort::new).collect() }
     }
 
     pub fn attempts(&self) -> impl Iterator<Item = &'a Version> {
         self.cohorts.iter().flat_map(|cohort| cohort.attempts.iter().copied())
     }
 
-    /// The most live versions of any one problem.
+    /// The largest number of live versions that any one problem has.
     pub fn most_live(&self) -> usize {
         self.cohorts.iter().map(|cohort| cohort.live.len()).max().unwrap_or(0)
     }
 
-    pub(super) fn with_live(&self, least: usize) -> Vec<&Cohort<'a>> {
-        self.cohorts.iter().filter(|cohort| cohort.live.len() >= least).collect()
+    /// The cohorts with at least `min_live` live versions.
+    pub(super) fn with_live(&self, min_live: usize) -> Vec<&Cohort<'a>> {
+        self.cohorts.iter().filter(|cohort| cohort.live.len() >= min_live).collect()
     }
 
-    /// Those of [`Self::with_live`] that have a reference.
-    pub(super) fn judged(&self, least: usize) -> Vec<&Cohort<'a>> {
-        self.with_live(least).into_iter().filter(|cohort| cohort.has_reference()).collect()
+    /// The cohorts with a reference, and at least `min_live` live versions.
+    pub(super) fn judged(&self, min_live: usize) -> Vec<&Cohort<'a>> {
+        self.with_live(min_live).into_iter().filter(|cohort| cohort.has_reference()).collect()
     }
 }
 
 impl<'a> Cohort<'a> {
     pub fn new(mut attempts: Vec<&'a Version>) -> Self {
-        attempts.sort_by_key(|entry| &entry.name);
-        let live = attempts.iter().copied().filter(|entry| entry.is_live).collect_vec();
+        attempts.sort_by_key(|version| &version.name);
+        let live = attempts.iter().copied().filter(|version| version.is_live).collect_vec();
         Self { answers: Answers::new(&live), attempts, live }
     }
 
+    /// Whether every wrong answer was recorded, so that it is known who agrees with whom.
     pub fn has_outputs(&self) -> bool {
         self.attempts[0].has_outputs
     }
 
-    /// Without one, only who agrees with whom means anything, and no failure does.
+    /// Without a reference, only who agrees with whom means anything, and no failure does.
     pub fn has_reference(&self) -> bool {
         self.attempts[0].has_reference
     }
 
-    /// Of the live versions.
+    /// The share of the inputs that each live version fails.
     pub fn failure_shares(&self) -> Vec<f64> {
-        self.live.iter().map(|entry| entry.failure_share()).collect()
+        self.live.iter().map(|version| version.failure_share()).collect()
     }
 
-    /// 1 for each live version that fails any input, and 0 for the others.
-    pub fn defects(&self) -> Vec<f64> {
-        self.live.iter().map(|entry| f64::from(!entry.misses.is_empty())).collect()
-    }
-
+    /// How many live versions fail any input.
     pub fn defective(&self) -> usize {
-        self.live.iter().filter(|entry| !entry.misses.is_empty()).count()
+        self.live.iter().filter(|version| is_defective(version)).count()
     }
+
+    /// The indicator of each live version: 1 if it is defective, and otherwise 0.
+    fn defect_indicators(&self) -> Vec<f64> {
+        self.live.iter().map(|version| f64::from(is_defective(version))).collect()
+    }
+}
+
+/// Whether a live version fails any input.
+pub fn is_defective(version: &Version) -> bool {
+    !version.misses.is_empty()
+}
+
+/// The share of live versions that are defective, with equal weight for each cohort. Returns `None` without cohorts.
+pub fn defective_share(cohorts: &[&Cohort]) -> Option<Estimate> {
+    let strata = cohorts.iter().map(|cohort| cohort.defect_indicators()).collect_vec();
+    Estimate::of_strata(&strata)
+}
+
+pub fn all_have_outputs(cohorts: &[&Cohort]) -> bool {
+    cohorts.iter().all(|cohort| cohort.has_outputs())
+}
+
+/// The largest weight that one live version has in a figure that is pooled over these cohorts.
+pub fn live_version_weight(cohorts: &[&Cohort]) -> f64 {
+    max_version_weight(cohorts.iter().map(|cohort| cohort.live.len()))
 }

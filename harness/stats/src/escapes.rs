@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rand::seq::IndexedRandom;
 
 use super::generator;
-use super::interval::{Estimate, percentiles};
+use super::interval::{Estimate, percentile_interval};
 
 const RESAMPLES: usize = 2000;
 
@@ -12,12 +12,12 @@ const RESAMPLES: usize = 2000;
 pub struct Gated {
     pub arm: String,
     pub problem: String,
-    /// In its problem's stream, from 1.
+    /// The change's place in its problem's stream, from 1.
     pub position: usize,
     pub model: String,
     pub language: String,
     pub candidates: usize,
-    /// `None` without a gate.
+    /// An arm without a gate has no outcome.
     pub outcome: Option<String>,
     pub taken: Option<String>,
     /// The version taken fails no known input.
@@ -28,53 +28,90 @@ pub struct Gated {
     pub added_a_check: bool,
 }
 
+/// One arm of a study. The intervals of its differences come from a bootstrap that resamples whole problems.
 pub struct Escapes<'a> {
     pub arm: &'a str,
     pub changes: Vec<&'a Gated>,
+    /// The arm that this one is compared with.
     pub against: Option<&'a str>,
-    /// In the share of changes, less that of the other arm. The intervals are over resampled problems.
+    /// The share of changes that escaped, less that of the other arm.
     pub more_escapes: Option<Estimate>,
+    /// The share of changes that are right, less that of the other arm.
     pub more_right: Option<Estimate>,
 }
 
 impl<'a> Escapes<'a> {
-    /// Every arm has the same changes, in the same order.
+    /// Every arm must have the same changes, in the same order.
     pub fn new(all: &'a [Gated], arm: &'a str, against: Option<&'a str>, seed: u64) -> Self {
-        let of = |arm: &str| all.iter().filter(|change| change.arm == arm).collect_vec();
-        let (changes, others) = (of(arm), against.map(of).unwrap_or_default());
-        let more = |holds: fn(&Gated) -> bool| {
-            let pairs = changes
-                .iter()
-                .zip(&others)
-                .map(|(own, other)| (&own.problem, f64::from(i8::from(holds(own)) - i8::from(holds(other)))));
-            let problems = pairs.chunk_by(|(problem, _)| *problem);
-            let problems = problems
-                .into_iter()
-                .map(|(_, own)| own.fold((0.0, 0.0), |(sum, count), (_, it)| (sum + it, count + 1.0)));
-            over_problems(&problems.collect_vec(), seed)
-        };
-        Self { more_escapes: more(|it| it.escaped), more_right: more(|it| it.is_right), arm, changes, against }
+        let changes_in = |arm: &str| all.iter().filter(|change| change.arm == arm).collect_vec();
+        let changes = changes_in(arm);
+        let others = against.map(changes_in).unwrap_or_default();
+        let escapes = paired_differences(&changes, &others, |change| change.escaped);
+        let right = paired_differences(&changes, &others, |change| change.is_right);
+        Self {
+            arm,
+            changes,
+            against,
+            more_escapes: cluster_bootstrap(&escapes, seed),
+            more_right: cluster_bootstrap(&right, seed),
+        }
     }
 
     pub fn count(&self, holds: impl Fn(&Gated) -> bool) -> usize {
         self.changes.iter().filter(|change| holds(change)).count()
     }
 
-    /// Of all changes, which are the sample.
+    /// The share of all changes for which the condition holds. The changes are the sample.
     pub fn share(&self, holds: impl Fn(&Gated) -> bool) -> Option<Estimate> {
-        (!self.changes.is_empty()).then(|| Estimate::of_count(self.count(holds), self.changes.len()))
+        if self.changes.is_empty() {
+            return None;
+        }
+        Some(Estimate::of_count(self.count(holds), self.changes.len()))
     }
 }
 
-/// Each problem gives a sum and a count. One alone can't be resampled.
-fn over_problems(problems: &[(f64, f64)], seed: u64) -> Option<Estimate> {
-    let ratio = |own: &mut dyn Iterator<Item = &(f64, f64)>| {
-        let (sum, count) = own.fold((0.0, 0.0), |all, one| (all.0 + one.0, all.1 + one.1));
-        sum / count
-    };
-    let mut random = generator(seed, &"escapes");
-    let draws = (0..RESAMPLES).map(|_| ratio(&mut problems.iter().filter_map(|_| problems.choose(&mut random))));
-    (problems.len() > 1).then(|| percentiles(ratio(&mut problems.iter()), draws))?
+/// The differences between two arms on the changes to one problem.
+#[derive(Default)]
+struct PairedDifferences {
+    sum: f64,
+    pairs: f64,
+}
+
+/// For each problem, how much more often the condition holds in `changes` than in `others`.
+fn paired_differences(changes: &[&Gated], others: &[&Gated], holds: fn(&Gated) -> bool) -> Vec<PairedDifferences> {
+    let mut problems = Vec::new();
+    for (_, pairs) in &changes.iter().zip(others).chunk_by(|(change, _)| &change.problem) {
+        let mut differences = PairedDifferences::default();
+        for (change, other) in pairs {
+            differences.sum += f64::from(holds(change)) - f64::from(holds(other));
+            differences.pairs += 1.0;
+        }
+        problems.push(differences);
+    }
+    problems
+}
+
+/// The mean difference, with a percentile interval. Returns `None` for a single problem, which can't be resampled.
+fn cluster_bootstrap(problems: &[PairedDifferences], seed: u64) -> Option<Estimate> {
+    if problems.len() < 2 {
+        return None;
+    }
+    let mut generator = generator(seed, &"escapes");
+    let replicates = (0..RESAMPLES).map(|_| {
+        let resample = (0..problems.len()).filter_map(|_| problems.choose(&mut generator));
+        mean_difference(resample)
+    });
+    percentile_interval(mean_difference(problems.iter()), replicates)
+}
+
+/// Each change has equal weight.
+fn mean_difference<'a>(problems: impl Iterator<Item = &'a PairedDifferences>) -> f64 {
+    let mut total = PairedDifferences::default();
+    for problem in problems {
+        total.sum += problem.sum;
+        total.pairs += problem.pairs;
+    }
+    total.sum / total.pairs
 }
 
 #[cfg(test)]
@@ -83,8 +120,8 @@ mod tests {
 
     #[test]
     fn a_difference_is_pooled_over_changes_and_resampled_by_problem() {
-        let Estimate { value, lo, hi } = over_problems(&[(-3.0, 3.0), (0.0, 1.0)], 1).unwrap();
-        assert_eq!((value, lo, hi), (-0.75, -1.0, 0.0));
-        assert_eq!(over_problems(&[(-3.0, 3.0)], 1), None);
+        let problems = [PairedDifferences { sum: -3.0, pairs: 3.0 }, PairedDifferences { sum: 0.0, pairs: 1.0 }];
+        assert_eq!(cluster_bootstrap(&problems, 1), Some(Estimate { value: -0.75, lo: -1.0, hi: 0.0 }));
+        assert_eq!(cluster_bootstrap(&problems[..1], 1), None);
     }
 }

@@ -2,19 +2,25 @@
 //!
 //! Each end is a quantile of the Beta distribution that fits the sample plus one more version, as extreme as can be.
 //! That version stands for the rare, large fault that a small sample usually lacks.
+//!
+//! Two words recur. A *version's weight* is how far one version can move the share. The *degree* is that of the share as
+//! a U-statistic: the number of versions that each of its terms depends on.
 
 use itertools::Itertools;
 use statrs::function::beta::beta_reg;
 
-use super::{mean, scatter};
+use super::{mean, mean_of_means};
 
 /// The chance left beyond each end.
-pub const TAIL: f64 = 0.025;
-/// The normal quantile that leaves [`TAIL`].
-pub const NORMAL_REACH: f64 = 1.959_963_984_540_054;
-/// Of anything between 0 and 1.
+const TAIL: f64 = 0.025;
+/// The standard normal quantile that leaves [`TAIL`] above it.
+pub const Z_CRITICAL: f64 = 1.959_963_984_540_054;
+/// No quantity between 0 and 1 has a larger variance.
 pub const MAX_VARIANCE: f64 = 0.25;
+/// A lower end below this part of the share is given as 0.
+const NEGLIGIBLE: f64 = 1e-6;
 
+/// A point estimate, and the ends of its 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
     pub value: f64,
@@ -27,124 +33,183 @@ impl Estimate {
         Self { value, lo: value, hi: value }
     }
 
-    /// Clopper and Pearson's interval. `total` is at least 1.
+    /// Clopper and Pearson's interval. `total` must be at least 1.
     pub fn of_count(count: usize, total: usize) -> Self {
         Self::of_share(count as f64 / total as f64, MAX_VARIANCE, 1.0 / total as f64, 1)
     }
 
-    /// `value` is the mean of the strata's means, and none of them is empty. `order` is as in [`Self::of_share`].
-    pub fn of_mean(value: f64, strata: &[Vec<f64>], order: usize) -> Self {
-        let variance = |terms: &Vec<f64>| match terms.len() as f64 {
-            1.0 => MAX_VARIANCE,
-            size => {
-                let least = least_variance(terms.iter().sum::<f64>() / size, order, terms.len());
-                least.max(scatter(terms) / (size * (size - 1.0)))
-            }
-        };
-        Self::of_share(value, variance_of_mean(strata.iter().map(variance)), step(strata.iter().map(Vec::len)), order)
+    /// The interval of a stratified mean. `value` is the mean of the strata's means, and no stratum may be empty.
+    pub(crate) fn of_mean(value: f64, strata: &[Vec<f64>], degree: usize) -> Self {
+        let variance = variance_of_mean(strata.iter().map(|terms| squared_standard_error(terms, degree)));
+        let version_weight = max_version_weight(strata.iter().map(Vec::len));
+        Self::of_share(value, variance, version_weight, degree)
     }
 
-    /// `None` without strata.
-    pub fn of_strata(strata: &[Vec<f64>]) -> Option<Self> {
-        Some(Self::of_mean(mean(strata.iter().filter_map(|values| mean(values.iter().copied())))?, strata, 1))
+    /// The mean of the strata's means, where each term is one version's. Returns `None` without strata.
+    pub(crate) fn of_strata(strata: &[Vec<f64>]) -> Option<Self> {
+        let value = mean_of_means(strata.iter().map(|terms| terms.iter().copied()))?;
+        Some(Self::of_mean(value, strata, 1))
     }
 
-    /// `step` is the weight of one version, and `order` how many versions each term of the share depends on.
-    pub fn of_share(value: f64, variance: f64, step: f64, order: usize) -> Self {
+    /// The interval of a share whose estimate has this `variance`.
+    pub(crate) fn of_share(value: f64, variance: f64, version_weight: f64, degree: usize) -> Self {
         let share = value.clamp(0.0, 1.0);
-        // No share of that order can vary more (Hoeffding), and at this limit a count gets Clopper and Pearson's ends.
-        let variance = variance.min((order as f64 * step).min(1.0) * share * (1.0 - share));
-        let end = |extreme: f64, chance: f64| {
-            if share == extreme {
-                return extreme;
-            }
-            let centre = (share + step * extreme) / (1.0 + step);
-            let rest = (1.0 - share + step * (1.0 - extreme)) / (1.0 + step);
-            let pull = (step * (extreme - share)).powi(2) / (1.0 + step);
-            let weight = centre * rest * (1.0 + step) * (1.0 + 2.0 * step) / (variance + pull) - 1.0;
-            beta_quantile(centre * weight, rest * weight, chance)
-        };
-        let lo = Some(end(0.0, TAIL)).filter(|&lo| lo > share * 1e-6).unwrap_or(0.0);
-        Self { value, lo, hi: end(1.0, 1.0 - TAIL) }.including(value)
+        // No share of that degree can vary more, and at this limit a count gets Clopper and Pearson's ends.
+        let hoeffding_bound = (degree as f64 * version_weight).min(1.0) * share * (1.0 - share);
+        let sample = ShareSample { share, variance: variance.min(hoeffding_bound), version_weight };
+        let lo = sample.quantile_with_extra_version(0.0, TAIL);
+        let lo = if lo > share * NEGLIGIBLE { lo } else { 0.0 };
+        let hi = sample.quantile_with_extra_version(1.0, 1.0 - TAIL);
+        Self { value, lo, hi }.including(value)
     }
 
-    pub fn including(self, other: f64) -> Self {
+    /// Widens the interval to hold `other`.
+    pub(crate) fn including(self, other: f64) -> Self {
         Self { lo: self.lo.min(other), hi: self.hi.max(other), ..self }
     }
 
-    pub fn at_most(self, ceiling: f64) -> Self {
+    /// Lowers the upper end to `ceiling`, but not below the value.
+    pub(crate) fn at_most(self, ceiling: f64) -> Self {
         Self { hi: self.hi.min(ceiling).max(self.value), ..self }
     }
 
-    /// `rising` never falls.
-    pub fn map(self, rising: impl Fn(f64) -> f64) -> Self {
-        Self { value: rising(self.value), lo: rising(self.lo), hi: rising(self.hi) }
+    /// Transforms the value and both ends. The function must never decrease.
+    pub fn map(self, monotone: impl Fn(f64) -> f64) -> Self {
+        Self { value: monotone(self.value), lo: monotone(self.lo), hi: monotone(self.hi) }
     }
 
-    /// Zou and Donner's method of variance estimates recovery, which keeps each term's skew.
+    /// The sum of independent estimates, by Zou and Donner's method of variance estimates recovery (MOVER), which
+    /// keeps each term's skew.
     pub fn plus(self, other: Self) -> Self {
+        let in_quadrature = |a: f64, b: f64| (a * a + b * b).sqrt();
         let value = self.value + other.value;
-        let length = |a: f64, b: f64| (a * a + b * b).sqrt();
-        let lo = value - length(self.value - self.lo, other.value - other.lo);
-        let hi = value + length(self.hi - self.value, other.hi - other.value);
+        let lo = value - in_quadrature(self.value - self.lo, other.value - other.lo);
+        let hi = value + in_quadrature(self.hi - self.value, other.hi - other.value);
         Self { value, lo: lo.max(self.lo + other.lo), hi }
     }
 
-    pub fn minus(self, other: Self) -> Self {
+    pub(crate) fn minus(self, other: Self) -> Self {
         self.plus(Self { value: -other.value, lo: -other.hi, hi: -other.lo })
     }
 }
 
-/// `None` where no resample has the figure.
-pub fn percentiles(value: f64, draws: impl Iterator<Item = f64>) -> Option<Estimate> {
-    let draws = draws.sorted_by(f64::total_cmp).collect_vec();
-    let beyond = (draws.len() as f64 * TAIL) as usize;
-    Some(Estimate { value, lo: *draws.get(beyond)?, hi: draws[draws.len() - 1 - beyond] }.including(value))
+struct ShareSample {
+    share: f64,
+    variance: f64,
+    version_weight: f64,
 }
 
-/// The most weight that one version has in a mean of means over strata of these sizes.
-pub fn step(sizes: impl ExactSizeIterator<Item = usize>) -> f64 {
-    1.0 / (sizes.len() * sizes.min().expect("there is a stratum")) as f64
+impl ShareSample {
+    /// A quantile of the Beta distribution with the mean and variance of this sample plus one version, whose share is
+    /// `extreme`.
+    fn quantile_with_extra_version(&self, extreme: f64, probability: f64) -> f64 {
+        let Self { share, variance, version_weight: weight } = *self;
+        if share == extreme {
+            return extreme;
+        }
+        let mean = (share + weight * extreme) / (1.0 + weight);
+        let complement = (1.0 - share + weight * (1.0 - extreme)) / (1.0 + weight);
+        let extra_variance = (weight * (extreme - share)).powi(2) / (1.0 + weight);
+        // The method of moments gives α + β.
+        let concentration =
+            mean * complement * (1.0 + weight) * (1.0 + 2.0 * weight) / (variance + extra_variance) - 1.0;
+        beta_quantile(mean * concentration, complement * concentration, probability)
+    }
 }
 
-/// Of the mean of independent estimates with these variances.
+/// The bootstrap's percentile interval. Returns `None` where no resample has the figure.
+pub fn percentile_interval(value: f64, replicates: impl Iterator<Item = f64>) -> Option<Estimate> {
+    let replicates = replicates.sorted_by(f64::total_cmp).collect_vec();
+    let in_each_tail = (replicates.len() as f64 * TAIL) as usize;
+    let lo = *replicates.get(in_each_tail)?;
+    let hi = replicates[replicates.len() - 1 - in_each_tail];
+    Some(Estimate { value, lo, hi }.including(value))
+}
+
+/// The largest weight that one version has in a mean of means over strata of these sizes.
+pub fn max_version_weight(sizes: impl ExactSizeIterator<Item = usize>) -> f64 {
+    let strata = sizes.len();
+    let smallest = sizes.min().expect("there is a stratum");
+    1.0 / (strata * smallest) as f64
+}
+
+/// A version's weight in a sample with unequal `weights`: one over Kish's effective sample size.
+pub fn kish_version_weight(weights: impl Iterator<Item = f64>) -> f64 {
+    let mut sum = 0.0;
+    let mut sum_of_squares = 0.0;
+    for weight in weights {
+        sum += weight;
+        sum_of_squares += weight * weight;
+    }
+    sum_of_squares / (sum * sum)
+}
+
+/// The variance of the mean of independent estimates that have these variances.
 pub fn variance_of_mean(variances: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = variances.len() as f64;
     variances.sum::<f64>() / (count * count)
 }
 
-/// Of an estimate that takes these values when each version in turn is left out.
-pub fn jackknife(left_out: &[f64]) -> f64 {
-    scatter(left_out) * (1.0 - 1.0 / left_out.len() as f64)
+/// The variance of an estimate that takes these values when each version in turn is left out.
+pub fn jackknife_variance(replicates: &[f64]) -> f64 {
+    sum_of_squared_deviations(replicates) * (1.0 - 1.0 / replicates.len() as f64)
 }
 
-/// Of a share whose terms each depend on `order` of `size` versions. Where such a share peaks, as disagreement does
-/// at an even split, leaving out any version changes it alike, and the jackknife sees no variance at all.
-pub fn least_variance(share: f64, order: usize, size: usize) -> f64 {
-    share.min(1.0 - share).powi(2) * (order * (order - 1)) as f64 / (size * (size - 1)) as f64
+/// The smallest variance to assume for a share of this `degree`, over this many `versions`.
+///
+/// Where such a share peaks, as disagreement does at an even split, leaving out any version changes it alike, and the
+/// jackknife sees no variance at all.
+pub fn variance_floor(share: f64, degree: usize, versions: usize) -> f64 {
+    share.min(1.0 - share).powi(2) * (degree * (degree - 1)) as f64 / (versions * (versions - 1)) as f64
 }
 
-/// The largest share of versions that a sample with this step could have missed altogether.
-pub fn unseen_share(step: f64) -> f64 {
-    1.0 - TAIL.powf(step)
+/// The largest share of a model's versions that a sample could have missed altogether.
+pub fn max_unseen_share(version_weight: f64) -> f64 {
+    1.0 - TAIL.powf(version_weight)
 }
 
-/// By bisection, since statrs's own inverse can loop for ever on the extreme shapes that rare faults give.
-fn beta_quantile(a: f64, b: f64, chance: f64) -> f64 {
-    // Past this, `beta_reg` loses digits, and the distribution only changes scale.
-    const LARGE: f64 = 1e7;
-    if a.min(b) > 1e4 {
-        let centre = a / (a + b);
-        return centre + NORMAL_REACH.copysign(chance - 0.5) * (centre * (1.0 - centre) / (a + b + 1.0)).sqrt();
-    } else if a > b {
-        return 1.0 - beta_quantile(b, a, 1.0 - chance);
-    } else if b > LARGE {
-        return beta_quantile(a, LARGE, chance) * (a + LARGE) / (a + b);
+/// The variance of the mean of one stratum. A single term shows no spread, so it gets the largest there is.
+fn squared_standard_error(terms: &[f64], degree: usize) -> f64 {
+    if terms.len() == 1 {
+        return MAX_VARIANCE;
     }
-    let (mut below, mut above) = (1e-30_f64, 1.0);
+    let size = terms.len() as f64;
+    let floor = variance_floor(terms.iter().sum::<f64>() / size, degree, terms.len());
+    floor.max(sum_of_squared_deviations(terms) / (size * (size - 1.0)))
+}
+
+fn sum_of_squared_deviations(values: &[f64]) -> f64 {
+    let mean = mean(values.iter().copied()).unwrap_or_default();
+    values.iter().map(|value| (value - mean).powi(2)).sum()
+}
+
+/// Finds the quantile by bisection, since statrs's inverse can loop for ever on the extreme shapes of rare faults.
+fn beta_quantile(alpha: f64, beta: f64, probability: f64) -> f64 {
+    /// Where both shapes are past this, the distribution is as good as normal.
+    const NORMAL_SHAPE: f64 = 1e4;
+    /// Past this, `beta_reg` loses digits, and the distribution only changes scale.
+    const MAX_SHAPE: f64 = 1e7;
+
+    if alpha.min(beta) > NORMAL_SHAPE {
+        let mean = alpha / (alpha + beta);
+        let standard_deviation = (mean * (1.0 - mean) / (alpha + beta + 1.0)).sqrt();
+        return mean + Z_CRITICAL.copysign(probability - 0.5) * standard_deviation;
+    }
+    if alpha > beta {
+        return 1.0 - beta_quantile(beta, alpha, 1.0 - probability);
+    }
+    if beta > MAX_SHAPE {
+        return beta_quantile(alpha, MAX_SHAPE, probability) * (alpha + MAX_SHAPE) / (alpha + beta);
+    }
+    let mut below = 1e-30_f64;
+    let mut above = 1.0;
     for _ in 0..52 {
-        let middle = (below * above).sqrt();
-        *if beta_reg(a, b, middle) < chance { &mut below } else { &mut above } = middle;
+        let geometric_mean = (below * above).sqrt();
+        if beta_reg(alpha, beta, geometric_mean) < probability {
+            below = geometric_mean;
+        } else {
+            above = geometric_mean;
+        }
     }
     above
 }

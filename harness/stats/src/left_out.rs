@@ -3,90 +3,129 @@
 use itertools::Itertools;
 
 use super::answers::{Answers, RIGHT};
-use super::counting::{all_from, exactly_from, orders};
+use super::counting::{binomial_cdf, chance_all_from, hypergeometric_pmf, power};
 use super::votes::{UnitShares, Votes};
 
-/// The sums from which every share follows.
+/// The shares from which all of [`UnitShares`] follow.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct BaseShares {
+    /// The share of (unit, input) in which any member is wrong.
     any_wrong: f64,
-    lost: f64,
+    majority_wrong: f64,
     silent: f64,
     lambda: f64,
     caught: f64,
 }
 
-impl Tally {
-    fn shares(self) -> UnitShares {
+impl BaseShares {
+    fn unit_shares(self) -> UnitShares {
         UnitShares {
             flagged: self.any_wrong - self.silent,
-            majority_wrong: self.lost,
+            majority_wrong: self.majority_wrong,
             silent: self.silent,
-            flagged_but_right: self.any_wrong - self.lost,
-            flagged_and_lost: self.lost - self.silent,
+            flagged_but_right: self.any_wrong - self.majority_wrong,
+            flagged_and_lost: self.majority_wrong - self.silent,
             exposed: self.lambda - self.silent,
             caught: self.caught,
         }
     }
 }
 
-/// The shares without each version in turn. `None` where that leaves no unit.
-pub fn without_each(answers: &Answers, n: usize) -> Option<Vec<UnitShares>> {
-    let pool = Some(answers.live - 1).filter(|&pool| pool >= n)?;
-    let unanimous = (0..=pool).map(|size| all_from(size, pool, n)).collect_vec();
-    let lost = |right| (0..=n / 2).map(|votes| exactly_from(right, pool, n, votes)).sum::<f64>();
-    let lost = (0..=pool).map(lost).collect_vec();
-    let mut tallies = vec![Tally::default(); answers.live];
+/// The jackknife's replicates: the shares without each version in turn. Returns `None` where that leaves no unit.
+pub fn leave_one_out(answers: &Answers, n: usize) -> Option<Vec<UnitShares>> {
+    let remaining = answers.live - 1;
+    if remaining < n {
+        return None;
+    }
+    // By the size of a group, the chance that a unit lies within it.
+    let chance_unanimous = (0..=remaining).map(|size| chance_all_from(size, remaining, n)).collect_vec();
+    // By the number of right versions, the chance that a unit loses the vote.
+    let chance_lost = (0..=remaining).map(|right| chance_of_lost_vote(right, remaining, n)).collect_vec();
+
+    let mut replicates = vec![BaseShares::default(); answers.live];
     for pattern in &answers.patterns {
         let weight = pattern.inputs as f64 / answers.inputs as f64;
-        // A group of all the versions is in every tally, and always less the one left out.
-        let whole = |label| unanimous.get(pattern.size(label)).copied().unwrap_or(0.0);
-        let silent: f64 = pattern.shared_labels().map(whole).sum();
-        for (tally, &label) in tallies.iter_mut().zip(&pattern.labels) {
-            let right = pattern.size(RIGHT) - usize::from(label == RIGHT);
-            let shrinking = if label == RIGHT { 0.0 } else { whole(label) - unanimous[pattern.size(label) - 1] };
-            tally.any_wrong += weight * (1.0 - unanimous[right]);
-            tally.lost += weight * lost[right];
-            tally.silent += weight * (silent - shrinking);
-            tally.lambda += weight * (pool - right) as f64 / pool as f64;
+        // A group of all the versions has no entry. It needs none, since it always loses the one that is left out.
+        let within_group = |label: u32| chance_unanimous.get(pattern.group_size(label)).copied().unwrap_or(0.0);
+        let silent: f64 = pattern.shared_labels().map(within_group).sum();
+        for (replicate, &left_out_label) in replicates.iter_mut().zip(&pattern.labels) {
+            let mut right = pattern.group_size(RIGHT);
+            let mut less_silent = 0.0;
+            if left_out_label == RIGHT {
+                right -= 1;
+            } else {
+                less_silent = within_group(left_out_label) - chance_unanimous[pattern.group_size(left_out_label) - 1];
+            }
+            replicate.any_wrong += weight * (1.0 - chance_unanimous[right]);
+            replicate.majority_wrong += weight * chance_lost[right];
+            replicate.silent += weight * (silent - less_silent);
+            replicate.lambda += weight * (remaining - right) as f64 / remaining as f64;
         }
     }
-    for faulty in 0..answers.live {
-        let Some(accomplices) = answers.accomplices(faulty) else { continue };
-        let caught = |accomplices| (1.0 - all_from(accomplices, pool - 1, n - 1)) / pool as f64;
-        let [with_all, with_one_fewer] = [0, 1].map(|fewer| caught(accomplices.len().saturating_sub(fewer)));
-        for (member, tally) in tallies.iter_mut().enumerate().filter(|(member, _)| *member != faulty) {
-            tally.caught += if accomplices.binary_search(&member).is_ok() { with_one_fewer } else { with_all };
-        }
+    for (replicate, caught) in replicates.iter_mut().zip(caught_without_each(answers, n)) {
+        replicate.caught = caught;
     }
-    Some(tallies.into_iter().map(Tally::shares).collect())
+    Some(replicates.into_iter().map(BaseShares::unit_shares).collect())
 }
 
-/// The shares if `unseen` of the model's versions were flawless, and if they failed every input and agreed with nothing.
+/// The chance that at most half of a unit of `n` are right, where `right` of all the `versions` are.
+fn chance_of_lost_vote(right: usize, versions: usize, n: usize) -> f64 {
+    (0..=n / 2).map(|votes| hypergeometric_pmf(right, versions, n, votes)).sum()
+}
+
+fn caught_without_each(answers: &Answers, n: usize) -> Vec<f64> {
+    let remaining = answers.live - 1;
+    // What one defective member adds to `caught`, where this many others mask it.
+    let contribution = |masking: usize| (1.0 - chance_all_from(masking, remaining - 1, n - 1)) / remaining as f64;
+    let mut replicates = vec![0.0; answers.live];
+    for defective in 0..answers.live {
+        let Some(masking) = answers.masking_members(defective) else { continue };
+        let with_all_masking = contribution(masking.len());
+        let with_one_fewer = contribution(masking.len().saturating_sub(1));
+        for (left_out, caught) in replicates.iter_mut().enumerate() {
+            if left_out != defective {
+                *caught += if masking.binary_search(&left_out).is_ok() { with_one_fewer } else { with_all_masking };
+            }
+        }
+    }
+    replicates
+}
+
+/// The shares if the share `unseen` of the model's versions were flawless, and if they failed every input and agreed
+/// with nothing.
+///
+/// Each member of a unit that was seen is replaced by an unseen version with the chance `unseen`.
 pub fn with_unseen(votes: &Votes, defective_share: f64, unseen: f64) -> [UnitShares; 2] {
-    let (n, seen, shares) = (votes.right_answers.len() - 1, 1.0 - unseen, votes.shares);
-    let power = |chance: f64, times: usize| chance.powi(times as i32);
-    let at_most = |hits: usize, trials: usize, chance: f64| -> f64 {
-        let exactly = |hits| orders(trials, hits) * power(chance, hits) * power(1.0 - chance, trials - hits);
-        (0..=hits.min(trials)).map(exactly).sum()
+    let n = votes.right_answers.len() - 1;
+    let seen = 1.0 - unseen;
+    let observed = votes.shares;
+    let silent = power(seen, n) * observed.silent;
+    let lambda = seen * (observed.exposed + observed.silent);
+    let caught = seen * (defective_share - power(seen, n - 1) * (defective_share - observed.caught));
+
+    // A lost vote stays lost unless enough of its wrong members are replaced.
+    let chance_still_lost = |right: usize| match (n / 2).checked_sub(right) {
+        Some(max_replaced) => binomial_cdf(max_replaced, n - right, unseen),
+        None => 0.0,
     };
-    // Each seat goes to an unseen version by chance, in a unit that had `right` right answers.
-    let over_units = |chance: &dyn Fn(usize) -> f64| {
-        votes.right_answers.iter().enumerate().map(|(right, share)| share * chance(right)).sum()
+    let flawless = BaseShares {
+        any_wrong: expectation(votes, |right| 1.0 - power(unseen, n - right)),
+        majority_wrong: expectation(votes, chance_still_lost),
+        silent,
+        lambda,
+        caught,
     };
-    let flawless = Tally {
-        any_wrong: over_units(&|right| 1.0 - power(unseen, n - right)),
-        lost: over_units(&|right| (n / 2).checked_sub(right).map_or(0.0, |spare| at_most(spare, n - right, unseen))),
-        silent: power(seen, n) * shares.silent,
-        lambda: seen * (shares.exposed + shares.silent),
-        caught: seen * (defective_share - power(seen, n - 1) * (defective_share - shares.caught)),
-    };
-    let broken = Tally {
+    let broken = BaseShares {
         any_wrong: 1.0 - power(seen, n) * votes.right_answers[n],
-        lost: over_units(&|right| at_most(n / 2, right, seen)),
-        silent: flawless.silent,
-        lambda: unseen + flawless.lambda,
-        caught: unseen + flawless.caught,
+        majority_wrong: expectation(votes, |right| binomial_cdf(n / 2, right, seen)),
+        silent,
+        lambda: unseen + lambda,
+        caught: unseen + caught,
     };
-    [flawless, broken].map(Tally::shares)
+    [flawless.unit_shares(), broken.unit_shares()]
+}
+
+/// The mean over (unit, input) of a function of the number of right answers.
+fn expectation(votes: &Votes, of_right_answers: impl Fn(usize) -> f64) -> f64 {
+    votes.right_answers.iter().enumerate().map(|(right, share)| share * of_right_answers(right)).sum()
 }

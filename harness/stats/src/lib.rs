@@ -3,9 +3,11 @@
 pub mod analysis;
 mod answers;
 mod band;
+mod binomial;
 mod checked;
 mod cohort;
 mod constants;
+mod correlation;
 mod cost;
 mod counting;
 mod escapes;
@@ -19,9 +21,11 @@ mod makeup;
 mod matrix;
 mod mixed;
 mod origins;
+mod pooled_votes;
 mod practice;
 mod practices;
 mod regression;
+mod rulings;
 mod stand_in;
 #[cfg(test)]
 mod tests;
@@ -59,24 +63,29 @@ pub const LEVEL: f64 = 0.05;
 const NO_OUTPUTS: &str = "wrong outputs were not recorded, so agreement is unknown";
 const NO_REFERENCE: &str = "there is no reference, so who is wrong is unknown";
 
+/// The arithmetic mean. Returns `None` without values.
 pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
+    let mut sum = 0.0;
+    let mut count = 0;
+    for value in values {
+        sum += value;
+        count += 1;
+    }
     (count > 0).then(|| sum / f64::from(count))
 }
 
-/// The sum of squared deviations from the mean.
-fn scatter(values: &[f64]) -> f64 {
-    let centre = mean(values.iter().copied()).unwrap_or_default();
-    values.iter().map(|value| (value - centre).powi(2)).sum()
+/// The stratified mean, in which each stratum has equal weight. Empty strata are left out.
+fn mean_of_means(strata: impl Iterator<Item = impl Iterator<Item = f64>>) -> Option<f64> {
+    mean(strata.filter_map(mean))
 }
 
-/// The same draws for the same seed and purpose, on any machine.
+/// Gives the same draws for the same seed and purpose, on any machine.
 pub fn generator(seed: u64, purpose: &dyn std::fmt::Display) -> ChaCha8Rng {
     let digest = Sha256::digest(format!("{seed}\0{purpose}\0"));
     ChaCha8Rng::from_seed(digest.into())
 }
 
-/// The notes that apply.
+/// Keeps the notes that apply.
 fn applying<const N: usize>(notes: [Option<String>; N]) -> Vec<String> {
     notes.into_iter().flatten().collect()
 }

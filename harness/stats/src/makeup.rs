@@ -15,8 +15,8 @@ pub struct Makeup {
 
 impl Makeup {
     pub fn new(group: &Group, limitation: Limitation) -> Self {
-        let deaths = group.attempts().filter(|entry| entry.died_of == Some(limitation)).count();
-        let all_deaths = group.attempts().filter(|entry| !entry.is_live).count();
+        let deaths = group.attempts().filter(|version| version.died_of == Some(limitation)).count();
+        let all_deaths = group.attempts().filter(|version| !version.is_live).count();
         Self {
             limitation,
             deaths,
@@ -32,7 +32,7 @@ impl Makeup {
     }
 }
 
-/// Each problem has equal weight, as in λ itself.
+/// The part of the `members`' λ that is due to the limitation. Each problem has equal weight, as in λ itself.
 fn share<'a>(
     cohorts: &[&'a Cohort<'a>],
     members: impl Fn(&'a Cohort<'a>) -> &'a [&'a Version],
@@ -41,20 +41,21 @@ fn share<'a>(
     let mut part = 0.0;
     let mut whole = 0.0;
     for cohort in cohorts {
-        part += mean(members(cohort).iter().map(|entry| share_lost_to(limitation, entry)))?;
-        whole += mean(members(cohort).iter().map(|entry| entry.failure_share()))?;
+        part += mean(members(cohort).iter().map(|version| share_lost_to(limitation, version)))?;
+        whole += mean(members(cohort).iter().map(|version| version.failure_share()))?;
     }
     ratio(part, whole)
 }
 
-/// Of one attempt's inputs.
-fn share_lost_to(limitation: Limitation, entry: &Version) -> f64 {
-    let Some(inputs) = entry.inputs.filter(|_| entry.is_live) else {
-        return f64::from(entry.died_of == Some(limitation));
+/// The share of one attempt's inputs that it fails because of the limitation.
+fn share_lost_to(limitation: Limitation, version: &Version) -> f64 {
+    let inputs = match version.inputs {
+        Some(inputs) if version.is_live => inputs,
+        _ => return f64::from(version.died_of == Some(limitation)),
     };
     let lost = match limitation {
-        Limitation::TimeOut => entry.time_outs,
-        Limitation::MissingPackage => entry.missing_packages,
+        Limitation::TimeOut => version.time_outs,
+        Limitation::MissingPackage => version.missing_packages,
         Limitation::TooSlow | Limitation::TokenLimit => 0,
     };
     lost as f64 / inputs as f64

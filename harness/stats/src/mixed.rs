@@ -1,4 +1,8 @@
 //! Units whose members each come from another source, against units from one source, on the same problems.
+//!
+//! A permutation test, which reassigns a problem's versions to its sources at random, judges the difference.
+
+use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
@@ -6,12 +10,14 @@ use itertools::Itertools;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::answers::{Answers, RIGHT};
-use super::counting::{all_from, orders};
-use super::{LEVEL, generator, mean};
+use super::answers::{AgreementPattern, Answers, RIGHT};
+use super::counting::{chance_all_from, choose_f64};
+use super::{LEVEL, generator, mean_of_means};
 use crate::Version;
 
 const PERMUTATIONS: usize = 999;
+/// Differences that are closer than this part of the two losses count as ties.
+const ROUNDING: f64 = 1e-9;
 
 /// How a unit can let a failure through.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -25,18 +31,19 @@ pub enum Loss {
 /// The live versions of one problem that may be mixed, by source.
 pub struct Sources<'a>(pub Vec<Vec<&'a Version>>);
 
-/// One set of sources, as observed and with its versions dealt out at random.
+/// The losses of one set of sources, as observed and with its versions permuted.
 pub struct Mixing<'a> {
     pub problem: &'a str,
     versions: usize,
-    observed: Shares,
+    observed: LossShares,
     best_single: f64,
-    /// `single` − `mixed`, for each deal.
-    dealt: Vec<f64>,
+    /// `single` − `mixed`, for each permutation.
+    permuted_differences: Vec<f64>,
 }
 
+/// The share of (unit, input) that suffer the loss, for each kind of unit.
 #[derive(Clone, Copy)]
-struct Shares {
+struct LossShares {
     single: f64,
     mixed: f64,
 }
@@ -46,120 +53,180 @@ pub struct Contrast {
     pub versions: usize,
     pub single: f64,
     pub mixed: f64,
-    /// Of the source that did best on each problem, which is known only afterwards.
+    /// The loss of the source that did best on each problem, which is known only afterwards.
     pub best_single: f64,
-    /// The chance of a drop this large if sources didn't matter. `None` where every deal gives the same drop.
+    /// The chance of a drop this large if sources didn't matter. There is none if every permutation gives the same drop.
     pub p_value: Option<f64>,
 }
 
 impl<'a> Sources<'a> {
-    /// Those that can fill a unit alone, if there are enough to fill a mixed one. Both kinds then draw on the same
-    /// versions, so that a strong source can't flatter either.
+    /// Keeps the sources that can fill a unit alone, if there are enough of them to fill a mixed one. Both kinds of unit
+    /// then draw on the same versions, so that a strong source can't flatter either.
     pub fn for_units_of(&self, n: usize) -> Option<Self> {
-        let by_name =
-            |source: &Vec<&'a Version>| source.iter().copied().sorted_by_key(|entry| &entry.name).collect_vec();
-        let large = self.0.iter().filter(|source| source.len() >= n).map(by_name);
-        let sources = large.sorted_by_key(|source| &source[0].name).collect_vec();
+        let mut sources = self.0.iter().filter(|source| source.len() >= n).cloned().collect_vec();
+        for source in &mut sources {
+            source.sort_by_key(|version| &version.name);
+        }
+        sources.sort_by_key(|source| &source[0].name);
         (sources.len() >= n).then_some(Self(sources))
     }
 
-    /// `self` comes from [`Self::for_units_of`]. `None` where `loss` needs outputs that are missing.
+    /// `self` must come from [`Self::for_units_of`]. Returns `None` where `loss` needs outputs that are missing.
     pub fn mix(&self, n: usize, loss: Loss, seed: u64) -> Option<Mixing<'a>> {
         let versions = self.0.concat();
-        let first = Some(versions[0]).filter(|first| first.has_outputs || loss == Loss::AllWrong)?;
-        let losing = losing_sets(&Answers::new(&versions), n, loss);
-        let alone = |source: &Vec<_>| (0..=source.len()).map(|hits| all_from(hits, source.len(), n)).collect_vec();
-        let alone = self.0.iter().map(alone).collect_vec();
-        let sources = |order: &[usize]| {
-            let mut rest = order.iter().copied();
-            self.0.iter().map(|source| set_of(versions.len(), rest.by_ref().take(source.len()))).collect_vec()
-        };
-        let dealt = (0..PERMUTATIONS).into_par_iter().map(|deal| {
+        let first = versions[0];
+        if loss == Loss::Silent && !first.has_outputs {
+            return None;
+        }
+        let counter = LossCounter::new(self, &Answers::new(&versions), n, loss);
+        let permuted_difference = |permutation: usize| {
             let mut order = (0..versions.len()).collect_vec();
-            order.shuffle(&mut generator(seed, &format_args!("{} {deal}", first.name)));
-            let Shares { single, mixed } = shares(&losing, &sources(&order), &alone, n);
-            single - mixed
-        });
-        let real = sources(&(0..versions.len()).collect_vec());
-        let own = |(source, alone): (&FixedBitSet, &Vec<f64>)| {
-            losing.iter().map(|(set, weight)| weight * alone[set.intersection_count(source)]).sum::<f64>()
+            order.shuffle(&mut generator(seed, &format_args!("{} {permutation}", first.name)));
+            let shares = counter.shares(&self.assign(&order));
+            shares.single - shares.mixed
         };
+        let observed = self.assign(&(0..versions.len()).collect_vec());
         Some(Mixing {
             problem: &first.problem,
             versions: versions.len(),
-            observed: shares(&losing, &real, &alone, n),
-            best_single: real.iter().zip(&alone).map(own).fold(1.0, f64::min),
-            dealt: dealt.collect(),
+            observed: counter.shares(&observed),
+            best_single: counter.best_single(&observed),
+            permuted_differences: (0..PERMUTATIONS).into_par_iter().map(permuted_difference).collect(),
         })
+    }
+
+    /// Gives each source as many members as it has versions, taking them in this `order`.
+    fn assign(&self, order: &[usize]) -> Vec<FixedBitSet> {
+        let mut members = order.iter().copied();
+        self.0.iter().map(|source| member_set(order.len(), members.by_ref().take(source.len()))).collect()
     }
 }
 
 impl Contrast {
-    /// Whether mixed units do better beyond sampling noise.
-    pub fn favours_mixing(&self) -> Option<bool> {
-        self.p_value.map(|p_value| p_value <= LEVEL)
-    }
-
-    /// Each problem has equal weight. `None` without a mixing.
+    /// Each problem has equal weight. Returns `None` without a mixing.
     pub fn new(mixings: &[&Mixing]) -> Option<Self> {
-        let problems = mixings.iter().into_group_map_by(|mixing| mixing.problem);
-        let problems = problems.into_iter().sorted_by_key(|(problem, _)| *problem).map(|(_, own)| own).collect_vec();
-        let pooled = |of: &dyn Fn(&Mixing) -> f64| {
-            mean(problems.iter().filter_map(|own| mean(own.iter().map(|mixing| of(mixing)))))
+        let mut by_problem: BTreeMap<&str, Vec<&Mixing>> = BTreeMap::new();
+        for &mixing in mixings {
+            by_problem.entry(mixing.problem).or_default().push(mixing);
+        }
+        let pooled = |figure: &dyn Fn(&Mixing) -> f64| {
+            mean_of_means(by_problem.values().map(|mixings| mixings.iter().map(|mixing| figure(mixing))))
         };
-        let (single, mixed) = (pooled(&|it| it.observed.single)?, pooled(&|it| it.observed.mixed)?);
-        let drops = (0..PERMUTATIONS).filter_map(|deal| pooled(&|mixing| mixing.dealt[deal])).collect_vec();
-        let (drop, rounding) = (single - mixed, 1e-9 * (single + mixed));
-        let as_large = drops.iter().filter(|&&dealt| dealt >= drop - rounding).count();
-        let varies = drops.iter().any(|dealt| (dealt - drop).abs() > rounding);
+        let single = pooled(&|mixing| mixing.observed.single)?;
+        let mixed = pooled(&|mixing| mixing.observed.mixed)?;
+        let null_differences = (0..PERMUTATIONS)
+            .filter_map(|permutation| pooled(&|mixing| mixing.permuted_differences[permutation]))
+            .collect_vec();
         Some(Self {
-            problems: problems.len(),
+            problems: by_problem.len(),
             versions: mixings.iter().map(|mixing| mixing.versions).sum(),
             single,
             mixed,
             best_single: pooled(&|mixing| mixing.best_single)?,
-            p_value: varies.then(|| (as_large + 1) as f64 / (PERMUTATIONS + 1) as f64),
+            p_value: permutation_p_value(LossShares { single, mixed }, &null_differences),
         })
+    }
+
+    /// Whether mixed units do better beyond sampling noise.
+    pub fn favours_mixing(&self) -> Option<bool> {
+        self.p_value.map(|p_value| p_value <= LEVEL)
     }
 }
 
-fn set_of(versions: usize, members: impl Iterator<Item = usize>) -> FixedBitSet {
+/// The one-sided p-value, which counts the observed assignment as one of the permutations.
+fn permutation_p_value(observed: LossShares, null_differences: &[f64]) -> Option<f64> {
+    let difference = observed.single - observed.mixed;
+    let tolerance = ROUNDING * (observed.single + observed.mixed);
+    let varies = null_differences.iter().any(|null| (null - difference).abs() > tolerance);
+    if !varies {
+        return None;
+    }
+    let as_large = null_differences.iter().filter(|&&null| null >= difference - tolerance).count();
+    Some((as_large + 1) as f64 / (PERMUTATIONS + 1) as f64)
+}
+
+/// A set of versions within which any unit suffers the loss.
+struct LosingSet {
+    members: FixedBitSet,
+    /// The share of the inputs on which that holds.
+    weight: f64,
+}
+
+/// Counts the losses of one problem for any assignment of its versions to sources of fixed sizes.
+struct LossCounter {
+    n: usize,
+    losing_sets: Vec<LosingSet>,
+    /// By source, and by how many of its versions are in a set: the share of the source's units that lie in the set.
+    units_within: Vec<Vec<f64>>,
+}
+
+impl LossCounter {
+    fn new(sources: &Sources, answers: &Answers, n: usize, loss: Loss) -> Self {
+        let mut inputs_by_set: IndexMap<FixedBitSet, usize> = IndexMap::new();
+        for pattern in &answers.patterns {
+            for set in failing_together(pattern, loss) {
+                if set.count_ones(..) >= n {
+                    *inputs_by_set.entry(set).or_default() += pattern.inputs;
+                }
+            }
+        }
+        let losing_sets = inputs_by_set
+            .into_iter()
+            .map(|(members, inputs)| LosingSet { members, weight: inputs as f64 / answers.inputs as f64 })
+            .collect();
+        let units_within = |size: usize| (0..=size).map(|in_set| chance_all_from(in_set, size, n)).collect();
+        Self { n, losing_sets, units_within: sources.0.iter().map(|source| units_within(source.len())).collect() }
+    }
+
+    fn shares(&self, sources: &[FixedBitSet]) -> LossShares {
+        let n = self.n;
+        let mut single = 0.0;
+        let mut mixed = 0.0;
+        // The elementary symmetric polynomials of the sources' chances. Entry k sums, over every choice of k sources,
+        // the chance that one draw from each is in the set.
+        let mut symmetric_sums = vec![0.0; n + 1];
+        for set in &self.losing_sets {
+            symmetric_sums.fill(0.0);
+            symmetric_sums[0] = 1.0;
+            for (source, units_within) in sources.iter().zip(&self.units_within) {
+                let source_size = units_within.len() - 1;
+                let in_set = set.members.intersection_count(source);
+                let chance = in_set as f64 / source_size as f64;
+                single += set.weight * units_within[in_set];
+                for k in (1..=n).rev() {
+                    symmetric_sums[k] += symmetric_sums[k - 1] * chance;
+                }
+            }
+            mixed += set.weight * symmetric_sums[n];
+        }
+        LossShares { single: single / sources.len() as f64, mixed: mixed / choose_f64(sources.len(), n) }
+    }
+
+    /// The smallest loss that the units of any one source have.
+    fn best_single(&self, sources: &[FixedBitSet]) -> f64 {
+        let mut best = 1.0_f64;
+        for (source, units_within) in sources.iter().zip(&self.units_within) {
+            let loss_in = |set: &LosingSet| set.weight * units_within[set.members.intersection_count(source)];
+            best = best.min(self.losing_sets.iter().map(loss_in).sum());
+        }
+        best
+    }
+}
+
+/// The sets of members that fail together in a pattern, in the sense of `loss`.
+fn failing_together(pattern: &AgreementPattern, loss: Loss) -> Vec<FixedBitSet> {
+    let labels = &pattern.labels;
+    match loss {
+        Loss::Silent => pattern
+            .shared_labels()
+            .map(|shared| member_set(labels.len(), labels.iter().positions(|&label| label == shared)))
+            .collect(),
+        Loss::AllWrong => vec![member_set(labels.len(), labels.iter().positions(|&label| label != RIGHT))],
+    }
+}
+
+fn member_set(versions: usize, members: impl Iterator<Item = usize>) -> FixedBitSet {
     let mut set = FixedBitSet::with_capacity(versions);
     set.extend(members);
     set
-}
-
-/// Each set of versions within which any unit suffers the loss, and the share of inputs on which it does.
-fn losing_sets(answers: &Answers, n: usize, loss: Loss) -> Vec<(FixedBitSet, f64)> {
-    let mut sets: IndexMap<FixedBitSet, usize> = IndexMap::new();
-    for pattern in &answers.patterns {
-        let with = |is_in: &dyn Fn(u32) -> bool| set_of(answers.live, pattern.labels.iter().positions(|&it| is_in(it)));
-        let found = match loss {
-            Loss::Silent => pattern.shared_labels().map(|shared| with(&|label| label == shared)).collect(),
-            Loss::AllWrong => vec![with(&|label| label != RIGHT)],
-        };
-        for set in found.into_iter().filter(|set| set.count_ones(..) >= n) {
-            *sets.entry(set).or_default() += pattern.inputs;
-        }
-    }
-    sets.into_iter().map(|(set, inputs)| (set, inputs as f64 / answers.inputs as f64)).collect()
-}
-
-/// `alone` gives, for each source and count of its versions in a set, the share of its own units inside that set.
-fn shares(losing: &[(FixedBitSet, f64)], sources: &[FixedBitSet], alone: &[Vec<f64>], n: usize) -> Shares {
-    let (mut single, mut mixed) = (0.0, 0.0);
-    // Over every choice of 0, 1, … n sources, the summed chances that one draw from each is in the set.
-    let mut choices = vec![0.0; n + 1];
-    for (set, weight) in losing {
-        choices.fill(0.0);
-        choices[0] = 1.0;
-        for (source, alone) in sources.iter().zip(alone) {
-            let hits = set.intersection_count(source);
-            let chance = hits as f64 / (alone.len() - 1) as f64;
-            single += weight * alone[hits];
-            (1..=n).rev().for_each(|taken| choices[taken] += choices[taken - 1] * chance);
-        }
-        mixed += weight * choices[n];
-    }
-    Shares { single: single / sources.len() as f64, mixed: mixed / orders(sources.len(), n) }
 }

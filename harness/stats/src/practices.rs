@@ -1,16 +1,14 @@
 //! What a practice catches of a group's real faults, and the human hours that it leaves. docs/practices.md has the method.
 
-use itertools::Itertools;
-
-use super::cohort::{Cohort, Group};
-use super::cost::{BreakEven, Cost, discards_at};
-use super::counting::all_from;
+use super::cohort::{Cohort, Group, defective_share, is_defective};
+use super::cost::{Cost, NOTHING_CAUGHT, break_even, expected_discards};
+use super::counting::chance_all_from;
 use super::figures::Figures;
-use super::interval::{Estimate, MAX_VARIANCE};
-use super::{applying, mean};
+use super::interval::{Estimate, MAX_VARIANCE, kish_version_weight};
+use super::{mean, mean_of_means};
 use crate::{Constants, Practice, Use};
 
-/// For one function. All of it is for the problems on which the practice can be used.
+/// A practice's figures for one function. All of them are for the problems on which the practice can be used.
 #[derive(Default)]
 pub struct Practised {
     pub problems: usize,
@@ -26,72 +24,57 @@ pub struct Practised {
     pub c_res: Option<Estimate>,
     /// Its `hi` may be infinite.
     pub break_even_hours: Option<Estimate>,
-    /// Of the further versions, in the generator's money.
+    /// What the further versions cost, in the generator's money.
     pub generation_cost: Option<f64>,
     pub notes: Vec<String>,
-}
-
-/// For each live version, the chance that the practice exposes it. `None` where it can't be used on this problem.
-pub(super) fn exposures(cohort: &Cohort, practice: Practice, n: usize) -> Option<Vec<f64>> {
-    let live = cohort.live.len();
-    if live < practice.versions(n) || !cohort.has_reference() {
-        return None;
-    } else if practice == Practice::NVersion {
-        let chance = |accomplices: Vec<usize>| 1.0 - all_from(accomplices.len(), live - 1, n - 1);
-        let of_member = |member| cohort.answers.accomplices(member).map_or(0.0, chance);
-        return cohort.has_outputs().then(|| (0..live).map(of_member).collect());
-    }
-    let chance = |used: &Use| 1.0 - all_from(used.pool - used.exposing, used.pool, used.drawn);
-    cohort.live.iter().map(|entry| entry.uses.get(&practice).map(chance)).collect()
 }
 
 impl Practised {
     /// `cost` is that of N-version programming.
     pub fn new(practice: Practice, group: &Group, figures: &Figures, cost: &Cost, constants: &Constants) -> Self {
-        let (n, dead_rate) = (figures.voting.n, figures.dead_rate);
-        let usable = group.cohorts.iter().filter_map(|cohort| Some((cohort, exposures(cohort, practice, n)?)));
-        let (cohorts, chances): (Vec<&Cohort>, Vec<Vec<f64>>) = usable.unzip();
-        let versions = practice.versions(n);
-        let costs: Option<Vec<f64>> = group.attempts().map(|entry| entry.generation_cost).collect();
-        let further_attempts =
-            (versions > 1 && figures.live > 0).then(|| (versions - 1) as f64 / (1.0 - dead_rate.value));
-        let shared = Self {
-            problems: cohorts.len(),
-            defective_share: Estimate::of_strata(&cohorts.iter().map(|cohort| cohort.defects()).collect_vec()),
-            fault_coverage: fault_coverage(&cohorts, &chances, versions),
-            generation_cost: costs.and_then(mean).zip(further_attempts).map(|(each, attempts)| each * attempts),
+        let sample = PracticeSample::new(practice, group, figures.voting.n);
+        let common = Self {
+            problems: sample.cohorts.len(),
+            defective_share: defective_share(&sample.cohorts),
+            fault_coverage: sample.fault_coverage(),
+            generation_cost: generation_cost(group, figures, sample.versions_needed),
             ..Self::default()
         };
         if practice == Practice::NVersion {
-            let Cost { rulings, discards, c_res, .. } = *cost;
-            let (caught, break_even_hours, notes) =
-                (figures.voting.caught, cost.break_even_hours(), cost.notes.clone());
-            return Self { caught, rulings, discards, c_res, break_even_hours, notes, ..shared };
+            return Self {
+                caught: figures.voting.caught,
+                rulings: cost.rulings,
+                discards: cost.discards,
+                c_res: cost.c_res,
+                break_even_hours: cost.break_even_hours(),
+                notes: cost.notes.clone(),
+                ..common
+            };
         }
-        let Some(defective) = shared.defective_share else {
-            return Self { notes: vec![why_unusable(practice, figures)], ..shared };
+        let Some(defective_share) = common.defective_share else {
+            return Self { notes: vec![why_unusable(practice, figures)], ..common };
         };
-        let each = |of: fn(&Use) -> f64| {
-            cohorts.iter().map(|cohort| cohort.live.iter().map(|it| of(&it.uses[&practice])).collect()).collect_vec()
-        };
-        let pooled =
-            |strata: &[Vec<f64>]| mean(strata.iter().filter_map(|own| mean(own.iter().copied()))).unwrap_or(0.0);
-        let share = |strata: &[Vec<f64>]| Estimate::of_mean(pooled(strata), strata, versions);
-        let caught = share(&chances).at_most(defective.hi);
-        let [tests, checks, survivors] =
-            [each(|it| it.tests as f64), each(|it| it.checks as f64), each(|it| it.survivors as f64)]
-                .map(|it| pooled(&it));
-        // A failed test or check says who is wrong.
-        let needs_rulings = matches!(practice, Practice::SecondSubstrate | Practice::PeerFuzzing);
-        let splits = each(|it| it.splitting as f64 / it.pool as f64);
-        let rulings = if needs_rulings { share(&splits) } else { Estimate::exactly(0.0) };
-        let discards =
-            if versions > 1 { dead_rate.map(|rate| discards_at(versions, rate)) } else { Estimate::exactly(0.0) };
-        let written =
+        let caught = sample.share(&sample.exposure_chances).at_most(defective_share.hi);
+        let tests = sample.mean_count(|used| used.tests);
+        let checks = sample.mean_count(|used| used.checks);
+        let survivors = sample.mean_count(|used| used.survivors);
+        let rulings = sample.rulings();
+        let discards = sample.discards(figures.dead_rate);
+
+        let fixed_minutes =
             tests * constants.test_minutes + checks * constants.check_minutes + survivors * constants.mutant_minutes;
-        let minutes = rulings.map(|count| written + count * constants.ruling_minutes);
-        let c_res = minutes.plus(discards.map(|count| count * constants.discard_minutes)).map(|minutes| minutes / 60.0);
-        let (problems, all) = (cohorts.len(), figures.problems);
+        let with_rulings = rulings.map(|count| fixed_minutes + count * constants.ruling_minutes);
+        let discard_minutes = discards.map(|count| count * constants.discard_minutes);
+        let c_res = with_rulings.plus(discard_minutes).map(|minutes| minutes / 60.0);
+        let break_even = break_even(c_res, caught);
+
+        let mut notes = Vec::new();
+        if common.problems < figures.problems {
+            notes.push(format!("the figures are for {} of {} problems", common.problems, figures.problems));
+        }
+        if caught.value == 0.0 {
+            notes.push(NOTHING_CAUGHT.to_owned());
+        }
         Self {
             caught: Some(caught),
             tests: Some(tests),
@@ -100,38 +83,134 @@ impl Practised {
             rulings: Some(rulings),
             discards: Some(discards),
             c_res: Some(c_res),
-            break_even_hours: Some(BreakEven::new(c_res, caught).0).filter(|hours| hours.value.is_finite()),
-            notes: applying([
-                (problems < all).then(|| format!("the figures are for {problems} of {all} problems")),
-                (caught.value == 0.0).then(|| "nothing is caught, so there is no break_even_hours".to_owned()),
-            ]),
-            ..shared
+            break_even_hours: break_even.value.is_finite().then_some(break_even),
+            notes,
+            ..common
         }
     }
 }
 
+/// For each live version, the chance that the practice exposes it. Returns `None` where the practice can't be used on
+/// this problem.
+pub(super) fn exposure_chances(cohort: &Cohort, practice: Practice, n: usize) -> Option<Vec<f64>> {
+    let live = cohort.live.len();
+    if live < practice.versions(n) || !cohort.has_reference() {
+        return None;
+    }
+    if practice != Practice::NVersion {
+        let chance = |used: &Use| 1.0 - chance_all_from(used.pool - used.exposing, used.pool, used.drawn);
+        return cohort.live.iter().map(|version| version.uses.get(&practice).map(chance)).collect();
+    }
+    if !cohort.has_outputs() {
+        return None;
+    }
+    let chance = |member: usize| match cohort.answers.masking_members(member) {
+        Some(masking) => 1.0 - chance_all_from(masking.len(), live - 1, n - 1),
+        None => 0.0,
+    };
+    Some((0..live).map(chance).collect())
+}
+
+/// The problems of a group on which one practice can be used. Each is a stratum of live versions.
+struct PracticeSample<'a> {
+    practice: Practice,
+    versions_needed: usize,
+    cohorts: Vec<&'a Cohort<'a>>,
+    /// By cohort and live version, the chance that the practice exposes the version.
+    exposure_chances: Vec<Vec<f64>>,
+}
+
+impl<'a> PracticeSample<'a> {
+    fn new(practice: Practice, group: &'a Group<'a>, n: usize) -> Self {
+        let mut sample =
+            Self { practice, versions_needed: practice.versions(n), cohorts: Vec::new(), exposure_chances: Vec::new() };
+        for cohort in &group.cohorts {
+            if let Some(chances) = exposure_chances(cohort, practice, n) {
+                sample.cohorts.push(cohort);
+                sample.exposure_chances.push(chances);
+            }
+        }
+        sample
+    }
+
+    /// A figure of the practice's use, by cohort and live version.
+    fn strata(&self, figure: impl Fn(&Use) -> f64) -> Vec<Vec<f64>> {
+        let stratum =
+            |cohort: &&Cohort| cohort.live.iter().map(|version| figure(&version.uses[&self.practice])).collect();
+        self.cohorts.iter().map(stratum).collect()
+    }
+
+    fn mean_count(&self, count: fn(&Use) -> usize) -> f64 {
+        stratified_mean(&self.strata(|used| count(used) as f64))
+    }
+
+    fn share(&self, strata: &[Vec<f64>]) -> Estimate {
+        Estimate::of_mean(stratified_mean(strata), strata, self.versions_needed)
+    }
+
+    fn rulings(&self) -> Estimate {
+        if matches!(self.practice, Practice::SecondSubstrate | Practice::PeerFuzzing) {
+            self.share(&self.strata(|used| used.splitting as f64 / used.pool as f64))
+        } else {
+            // A failed test or check says who is wrong.
+            Estimate::exactly(0.0)
+        }
+    }
+
+    fn discards(&self, dead_rate: Estimate) -> Estimate {
+        if self.versions_needed > 1 {
+            dead_rate.map(|rate| expected_discards(self.versions_needed, rate))
+        } else {
+            Estimate::exactly(0.0)
+        }
+    }
+
+    /// The defective versions are the sample, each with the weight that it has in `caught`.
+    fn fault_coverage(&self) -> Option<Estimate> {
+        let mut weights = Vec::new();
+        let mut weighted_chances = Vec::new();
+        for (cohort, chances) in self.cohorts.iter().zip(&self.exposure_chances) {
+            let weight = 1.0 / chances.len() as f64;
+            for (version, chance) in cohort.live.iter().zip(chances) {
+                if is_defective(version) {
+                    weights.push(weight);
+                    weighted_chances.push(weight * chance);
+                }
+            }
+        }
+        if weights.is_empty() {
+            return None;
+        }
+        let value = weighted_chances.iter().sum::<f64>() / weights.iter().sum::<f64>();
+        let version_weight = kish_version_weight(weights.into_iter());
+        // Versions of one problem share their tests and peers, so their spread is not trusted.
+        Some(Estimate::of_share(value, MAX_VARIANCE, version_weight, self.versions_needed))
+    }
+}
+
+fn stratified_mean(strata: &[Vec<f64>]) -> f64 {
+    mean_of_means(strata.iter().map(|values| values.iter().copied())).unwrap_or(0.0)
+}
+
+/// The cost of the attempts that it takes to get the versions beyond the first. It needs the cost of every attempt.
+fn generation_cost(group: &Group, figures: &Figures, versions_needed: usize) -> Option<f64> {
+    if versions_needed < 2 || figures.live == 0 {
+        return None;
+    }
+    let costs = group.attempts().map(|version| version.generation_cost).collect::<Option<Vec<f64>>>()?;
+    let further_attempts = (versions_needed - 1) as f64 / (1.0 - figures.dead_rate.value);
+    Some(mean(costs)? * further_attempts)
+}
+
 fn why_unusable(practice: Practice, figures: &Figures) -> String {
+    if figures.live == 0 {
+        return format!("infeasible: all {} attempts are dead", figures.attempts);
+    }
     let need = match practice {
-        _ if figures.live == 0 => return format!("infeasible: all {} attempts are dead", figures.attempts),
         Practice::PeerFuzzing => "2 live versions of a problem, and a reference",
         Practice::Invariants => "a target with checks and a reference",
         Practice::SecondSubstrate => "both substrates, and a reference",
-        _ => "a reference",
+        Practice::NVersion | Practice::ExampleTests | Practice::MutationTesting => "a reference",
     };
     format!("measuring it needs {need}")
-}
-
-/// The defective versions are the sample, each with the weight that it has in `caught`.
-fn fault_coverage(cohorts: &[&Cohort], chances: &[Vec<f64>], order: usize) -> Option<Estimate> {
-    let terms = cohorts.iter().zip(chances).flat_map(|(cohort, chances)| {
-        let defective = cohort.live.iter().zip(chances).filter(|(entry, _)| !entry.misses.is_empty());
-        defective.map(|(_, &chance)| (1.0 / chances.len() as f64, chance))
-    });
-    let terms = Some(terms.collect_vec()).filter(|terms| !terms.is_empty())?;
-    let sum = |of: &dyn Fn(f64, f64) -> f64| terms.iter().map(|&(weight, chance)| of(weight, chance)).sum::<f64>();
-    let whole = sum(&|weight, _| weight);
-    let value = sum(&|weight, chance| weight * chance) / whole;
-    // One over Kish's effective size. Versions of one problem share their tests and peers, so their spread is not trusted.
-    let step = sum(&|weight, _| weight * weight) / (whole * whole);
-    Some(Estimate::of_share(value, MAX_VARIANCE, step, order))
 }

@@ -1,12 +1,12 @@
 //! How far disagreement, which needs no reference, can stand in for λ.
 
 use itertools::Itertools;
-use statrs::statistics::{Data, OrderStatistics, RankTieBreaker, Statistics};
 
 use super::cohort::{Cohort, Group};
-use super::counting::all_from;
+use super::correlation::spearman_with_interval;
+use super::counting::chance_all_from;
 use super::figures::Figures;
-use super::interval::{Estimate, MAX_VARIANCE, NORMAL_REACH};
+use super::interval::{Estimate, MAX_VARIANCE};
 use super::mean;
 
 /// A figure, and how many cells or versions it rests on.
@@ -16,88 +16,80 @@ pub struct Finding {
     pub sample: usize,
 }
 
-/// Over the cells that have both figures.
+/// The figures are over the cells that have both a disagreement and a λ.
 pub struct StandIn {
-    /// Spearman's, between disagreement and λ.
+    /// Spearman's correlation between disagreement and λ.
     pub rank_correlation: Finding,
-    /// The same where λ > 0, since cells at 0 on both would flatter it.
+    /// The correlation where λ > 0, since cells at 0 on both would flatter it.
     pub rank_correlation_if_faulty: Finding,
-    /// Of the cells with λ > 0, the share with no disagreement at all.
+    /// The share of the cells with λ > 0 that have no disagreement at all.
     pub blind_cells: Finding,
-    /// Of the defective versions, the share that one other version contradicts on an input that they fail.
+    /// The share of the defective versions that one other version contradicts on an input that they fail.
     pub exposed_by_pair: Finding,
-    /// The same with `n` − 1 others.
+    /// The share that any of `n` − 1 others contradicts.
     pub exposed_by_unit: Finding,
-    /// The same with all the others.
+    /// The share that any of the cell's other versions contradicts.
     pub exposed_by_cell: Finding,
 }
 
+/// The other live versions in a defective version's cell.
+struct OtherVersions {
+    count: usize,
+    /// How many of them repeat all its wrong answers.
+    masking: usize,
+}
+
 impl StandIn {
-    /// Each cell has one problem.
+    /// Each cell must have one problem.
     pub fn new(cells: &[(&Group, &Figures)], n: usize) -> Self {
-        let cells = cells.iter().filter_map(|(group, figures)| {
-            Some((&group.cohorts[0], (figures.disagreement?.value, figures.lambda?.value)))
-        });
-        let (cohorts, all): (Vec<&Cohort>, Vec<(f64, f64)>) = cells.unzip();
-        let faulty = all.iter().copied().filter(|(_, lambda)| *lambda > 0.0).collect_vec();
-        let blind = faulty.iter().map(|(disagreement, _)| f64::from(*disagreement == 0.0));
-        let defective = cohorts.iter().flat_map(|cohort| {
-            let others = cohort.live.len() - 1;
-            (0..=others).filter_map(move |member| Some((cohort.answers.accomplices(member)?.len(), others)))
-        });
-        let defective = defective.collect_vec();
-        let exposed_by = |witnesses: usize| {
-            let able = defective.iter().filter(|(_, others)| *others >= witnesses);
-            Finding::mean(able.map(|&(accomplices, others)| 1.0 - all_from(accomplices, others, witnesses)))
-        };
+        let mut all_cells = Vec::new();
+        let mut faulty_cells = Vec::new();
+        let mut defective = Vec::new();
+        for (group, figures) in cells {
+            let (Some(disagreement), Some(lambda)) = (figures.disagreement, figures.lambda) else { continue };
+            let point = (disagreement.value, lambda.value);
+            all_cells.push(point);
+            if lambda.value > 0.0 {
+                faulty_cells.push(point);
+            }
+            defective.extend(others_of_each_defective(&group.cohorts[0]));
+        }
+        let is_blind = faulty_cells.iter().map(|&(disagreement, _)| f64::from(disagreement == 0.0));
+        let is_exposed = defective.iter().map(|others| f64::from(others.masking < others.count));
         Self {
-            rank_correlation: Finding::spearman(&all),
-            rank_correlation_if_faulty: Finding::spearman(&faulty),
-            blind_cells: Finding::mean(blind),
-            exposed_by_pair: exposed_by(1),
-            exposed_by_unit: exposed_by(n - 1),
-            exposed_by_cell: Finding::mean(
-                defective.iter().map(|(accomplices, others)| f64::from(accomplices < others)),
-            ),
+            rank_correlation: Finding::correlation(&all_cells),
+            rank_correlation_if_faulty: Finding::correlation(&faulty_cells),
+            blind_cells: Finding::share(is_blind),
+            exposed_by_pair: exposed_by(1, &defective),
+            exposed_by_unit: exposed_by(n - 1, &defective),
+            exposed_by_cell: Finding::share(is_exposed),
         }
     }
+}
+
+fn others_of_each_defective(cohort: &Cohort) -> impl Iterator<Item = OtherVersions> {
+    let live = cohort.live.len();
+    (0..live)
+        .filter_map(|member| cohort.answers.masking_members(member))
+        .map(move |masking| OtherVersions { count: live - 1, masking: masking.len() })
+}
+
+/// The chance that this many `peers` expose a defective version, over the versions that have so many.
+fn exposed_by(peers: usize, defective: &[OtherVersions]) -> Finding {
+    let with_enough = defective.iter().filter(|others| others.count >= peers);
+    Finding::share(with_enough.map(|others| 1.0 - chance_all_from(others.masking, others.count, peers)))
 }
 
 impl Finding {
-    /// Versions of one cell rise and fall together, so this takes the most variance that a share can have.
-    fn mean(values: impl Iterator<Item = f64>) -> Self {
-        let values = values.collect_vec();
-        let sample = values.len();
-        Self {
-            sample,
-            estimate: mean(values).map(|share| Estimate::of_share(share, MAX_VARIANCE, 1.0 / sample as f64, 1)),
-        }
+    /// Versions of one cell rise and fall together, so this takes the largest variance that a share can have.
+    fn share(terms: impl Iterator<Item = f64>) -> Self {
+        let terms = terms.collect_vec();
+        let sample = terms.len();
+        let estimate = mean(terms).map(|share| Estimate::of_share(share, MAX_VARIANCE, 1.0 / sample as f64, 1));
+        Self { estimate, sample }
     }
 
-    fn spearman(pairs: &[(f64, f64)]) -> Self {
-        Self { estimate: spearman(pairs).map(|rho| correlation(rho, pairs.len() as f64)), sample: pairs.len() }
+    fn correlation(pairs: &[(f64, f64)]) -> Self {
+        Self { estimate: spearman_with_interval(pairs), sample: pairs.len() }
     }
-}
-
-/// Undefined below three pairs, or where either side is constant.
-pub fn spearman(pairs: &[(f64, f64)]) -> Option<f64> {
-    let (left, right): (Vec<f64>, Vec<f64>) = pairs.iter().copied().unzip();
-    let varies = pairs.len() > 2 && !left.iter().all_equal() && !right.iter().all_equal();
-    varies.then(|| {
-        let [left, right] = [left, right].map(|side| Data::new(side).ranks(RankTieBreaker::Average));
-        let spread = (left.iter().variance() * right.iter().variance()).sqrt();
-        (left.iter().covariance(right.iter()) / spread).clamp(-1.0, 1.0)
-    })
-}
-
-/// Fisher's transformation with Bonett and Wright's variance.
-fn correlation(value: f64, pairs: f64) -> Estimate {
-    if pairs <= 3.0 {
-        return Estimate { value, lo: -1.0, hi: 1.0 };
-    }
-    // A perfect ranking would have no width, so it is taken as one with a pair of neighbours swapped.
-    let nearly_perfect = 1.0 - 12.0 / (pairs * (pairs * pairs - 1.0));
-    let centre = value.clamp(-nearly_perfect, nearly_perfect);
-    let reach = NORMAL_REACH * ((1.0 + centre * centre / 2.0) / (pairs - 3.0)).sqrt();
-    Estimate { value, lo: (centre.atanh() - reach).tanh(), hi: (centre.atanh() + reach).tanh() }.including(value)
 }

@@ -8,12 +8,11 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
 use super::{estimates, with_group};
-use crate::Constants;
-use crate::{Cost, Estimate, Figures, Group, generator, pass_at};
+use crate::{Constants, Cost, Estimate, Figures, Group, generator, pass_at};
 
 const TRIALS: usize = 500;
 const INPUTS: usize = 100;
-/// So many that their figures are the truth, to well within an interval's width.
+/// A population is so large that its figures are the truth, to well within an interval's width.
 const POPULATION: usize = 1000;
 
 /// Every version that a model might write for one problem.
@@ -37,9 +36,14 @@ fn scattered() -> Population {
     (0..POPULATION).map(|_| version()).collect()
 }
 
-/// The first three have the rare, large fault.
+/// The first of the [`scenarios`] have the rare, large fault.
+const RARE_FAULT_SCENARIOS: usize = 3;
+
+/// Each scenario has a name, and a population for each of its problems.
 fn scenarios() -> Vec<(&'static str, Vec<Population>)> {
-    let (large, crashing, half) = ("a".repeat(60), "x".repeat(90), "a".repeat(50));
+    let large = "a".repeat(60);
+    let crashing = "x".repeat(90);
+    let half = "a".repeat(50);
     let rare = population(&[(10, &large)]);
     let shared = |percent| population(&[(percent, &half)]);
     let dying = population(&[(40, "D"), (20, &half), (10, "..x")]);
@@ -69,62 +73,97 @@ fn measure(group: &Group, n: usize) -> Vec<(&'static str, Option<Estimate>)> {
     estimates(&figures).into_iter().chain(more).collect()
 }
 
-struct Outcome {
-    /// Among the trials in which the figure is defined.
+/// How one figure's intervals did over the trials in which the figure is defined.
+struct IntervalQuality {
     coverage: f64,
     median_width: f64,
 }
 
-fn simulate(problems: &[Population], attempts: usize, n: usize, trials: usize) -> IndexMap<&'static str, Outcome> {
-    let of =
-        |problems: Vec<Vec<&str>>| with_group(&problems.iter().map(Vec::as_slice).collect_vec(), |it| measure(it, n));
-    let truths = of(problems.iter().map(|all| all.iter().map(String::as_str).collect()).collect());
-    let trial = |trial: usize| {
+/// The quality of the intervals in one scenario, by figure.
+type Simulation = IndexMap<&'static str, IntervalQuality>;
+
+fn simulate(problems: &[Population], attempts: usize, n: usize, trials: usize) -> Simulation {
+    let measure_versions = |problems: Vec<Vec<&str>>| {
+        let problems = problems.iter().map(Vec::as_slice).collect_vec();
+        with_group(&problems, |group| measure(group, n))
+    };
+    let run_trial = |trial: usize| {
         let mut generator = generator(1, &trial);
-        let draw = |all| (0..attempts).map(|_| <[String]>::choose(all, &mut generator).unwrap().as_str()).collect();
-        of(problems.iter().map(Vec::as_slice).map(draw).collect())
+        let mut samples = Vec::new();
+        for population in problems {
+            samples.push((0..attempts).map(|_| population.choose(&mut generator).unwrap().as_str()).collect());
+        }
+        measure_versions(samples)
     };
-    let trials: Vec<_> = (0..trials).into_par_iter().map(trial).collect();
-    let outcome = |(figure, (name, truth)): (usize, (&'static str, Option<Estimate>))| {
-        let (truth, defined) = (truth?.value, trials.iter().filter_map(|trial| trial[figure].1).collect_vec());
-        let covering = defined.iter().filter(|it| it.lo <= truth + 1e-12 && truth - 1e-12 <= it.hi).count();
-        let mut widths = defined.iter().map(|it| it.hi - it.lo).sorted_by(f64::total_cmp);
-        let median_width = widths.nth(defined.len() / 2)?;
-        Some((name, Outcome { coverage: covering as f64 / defined.len() as f64, median_width }))
-    };
-    truths.into_iter().enumerate().filter_map(outcome).collect()
+    let truths = measure_versions(problems.iter().map(|all| all.iter().map(String::as_str).collect()).collect());
+    let trials: Vec<_> = (0..trials).into_par_iter().map(run_trial).collect();
+
+    let mut simulation = Simulation::new();
+    for (position, (figure, truth)) in truths.into_iter().enumerate() {
+        let estimates = trials.iter().filter_map(|trial| trial[position].1).collect_vec();
+        if let Some(truth) = truth
+            && !estimates.is_empty()
+        {
+            simulation.insert(figure, quality(&estimates, truth.value));
+        }
+    }
+    simulation
+}
+
+fn quality(estimates: &[Estimate], truth: f64) -> IntervalQuality {
+    let covers = |estimate: &&Estimate| estimate.lo <= truth + 1e-12 && truth - 1e-12 <= estimate.hi;
+    let widths = estimates.iter().map(|estimate| estimate.hi - estimate.lo).sorted_by(f64::total_cmp).collect_vec();
+    IntervalQuality {
+        coverage: estimates.iter().filter(covers).count() as f64 / estimates.len() as f64,
+        median_width: widths[widths.len() / 2],
+    }
+}
+
+fn lowest_coverage(figure: &str, simulations: &[Simulation]) -> f64 {
+    simulations.iter().filter_map(|simulation| Some(simulation.get(figure)?.coverage)).fold(1.0, f64::min)
+}
+
+fn median_width(figure: &str, simulations: &[Simulation]) -> f64 {
+    let widths = simulations.iter().filter_map(|simulation| Some(simulation.get(figure)?.median_width));
+    widths.sorted_by(f64::total_cmp).nth(simulations.len() / 2).unwrap()
 }
 
 #[test]
 fn intervals_cover_nine_times_in_ten_at_8_versions_and_narrow_with_more() {
     let scenarios = scenarios();
-    let at = |attempts, n, trials| scenarios.iter().map(|(_, all)| simulate(all, attempts, n, trials)).collect_vec();
-    let (small, in_fives, large) = (at(8, 3, TRIALS), at(8, 5, TRIALS), at(64, 3, 5));
+    let simulate_all = |attempts, n, trials| {
+        scenarios.iter().map(|(_, problems)| simulate(problems, attempts, n, trials)).collect_vec()
+    };
+    let small = simulate_all(8, 3, TRIALS);
+    let in_fives = simulate_all(8, 5, TRIALS);
+    let large = simulate_all(64, 3, 5);
     let mut faults = Vec::new();
     println!("| figure | rare, large fault | any scenario | n = 5 | width at 8 | width at 64 |");
     for &figure in small[0].keys() {
-        let least = |outcomes: &[IndexMap<&str, Outcome>]| {
-            outcomes.iter().filter_map(|it| Some(it.get(figure)?.coverage)).fold(1.0, f64::min)
-        };
-        let width = |outcomes: &[IndexMap<&str, Outcome>]| {
-            let widths = outcomes.iter().filter_map(|it| Some(it.get(figure)?.median_width));
-            widths.sorted_by(f64::total_cmp).nth(outcomes.len() / 2).unwrap()
-        };
-        let [rare, any, fives] = [&small[..3], &small, &in_fives].map(|outcomes| 100.0 * least(outcomes));
-        let [narrow, wide] = [&large, &small].map(|outcomes| width(outcomes));
+        let rare = 100.0 * lowest_coverage(figure, &small[..RARE_FAULT_SCENARIOS]);
+        let any = 100.0 * lowest_coverage(figure, &small);
+        let fives = 100.0 * lowest_coverage(figure, &in_fives);
+        let wide = median_width(figure, &small);
+        let narrow = median_width(figure, &large);
         println!("| `{figure}` | {rare:.1}% | {any:.1}% | {fives:.1}% | {wide:.2} | {narrow:.2} |");
-        for ((scenario, _), outcomes) in scenarios.iter().cycle().zip(small.iter().chain(&in_fives)) {
-            let coverage = outcomes.get(figure).map(|it| it.coverage).filter(|&coverage| coverage < 0.9);
-            faults.extend(coverage.map(|coverage| format!("{figure} covers {coverage} where {scenario}")));
+        for ((scenario, _), simulation) in scenarios.iter().cycle().zip(small.iter().chain(&in_fives)) {
+            if let Some(&IntervalQuality { coverage, .. }) = simulation.get(figure)
+                && coverage < 0.9
+            {
+                faults.push(format!("{figure} covers {coverage} where {scenario}"));
+            }
         }
-        faults.extend((narrow > 0.6 * wide).then(|| format!("{figure} doesn't narrow")));
+        if narrow > 0.6 * wide {
+            faults.push(format!("{figure} doesn't narrow"));
+        }
     }
     assert!(faults.is_empty(), "{faults:#?}");
 
     // An interval from 0 to 1 would cover too. No count of 8 has a wider exact interval than 4 of 8.
     let widest_count = Estimate::of_count(4, 8);
-    for (at, outcomes) in small.iter().enumerate() {
-        let most = if at < 3 { 0.52 } else { widest_count.hi - widest_count.lo };
-        assert!(outcomes["lambda"].median_width < most, "{}: {}", scenarios[at].0, outcomes["lambda"].median_width);
+    for (position, ((scenario, _), simulation)) in scenarios.iter().zip(&small).enumerate() {
+        let max_width = if position < RARE_FAULT_SCENARIOS { 0.52 } else { widest_count.hi - widest_count.lo };
+        let width = simulation["lambda"].median_width;
+        assert!(width < max_width, "{scenario}: {width}");
     }
 }

@@ -10,35 +10,53 @@ use itertools::Itertools;
 use super::{Estimate, Figures, Group};
 use crate::{Miss, Version};
 
-fn entries(problem: &str, versions: &[impl AsRef<str>]) -> Vec<Version> {
-    let entry = |(row, answers): (usize, &str)| {
-        let is_live = !answers.starts_with('D');
-        let wrong = answers.bytes().enumerate().filter(|&(_, answer)| is_live && answer != b'.');
-        let miss = |(input, answer): (usize, u8)| Miss {
-            input,
-            inputs: 1,
-            answer: (!b"xt".contains(&answer)).then_some(answer.into()),
-            breaks_a_check: false,
-        };
-        Version {
-            row,
-            name: format!("{problem}/{row:05}"),
-            problem: problem.to_owned(),
-            is_live,
-            inputs: Some(answers.len()),
-            has_outputs: true,
-            has_reference: true,
-            failures: wrong.clone().count(),
-            misses: wrong.map(miss).collect(),
-            ..Version::default()
+fn versions_of(problem: &str, written: &[impl AsRef<str>]) -> Vec<Version> {
+    written.iter().enumerate().map(|(row, answers)| version(problem, row, answers.as_ref())).collect()
+}
+
+fn version(problem: &str, row: usize, answers: &str) -> Version {
+    let is_live = !is_dead(answers);
+    let misses = if is_live { misses(answers) } else { Vec::new() };
+    Version {
+        row,
+        name: format!("{problem}/{row:05}"),
+        problem: problem.to_owned(),
+        is_live,
+        inputs: Some(answers.len()),
+        has_outputs: true,
+        has_reference: true,
+        failures: misses.len(),
+        misses,
+        ..Version::default()
+    }
+}
+
+fn misses(answers: &str) -> Vec<Miss> {
+    let mut misses = Vec::new();
+    for (input, answer) in answers.bytes().enumerate() {
+        if answer != b'.' {
+            let answer = is_value(answer).then_some(answer.into());
+            misses.push(Miss { input, inputs: 1, answer, breaks_a_check: false });
         }
-    };
-    versions.iter().map(AsRef::as_ref).enumerate().map(entry).collect()
+    }
+    misses
+}
+
+fn is_dead(answers: &str) -> bool {
+    answers.starts_with('D')
+}
+
+/// A crash or a time-out is no value, and agrees with nothing.
+fn is_value(answer: u8) -> bool {
+    !b"xt".contains(&answer)
 }
 
 fn with_group<T>(problems: &[&[&str]], measure: impl Fn(&Group) -> T) -> T {
-    let all = problems.iter().enumerate().flat_map(|(problem, versions)| entries(&problem.to_string(), versions));
-    measure(&Group::new(&all.collect_vec().iter().collect_vec()))
+    let mut versions = Vec::new();
+    for (problem, written) in problems.iter().enumerate() {
+        versions.extend(versions_of(&problem.to_string(), written));
+    }
+    measure(&Group::new(&versions.iter().collect_vec()))
 }
 
 fn pooled(problems: &[&[&str]], n: usize) -> Figures {

@@ -4,8 +4,7 @@ use itertools::Itertools;
 use rand::RngExt;
 
 use super::{estimates, pooled, with_group};
-use crate::Constants;
-use crate::{Change, Cost, Estimate, Figures, Independence, LEVEL, Payoff, Stratum, generator};
+use crate::{Change, Constants, Cost, Estimate, Figures, Independence, LEVEL, Payoff, Stratum, generator};
 
 fn value(estimate: Option<Estimate>) -> f64 {
     estimate.unwrap().value
@@ -93,7 +92,8 @@ fn flawless_versions_add_no_certainty_to_a_catch_rate() {
 #[test]
 fn other_problems_get_a_wider_interval_of_their_own() {
     let figures = pooled(&[&["a"; 30], &["."; 30], &["."; 30]], 3);
-    let (these, others) = (figures.lambda.unwrap(), figures.lambda_other_problems.unwrap());
+    let these = figures.lambda.unwrap();
+    let others = figures.lambda_other_problems.unwrap();
     assert!(these.lo > 0.3 && these.hi < 0.4 && others.lo < 0.01 && others.hi > 0.9, "{these:?} {others:?}");
     assert!(pooled(&[&["a", "."]], 3).lambda_other_problems.is_none());
 }

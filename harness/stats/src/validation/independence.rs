@@ -1,18 +1,17 @@
 //! What practices expose together, against what they would if each caught a model's faults independently.
 //!
-//! Given a version, each practice's own random choices are independent, so their chances multiply.
+//! Given a version, the practices make their random choices independently, so their chances multiply.
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
-use super::{Problem, Split, percentiles};
-use crate::Practice;
-use crate::{Estimate, generator, mean};
+use super::{ProblemExposures, Split, VersionExposure, resample};
+use crate::interval::percentile_interval;
+use crate::{Estimate, Practice, generator, mean};
 
-/// Shares of the defective versions on which all of the practices can be used.
+/// The shares are of the defective versions on which all of the practices can be used.
 pub struct Together {
     pub practices: Vec<Practice>,
     pub defective: usize,
@@ -21,41 +20,76 @@ pub struct Together {
     pub difference: Option<Estimate>,
 }
 
-/// Each pair, and then all.
-pub(super) fn all(problems: &[&Problem], split: &Split) -> Vec<Together> {
-    let sets = Practice::ALL.into_iter().combinations(2).chain([Practice::ALL.to_vec()]).collect_vec();
-    let together = |practices: Vec<Practice>| {
-        let resampled = (0..split.resamples).filter_map(|draw| {
-            let mut generator = generator(split.seed, &draw);
-            let drawn = problems.iter().flat_map(|_| problems.choose(&mut generator).copied()).collect_vec();
-            shares(&drawn, &practices).map(|(_, exposed, if_independent)| exposed - if_independent)
-        });
-        let own = shares(problems, &practices);
-        Together {
-            defective: own.map_or(0, |(defective, ..)| defective),
-            exposed: own.map(|(_, exposed, _)| exposed),
-            if_independent: own.map(|(.., if_independent)| if_independent),
-            difference: own.and_then(|(_, exposed, if_independent)| percentiles(exposed - if_independent, resampled)),
-            practices,
-        }
-    };
-    sets.into_par_iter().map(together).collect()
+/// Compares each pair of practices, and then all of them.
+pub(super) fn all(problems: &[&ProblemExposures], split: &Split) -> Vec<Together> {
+    let mut sets = Practice::ALL.into_iter().combinations(2).collect_vec();
+    sets.push(Practice::ALL.to_vec());
+    sets.into_par_iter().map(|practices| Together::new(problems, practices, split)).collect()
 }
 
-fn shares(problems: &[&Problem], practices: &[Practice]) -> Option<(usize, f64, f64)> {
-    let mut escapes: BTreeMap<&str, Vec<Vec<f64>>> = BTreeMap::new();
-    for (model, versions) in problems.iter().flat_map(|problem| &problem.versions) {
-        let defective = versions.iter().filter(|version| version.is_defective);
-        let own = defective
-            .filter_map(|it| practices.iter().map(|&practice| Some(1.0 - it.chances[practice as usize]?)).collect());
-        escapes.entry(model).or_default().extend(own);
+impl Together {
+    fn new(problems: &[&ProblemExposures], practices: Vec<Practice>, split: &Split) -> Self {
+        let Some(observed) = JointExposure::new(problems, &practices) else {
+            return Self { practices, defective: 0, exposed: None, if_independent: None, difference: None };
+        };
+        let replicates = (0..split.resamples).filter_map(|replicate| {
+            let problems = resample(problems, &mut generator(split.seed, &replicate));
+            Some(JointExposure::new(&problems, &practices)?.difference())
+        });
+        Self {
+            defective: observed.defective,
+            exposed: Some(observed.exposed),
+            if_independent: Some(observed.if_independent),
+            difference: percentile_interval(observed.difference(), replicates),
+            practices,
+        }
     }
-    let exposed = mean(escapes.values().flatten().map(|own| 1.0 - own.iter().product::<f64>()))?;
-    let if_independent = escapes.values().flat_map(|versions| {
-        let escaping: f64 = (0..practices.len()).filter_map(|at| mean(versions.iter().map(|own| own[at]))).product();
-        std::iter::repeat_n(1.0 - escaping, versions.len())
-    });
-    // What is left of rounding is no dependence.
-    let level = |share: f64| (share * 1e12).round() / 1e12;
-    Some((escapes.values().map(Vec::len).sum(), level(exposed), level(mean(if_independent)?)))
+}
+
+struct JointExposure {
+    defective: usize,
+    exposed: f64,
+    if_independent: f64,
+}
+
+impl JointExposure {
+    /// Returns `None` where there is no defective version on which all of the practices can be used.
+    fn new(problems: &[&ProblemExposures], practices: &[Practice]) -> Option<Self> {
+        // By model, defective version and practice, the chance that the version escapes the practice.
+        let mut escapes: BTreeMap<&str, Vec<Vec<f64>>> = BTreeMap::new();
+        for (model, versions) in problems.iter().flat_map(|problem| &problem.by_model) {
+            let defective = versions.iter().filter(|version| version.is_defective);
+            let chances = defective.filter_map(|version| escape_chances(version, practices));
+            escapes.entry(model).or_default().extend(chances);
+        }
+        let mut exposed = Vec::new();
+        let mut if_independent = Vec::new();
+        for versions in escapes.values() {
+            let marginal_escape = |practice: usize| mean(versions.iter().map(|chances| chances[practice]));
+            let independent_escape: f64 = (0..practices.len()).filter_map(marginal_escape).product();
+            for chances in versions {
+                exposed.push(1.0 - chances.iter().product::<f64>());
+                if_independent.push(1.0 - independent_escape);
+            }
+        }
+        Some(Self {
+            defective: exposed.len(),
+            exposed: without_rounding_error(mean(exposed)?),
+            if_independent: without_rounding_error(mean(if_independent)?),
+        })
+    }
+
+    fn difference(&self) -> f64 {
+        self.exposed - self.if_independent
+    }
+}
+
+/// Returns `None` if any of the practices can't be used on the version.
+fn escape_chances(version: &VersionExposure, practices: &[Practice]) -> Option<Vec<f64>> {
+    practices.iter().map(|&practice| Some(1.0 - version.chance(practice)?)).collect()
+}
+
+/// A rounding error must not pass for a dependence.
+fn without_rounding_error(share: f64) -> f64 {
+    (share * 1e12).round() / 1e12
 }

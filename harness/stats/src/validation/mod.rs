@@ -1,39 +1,30 @@
 //! Whether coverages measured on some problems predict the benefit on others. experiments/revival has the method.
+//!
+//! The intervals come from a bootstrap that resamples whole problems.
 
+mod correlations;
 mod independence;
 mod prediction;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
+use correlations::{Correlation, RHO_NOISE, correlations, rho_with_coverages};
 pub use independence::Together;
 pub use prediction::{Benefit, Prediction};
 
-use super::cohort::Cohort;
-use super::interval::{Estimate, percentiles};
-use super::practices::exposures;
-use super::stand_in::spearman;
+use super::cohort::{Cohort, is_defective};
+use super::interval::{Estimate, percentile_interval};
+use super::practices::exposure_chances;
 use super::{generator, mean};
 use crate::{Matrix, Practice, Version};
 
-const PRACTICES: usize = Practice::ALL.len();
-
-/// One live version.
-struct Outcome {
-    is_defective: bool,
-    /// That each of [`Practice::ALL`] exposes it, where that can be used.
-    chances: [Option<f64>; PRACTICES],
-}
-
-struct Problem<'a> {
-    name: &'a str,
-    tier: &'a str,
-    /// By model, with languages pooled.
-    versions: IndexMap<&'a str, Vec<Outcome>>,
-}
+/// One value for each of [`Practice::ALL`].
+type ByPractice<T> = [T; Practice::ALL.len()];
 
 pub struct Split<'a> {
     pub calibrate_on: &'a [String],
@@ -52,100 +43,129 @@ pub struct Statistic {
     pub benefit: Benefit,
     pub name: &'static str,
     pub estimate: Option<Estimate>,
-    /// The cells, or within them the pairs of model and problem.
+    /// The number of cells. For a correlation within pairs of model and problem, it is the number of those pairs.
     pub sample: usize,
 }
 
-type Each<T> = [T; STATISTICS.len()];
-
-const STATISTICS: [&str; 7] = [
-    "rho",
-    "rho_exposure_only",
-    "gain_over_exposure",
-    "rho_within",
-    "rho_noise",
-    "gain_without_substrate",
-    "rho_within_without_substrate",
-];
-
 impl<'a> Validation<'a> {
-    /// `cells` are the attempts by problem, model and language. Each problem of the split is among them.
+    /// `cells` are the attempts by problem, model and language. Each problem of the split must be among them.
     pub fn new(matrix: &'a Matrix, cells: &[Vec<&'a Version>], n: usize, split: &Split) -> Self {
-        let problems = problems(matrix, cells, n);
-        let [known, held_out] = [split.calibrate_on, split.test_on]
-            .map(|names| names.iter().map(|it| &problems[it.as_str()]).collect_vec());
-        let tiers = known.iter().copied().into_group_map_by(|problem| problem.tier);
-        let (mut predictions, mut statistics) = (Vec::new(), Vec::new());
+        let problems = exposures_by_problem(matrix, cells, n);
+        let named = |names: &[String]| names.iter().map(|name| &problems[name.as_str()]).collect_vec();
+        let calibration = named(split.calibrate_on);
+        let held_out = named(split.test_on);
+        let mut predictions = Vec::new();
+        let mut statistics = Vec::new();
         for benefit in [Benefit::Alone, Benefit::AfterExampleTests] {
-            let resampled = |draw: usize| {
-                let mut generator = generator(split.seed, &draw);
-                let known = known.iter().flat_map(|it| tiers[it.tier].choose(&mut generator).copied()).collect_vec();
-                let held_out = held_out.iter().flat_map(|_| held_out.choose(&mut generator).copied()).collect_vec();
-                let noise: [f64; PRACTICES] = std::array::from_fn(|_| generator.random());
-                (correlations(&prediction::all(&known, &held_out, benefit), &noise).0, noise)
-            };
-            let (draws, noises): (Vec<_>, Vec<_>) = (0..split.resamples).into_par_iter().map(resampled).unzip();
-            let own = prediction::all(&known, &held_out, benefit);
-            let (values, samples) = correlations(&own, &noises[0]);
-            let mean_by_noise = mean(noises.iter().filter_map(|noise| by_noise(&own, noise)));
-            statistics.extend(STATISTICS.iter().enumerate().map(|(at, &name)| {
-                let value = if name == "rho_noise" { mean_by_noise } else { values[at] };
-                let estimate = value.and_then(|value| percentiles(value, draws.iter().filter_map(|draw| draw[at])));
-                Statistic { benefit, name, estimate, sample: samples[at] }
-            }));
-            predictions.extend(own);
+            let observed = prediction::all(&calibration, &held_out, benefit);
+            let replicates = bootstrap(&calibration, &held_out, benefit, split);
+            statistics.extend(with_intervals(&observed, &replicates, benefit));
+            predictions.extend(observed);
         }
-        Self { predictions, statistics, together: independence::all(&[known, held_out].concat(), split) }
+        let together = independence::all(&[calibration, held_out].concat(), split);
+        Self { predictions, statistics, together }
     }
 
+    /// The statistic of this name, for the benefit of each practice alone.
     pub fn statistic(&self, name: &str) -> Option<Estimate> {
-        self.statistics.iter().find(|it| it.benefit == Benefit::Alone && it.name == name)?.estimate
+        let is_meant = |statistic: &&Statistic| statistic.benefit == Benefit::Alone && statistic.name == name;
+        self.statistics.iter().find(is_meant)?.estimate
     }
 }
 
-fn problems<'a>(matrix: &'a Matrix, cells: &[Vec<&'a Version>], n: usize) -> IndexMap<&'a str, Problem<'a>> {
+/// What the practices do on one live version.
+struct VersionExposure {
+    is_defective: bool,
+    chances: ByPractice<Option<f64>>,
+}
+
+impl VersionExposure {
+    /// The chance that the practice exposes this version. Returns `None` where it can't be used.
+    fn chance(&self, practice: Practice) -> Option<f64> {
+        self.chances[practice as usize]
+    }
+}
+
+struct ProblemExposures<'a> {
+    name: &'a str,
+    tier: &'a str,
+    /// A model's languages are pooled.
+    by_model: IndexMap<&'a str, Vec<VersionExposure>>,
+}
+
+fn exposures_by_problem<'a>(
+    matrix: &'a Matrix,
+    cells: &[Vec<&'a Version>],
+    n: usize,
+) -> IndexMap<&'a str, ProblemExposures<'a>> {
     let mut problems = IndexMap::new();
     for attempts in cells {
-        let (first, cohort) = (attempts[0], Cohort::new(attempts.clone()));
-        let chances = Practice::ALL.map(|practice| exposures(&cohort, practice, n));
-        let outcomes =
-            cohort.live.iter().enumerate().filter(|(_, entry)| entry.has_reference).map(|(member, entry)| {
-                let chances = chances.each_ref().map(|own| Some(own.as_ref()?[member]));
-                Outcome { is_defective: !entry.misses.is_empty(), chances }
-            });
-        let (name, tier) = (first.problem.as_str(), matrix.label("tier", first));
-        let problem = problems.entry(name).or_insert(Problem { name, tier, versions: IndexMap::new() });
-        problem.versions.entry(matrix.label("model", first)).or_default().extend(outcomes);
+        let first = attempts[0];
+        let name = first.problem.as_str();
+        let tier = matrix.label("tier", first);
+        let model = matrix.label("model", first);
+        let problem = problems.entry(name).or_insert(ProblemExposures { name, tier, by_model: IndexMap::new() });
+        problem.by_model.entry(model).or_default().extend(version_exposures(&Cohort::new(attempts.clone()), n));
     }
     problems
 }
 
-/// Each of [`STATISTICS`], and the size of its sample. `noise` is a coverage for each practice.
-fn correlations(cells: &[Prediction], noise: &[f64; PRACTICES]) -> (Each<Option<f64>>, Each<usize>) {
-    let whole = |cells: &[Prediction]| rho(cells, &|cell| cell.predicted);
-    let by_exposure = |cells: &[Prediction]| rho(cells, &|cell| cell.exposure);
-    let gain = |cells: &[Prediction]| Some(whole(cells)? - by_exposure(cells)?);
-    let within = |cells: &[Prediction]| {
-        let groups = cells.chunk_by(|a, b| (a.draw, a.model) == (b.draw, b.model));
-        let each = groups.filter_map(whole).collect_vec();
-        (mean(each.iter().copied()), each.len())
+fn version_exposures(cohort: &Cohort, n: usize) -> Vec<VersionExposure> {
+    let by_practice = Practice::ALL.map(|practice| exposure_chances(cohort, practice, n));
+    let mut exposures = Vec::new();
+    for (member, version) in cohort.live.iter().enumerate() {
+        if version.has_reference {
+            let chances = by_practice.each_ref().map(|chances| Some(chances.as_ref()?[member]));
+            exposures.push(VersionExposure { is_defective: is_defective(version), chances });
+        }
+    }
+    exposures
+}
+
+/// The statistics of one resample of the problems.
+struct BootstrapReplicate {
+    correlations: Vec<Correlation>,
+    /// Coverages drawn at random, which show how well one predicts without measuring any.
+    random_coverages: ByPractice<f64>,
+}
+
+/// Resamples the calibration problems within their tiers, and the held-out problems as one pool.
+fn bootstrap(
+    calibration: &[&ProblemExposures],
+    held_out: &[&ProblemExposures],
+    benefit: Benefit,
+    split: &Split,
+) -> Vec<BootstrapReplicate> {
+    let by_tier = calibration.iter().copied().into_group_map_by(|problem| problem.tier);
+    let replicate = |replicate: usize| {
+        let mut generator = generator(split.seed, &replicate);
+        let same_tier = |problem: &&ProblemExposures| by_tier[problem.tier].choose(&mut generator).copied();
+        let calibration = calibration.iter().filter_map(same_tier).collect_vec();
+        let held_out = resample(held_out, &mut generator);
+        let random_coverages = std::array::from_fn(|_| generator.random());
+        let predictions = prediction::all(&calibration, &held_out, benefit);
+        BootstrapReplicate { correlations: correlations(&predictions, &random_coverages), random_coverages }
     };
-    // It catches next to nothing, which is easy to predict.
-    let others = cells.iter().filter(|cell| cell.practice != Practice::SecondSubstrate).copied().collect_vec();
-    let ((among_all, groups), (among_others, other_groups)) = (within(cells), within(&others));
-    let all = cells.len();
-    (
-        [whole(cells), by_exposure(cells), gain(cells), among_all, by_noise(cells, noise), gain(&others), among_others],
-        [all, all, all, groups, all, others.len(), other_groups],
-    )
+    (0..split.resamples).into_par_iter().map(replicate).collect()
 }
 
-fn by_noise(cells: &[Prediction], noise: &[f64; PRACTICES]) -> Option<f64> {
-    rho(cells, &|cell| cell.exposure * noise[cell.practice as usize])
+/// Draws as many items as there are, with replacement.
+fn resample<T: Copy>(items: &[T], generator: &mut ChaCha8Rng) -> Vec<T> {
+    (0..items.len()).filter_map(|_| items.choose(generator).copied()).collect()
 }
 
-fn rho(cells: &[Prediction], predictor: &dyn Fn(&Prediction) -> f64) -> Option<f64> {
-    // Sums that are equal must tie, whatever their order of adding.
-    let level = |share: f64| (share * 1e9).round();
-    spearman(&cells.iter().map(|cell| (level(predictor(cell)), level(cell.measured))).collect_vec())
+fn with_intervals(observed: &[Prediction], replicates: &[BootstrapReplicate], benefit: Benefit) -> Vec<Statistic> {
+    let mut statistics = Vec::new();
+    for (position, correlation) in correlations(observed, &replicates[0].random_coverages).into_iter().enumerate() {
+        let value = if correlation.name == RHO_NOISE {
+            // One draw of the coverages says little, so this is the mean over all of them.
+            mean(replicates.iter().filter_map(|replicate| rho_with_coverages(observed, &replicate.random_coverages)))
+        } else {
+            correlation.value
+        };
+        let resampled = replicates.iter().filter_map(|replicate| replicate.correlations[position].value);
+        let estimate = value.and_then(|value| percentile_interval(value, resampled));
+        statistics.push(Statistic { benefit, name: correlation.name, estimate, sample: correlation.sample });
+    }
+    statistics
 }

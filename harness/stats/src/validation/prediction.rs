@@ -1,11 +1,9 @@
 //! Each practice's benefit on held-out problems, as predicted and as measured. Each problem has equal weight.
 
-use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Outcome, Problem};
-use crate::Practice;
-use crate::mean;
+use super::{ProblemExposures, VersionExposure};
+use crate::{Practice, mean, mean_of_means};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -14,7 +12,17 @@ pub enum Benefit {
     AfterExampleTests,
 }
 
-/// Its figures are shares of the live versions.
+impl Benefit {
+    /// The practice that is already in use, if there is one.
+    fn earlier_practice(self) -> Option<Practice> {
+        match self {
+            Self::Alone => None,
+            Self::AfterExampleTests => Some(Practice::ExampleTests),
+        }
+    }
+}
+
+/// One practice's benefit for one model on one problem. The figures are shares of the live versions.
 #[derive(Clone, Copy)]
 pub struct Prediction<'a> {
     pub benefit: Benefit,
@@ -30,47 +38,112 @@ pub struct Prediction<'a> {
     pub measured: f64,
 }
 
-/// By problem, model and practice.
-pub(super) fn all<'a>(known: &[&Problem], held_out: &[&Problem<'a>], benefit: Benefit) -> Vec<Prediction<'a>> {
-    let earlier = (benefit == Benefit::AfterExampleTests).then_some(Practice::ExampleTests);
-    let mut cells = Vec::new();
+/// The predictions come in order of problem, model and practice.
+pub(super) fn all<'a>(
+    calibration: &[&ProblemExposures],
+    held_out: &[&ProblemExposures<'a>],
+    benefit: Benefit,
+) -> Vec<Prediction<'a>> {
+    let earlier = benefit.earlier_practice();
+    let mut predictions = Vec::new();
     for (draw, problem) in held_out.iter().enumerate() {
-        for (&model, versions) in &problem.versions {
-            let in_all_tiers = known.iter().filter_map(|it| Some((it.tier, &it.versions.get(model)?[..])));
-            let in_the_tier = in_all_tiers.clone().filter(|(tier, _)| *tier == problem.tier);
-            let sources = [in_the_tier.map(|(_, own)| own).collect_vec(), in_all_tiers.map(|(_, own)| own).collect()];
-            let Some(exposure) =
-                sources.iter().find_map(|problems| pooled(problems, |it| Some(it.is_defective.into())))
-            else {
-                continue;
-            };
-            let escaping = |practice: Practice| {
-                let coverage = sources.iter().find_map(|problems| coverage(problems, practice));
-                coverage.or((exposure == 0.0).then_some(0.0)).map(|coverage| 1.0 - coverage)
-            };
-            let cell = |practice: Practice| {
-                let predicted = exposure * (1.0 - escaping(practice)?) * earlier.map_or(Some(1.0), escaping)?;
-                let gain = |version: &Outcome| {
-                    let before = earlier.map_or(Some(0.0), |earlier| version.chances[earlier as usize])?;
-                    Some(version.chances[practice as usize]? * (1.0 - before))
-                };
-                let (live, measured) =
-                    (versions.iter().filter_map(gain).count(), mean(versions.iter().filter_map(gain))?);
-                let (problem, tier) = (problem.name, problem.tier);
-                Some(Prediction { benefit, practice, model, problem, tier, draw, live, exposure, predicted, measured })
-            };
-            cells.extend(Practice::ALL.into_iter().filter(|&practice| Some(practice) != earlier).filter_map(cell));
+        for (&model, versions) in &problem.by_model {
+            let Some(predictor) = Predictor::new(calibration, model, problem.tier) else { continue };
+            for practice in Practice::ALL {
+                if Some(practice) == earlier {
+                    continue;
+                }
+                let gains = versions.iter().filter_map(|version| measured_gain(version, practice, earlier));
+                let Some(predicted) = predictor.benefit(practice, earlier) else { continue };
+                let Some(measured) = mean(gains.clone()) else { continue };
+                predictions.push(Prediction {
+                    benefit,
+                    practice,
+                    model,
+                    problem: problem.name,
+                    tier: problem.tier,
+                    draw,
+                    live: gains.count(),
+                    exposure: predictor.exposure,
+                    predicted,
+                    measured,
+                });
+            }
         }
     }
-    cells
+    predictions
 }
 
-fn pooled(problems: &[&[Outcome]], of: impl Fn(&Outcome) -> Option<f64>) -> Option<f64> {
-    mean(problems.iter().filter_map(|versions| mean(versions.iter().filter_map(&of))))
+/// The chance that `practice` exposes the version, and that the `earlier` one doesn't.
+fn measured_gain(version: &VersionExposure, practice: Practice, earlier: Option<Practice>) -> Option<f64> {
+    let already_exposed = match earlier {
+        Some(earlier) => version.chance(earlier)?,
+        None => 0.0,
+    };
+    Some(version.chance(practice)? * (1.0 - already_exposed))
 }
 
-/// Top and bottom pool over the versions on which the practice can be used.
-fn coverage(problems: &[&[Outcome]], practice: Practice) -> Option<f64> {
-    let defective = pooled(problems, |version| version.chances[practice as usize].map(|_| version.is_defective.into()));
-    Some(pooled(problems, |version| version.chances[practice as usize])? / defective.filter(|&share| share > 0.0)?)
+/// One model's versions of the calibration problems. A figure comes from the held-out problem's tier where it is
+/// defined there, and otherwise from all tiers.
+struct Predictor<'a> {
+    same_tier: Vec<&'a [VersionExposure]>,
+    all_tiers: Vec<&'a [VersionExposure]>,
+    /// The share of the live versions that are defective.
+    exposure: f64,
+}
+
+impl<'a> Predictor<'a> {
+    /// Returns `None` where the model has no live version of any calibration problem.
+    fn new(calibration: &[&'a ProblemExposures], model: &str, tier: &str) -> Option<Self> {
+        let mut same_tier = Vec::new();
+        let mut all_tiers = Vec::new();
+        for problem in calibration {
+            let Some(versions) = problem.by_model.get(model) else { continue };
+            all_tiers.push(versions.as_slice());
+            if problem.tier == tier {
+                same_tier.push(versions.as_slice());
+            }
+        }
+        let exposure = defective_share(&same_tier).or_else(|| defective_share(&all_tiers))?;
+        Some(Self { same_tier, all_tiers, exposure })
+    }
+
+    /// The prediction assumes that the two practices catch faults independently.
+    fn benefit(&self, practice: Practice, earlier: Option<Practice>) -> Option<f64> {
+        let caught = 1.0 - self.escape_share(practice)?;
+        let left_by_earlier = match earlier {
+            Some(earlier) => self.escape_share(earlier)?,
+            None => 1.0,
+        };
+        Some(self.exposure * caught * left_by_earlier)
+    }
+
+    /// The share of the defective versions that the practice doesn't expose.
+    fn escape_share(&self, practice: Practice) -> Option<f64> {
+        match coverage(&self.same_tier, practice).or_else(|| coverage(&self.all_tiers, practice)) {
+            Some(coverage) => Some(1.0 - coverage),
+            // With nothing to catch, the benefit is 0 whatever the coverage is.
+            None if self.exposure == 0.0 => Some(1.0),
+            None => None,
+        }
+    }
+}
+
+fn defective_share(problems: &[&[VersionExposure]]) -> Option<f64> {
+    pooled(problems, |version| Some(f64::from(version.is_defective)))
+}
+
+/// The numerator and the denominator both pool over the versions on which the practice can be used.
+fn coverage(problems: &[&[VersionExposure]], practice: Practice) -> Option<f64> {
+    let caught = pooled(problems, |version| version.chance(practice))?;
+    let defective = pooled(problems, |version| {
+        let is_usable = version.chance(practice).is_some();
+        is_usable.then_some(f64::from(version.is_defective))
+    })?;
+    (defective > 0.0).then(|| caught / defective)
+}
+
+/// The mean over problems of the mean over the versions that have the figure.
+fn pooled(problems: &[&[VersionExposure]], figure: impl Fn(&VersionExposure) -> Option<f64>) -> Option<f64> {
+    mean_of_means(problems.iter().map(|versions| versions.iter().filter_map(&figure)))
 }
