@@ -7,7 +7,8 @@ use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::files::write_whole;
 use nxlab_core::text::{Text, decode, read_bytes};
 
-use super::{Appender, Generator, Lookup, Prompt, Reply, Slot, prompt_hash};
+use crate::store::Appender;
+use crate::{Generator, Lookup, Prompt, Reply, Slot, prompt_hash};
 
 const PROMPT_SUFFIX: &str = ".prompt.md";
 const REPLY_SUFFIX: &str = ".reply.md";
@@ -19,15 +20,21 @@ pub struct Imported {
 
 /// Writes `<slot>.prompt.md` for each prompt.
 pub fn export(prompts: &[&Prompt], folder: &Path) -> Result<()> {
-    let path_of = |prompt: &Prompt| folder.join(format!("{}{PROMPT_SUFFIX}", prompt.slot));
     for prompt in prompts {
         // The old prompt is the only evidence of what a reply beside it answers.
-        let path = path_of(prompt);
+        let path = prompt_path(folder, prompt);
         if Text::read(&path)?.is_some_and(|old| prompt_hash(&old.content) != prompt.hash) {
             return Err(Error::input(path.display(), "the file holds a different prompt", "export to a new folder"));
         }
     }
-    prompts.iter().try_for_each(|prompt| write_whole(&path_of(prompt), format!("{}\n", prompt.text)))
+    for prompt in prompts {
+        write_whole(&prompt_path(folder, prompt), format!("{}\n", prompt.text))?;
+    }
+    Ok(())
+}
+
+fn prompt_path(folder: &Path, prompt: &Prompt) -> PathBuf {
+    folder.join(format!("{}{PROMPT_SUFFIX}", prompt.slot))
 }
 
 pub fn reply_path(folder: &Path, prompt: &Prompt) -> PathBuf {
@@ -36,19 +43,12 @@ pub fn reply_path(folder: &Path, prompt: &Prompt) -> PathBuf {
 
 /// Reads a folder of `<slot>.reply.md` files, one such file, or a JSON Lines file. Each reply comes with its place.
 pub fn read_replies(path: &Path) -> Result<Vec<(String, Reply)>> {
-    let is_reply_file = |path: &Path| path.to_string_lossy().ends_with(REPLY_SUFFIX);
     let replies = if path.is_dir() {
-        let entries = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut files: Vec<_> = entries.on_file("list", path)?;
-        files.sort();
-        files.iter().filter(|file| is_reply_file(file)).map(|file| read_reply_file(file)).collect::<Result<_>>()?
+        read_reply_folder(path)?
     } else if is_reply_file(path) {
         vec![read_reply_file(path)?]
     } else {
-        let text = Text::read(path)?.ok_or_else(|| no_such_file(path))?;
-        text.filled_lines()
-            .map(|(place, line)| Reply::parse(&place, line).map(|reply| (place, reply)))
-            .collect::<Result<Vec<_>>>()?
+        read_json_lines(path)?
     };
     if replies.is_empty() {
         return Err(Error::input(
@@ -64,28 +64,64 @@ fn no_such_file(path: &Path) -> Error {
     Error::input(path.display(), "there is no such file or folder", "check the path")
 }
 
+fn is_reply_file(path: &Path) -> bool {
+    path.to_string_lossy().ends_with(REPLY_SUFFIX)
+}
+
+fn read_reply_folder(folder: &Path) -> Result<Vec<(String, Reply)>> {
+    let mut files = Vec::new();
+    for entry in folder.read_dir().on_file("list", folder)? {
+        let path = entry.on_file("list", folder)?.path();
+        if is_reply_file(&path) {
+            files.push(path);
+        }
+    }
+    files.sort();
+    files.iter().map(|file| read_reply_file(file)).collect()
+}
+
+fn read_json_lines(path: &Path) -> Result<Vec<(String, Reply)>> {
+    let text = Text::read(path)?.ok_or_else(|| no_such_file(path))?;
+    let mut replies = Vec::new();
+    for (place, line) in text.filled_lines() {
+        let reply = Reply::parse(&place, line)?;
+        replies.push((place, reply));
+    }
+    Ok(replies)
+}
+
+/// The prompt beside the reply is read too, if there is one, to show what the reply answers.
 fn read_reply_file(path: &Path) -> Result<(String, Reply)> {
     let place = path.display().to_string();
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let stem = name.trim_end_matches(REPLY_SUFFIX);
-    let slot = stem.rsplit_once('.').and_then(|(rest, sample)| Some((rest.rsplit_once('.')?, sample.parse().ok()?)));
-    let ((problem, language), sample) = slot.ok_or_else(|| {
-        Error::input(
+    let Some(Slot { problem, language, sample }) = parse_slot(stem) else {
+        return Err(Error::input(
             &place,
             "the name doesn't say which prompt this answers",
             format!("name it PROBLEM.LANGUAGE.SAMPLE{REPLY_SUFFIX}"),
-        )
-    })?;
+        ));
+    };
+    let bytes = read_bytes(path)?.ok_or_else(|| no_such_file(path))?;
+    let text = decode(&place, &bytes)?;
+    let prompt = Text::read(&path.with_file_name(format!("{stem}{PROMPT_SUFFIX}")))?;
     let reply = Reply {
-        problem: problem.to_owned(),
-        language: language.to_lowercase(),
+        problem,
+        language,
         sample,
-        reply: decode(&place, &read_bytes(path)?.ok_or_else(|| no_such_file(path))?)?,
-        prompt: Text::read(&path.with_file_name(format!("{stem}{PROMPT_SUFFIX}")))?.map(|text| text.content),
+        reply: text,
+        prompt: prompt.map(|prompt| prompt.content),
         ..Reply::default()
     };
     reply.check_size(&place)?;
     Ok((place, reply))
+}
+
+/// Reads `PROBLEM.LANGUAGE.SAMPLE` from the right, since a problem's name may hold a dot.
+fn parse_slot(stem: &str) -> Option<Slot> {
+    let (rest, sample) = stem.rsplit_once('.')?;
+    let (problem, language) = rest.rsplit_once('.')?;
+    Some(Slot { problem: problem.to_owned(), language: language.to_lowercase(), sample: sample.parse().ok()? })
 }
 
 /// Adds the replies to the store at `path`: all of them, or none if one is refused.
@@ -103,18 +139,18 @@ pub fn import(
         let slot = reply.slot();
         let refuse =
             |fault: String, advice: &str| Error::input(&place, fault, format!("{advice}; nothing was imported"));
-        let prompt = prompts.get(&slot).ok_or_else(|| {
-            refuse(
+        let Some(prompt) = prompts.get(&slot) else {
+            return Err(refuse(
                 format!("the experiment has no prompt {slot}"),
                 "check the problem, the language and the sample, which counts from 0",
-            )
-        })?;
+            ));
+        };
         if let Some(reason) = reply.staleness(prompt, generator) {
             return Err(refuse(format!("the reply is stale: {reason}"), "export the prompts and ask again"));
         }
         let earlier = match appender.store.lookup(prompt, generator)? {
             Lookup::Current(stored) => Some(stored),
-            _ => new.get(&slot),
+            Lookup::Stale { .. } | Lookup::Missing => new.get(&slot),
         };
         match earlier {
             Some(earlier) if earlier.reply == reply.reply => {}
@@ -124,7 +160,9 @@ pub fn import(
                     "a reply is never replaced, so use another sample number or generator",
                 ));
             }
-            None => drop(new.insert(slot, reply.answering(prompt))),
+            None => {
+                new.insert(slot, reply.answering(prompt));
+            }
         }
     }
     appender.append_all(new.values())?;

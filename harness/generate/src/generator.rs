@@ -22,7 +22,7 @@ pub enum Provider {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Generator {
-    /// The file's name, which is the `model` in every table.
+    /// This is the file's name, and the `model` in every table.
     #[serde(skip)]
     pub name: String,
     #[serde(skip)]
@@ -37,12 +37,12 @@ pub struct Generator {
     pub command: Option<Vec<String>>,
     pub temperature: Option<f64>,
     pub max_tokens: Option<u32>,
-    pub max_tokens_name: Option<LimitName>,
-    /// Tokens of prompt and reply together.
+    pub max_tokens_name: Option<MaxTokensName>,
+    /// The prompt and the reply may have this many tokens together.
     pub context: Option<u32>,
-    /// Requests in flight at once.
+    /// This many requests may be in flight at once.
     pub concurrency: Option<NonZeroUsize>,
-    /// Seconds for one attempt.
+    /// One attempt may take this many seconds.
     pub timeout: Option<NonZeroU64>,
     pub prices: Option<Prices>,
 }
@@ -50,12 +50,12 @@ pub struct Generator {
 /// What an OpenAI-compatible server calls the limit.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum LimitName {
+pub enum MaxTokensName {
     MaxTokens,
     MaxCompletionTokens,
 }
 
-/// For a million tokens.
+/// The prices of a million tokens.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Prices {
@@ -76,43 +76,54 @@ pub struct Sampling {
 impl Generator {
     /// `named_at` is the place that asks for this generator.
     pub fn load(lab: &mut Lab, name: &str, named_at: &str) -> Result<Self> {
-        let text = lab.find(&format!("generators/{name}.toml"))?;
-        let text = text.ok_or_else(|| lab.unknown(named_at, "generators", name, ".toml"))?;
+        let Some(text) = lab.find(&format!("generators/{name}.toml"))? else {
+            return Err(lab.unknown(named_at, "generators", name, ".toml"));
+        };
         let generator = Self {
             name: name.to_owned(),
             origin: text.origin.clone(),
             lab_root: lab.root.clone(),
             ..text.toml(MANUAL)?
         };
-        let amounts = [
-            ("temperature", generator.temperature),
-            ("prices.input", generator.prices.map(|prices| prices.input)),
-            ("prices.output", generator.prices.map(|prices| prices.output)),
-        ];
-        let refuse = |fault: String, advice: &str| Err(Error::input(&text.origin, fault, advice));
-        if let Some((key, _)) =
-            amounts.iter().find(|(_, amount)| amount.is_some_and(|x| !(0.0..f64::INFINITY).contains(&x)))
-        {
-            return refuse(format!("`{key}` is negative or not finite"), "give a number of at least 0");
-        }
-        if generator.rank.is_some_and(|rank| !rank.is_finite()) {
-            return refuse("`rank` is not finite".to_owned(), "give the model's place on the capability axis");
-        }
-        if generator.max_tokens == Some(0) {
-            return refuse("`max_tokens` is 0".to_owned(), "allow enough tokens for a whole function");
-        }
-        if generator.model.is_none() && !matches!(generator.provider, Provider::Command | Provider::Recorded) {
-            return refuse("`model` is missing".to_owned(), "add the name that the provider knows the model by");
-        }
+        generator.check()?;
         Ok(generator)
     }
 
-    /// `None` for a recording, whose settings are not ours to know.
+    fn check(&self) -> Result<()> {
+        if let Some(temperature) = self.temperature {
+            self.check_amount("temperature", temperature)?;
+        }
+        if let Some(prices) = self.prices {
+            self.check_amount("prices.input", prices.input)?;
+            self.check_amount("prices.output", prices.output)?;
+        }
+        if self.rank.is_some_and(|rank| !rank.is_finite()) {
+            let advice = "give the model's place on the capability axis";
+            return Err(Error::input(&self.origin, "`rank` is not finite", advice));
+        }
+        if self.max_tokens == Some(0) {
+            return Err(Error::input(&self.origin, "`max_tokens` is 0", "allow enough tokens for a whole function"));
+        }
+        if self.model.is_none() && !matches!(self.provider, Provider::Command | Provider::Recorded) {
+            let advice = "add the name that the provider knows the model by";
+            return Err(Error::input(&self.origin, "`model` is missing", advice));
+        }
+        Ok(())
+    }
+
+    fn check_amount(&self, key: &str, amount: f64) -> Result<()> {
+        if !amount.is_finite() || amount < 0.0 {
+            let fault = format!("`{key}` is negative or not finite");
+            return Err(Error::input(&self.origin, fault, "give a number of at least 0"));
+        }
+        Ok(())
+    }
+
+    /// Returns `None` for a recording, whose settings are not ours to know.
     pub fn sampling(&self) -> Option<Sampling> {
-        (self.provider != Provider::Recorded).then(|| Sampling {
-            model: self.model.clone(),
-            temperature: self.temperature,
-            max_tokens: self.max_tokens,
-        })
+        if self.provider == Provider::Recorded {
+            return None;
+        }
+        Some(Sampling { model: self.model.clone(), temperature: self.temperature, max_tokens: self.max_tokens })
     }
 }

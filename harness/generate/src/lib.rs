@@ -1,18 +1,19 @@
-//! Prompts, providers and the reply store. Only [`Order::fill`] calls a model.
+//! Prompts, providers and the reply store. Only [`Spending::ask`] calls a model.
 
+mod calls;
 mod cost;
 pub mod exchange;
 mod generator;
-mod order;
 mod prompt;
 mod provider;
+mod reply;
 mod spending;
 mod store;
 
 pub use cost::{CostBudget, Money, Quote};
 pub use generator::{Generator, Provider, Sampling};
-pub use order::Order;
-pub use prompt::{Prompt, Slot, Template, prompt_hash};
-pub use provider::Client;
+pub use prompt::{Framing, Prompt, Slot, Template, prompt_hash};
+pub use provider::ProviderClient;
+pub use reply::{Finish, Reply};
 pub use spending::Spending;
-pub use store::{Appender, Finish, Lookup, Reply, Store};
+pub use store::{Lookup, Store};

@@ -9,7 +9,7 @@ use nxlab_core::text::Text;
 use nxlab_exec::language::Language;
 use regex::{Captures, Regex};
 
-/// One attempt's place among a generator's replies.
+/// One version's place among a generator's replies.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Slot {
     pub problem: String,
@@ -18,7 +18,7 @@ pub struct Slot {
 }
 
 impl Slot {
-    /// The `version` column. Names hold no `/`.
+    /// Returns the name in the `version` column. It is unambiguous, since its parts hold no `/`.
     pub fn version_by(&self, model: &str) -> String {
         format!("{}/{model}/{}/{}", self.problem, self.language, self.sample)
     }
@@ -44,45 +44,58 @@ impl Prompt {
     }
 }
 
+/// One way to word the request. Samples take turns through an experiment's framings.
+pub struct Framing {
+    pub name: String,
+    pub wording: String,
+}
+
 pub struct Template {
     text: String,
     placeholder: Regex,
-    /// Names and wordings, in their order of rotation.
-    framings: Vec<(String, String)>,
+    /// These are in their order of rotation.
+    framings: Vec<Framing>,
 }
 
 impl Template {
-    pub fn new(template: &Text, framings: Vec<(String, String)>) -> Result<Self> {
-        let needed = ["{spec}", "{framing}"];
-        for placeholder in &needed[..framings.len().min(2)] {
-            if !template.content.contains(placeholder) {
-                return Err(Error::input(
-                    &template.origin,
-                    format!("the template has no {placeholder}"),
-                    "add it where that text belongs; see docs/generators.md",
-                ));
-            }
+    /// There must be at least one framing. With several, the template must have a place for them.
+    pub fn new(template: &Text, framings: Vec<Framing>) -> Result<Self> {
+        check_placeholder(template, "{spec}")?;
+        if framings.len() > 1 {
+            check_placeholder(template, "{framing}")?;
         }
         let placeholder = Regex::new(r"\{(spec|signature|function|language|framing)\}").expect("a valid expression");
         Ok(Self { text: template.content.trim().to_owned(), placeholder, framings })
     }
 
     pub fn prompt(&self, problem: &Problem, language: Language, sample: u32) -> Prompt {
-        let (framing, wording) = &self.framings[sample as usize % self.framings.len()];
-        // One pass, so that a spec may itself hold `{language}`.
+        let framing = &self.framings[sample as usize % self.framings.len()];
+        // They are filled in one pass, so that a spec may itself hold `{language}`.
         let text = self.placeholder.replace_all(&self.text, |found: &Captures| match &found[1] {
             "spec" => problem.spec.clone(),
             "signature" => (language.declaration)(&problem.signature),
             "function" => problem.signature.function.clone(),
             "language" => language.title.to_owned(),
-            _ => wording.clone(),
+            _ => framing.wording.clone(),
         });
         let slot = Slot { problem: problem.name.clone(), language: language.name.to_owned(), sample };
-        Prompt::new(slot, framing, text.into_owned())
+        Prompt::new(slot, &framing.name, text.into_owned())
     }
 }
 
-/// Blind to spaces at the ends of lines, which editors add and strip unasked.
+fn check_placeholder(template: &Text, placeholder: &str) -> Result<()> {
+    if !template.content.contains(placeholder) {
+        return Err(Error::input(
+            &template.origin,
+            format!("the template has no {placeholder}"),
+            "add it where that text belongs; see docs/generators.md",
+        ));
+    }
+    Ok(())
+}
+
+/// Hashes a prompt without the spaces at the ends of its lines, which editors add and strip unasked.
 pub fn prompt_hash(text: &str) -> String {
-    sha256(text.trim().lines().map(str::trim_end).collect::<Vec<_>>().join("\n"))
+    let lines: Vec<&str> = text.trim().lines().map(str::trim_end).collect();
+    sha256(lines.join("\n"))
 }

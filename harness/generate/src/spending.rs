@@ -5,18 +5,20 @@ use std::path::PathBuf;
 use nxlab_core::error::Result;
 use nxlab_core::event::{Event, Listener};
 
-use crate::{CostBudget, Generator, Money, Order, Prompt};
+use crate::calls::PendingCalls;
+use crate::{CostBudget, Generator, Money, Prompt};
 
+/// Whether a command may ask models for replies, and how much it may spend on them.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spending {
     /// Without this, no model is asked.
     pub generate: bool,
-    /// In the currency of the generators' `prices`.
+    /// This is in the currency of the generators' `prices`.
     pub max_cost: Option<f64>,
 }
 
 impl Spending {
-    /// For a command whose own flags ask for replies.
+    /// Allows calls, for a command whose flags already ask for replies.
     pub fn at_most(max_cost: Option<f64>) -> Self {
         Self { generate: true, max_cost }
     }
@@ -25,35 +27,56 @@ impl Spending {
         CostBudget::new(self.max_cost)
     }
 
-    /// Each wish is a generator, its prompts and its store. All are checked and quoted before the first call. So is all
-    /// else, by `rehearse`, if a call may cost money.
+    /// Gets the missing replies. Each of the `requests` is a generator, its prompts and the path of its store.
+    ///
+    /// All are checked and quoted before the first call. If a call may cost money, `preflight` then checks everything
+    /// else, so that nothing is spent on a run that would fail.
     pub fn ask<'a>(
         &self,
-        wishes: impl Iterator<Item = (&'a Generator, &'a [Prompt], PathBuf)>,
+        requests: impl Iterator<Item = (&'a Generator, &'a [Prompt], PathBuf)>,
         seed: u64,
         budget: &mut CostBudget,
-        rehearse: impl FnOnce() -> Result<()>,
+        preflight: impl FnOnce() -> Result<()>,
         listener: Listener,
     ) -> Result<()> {
-        let orders =
-            wishes.filter(|_| self.generate).map(|(generator, prompts, store)| Order::new(generator, prompts, store));
-        let orders: Vec<Order> = orders.filter_map(Result::transpose).collect::<Result<_>>()?;
-        for Order { quote, .. } in &orders {
-            self.max_cost.map(|_| quote.insist_on_a_bound()).transpose()?;
-            listener(Event::Notice(&format!("{} needs {quote}", quote.generator.name)));
+        if !self.generate {
+            return Ok(());
         }
-        let most_cost: Option<f64> = orders.iter().map(|order| order.quote.most_cost).sum();
-        if let Some(most) = most_cost.filter(|_| orders.len() > 1) {
-            let calls: usize = orders.iter().map(|order| order.quote.calls).sum();
-            listener(Event::Notice(&format!("in all, {calls} calls can cost at most {}", Money(most))));
+        let mut pending = Vec::new();
+        for (generator, prompts, store) in requests {
+            pending.extend(PendingCalls::new(generator, prompts, store)?);
         }
-        if most_cost != Some(0.0) {
-            rehearse()?;
+        if pending.is_empty() {
+            return Ok(());
         }
-        orders.iter().try_for_each(|order| order.fill(seed, budget, listener))?;
-        if budget.spent > 0.0 && !orders.is_empty() {
+        let max_total = self.announce_quotes(&pending, listener)?;
+        if max_total != Some(0.0) {
+            preflight()?;
+        }
+        for calls in &pending {
+            calls.send(seed, budget, listener)?;
+        }
+        if budget.spent > 0.0 {
             listener(Event::Notice(&format!("the calls that have prices cost at most {}", Money(budget.spent))));
         }
         Ok(())
+    }
+
+    /// Returns the most that all the calls can cost, if anything bounds it. Under `--max-cost`, something must.
+    fn announce_quotes(&self, pending: &[PendingCalls], listener: Listener) -> Result<Option<f64>> {
+        for PendingCalls { quote, .. } in pending {
+            if self.max_cost.is_some() {
+                quote.check_bounded()?;
+            }
+            listener(Event::Notice(&format!("{} needs {quote}", quote.generator.name)));
+        }
+        let max_total: Option<f64> = pending.iter().map(|calls| calls.quote.max_cost).sum();
+        if let Some(max_total) = max_total
+            && pending.len() > 1
+        {
+            let calls: usize = pending.iter().map(|calls| calls.quote.calls).sum();
+            listener(Event::Notice(&format!("in all, {calls} calls can cost at most {}", Money(max_total))));
+        }
+        Ok(max_total)
     }
 }

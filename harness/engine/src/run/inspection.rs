@@ -8,7 +8,7 @@ use nxlab_core::event::{Event, Listener};
 use nxlab_core::problem::Problem;
 use nxlab_exec::language::Language;
 use nxlab_exec::substrate::{Runtime, Setup};
-use nxlab_generate::{Client, Lookup, Provider, Quote, Store};
+use nxlab_generate::{Generator, Lookup, Provider, ProviderClient, Quote, Store};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -16,29 +16,29 @@ use super::work::battery_of;
 use crate::battery::Battery;
 use crate::experiment::Experiment;
 
-/// Of one target.
+/// What `check` finds out about one target.
 #[derive(Serialize)]
 pub struct Inspection {
     pub target: String,
     pub tier: Option<u8>,
-    /// Why it can't be run, if so.
+    /// This says why the target can't be run, if it can't.
     pub fault: Option<String>,
     #[serde(flatten)]
-    pub battery: Option<Spread>,
-    /// Why it can't be put to some language.
+    pub battery: Option<BatterySummary>,
+    /// Each says why the target can't be asked for in one language.
     pub refusals: Vec<String>,
 }
 
 /// How much a battery can tell apart.
 #[derive(Serialize)]
-pub struct Spread {
+pub struct BatterySummary {
     pub inputs: usize,
     pub distinct_inputs: usize,
-    /// `None` without a reference.
+    /// This is `None` without a reference.
     pub distinct_answers: Option<usize>,
-    /// The share of inputs on which a version that always gives one answer can be right.
+    /// A version that always gives one answer can be right on this share of the inputs.
     pub commonest_answer: Option<f64>,
-    /// The invariants and relations.
+    /// These name the invariants and relations.
     pub checks: Vec<String>,
 }
 
@@ -49,61 +49,86 @@ pub struct Supply {
     pub current: usize,
     pub stale: usize,
     pub missing: usize,
-    /// `None` for a recording.
+    /// This is `None` for a recording.
     pub calls: Option<usize>,
-    pub most_cost: Option<f64>,
-    /// Why the missing replies can't be asked for, if so.
+    #[serde(rename = "most_cost")]
+    pub max_cost: Option<f64>,
+    /// This says why the missing replies can't be asked for, if they can't.
     pub fault: Option<String>,
 }
 
 impl Inspection {
-    /// Runs every reference on its battery. To be called [`nxlab_core::workers::on_workers`].
+    /// Runs every reference on its battery. Call it within [`nxlab_core::workers::on_workers`].
     pub fn of(experiment: &Experiment, setup: &Setup, listener: Listener) -> Result<Vec<Self>> {
         let sources = experiment.problems.iter().flat_map(|problem| problem.references.iter().chain(&problem.checks));
-        let runtime =
-            Runtime::new(&sources.map(Language::of).collect(), setup, experiment.settings.compile_seconds, listener)?;
+        let languages = sources.map(Language::of).collect();
+        let runtime = Runtime::new(&languages, setup, experiment.settings.compile_seconds, listener)?;
         listener(Event::Stage { name: "running the references", steps: experiment.problems.len() });
-        let inspect = |problem: &Problem| {
-            let battery = battery_of(problem, experiment, &runtime, listener).and_then(|battery| {
-                problem
-                    .references
-                    .iter()
-                    .skip(1)
-                    .try_for_each(|other| battery.check_against(other, &runtime))
-                    .map(|()| battery)
-            });
-            let (battery, fault) = match battery {
-                Ok(battery) => (Some(battery), None),
-                Err(error) if error.kind == ErrorKind::Input => (None, Some(error.to_string())),
-                Err(error) => return Err(error),
-            };
-            let refusal = |language: Language| {
-                let ints = || battery.as_ref().map_or(Ok(()), |battery| battery.check_ints(language));
-                let error = language.check_problem(problem).and_then(|()| ints()).err()?.to_string();
-                Some(format!("not for {}: {}", language.name, error.lines().next()?))
-            };
-            let refusals = Language::all().filter_map(refusal).collect();
-            Ok(Self {
-                target: problem.name.clone(),
-                tier: problem.tier,
-                fault,
-                battery: battery.as_ref().map(Spread::of),
-                refusals,
-            })
+        experiment
+            .problems
+            .par_iter()
+            .map(|problem| Self::of_problem(problem, experiment, &runtime, listener))
+            .collect()
+    }
+
+    /// A fault of the target is part of the result. Only a fault of the lab is an error.
+    fn of_problem(problem: &Problem, experiment: &Experiment, runtime: &Runtime, listener: Listener) -> Result<Self> {
+        let (battery, fault) = match cross_checked_battery(problem, experiment, runtime, listener) {
+            Ok(battery) => (Some(battery), None),
+            Err(error) if error.kind == ErrorKind::Input => (None, Some(error.to_string())),
+            Err(error) => return Err(error),
         };
-        experiment.problems.par_iter().map(inspect).collect()
+        let mut refusals = Vec::new();
+        for language in Language::all() {
+            if let Err(error) = check_language(language, problem, battery.as_ref())
+                && let Some(first_line) = error.to_string().lines().next()
+            {
+                refusals.push(format!("not for {}: {first_line}", language.name));
+            }
+        }
+        Ok(Self {
+            target: problem.name.clone(),
+            tier: problem.tier,
+            fault,
+            battery: battery.as_ref().map(BatterySummary::of),
+            refusals,
+        })
     }
 }
 
-impl Spread {
+/// Makes the battery from the first reference, and checks that the others agree with it.
+fn cross_checked_battery<'a>(
+    problem: &'a Problem,
+    experiment: &Experiment,
+    runtime: &'a Runtime,
+    listener: Listener,
+) -> Result<Battery<'a>> {
+    let battery = battery_of(problem, experiment, runtime, listener)?;
+    for other in problem.references.iter().skip(1) {
+        battery.check_against(other, runtime)?;
+    }
+    Ok(battery)
+}
+
+fn check_language(language: Language, problem: &Problem, battery: Option<&Battery>) -> Result<()> {
+    language.check_problem(problem)?;
+    if let Some(battery) = battery {
+        battery.check_ints(language)?;
+    }
+    Ok(())
+}
+
+impl BatterySummary {
     fn of(battery: &Battery) -> Self {
-        let answers =
-            (0..battery.len()).filter_map(|index| battery.expected(index)).counts_by(|answer| answer.to_string());
+        let inputs = battery.len();
+        let answers = (0..inputs).filter_map(|index| battery.expected(index));
+        let answer_counts = answers.counts_by(|answer| answer.to_string());
+        let has_a_reference = battery.problem.reference().is_some();
         Self {
-            inputs: battery.len(),
-            distinct_inputs: BTreeSet::from_iter(battery.inputs(0..battery.len())).len(),
-            distinct_answers: battery.problem.reference().map(|_| answers.len()),
-            commonest_answer: answers.into_values().max().map(|count| count as f64 / battery.len() as f64),
+            inputs,
+            distinct_inputs: BTreeSet::from_iter(battery.inputs(0..inputs)).len(),
+            distinct_answers: has_a_reference.then_some(answer_counts.len()),
+            commonest_answer: answer_counts.into_values().max().map(|count| count as f64 / inputs as f64),
             checks: battery.checks.names().map(str::to_owned).collect(),
         }
     }
@@ -111,25 +136,38 @@ impl Spread {
 
 impl Supply {
     pub fn of(experiment: &Experiment) -> Result<Vec<Self>> {
-        let supply = |generator| {
-            let store = Store::read(&experiment.replies_path(generator))?;
-            let wanted = store.unanswered(&experiment.prompts, generator)?;
-            let stale = wanted
-                .iter()
-                .filter(|prompt| matches!(store.lookup(prompt, generator), Ok(Lookup::Stale { .. })))
-                .count();
-            let quote = (generator.provider != Provider::Recorded).then(|| Quote::new(generator, &wanted));
-            let must_ask = quote.is_some() && !wanted.is_empty();
-            Ok(Self {
-                generator: generator.name.clone(),
-                current: experiment.prompts.len() - wanted.len(),
-                stale,
-                missing: wanted.len() - stale,
-                calls: quote.as_ref().map(|quote| quote.calls),
-                most_cost: quote.and_then(|quote| quote.most_cost),
-                fault: must_ask.then(|| Client::new(generator).err()).flatten().map(|error| error.to_string()),
-            })
+        experiment.generators.iter().map(|generator| Self::of_generator(generator, experiment)).collect()
+    }
+
+    fn of_generator(generator: &Generator, experiment: &Experiment) -> Result<Self> {
+        let store = Store::read(&experiment.replies_path(generator))?;
+        let unanswered = store.unanswered(&experiment.prompts, generator)?;
+        let mut stale = 0;
+        for prompt in &unanswered {
+            if let Lookup::Stale { .. } = store.lookup(prompt, generator)? {
+                stale += 1;
+            }
+        }
+        let mut supply = Self {
+            generator: generator.name.clone(),
+            current: experiment.prompts.len() - unanswered.len(),
+            stale,
+            missing: unanswered.len() - stale,
+            calls: None,
+            max_cost: None,
+            fault: None,
         };
-        experiment.generators.iter().map(supply).collect()
+        if generator.provider == Provider::Recorded {
+            return Ok(supply);
+        }
+        let quote = Quote::new(generator, &unanswered);
+        supply.calls = Some(quote.calls);
+        supply.max_cost = quote.max_cost;
+        if !unanswered.is_empty()
+            && let Err(error) = ProviderClient::new(generator)
+        {
+            supply.fault = Some(error.to_string());
+        }
+        Ok(supply)
     }
 }

@@ -3,17 +3,18 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::http::Api;
+use super::http::HttpApi;
 use crate::{Finish, Generator, Reply};
 
 /// The API needs a limit.
 const DEFAULT_MAX_TOKENS: u32 = 8192;
 
-pub static API: Api = Api {
-    usual_url: "https://api.anthropic.com",
+pub static API: HttpApi = HttpApi {
+    default_url: "https://api.anthropic.com",
     path: "/v1/messages",
-    usual_key_variable: Some("ANTHROPIC_API_KEY"),
-    key_header: ("x-api-key", ""),
+    default_key_variable: Some("ANTHROPIC_API_KEY"),
+    key_header: "x-api-key",
+    key_prefix: "",
     other_headers: &[("anthropic-version", "2023-06-01")],
     implied_limit: |_| Some(DEFAULT_MAX_TOKENS),
     request,
@@ -21,15 +22,15 @@ pub static API: Api = Api {
 };
 
 #[derive(Deserialize)]
-struct Response {
-    content: Vec<Block>,
+struct AnthropicResponse {
+    content: Vec<AnthropicBlock>,
     stop_reason: String,
-    usage: Option<Usage>,
+    usage: Option<AnthropicUsage>,
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Block {
+enum AnthropicBlock {
     Text {
         text: String,
     },
@@ -38,14 +39,23 @@ enum Block {
 }
 
 #[derive(Deserialize)]
-struct Usage {
+struct AnthropicUsage {
     input_tokens: u64,
     cache_creation_input_tokens: Option<u64>,
     cache_read_input_tokens: Option<u64>,
     output_tokens: u64,
 }
 
-/// There is no seed.
+impl AnthropicUsage {
+    /// The API counts cached tokens apart from the rest.
+    fn all_input_tokens(&self) -> u64 {
+        self.input_tokens
+            .saturating_add(self.cache_creation_input_tokens.unwrap_or(0))
+            .saturating_add(self.cache_read_input_tokens.unwrap_or(0))
+    }
+}
+
+/// The API takes no seed.
 fn request(generator: &Generator, prompt: &str, _: u32) -> Json {
     json!({
         "model": generator.model,
@@ -56,7 +66,7 @@ fn request(generator: &Generator, prompt: &str, _: u32) -> Json {
 }
 
 fn reply(body: &str) -> Option<Reply> {
-    let Response { content, stop_reason, usage } = serde_json::from_str(body).ok()?;
+    let AnthropicResponse { content, stop_reason, usage } = serde_json::from_str(body).ok()?;
     let finish = match stop_reason.as_str() {
         "end_turn" | "stop_sequence" | "tool_use" => Some(Finish::Stop),
         "max_tokens" | "model_context_window_exceeded" => Some(Finish::Length),
@@ -64,15 +74,16 @@ fn reply(body: &str) -> Option<Reply> {
         "pause_turn" => return None,
         _ => None,
     };
-    let all_input = |usage: &Usage| {
-        let cached = [usage.cache_creation_input_tokens, usage.cache_read_input_tokens];
-        cached.into_iter().flatten().fold(usage.input_tokens, u64::saturating_add)
-    };
-    let text_of = |block| if let Block::Text { text } = block { Some(text) } else { None };
+    let mut reply = String::new();
+    for block in content {
+        if let AnthropicBlock::Text { text } = block {
+            reply += &text;
+        }
+    }
     Some(Reply {
-        reply: content.into_iter().filter_map(text_of).collect(),
+        reply,
         finish,
-        input_tokens: usage.as_ref().map(all_input),
+        input_tokens: usage.as_ref().map(AnthropicUsage::all_input_tokens),
         output_tokens: usage.map(|usage| usage.output_tokens),
         ..Reply::default()
     })

@@ -9,29 +9,30 @@ mod retry;
 
 use std::time::Duration;
 
-use command::Program;
-use http::Server;
-
-pub use retry::{Fault, with_retries};
-
-use super::{Generator, Prompt, Provider, Reply};
 use nxlab_core::error::{Error, Result};
+
+use command::CommandProvider;
+use http::{HttpApi, HttpProvider};
+pub use retry::{RequestError, with_retries};
+
+use crate::{Generator, Prompt, Provider, Reply};
 
 /// A model on a busy CPU writes a few tokens a second.
 const DEFAULT_TIMEOUT_SECONDS: u64 = 3600;
 
-pub struct Client<'a> {
-    route: Route<'a>,
+/// Sends prompts to one generator's provider.
+pub struct ProviderClient<'a> {
+    transport: Transport<'a>,
     key: Option<String>,
     timeout: Duration,
 }
 
-enum Route<'a> {
-    Http(Server<'a>),
-    Command(Program<'a>),
+enum Transport<'a> {
+    Http(HttpProvider<'a>),
+    Command(CommandProvider<'a>),
 }
 
-fn api_of(provider: Provider) -> Option<&'static http::Api> {
+fn api_of(provider: Provider) -> Option<&'static HttpApi> {
     match provider {
         Provider::Ollama => Some(&ollama::API),
         Provider::Openai => Some(&openai::API),
@@ -40,60 +41,84 @@ fn api_of(provider: Provider) -> Option<&'static http::Api> {
     }
 }
 
-/// The most tokens that a reply can have, where anything bounds them.
-pub fn most_output_tokens(generator: &Generator) -> Option<u32> {
-    generator.max_tokens.or_else(|| (api_of(generator.provider)?.implied_limit)(generator))
+/// Returns the most tokens that a reply can have, if anything bounds them.
+pub fn max_output_tokens(generator: &Generator) -> Option<u32> {
+    if generator.max_tokens.is_some() {
+        return generator.max_tokens;
+    }
+    let api = api_of(generator.provider)?;
+    (api.implied_limit)(generator)
 }
 
-/// Whether it is an Ollama on this machine, which charges nothing.
+/// Whether the generator is an Ollama on this machine, which charges nothing.
 pub fn is_free(generator: &Generator) -> bool {
-    let is_local = || http::endpoint(generator, &ollama::API).is_ok_and(|url| http::is_loopback(&url));
-    generator.provider == Provider::Ollama && generator.api_key_env.is_none() && is_local()
+    if generator.provider != Provider::Ollama || generator.api_key_env.is_some() {
+        return false;
+    }
+    http::endpoint(generator, &ollama::API).is_ok_and(|url| http::is_loopback(&url))
 }
 
-impl<'a> Client<'a> {
+impl<'a> ProviderClient<'a> {
     /// Finds every fault of the set-up that needs no request.
     pub fn new(generator: &'a Generator) -> Result<Self> {
-        let api = api_of(generator.provider);
-        // A service's usual key goes to that service alone.
-        let usual = api.and_then(|api| api.usual_key_variable.filter(|_| http::is_the_usual_service(generator, api)));
-        let key = generator.api_key_env.as_deref().or(usual).map(|name| read_key(name, generator)).transpose()?;
-        let route = match api {
-            Some(api) => Route::Http(Server::new(generator, api, key.as_deref())?),
-            None => Route::Command(Program::new(generator)?),
+        let key = match key_variable(generator) {
+            Some(variable) => Some(read_key(variable, generator)?),
+            None => None,
         };
-        Ok(Self {
-            route,
-            key,
-            timeout: Duration::from_secs(generator.timeout.map_or(DEFAULT_TIMEOUT_SECONDS, u64::from)),
-        })
+        let transport = match api_of(generator.provider) {
+            Some(api) => Transport::Http(HttpProvider::new(generator, api, key.as_deref())?),
+            None => Transport::Command(CommandProvider::new(generator)?),
+        };
+        let timeout = Duration::from_secs(generator.timeout.map_or(DEFAULT_TIMEOUT_SECONDS, u64::from));
+        Ok(Self { transport, key, timeout })
     }
 
-    /// One attempt.
-    pub async fn ask(&self, prompt: &Prompt, seed: u32) -> Result<Reply, Fault> {
-        let asking = async {
-            match &self.route {
-                Route::Http(server) => server.ask(&prompt.text, seed).await,
-                Route::Command(program) => program.ask(prompt, seed).await,
+    /// Makes one attempt. Its error is safe to show.
+    pub(crate) async fn ask(&self, prompt: &Prompt, seed: u32) -> Result<Reply, RequestError> {
+        self.ask_within_limits(prompt, seed).await.map_err(|error| error.redacted(self.key.as_deref()))
+    }
+
+    async fn ask_within_limits(&self, prompt: &Prompt, seed: u32) -> Result<Reply, RequestError> {
+        let request = async {
+            match &self.transport {
+                Transport::Http(provider) => provider.ask(&prompt.text, seed).await,
+                Transport::Command(provider) => provider.ask(prompt, seed).await,
             }
         };
-        let late = |_| Fault::passing(format!("no answer within {} seconds (`timeout`)", self.timeout.as_secs()));
-        let reply = tokio::time::timeout(self.timeout, asking).await.map_err(late).flatten();
-        let reply = reply.and_then(|reply| reply.size_fault().map_or(Ok(reply), |fault| Err(Fault::lasting(fault))));
-        reply.map_err(|fault| fault.for_showing(self.key.as_deref()))
+        let Ok(answered) = tokio::time::timeout(self.timeout, request).await else {
+            let seconds = self.timeout.as_secs();
+            return Err(RequestError::transient(format!("no answer within {seconds} seconds (`timeout`)")));
+        };
+        let reply = answered?;
+        match reply.size_fault() {
+            Some(fault) => Err(RequestError::permanent(fault)),
+            None => Ok(reply),
+        }
     }
 }
 
-fn read_key(name: &str, generator: &Generator) -> Result<String> {
-    let key = std::env::var(name).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
-    key.ok_or_else(|| {
-        // What is no variable's name may be the key itself.
-        let is_a_name = name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
-        let variable = if is_a_name { name } else { "that `api_key_env` names" };
-        Error::input(
-            &generator.origin,
-            format!("the variable {variable} is not set"),
-            "export it, with the key as its value",
-        )
-    })
+/// Names the environment variable that holds the generator's key, if it needs one.
+fn key_variable(generator: &Generator) -> Option<&str> {
+    if let Some(variable) = &generator.api_key_env {
+        return Some(variable);
+    }
+    let api = api_of(generator.provider)?;
+    // A service's default key goes to that service alone.
+    if http::is_default_service(generator, api) { api.default_key_variable } else { None }
+}
+
+fn read_key(variable: &str, generator: &Generator) -> Result<String> {
+    let value = std::env::var(variable).unwrap_or_default();
+    let key = value.trim();
+    if !key.is_empty() {
+        return Ok(key.to_owned());
+    }
+    // What is no variable's name may be the key itself, and must not be shown.
+    let is_a_name = variable.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    let shown = if is_a_name { variable } else { "that `api_key_env` names" };
+    Err(Error::input(
+        &generator.origin,
+        format!("the variable {shown} is not set"),
+        "export it, with the key as its value",
+    ))
 }

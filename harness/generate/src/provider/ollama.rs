@@ -3,16 +3,17 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::http::Api;
+use super::http::HttpApi;
 use crate::{Finish, Generator, Reply};
 
 const DEFAULT_CONTEXT: u32 = 8192;
 
-pub static API: Api = Api {
-    usual_url: "http://127.0.0.1:11434",
+pub static API: HttpApi = HttpApi {
+    default_url: "http://127.0.0.1:11434",
     path: "/api/chat",
-    usual_key_variable: None,
-    key_header: ("authorization", "Bearer "),
+    default_key_variable: None,
+    key_header: "authorization",
+    key_prefix: "Bearer ",
     other_headers: &[],
     implied_limit: |generator| Some(generator.context.unwrap_or(DEFAULT_CONTEXT)),
     request,
@@ -20,8 +21,8 @@ pub static API: Api = Api {
 };
 
 #[derive(Deserialize)]
-struct Response {
-    message: Message,
+struct OllamaResponse {
+    message: OllamaMessage,
     done: bool,
     done_reason: Option<String>,
     prompt_eval_count: Option<u64>,
@@ -30,7 +31,7 @@ struct Response {
 }
 
 #[derive(Deserialize)]
-struct Message {
+struct OllamaMessage {
     content: String,
 }
 
@@ -52,14 +53,21 @@ fn request(generator: &Generator, prompt: &str, seed: u32) -> Json {
 }
 
 fn reply(body: &str) -> Option<Reply> {
-    let response: Response = serde_json::from_str(body).ok()?;
+    let response: OllamaResponse = serde_json::from_str(body).ok()?;
+    if !response.done || response.error.is_some() {
+        return None;
+    }
     let finish = match response.done_reason.as_deref() {
-        _ if !response.done || response.error.is_some() => return None,
         Some("stop") => Some(Finish::Stop),
         Some("length") => Some(Finish::Length),
         Some(_) => return None,
         None => None,
     };
-    let (input_tokens, output_tokens) = (response.prompt_eval_count, response.eval_count);
-    Some(Reply { reply: response.message.content, finish, input_tokens, output_tokens, ..Reply::default() })
+    Some(Reply {
+        reply: response.message.content,
+        finish,
+        input_tokens: response.prompt_eval_count,
+        output_tokens: response.eval_count,
+        ..Reply::default()
+    })
 }

@@ -3,15 +3,16 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::http::{Api, is_the_usual_service};
-use crate::generator::LimitName;
+use super::http::{HttpApi, is_default_service};
+use crate::generator::MaxTokensName;
 use crate::{Finish, Generator, Reply};
 
-pub static API: Api = Api {
-    usual_url: "https://api.openai.com/v1",
+pub static API: HttpApi = HttpApi {
+    default_url: "https://api.openai.com/v1",
     path: "/chat/completions",
-    usual_key_variable: Some("OPENAI_API_KEY"),
-    key_header: ("authorization", "Bearer "),
+    default_key_variable: Some("OPENAI_API_KEY"),
+    key_header: "authorization",
+    key_prefix: "Bearer ",
     other_headers: &[],
     implied_limit: |_| None,
     request,
@@ -19,59 +20,68 @@ pub static API: Api = Api {
 };
 
 #[derive(Deserialize)]
-struct Response {
-    choices: Vec<Choice>,
-    usage: Option<Usage>,
+struct OpenaiResponse {
+    choices: Vec<OpenaiChoice>,
+    usage: Option<OpenaiUsage>,
     error: Option<Json>,
 }
 
 #[derive(Deserialize)]
-struct Choice {
-    message: Message,
+struct OpenaiChoice {
+    message: OpenaiMessage,
     finish_reason: Option<String>,
     error: Option<Json>,
 }
 
 #[derive(Deserialize)]
-struct Message {
+struct OpenaiMessage {
     content: Option<String>,
     refusal: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
-struct Usage {
+struct OpenaiUsage {
     prompt_tokens: Option<u64>,
     /// Reasoning is included.
     completion_tokens: Option<u64>,
 }
 
 fn request(generator: &Generator, prompt: &str, seed: u32) -> Json {
-    // OpenAI's reasoning models refuse the old name, and some other servers silently ignore the new one.
-    let is_new = generator
-        .max_tokens_name
-        .map_or_else(|| is_the_usual_service(generator, &API), |name| name == LimitName::MaxCompletionTokens);
     json!({
         "model": generator.model,
         "messages": [{"role": "user", "content": prompt}],
         "seed": seed,
         "temperature": generator.temperature,
-        "max_completion_tokens": generator.max_tokens.filter(|_| is_new),
-        "max_tokens": generator.max_tokens.filter(|_| !is_new),
+        max_tokens_key(generator): generator.max_tokens,
     })
 }
 
+/// OpenAI's reasoning models refuse the old name, and some other servers silently ignore the new one.
+fn max_tokens_key(generator: &Generator) -> &'static str {
+    match generator.max_tokens_name {
+        Some(MaxTokensName::MaxCompletionTokens) => "max_completion_tokens",
+        None if is_default_service(generator, &API) => "max_completion_tokens",
+        Some(MaxTokensName::MaxTokens) | None => "max_tokens",
+    }
+}
+
 fn reply(body: &str) -> Option<Reply> {
-    let response: Response = serde_json::from_str(body).ok()?;
-    let Choice { message, finish_reason, error } = response.choices.into_iter().next()?;
+    let response: OpenaiResponse = serde_json::from_str(body).ok()?;
+    let OpenaiChoice { message, finish_reason, error } = response.choices.into_iter().next()?;
+    if response.error.is_some() || error.is_some() {
+        return None;
+    }
     let refusal = message.refusal.filter(|refusal| !refusal.is_empty());
+    let has_content = message.content.as_ref().is_some_and(|content| !content.is_empty());
     let finish = match finish_reason.as_deref() {
-        _ if response.error.is_some() || error.is_some() => return None,
         _ if refusal.is_some() => Some(Finish::Refusal),
         Some("content_filter") => Some(Finish::Refusal),
         Some("stop" | "tool_calls" | "function_call") => Some(Finish::Stop),
         Some("length") => Some(Finish::Length),
         Some("error" | "abort") => return None,
-        _ => message.content.as_ref().filter(|content| !content.is_empty()).map(|_| None)?,
+        // Without a known reason, only some content shows that the model answered.
+        _ if has_content => None,
+        _ => return None,
     };
     let usage = response.usage.unwrap_or_default();
     Some(Reply {

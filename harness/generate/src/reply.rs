@@ -1,0 +1,139 @@
+//! A model's reply as the store keeps it, and when it no longer answers its prompt.
+
+use nxlab_core::error::{Error, Result};
+use nxlab_core::text::{json_line, tidily};
+use nxlab_exec::language::{Cause, Code, Death, Ending, Language};
+use serde::{Deserialize, Serialize};
+
+use crate::{Generator, Prompt, Sampling, Slot, prompt_hash};
+
+const FORMAT: u32 = 1;
+const MANUAL: &str = "docs/generators.md";
+/// This is several times what the longest replies of today's models take.
+pub const MAX_REPLY_BYTES: usize = 2 << 20;
+
+/// Why the model stopped writing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Finish {
+    Stop,
+    Length,
+    Refusal,
+}
+
+/// One line of the store. Whatever is unknown is null.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Reply {
+    pub problem: String,
+    #[serde(deserialize_with = "tidily")]
+    pub language: String,
+    #[serde(deserialize_with = "tidily")]
+    pub sample: u32,
+    pub reply: String,
+    #[serde(default, deserialize_with = "tidily")]
+    pub finish: Option<Finish>,
+    pub framing: Option<String>,
+    pub prompt_hash: Option<String>,
+    /// This is present where a line from `nxlab prompts` comes back with its reply.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<String>,
+    pub settings: Option<Sampling>,
+    #[serde(default, deserialize_with = "tidily")]
+    pub seed: Option<u32>,
+    #[serde(default, deserialize_with = "tidily")]
+    pub input_tokens: Option<u64>,
+    #[serde(default, deserialize_with = "tidily")]
+    pub output_tokens: Option<u64>,
+    #[serde(default, deserialize_with = "tidily")]
+    pub seconds: Option<f64>,
+    #[serde(default, deserialize_with = "tidily")]
+    pub cost: Option<f64>,
+    /// A line without this has format 1.
+    #[serde(default, deserialize_with = "tidily")]
+    pub format: Option<u32>,
+}
+
+impl Reply {
+    pub fn slot(&self) -> Slot {
+        Slot { problem: self.problem.clone(), language: self.language.clone(), sample: self.sample }
+    }
+
+    /// Extracts the code of `function`, or says why there is none.
+    pub fn code(&self, language: Language, function: &str) -> Result<Code, Death> {
+        let ending = match self.finish {
+            Some(Finish::Refusal) => return Err(Death::new(Cause::NoCode, "the model refused")),
+            Some(Finish::Stop) => Ending::Complete,
+            Some(Finish::Length) => Ending::CutOff,
+            None => Ending::Unknown,
+        };
+        language.extract(&self.reply, function, ending)
+    }
+
+    /// Binds the reply to the prompt that it answers.
+    pub(crate) fn answering(self, prompt: &Prompt) -> Self {
+        Self {
+            problem: prompt.slot.problem.clone(),
+            language: prompt.slot.language.clone(),
+            sample: prompt.slot.sample,
+            framing: Some(prompt.framing.clone()),
+            prompt_hash: Some(prompt.hash.clone()),
+            prompt: None,
+            format: Some(FORMAT),
+            ..self
+        }
+    }
+
+    pub fn parse(place: &str, line: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct ReplyFormat {
+            #[serde(deserialize_with = "tidily")]
+            format: u32,
+        }
+        if let Ok(ReplyFormat { format }) = serde_json::from_str(line)
+            && format > FORMAT
+        {
+            return Err(Error::input(
+                place,
+                format!("the reply has format {format}, and this nxlab reads up to {FORMAT}"),
+                "use a newer nxlab",
+            ));
+        }
+        let reply: Self = json_line(place, line, MANUAL)?;
+        reply.check_size(place)?;
+        Ok(reply)
+    }
+
+    /// Says that the reply is too long to store, if it is.
+    pub(crate) fn size_fault(&self) -> Option<String> {
+        if self.reply.len() <= MAX_REPLY_BYTES {
+            return None;
+        }
+        Some(format!("the reply is longer than {} MiB", MAX_REPLY_BYTES >> 20))
+    }
+
+    pub fn check_size(&self, place: &str) -> Result<()> {
+        match self.size_fault() {
+            Some(fault) => Err(Error::input(place, fault, "check that this is one model reply")),
+            None => Ok(()),
+        }
+    }
+
+    /// Says why this reply is no answer to `prompt` from `generator`, if it isn't. What is unknown is taken to match.
+    pub(crate) fn staleness(&self, prompt: &Prompt, generator: &Generator) -> Option<&'static str> {
+        let answered_hash = match &self.prompt {
+            Some(text) => Some(prompt_hash(text)),
+            None => self.prompt_hash.clone(),
+        };
+        if answered_hash.is_some_and(|hash| hash != prompt.hash) {
+            return Some("the spec, the signature, the template or the framing has changed since");
+        }
+        if let Some(asked_with) = &self.settings
+            && let Some(current) = generator.sampling()
+            && *asked_with != current
+        {
+            return Some("the generator's model, temperature or max_tokens has changed since");
+        }
+        None
+    }
+}
