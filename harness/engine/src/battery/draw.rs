@@ -1,4 +1,8 @@
 //! Draws a problem's random inputs from the experiment's seed.
+//!
+//! A change to the order or the number of draws changes every battery, and so every published table.
+
+#![deny(clippy::wildcard_enum_match_arm)]
 
 use std::collections::BTreeSet;
 use std::mem::discriminant;
@@ -8,22 +12,24 @@ use nxlab_core::files::seed_from;
 use nxlab_core::problem::{Domain, Problem};
 use nxlab_core::value::Value;
 use proptest::prelude::*;
-use proptest::sample::Index;
+use proptest::sample::{Index, select};
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 use super::strategy::values;
 
-/// Inputs come in blocks with seeds of their own, so more inputs extend a battery and don't change it.
+/// Inputs come in blocks, each with a seed, so more inputs extend a battery and don't change it.
 const BLOCK: usize = 4096;
 /// An input that its block has already is drawn again, so that `[]` doesn't fill a tenth of the battery.
 const REDRAWS: usize = 4;
+/// Drawing one block may reject this many values.
 const MAX_REJECTIONS: u32 = 10_000_000;
-const TRIAL_DRAWS: u32 = 20;
+/// [`check_drawable`] draws this many values for each argument.
+const TEST_DRAWS: u32 = 20;
 const DRAWING_ADVICE: &str = "make `len` and `pattern` agree; a map needs as many different keys as its `len`";
 
-fn runner(seed: [u8; 32], most_rejections: u32) -> TestRunner {
-    let config = Config { max_local_rejects: most_rejections, failure_persistence: None, ..Config::default() };
+fn seeded_runner(seed: [u8; 32], max_rejections: u32) -> TestRunner {
+    let config = Config { max_local_rejects: max_rejections, failure_persistence: None, ..Config::default() };
     TestRunner::new_with_rng(config, TestRng::from_seed(RngAlgorithm::ChaCha, &seed))
 }
 
@@ -32,105 +38,202 @@ pub fn check_drawable(problem: &Problem) -> Result<()> {
     let Domain::Tuple(domains) = &problem.domain else {
         unreachable!("an input is a tuple of the arguments");
     };
+    let rejections_per_input = MAX_REJECTIONS / BLOCK as u32;
     for ((name, _), domain) in problem.signature.arguments.iter().zip(domains) {
-        let (strategy, mut runner) = (values(domain), runner([0; 32], MAX_REJECTIONS / BLOCK as u32 * TRIAL_DRAWS));
-        if (0..TRIAL_DRAWS).any(|_| strategy.new_tree(&mut runner).is_err()) {
-            let fault = format!("argument `{name}`: too few values meet its bounds to draw any");
-            return Err(Error::input(&problem.origin, fault, DRAWING_ADVICE));
+        let strategy = values(domain);
+        let mut runner = seeded_runner([0; 32], rejections_per_input * TEST_DRAWS);
+        for _ in 0..TEST_DRAWS {
+            if strategy.new_tree(&mut runner).is_err() {
+                let fault = format!("argument `{name}`: too few values meet its bounds to draw any");
+                return Err(Error::input(&problem.origin, fault, DRAWING_ADVICE));
+            }
         }
     }
     Ok(())
 }
 
-/// The number of each block of the first `count` inputs, and how many of them it has.
-pub fn block_sizes(count: usize) -> impl Iterator<Item = (usize, usize)> {
-    (0..count).step_by(BLOCK).map(move |start| BLOCK.min(count - start)).enumerate()
+/// Returns how many of the first `count` inputs each block has.
+pub fn block_sizes(count: usize) -> impl Iterator<Item = usize> {
+    (0..count).step_by(BLOCK).map(move |start| BLOCK.min(count - start))
 }
 
-/// The first `count` inputs, a block at a time.
+/// Draws the first `count` inputs, a block at a time.
 pub fn blocks(problem: &Problem, seed: u64, count: usize) -> impl Iterator<Item = Result<Vec<Value>>> {
-    block_sizes(count).map(move |(block, count)| draw(problem, seed, block, count))
+    block_sizes(count).enumerate().map(move |(block, size)| draw(problem, seed, block, size))
 }
 
-/// The first `count` inputs of block number `block`.
+/// Draws the first `count` inputs of block number `block`.
 pub fn draw(problem: &Problem, seed: u64, block: usize, count: usize) -> Result<Vec<Value>> {
-    let mut runner = runner(seed_from(&[&seed, &problem.name, &block]), MAX_REJECTIONS);
-    let strategy = with_repeats(problem.domain.clone());
-    let mut next = || {
-        let drawn = strategy.new_tree(&mut runner).map(|tree| tree.current()).map_err(|reason| reason.to_string());
-        drawn.and_then(|input| problem.domain.check(&input).map(|()| input)).map_err(|reason| {
-            Error::input(&problem.origin, format!("no input can be drawn within the bounds: {reason}"), DRAWING_ADVICE)
-        })
+    let mut drawer = BlockDrawer {
+        problem,
+        runner: seeded_runner(seed_from(&[&seed, &problem.name, &block]), MAX_REJECTIONS),
+        strategy: with_repeats(problem.domain.clone()),
+        seen: BTreeSet::new(),
     };
-    let mut seen = BTreeSet::new();
-    let mut fresh = |_| {
+    (0..count).map(|_| drawer.draw_unseen()).collect()
+}
+
+/// The state of the drawing of one block.
+struct BlockDrawer<'a, S> {
+    problem: &'a Problem,
+    runner: TestRunner,
+    strategy: S,
+    seen: BTreeSet<Value>,
+}
+
+impl<S: Strategy<Value = Value>> BlockDrawer<'_, S> {
+    /// After [`REDRAWS`] repeats, the next draw is taken whatever it is.
+    fn draw_unseen(&mut self) -> Result<Value> {
         for _ in 0..REDRAWS {
-            let input = next()?;
-            if seen.insert(input.clone()) {
+            let input = self.draw_one()?;
+            if self.seen.insert(input.clone()) {
                 return Ok(input);
             }
         }
-        next()
-    };
-    (0..count).map(&mut fresh).collect()
+        self.draw_one()
+    }
+
+    fn draw_one(&mut self) -> Result<Value> {
+        let tree = self.strategy.new_tree(&mut self.runner).map_err(|reason| undrawable(self.problem, reason))?;
+        let input = tree.current();
+        self.problem.domain.check(&input).map_err(|reason| undrawable(self.problem, reason))?;
+        Ok(input)
+    }
+}
+
+fn undrawable(problem: &Problem, reason: impl std::fmt::Display) -> Error {
+    Error::input(&problem.origin, format!("no input can be drawn within the bounds: {reason}"), DRAWING_ADVICE)
 }
 
 /// In half the inputs, copies some parts over others, exactly or off by one. Independent draws almost
 /// never give equal keys, touching intervals or a value that is in the list.
 fn with_repeats(domain: Domain) -> impl Strategy<Value = Value> {
-    let copy = (any::<Index>(), any::<Index>(), prop::sample::select(vec![0, 0, 0, 0, 1, -1]));
+    let nudges = select(vec![0, 0, 0, 0, 1, -1]);
+    let copy = (any::<Index>(), any::<Index>(), nudges).prop_map(|(from, to, nudge)| PartCopy { from, to, nudge });
     let copies = prop_oneof![Just(Vec::new()), prop::collection::vec(copy, 1..=4)];
     (values(&domain), copies).prop_map(move |(mut input, copies)| {
-        for (from, to, nudge) in copies {
-            let copied = copy_part(&input, from, to, nudge, &domain);
-            input = copied.filter(|copied| domain.check(copied).is_ok()).unwrap_or(input);
+        for copy in copies {
+            if let Some(changed) = copy.apply(&input, &domain)
+                && domain.check(&changed).is_ok()
+            {
+                input = changed;
+            }
         }
         input
     })
 }
 
-fn copy_part(input: &Value, from: Index, to: Index, nudge: i64, domain: &Domain) -> Option<Value> {
-    let mut parts = Vec::new();
-    list_parts(input, domain, &mut Vec::new(), &mut parts);
-    let source = parts.get(from.index(parts.len().max(1)))?;
-    // Scalars go wherever their type does, and larger parts only among their siblings.
-    let is_alike = |part: &&Part| match source.value {
-        Value::List(_) | Value::Map(_) | Value::Null => std::ptr::eq(part.domain, source.domain),
-        scalar => discriminant(scalar) == discriminant(part.value),
-    };
-    let targets: Vec<&Part> = parts.iter().filter(|part| part.path != source.path).filter(is_alike).collect();
-    let target = targets.get(to.index(targets.len().max(1)))?;
-    let mut copied = input.clone();
-    let place = target.path.iter().try_fold(&mut copied, |value, &index| match value {
-        Value::List(items) => items.get_mut(index),
-        Value::Map(entries) => entries.values_mut().nth(index),
-        _ => None,
-    })?;
-    *place = match source.value {
-        Value::Int(number) => Value::Int(number.saturating_add(nudge)),
-        other => other.clone(),
-    };
-    Some(copied)
+/// A choice of one part of an input to copy over another.
+#[derive(Clone, Copy, Debug)]
+struct PartCopy {
+    /// This picks among all the parts.
+    from: Index,
+    /// This picks among the parts that the first can replace.
+    to: Index,
+    /// An integer changes by this much as it is copied.
+    nudge: i64,
 }
 
-struct Part<'a> {
+impl PartCopy {
+    /// Returns the changed input, or `None` if the chosen part has nowhere to go.
+    fn apply(self, input: &Value, domain: &Domain) -> Option<Value> {
+        let parts = PartCollector::parts_of(input, domain);
+        let source = pick(&parts, self.from)?;
+        let targets: Vec<&InputPart> = parts.iter().filter(|part| source.can_replace(part)).collect();
+        let target = pick(&targets, self.to)?;
+        let mut changed = input.clone();
+        let place = follow_path(&mut changed, &target.path)?;
+        if let Value::Int(number) = source.value {
+            *place = Value::Int(number.saturating_add(self.nudge));
+        } else {
+            *place = source.value.clone();
+        }
+        Some(changed)
+    }
+}
+
+fn pick<T>(items: &[T], index: Index) -> Option<&T> {
+    if items.is_empty() { None } else { Some(index.get(items)) }
+}
+
+fn follow_path<'a>(mut value: &'a mut Value, path: &[usize]) -> Option<&'a mut Value> {
+    for &index in path {
+        value = match value {
+            Value::List(items) => items.get_mut(index)?,
+            Value::Map(entries) => entries.values_mut().nth(index)?,
+            Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::String(_) => return None,
+        };
+    }
+    Some(value)
+}
+
+/// A value at some depth inside an input.
+struct InputPart<'a> {
+    /// This holds the part's position at each depth.
     path: Vec<usize>,
     value: &'a Value,
     domain: &'a Domain,
 }
 
-fn list_parts<'a>(value: &'a Value, domain: &'a Domain, path: &mut Vec<usize>, parts: &mut Vec<Part<'a>>) {
-    let inner: Vec<(&Value, &Domain)> = match (value, domain) {
-        (_, Domain::Option(content)) => return list_parts(value, content, path, parts),
-        (Value::List(items), Domain::List(item, _)) => items.iter().map(|value| (value, &**item)).collect(),
-        (Value::List(items), Domain::Tuple(fields)) => items.iter().zip(fields).collect(),
-        (Value::Map(entries), Domain::Map { item, .. }) => entries.values().map(|value| (value, &**item)).collect(),
-        _ => return,
-    };
-    for (index, (value, domain)) in inner.into_iter().enumerate() {
-        path.push(index);
-        parts.push(Part { path: path.clone(), value, domain });
-        list_parts(value, domain, path, parts);
-        path.pop();
+impl InputPart<'_> {
+    /// Scalars go wherever their type does, and larger parts only among their siblings.
+    fn can_replace(&self, other: &Self) -> bool {
+        if self.path == other.path {
+            return false;
+        }
+        match self.value {
+            Value::List(_) | Value::Map(_) | Value::Null => std::ptr::eq(self.domain, other.domain),
+            Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::String(_) => {
+                discriminant(self.value) == discriminant(other.value)
+            }
+        }
+    }
+}
+
+/// Walks an input depth first, and lists each part before those inside it.
+#[derive(Default)]
+struct PartCollector<'a> {
+    path: Vec<usize>,
+    parts: Vec<InputPart<'a>>,
+}
+
+impl<'a> PartCollector<'a> {
+    fn parts_of(input: &'a Value, domain: &'a Domain) -> Vec<InputPart<'a>> {
+        let mut collector = Self::default();
+        collector.visit_inside(input, domain);
+        collector.parts
+    }
+
+    /// An empty option is not of its content's type, and has no parts.
+    fn visit_inside(&mut self, value: &'a Value, domain: &'a Domain) {
+        match domain {
+            Domain::Bool | Domain::Int(_) | Domain::Float(_) | Domain::String(..) => {}
+            Domain::Option(content) => self.visit_inside(value, content),
+            Domain::List(item_domain, _) => {
+                let Value::List(items) = value else { return };
+                for (index, item) in items.iter().enumerate() {
+                    self.visit(index, item, item_domain);
+                }
+            }
+            Domain::Tuple(fields) => {
+                let Value::List(items) = value else { return };
+                for (index, (item, field)) in items.iter().zip(fields).enumerate() {
+                    self.visit(index, item, field);
+                }
+            }
+            Domain::Map { item: item_domain, .. } => {
+                let Value::Map(entries) = value else { return };
+                for (index, item) in entries.values().enumerate() {
+                    self.visit(index, item, item_domain);
+                }
+            }
+        }
+    }
+
+    fn visit(&mut self, index: usize, value: &'a Value, domain: &'a Domain) {
+        self.path.push(index);
+        self.parts.push(InputPart { path: self.path.clone(), value, domain });
+        self.visit_inside(value, domain);
+        self.path.pop();
     }
 }

@@ -2,15 +2,15 @@
 
 mod checks;
 mod draw;
+mod mmap_vec;
 mod reference;
-mod shelf;
 mod strategy;
 mod trusted;
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use nxlab_core::error::Result;
 use nxlab_core::event::{Event, Listener};
 use nxlab_core::files::seed_from;
@@ -25,7 +25,7 @@ use sha2::{Digest, Sha256};
 pub use checks::{Breach, CORPUS, Checks};
 use draw::block_sizes;
 pub use draw::{blocks, check_drawable, draw};
-use shelf::{MmapVec, MmapVecWriter};
+use mmap_vec::{self as shelf, MmapVec, MmapVecWriter};
 
 /// Each range of this many inputs gets a fresh process or instance, since state leaks between calls. An experiment may
 /// give its versions longer ones.
@@ -36,52 +36,72 @@ pub const BATCH: usize = 4096;
 pub struct Recipe {
     pub seed: u64,
     pub random_inputs: usize,
-    /// A costly reference raises them.
+    /// A costly reference raises these limits.
     pub least_limits: Limits,
 }
 
+/// The inputs that every version of one problem is run on.
 pub struct Battery<'a> {
     pub problem: &'a Problem,
-    /// In the wire encoding: the edge cases, the corpus, then the random inputs.
+    /// These are in the wire encoding. The edge cases come first, then the corpus, then the random inputs.
     inputs: MmapVec,
     pub checks: Checks<'a>,
-    /// In the wire encoding, as the reference gave them. Empty without one.
+    /// These are in the wire encoding, as the reference gave them. Without a reference there are none.
     answers: MmapVec,
     pub limits: Limits,
-    /// Those that [`Self::check_ints`] has passed.
-    admitted: Mutex<Vec<Language>>,
+    /// These languages have passed [`Self::check_ints`].
+    checked_languages: Mutex<Vec<Language>>,
 }
 
 impl<'a> Battery<'a> {
+    /// Draws the inputs, and runs the reference on them if there is one.
     pub fn new(problem: &'a Problem, recipe: Recipe, runtime: &'a Runtime, listener: Listener) -> Result<Self> {
-        problem.sources_run().map(Language::of).try_for_each(|language| language.check_problem(problem))?;
+        for source in problem.sources_run() {
+            Language::of(source).check_problem(problem)?;
+        }
         let checks = Checks::new(problem, runtime)?;
-        let inputs = inputs(problem, recipe, &checks, listener)?;
-        let limits = recipe.least_limits;
-        let (answers, admitted) = (MmapVecWriter::new()?.finish()?, Mutex::default());
-        let mut battery = Self { problem, inputs, checks, answers, limits, admitted };
+        let inputs = make_inputs(problem, recipe, &checks, listener)?;
+        let mut battery = Self {
+            problem,
+            inputs,
+            checks,
+            answers: MmapVecWriter::new()?.finish()?,
+            limits: recipe.least_limits,
+            checked_languages: Mutex::default(),
+        };
         if let Some(source) = problem.reference() {
             battery.take_answers_from(source, runtime)?;
         }
-        problem.sources_run().map(Language::of).try_for_each(|language| battery.check_ints(language))?;
+        for source in problem.sources_run() {
+            battery.check_ints(Language::of(source))?;
+        }
         Ok(battery)
     }
 
     /// Refuses a language that would round one of the inputs or answers.
     pub fn check_ints(&self, language: Language) -> Result<()> {
-        let admitted = || self.admitted.lock().unwrap_or_else(PoisonError::into_inner);
-        if language.exact_ints == (i64::MIN..=i64::MAX) || admitted().contains(&language) {
+        let holds_every_int = language.exact_ints == (i64::MIN..=i64::MAX);
+        if holds_every_int || self.lock_checked_languages().contains(&language) {
             return Ok(());
         }
-        language.check_ints(self.problem, "an input holds", self.sweep().flat_map(|index| self.input(index).ints()))?;
-        let answers = self.sweep().filter_map(|index| self.expected(index));
-        language.check_ints(self.problem, "an answer holds", answers.flat_map(|answer| answer.ints()))?;
-        admitted().push(language);
+        let input_ints = self.indices().flat_map(|index| self.input(index).ints());
+        language.check_ints(self.problem, "an input holds", input_ints)?;
+        let answer_ints = self.indices().filter_map(|index| self.expected(index)).flat_map(|answer| answer.ints());
+        language.check_ints(self.problem, "an answer holds", answer_ints)?;
+        self.lock_checked_languages().push(language);
         Ok(())
+    }
+
+    fn lock_checked_languages(&self) -> MutexGuard<'_, Vec<Language>> {
+        self.checked_languages.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn len(&self) -> usize {
         self.inputs.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     pub fn batches(&self, size: usize) -> impl Iterator<Item = Range<usize>> + use<> {
@@ -96,19 +116,29 @@ impl<'a> Battery<'a> {
         work: impl Fn(Range<usize>) -> Result<T> + Sync,
         take: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        in_order(self.batches(size), |batch| work(batch.clone()).inspect(|_| self.put_back(&batch)), take)
+        let work_and_release = |batch: Range<usize>| {
+            let result = work(batch.clone())?;
+            self.release(&batch);
+            Ok(result)
+        };
+        in_order(self.batches(size), work_and_release, take)
     }
 
-    /// Every index, for one pass that holds a batch at a time.
-    fn sweep(&self) -> impl Iterator<Item = usize> {
-        self.batches(BATCH).inspect(|batch| self.put_back(&(batch.start.saturating_sub(BATCH)..batch.start))).flatten()
+    /// Returns every index. Each batch is released as the next begins, so that one pass holds a batch at a time.
+    fn indices(&self) -> impl Iterator<Item = usize> {
+        self.batches(BATCH).flat_map(|batch| {
+            let previous = batch.start.saturating_sub(BATCH)..batch.start;
+            self.release(&previous);
+            batch
+        })
     }
 
-    fn put_back(&self, batch: &Range<usize>) {
-        [&self.inputs, &self.answers].into_iter().for_each(|shelf| shelf.put_back(batch));
+    fn release(&self, batch: &Range<usize>) {
+        self.inputs.release(batch);
+        self.answers.release(batch);
     }
 
-    /// The first batch in a fixed shuffle, which shows up state that is kept between calls.
+    /// Returns the first batch in a fixed shuffle, which shows up state that is kept between calls.
     pub fn another_order(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.len().min(BATCH)).collect();
         order.sort_by_cached_key(|index| seed_from(&[index]));
@@ -126,41 +156,70 @@ impl<'a> Battery<'a> {
         self.inputs.get(index).expect("the battery has this input")
     }
 
-    /// The array of arguments.
+    /// Decodes an input to the list of its arguments.
     pub fn input(&self, index: usize) -> Value {
-        wire::decode(self.encoded(index), &self.problem.signature.input_type()).expect("inputs were checked when drawn")
+        let input_type = self.problem.signature.input_type();
+        wire::decode(self.encoded(index), &input_type).expect("inputs were checked when drawn")
     }
 
-    /// The reference's answer, in canonical form.
+    /// Returns the reference's answer, in canonical form.
     pub fn expected(&self, index: usize) -> Option<Value> {
         self.problem.read_answer(self.answers.get(index)?)
     }
 
-    /// Without a reference, no answer is known to be.
+    /// Whether an answer equals the reference's. Without a reference, no answer is known to be right.
     pub fn is_right(&self, index: usize, answer: &[u8]) -> bool {
         self.answers.get(index).is_some_and(|expected| self.problem.agree(answer, expected))
     }
 
-    /// Of the inputs and the answers.
+    /// Hashes the inputs and the answers.
     pub fn hash(&self) -> String {
-        let parts = self.sweep().flat_map(|index| [self.inputs.get(index), self.answers.get(index)]).flatten();
-        hex::encode(parts.fold(Sha256::new(), Sha256::chain_update).finalize())
+        let mut hasher = Sha256::new();
+        for index in self.indices() {
+            hasher.update(self.encoded(index));
+            if let Some(answer) = self.answers.get(index) {
+                hasher.update(answer);
+            }
+        }
+        hex::encode(hasher.finalize())
     }
 }
 
+/// Shortens a value for a message.
 fn brief(value: &Value) -> String {
     excerpt(&value.to_string(), 1000)
 }
 
-fn inputs(problem: &Problem, recipe: Recipe, checks: &Checks, listener: Listener) -> Result<MmapVec> {
+/// Stores the cases as they were written, then the random inputs as `normalize` leaves them.
+fn make_inputs(problem: &Problem, recipe: Recipe, checks: &Checks, listener: Listener) -> Result<MmapVec> {
     let input_type = problem.signature.input_type();
     let encode = |input: &Value| wire::encode(input, &input_type);
     let written: Vec<Vec<u8>> = problem.cases.iter().map(|case| encode(&case.input)).collect();
-    if let Some(normalize) = &checks.normalize {
-        let normalized = normalize.apply(&written.iter().map(Vec::as_slice).collect_vec())?;
-        for (case, _) in
-            problem.cases.iter().zip(written.iter().zip(&normalized)).filter(|(_, (before, after))| before != after)
-        {
+    warn_of_unnormalized_cases(problem, &written, checks, listener)?;
+    if recipe.random_inputs > 0 {
+        check_drawable(problem)?;
+    }
+    let mut inputs = MmapVecWriter::new()?;
+    inputs.extend(&written)?;
+    let draw_block = |(block, count)| {
+        let drawn = draw(problem, recipe.seed, block, count)?;
+        checks.normalized_bytes(drawn.iter().map(encode))
+    };
+    in_order(block_sizes(recipe.random_inputs).enumerate(), draw_block, |drawn| inputs.extend(&drawn))?;
+    inputs.finish()
+}
+
+/// `written` holds the input of each of the problem's cases, in the wire encoding.
+fn warn_of_unnormalized_cases(
+    problem: &Problem,
+    written: &[Vec<u8>],
+    checks: &Checks,
+    listener: Listener,
+) -> Result<()> {
+    let Some(normalize) = &checks.normalize else { return Ok(()) };
+    let normalized = normalize.apply(&written.iter().map(Vec::as_slice).collect_vec())?;
+    for (case, before, after) in izip!(&problem.cases, written, &normalized) {
+        if before != after {
             listener(Event::Warning(&format!(
                 "{}: `normalize` would change the input {}, so it may break the spec's promises. It is run as written.",
                 case.place,
@@ -168,13 +227,5 @@ fn inputs(problem: &Problem, recipe: Recipe, checks: &Checks, listener: Listener
             )));
         }
     }
-    let count = recipe.random_inputs;
-    if count > 0 {
-        check_drawable(problem)?;
-    }
-    let mut inputs = MmapVecWriter::new()?;
-    inputs.extend(&written)?;
-    let block = |(block, count)| checks.normalized_bytes(draw(problem, recipe.seed, block, count)?.iter().map(encode));
-    in_order(block_sizes(count), block, |drawn| inputs.extend(&drawn))?;
-    inputs.finish()
+    Ok(())
 }

@@ -2,6 +2,7 @@
 //!
 //! Any change here changes every battery, and so every published table.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use nxlab_core::problem::{DEFAULT_FLOATS, DEFAULT_LENGTHS, Domain, Lengths, Pattern};
@@ -9,10 +10,12 @@ use nxlab_core::value::Value;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::string::string_regex_parsed;
-use regex_syntax::hir::HirKind;
+use regex_syntax::hir::{Hir, HirKind};
 
 const DEFAULT_INTS: RangeInclusive<i64> = i32::MIN as i64..=i32::MAX as i64;
-/// White space, quotes, changes of length under case mapping, a combining mark, and each width of UTF-8.
+/// Integer types overflow, and floats stop being exact, at two to these powers.
+const BOUNDARY_BITS: [u32; 7] = [7, 8, 15, 16, 31, 32, 53];
+/// These cover white space, quotes, changes of length under case mapping, a combining mark, and each width of UTF-8.
 const AWKWARD_CHARS: [char; 18] = [
     ' ', ' ', '\t', '\n', '\r', '\0', '"', '\'', '\\', ',', 'é', 'ß', 'İ', '\u{301}', '\u{a0}', '中', '\u{200d}', '😀',
 ];
@@ -26,60 +29,86 @@ pub fn values(domain: &Domain) -> BoxedStrategy<Value> {
         Domain::List(item, lengths) => sequences(values(item), lengths).prop_map(Value::List).boxed(),
         Domain::Option(content) => prop_oneof![1 => Just(Value::Null), 3 => values(content)].boxed(),
         Domain::Tuple(fields) => fields.iter().map(values).collect::<Vec<_>>().prop_map(Value::List).boxed(),
-        Domain::Map { key, item, lengths } => {
-            let Domain::String(pattern, key_lengths) = &**key else {
-                unreachable!("a map's keys are strings");
-            };
-            let (keys, items) = (strings(pattern.as_ref(), key_lengths), values(item));
-            let fewest = lengths.as_ref().map_or(0, |lengths| *lengths.start());
-            let maps = counts(lengths)
-                .prop_flat_map(move |count| prop::collection::btree_map(keys.clone(), items.clone(), fewest..=count));
-            maps.prop_map(Value::Map).boxed()
-        }
+        Domain::Map { key, item, lengths } => maps(key, item, lengths).prop_map(Value::Map).boxed(),
     }
 }
 
-fn ints(range: RangeInclusive<i64>) -> BoxedStrategy<i64> {
-    let (min, max) = (*range.start(), *range.end());
-    let home = 0.clamp(min, max);
-    let inside = |numbers: Vec<i128>| {
-        let numbers = numbers.into_iter().filter_map(|number| i64::try_from(number).ok());
-        numbers.filter(|number| range.contains(number)).chain([home]).collect::<Vec<_>>()
+fn maps(key: &Domain, item: &Domain, lengths: &Lengths) -> impl Strategy<Value = BTreeMap<String, Value>> + use<> {
+    let Domain::String(pattern, key_lengths) = key else {
+        unreachable!("a map's keys are strings");
     };
-    let around = |centre: i128| [centre - 1, centre, centre + 1];
-    let edges = inside([min, max, home].map(i128::from).into_iter().flat_map(around).collect());
-    let widths = inside(
-        [7, 8, 15, 16, 31, 32, 53].into_iter().flat_map(|bits| [1 << bits, -(1 << bits)]).flat_map(around).collect(),
-    );
-    let near = move |reach: i64| home.saturating_sub(reach).max(min)..=home.saturating_add(reach).min(max);
-    let bits = max.abs_diff(home).max(home.abs_diff(min)).max(1).ilog2().min(62);
+    let keys = strings(pattern.as_ref(), key_lengths);
+    let items = values(item);
+    let min_count = lengths.as_ref().map_or(0, |lengths| *lengths.start());
+    counts(lengths)
+        .prop_flat_map(move |count| prop::collection::btree_map(keys.clone(), items.clone(), min_count..=count))
+}
+
+fn ints(range: RangeInclusive<i64>) -> BoxedStrategy<i64> {
+    let min = *range.start();
+    let max = *range.end();
+    // Small values are those near the origin, which is the value in the range that is nearest to zero.
+    let origin = 0.clamp(min, max);
+    let range_edges = neighbours_within(&range, origin, [min, max, origin].map(i128::from));
+    let powers_of_two = BOUNDARY_BITS.into_iter().flat_map(|bits| [1 << bits, -(1 << bits)]);
+    let type_edges = neighbours_within(&range, origin, powers_of_two);
+    let near_origin = move |reach: i64| origin.saturating_sub(reach).max(min)..=origin.saturating_add(reach).min(max);
+    let max_reach = max.abs_diff(origin).max(origin.abs_diff(min));
+    let max_bits = max_reach.max(1).ilog2().min(62);
     prop_oneof![
-        3 => select(edges),
-        1 => select(widths),
-        7 => near(10),
-        4 => (0..=bits).prop_flat_map(move |bits| near(1 << bits)),
+        3 => select(range_edges),
+        1 => select(type_edges),
+        7 => near_origin(10),
+        4 => (0..=max_bits).prop_flat_map(move |bits| near_origin(1 << bits)),
         5 => range,
     ]
     .boxed()
 }
 
+/// Lists each centre and its two neighbours, if they are in the range. `origin` is added, so the list is never empty.
+fn neighbours_within(range: &RangeInclusive<i64>, origin: i64, centres: impl IntoIterator<Item = i128>) -> Vec<i64> {
+    let mut numbers = Vec::new();
+    for centre in centres {
+        for neighbour in [centre - 1, centre, centre + 1] {
+            if let Ok(number) = i64::try_from(neighbour)
+                && range.contains(&number)
+            {
+                numbers.push(number);
+            }
+        }
+    }
+    numbers.push(origin);
+    numbers
+}
+
+/// Draws a preferred value, and falls back to anywhere in the range if that is outside it.
 fn floats(range: RangeInclusive<f64>) -> BoxedStrategy<f64> {
-    let (min, max) = (*range.start(), *range.end());
+    let min = *range.start();
+    let max = *range.end();
     let edges =
         [min, max, min.next_up(), max.next_down(), 0.0, -0.0, 1.0, -1.0, 0.1, 0.5, f64::EPSILON, f64::MIN_POSITIVE];
-    // Weighted in this form because `max - min` may overflow.
-    let anywhere = move |share: f64| min * (1.0 - share) + max * share;
-    let or_anywhere = move |(number, share): (f64, f64)| {
-        if range.contains(&number) { number } else { anywhere(share).clamp(min, max) }
-    };
-    let wish = prop_oneof![
+    let preferred = prop_oneof![
         3 => select(edges.to_vec()),
-        3 => (-20..=20).prop_map(|halves| f64::from(halves) / 2.0),
-        4 => (-10_000..=10_000).prop_map(|cents| f64::from(cents) / 100.0),
-        4 => (-1.0..1.0, -40..=40i64).prop_map(|(digits, power): (f64, i64)| digits * f64::from_bits(((1023 + power) as u64) << 52)),
+        3 => (-20..=20i32).prop_map(|halves| f64::from(halves) / 2.0),
+        4 => (-10_000..=10_000i32).prop_map(|cents| f64::from(cents) / 100.0),
+        4 => (-1.0..1.0f64, -40..=40i64).prop_map(|(digits, exponent)| digits * power_of_two(exponent)),
+        // No range contains NaN, so this always falls back.
         6 => Just(f64::NAN),
     ];
-    (wish, 0.0..=1.0).prop_map(or_anywhere).boxed()
+    let within_range = move |(preferred, share): (f64, f64)| {
+        if range.contains(&preferred) {
+            return preferred;
+        }
+        // The ends are weighted in this form because `max - min` may overflow.
+        let anywhere = min * (1.0 - share) + max * share;
+        anywhere.clamp(min, max)
+    };
+    (preferred, 0.0..=1.0).prop_map(within_range).boxed()
+}
+
+/// The float is built from its bits, so it is the same on every platform.
+fn power_of_two(exponent: i64) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
 }
 
 fn counts(lengths: &Lengths) -> BoxedStrategy<usize> {
@@ -93,27 +122,32 @@ fn sequences<T: std::fmt::Debug + 'static>(item: BoxedStrategy<T>, lengths: &Len
 
 fn strings(pattern: Option<&Pattern>, lengths: &Lengths) -> BoxedStrategy<String> {
     let Some(pattern) = pattern else {
-        let ascii = || prop::char::range(' ', '~');
-        let text = |alphabet: BoxedStrategy<char>| sequences(alphabet, lengths).prop_map(String::from_iter);
-        return prop_oneof![
-            1 => text(select(vec!['a', 'b', 'A', ' ']).boxed()),
-            2 => text(ascii().boxed()),
-            2 => text(prop_oneof![3 => ascii(), 2 => select(AWKWARD_CHARS.to_vec()), 1 => any::<char>()].boxed()),
-        ]
-        .boxed();
+        return strings_without_a_pattern(lengths);
     };
-    let matching = |syntax| string_regex_parsed(syntax).expect("patterns hold no anchors").boxed();
-    match (pattern.syntax.kind(), lengths.clone()) {
-        // `[a-z]*` with a `len` is an alphabet. Filtering would never reach the long strings.
-        (HirKind::Repetition(repeated), Some(lengths)) if matches!(repeated.sub.kind(), HirKind::Class(_)) => {
-            let longest = repeated.max.map_or(*lengths.end(), |max| (*lengths.end()).min(max as usize));
-            let shortest = (*lengths.start()).max(repeated.min as usize).min(longest);
-            sequences(matching(&repeated.sub), &Some(shortest..=longest)).prop_map(String::from_iter).boxed()
-        }
-        (_, Some(lengths)) => {
-            let fits = move |text: &String| lengths.contains(&text.chars().count());
-            matching(&pattern.syntax).prop_filter("`len` and `pattern` together", fits).boxed()
-        }
-        (_, None) => matching(&pattern.syntax),
+    let Some(lengths) = lengths.clone() else {
+        return matching(&pattern.syntax);
+    };
+    // `[a-z]*` with a `len` is an alphabet. Filtering would never reach the long strings.
+    if let HirKind::Repetition(repeated) = pattern.syntax.kind()
+        && matches!(repeated.sub.kind(), HirKind::Class(_))
+    {
+        let (min_length, max_length) = lengths.into_inner();
+        let longest = repeated.max.map_or(max_length, |max_repeats| max_length.min(max_repeats as usize));
+        let shortest = min_length.max(repeated.min as usize).min(longest);
+        return sequences(matching(&repeated.sub), &Some(shortest..=longest)).prop_map(String::from_iter).boxed();
     }
+    let fits = move |text: &String| lengths.contains(&text.chars().count());
+    matching(&pattern.syntax).prop_filter("`len` and `pattern` together", fits).boxed()
+}
+
+fn strings_without_a_pattern(lengths: &Lengths) -> BoxedStrategy<String> {
+    let ascii = || prop::char::range(' ', '~');
+    let text = |alphabet: BoxedStrategy<char>| sequences(alphabet, lengths).prop_map(String::from_iter);
+    let few_letters = select(vec!['a', 'b', 'A', ' ']);
+    let mixed = prop_oneof![3 => ascii(), 2 => select(AWKWARD_CHARS.to_vec()), 1 => any::<char>()];
+    prop_oneof![1 => text(few_letters.boxed()), 2 => text(ascii().boxed()), 2 => text(mixed.boxed())].boxed()
+}
+
+fn matching(syntax: &Hir) -> BoxedStrategy<String> {
+    string_regex_parsed(syntax).expect("patterns hold no anchors").boxed()
 }

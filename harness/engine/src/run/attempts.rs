@@ -9,25 +9,27 @@ use nxlab_generate::{Finish, Generator, Lookup, Prompt, Provider, Reply, Store};
 
 use crate::experiment::Experiment;
 
+/// One version before it is built: a generator's reply to one prompt.
 pub struct Attempt<'a> {
     pub generator: &'a Generator,
     pub prompt: &'a Prompt,
     pub language: Language,
     pub reply: Reply,
-    /// An earlier sample with the very same reply.
+    /// This is the earlier sample that has the very same reply, if one has.
     pub same_as: Option<u32>,
 }
 
 #[derive(Default)]
 pub struct Attempts<'a> {
-    /// By generator, then in the order of the prompts.
+    /// These are ordered by generator, and then as the prompts are.
     pub all: Vec<Attempt<'a>>,
-    /// Of the reply files.
+    /// This holds the hash of each reply file, by its path in the experiment's folder.
     pub hashes: BTreeMap<String, String>,
     pub warnings: Vec<String>,
 }
 
 impl Attempt<'_> {
+    /// Returns the name in the `version` column.
     pub fn name(&self) -> String {
         self.prompt.slot.version_by(&self.generator.name)
     }
@@ -51,11 +53,12 @@ impl<'a> Attempts<'a> {
         for prompt in &experiment.prompts {
             let reply = match store.lookup(prompt, generator)? {
                 Lookup::Current(reply) => reply,
-                lookup => return Err(unanswered(experiment, generator, store, prompt, &lookup)?),
+                lookup => return Err(unanswered_error(experiment, generator, store, prompt, &lookup)?),
             };
-            let first = *first_samples.entry((&reply.problem, &reply.language, &reply.reply)).or_insert(reply.sample);
-            let same_as = (first != reply.sample).then_some(first);
-            if reply.finish == Some(Finish::Length) && without_reasoning(&reply.reply).trim().is_empty() {
+            let content = (&reply.problem, &reply.language, &reply.reply);
+            let first_sample = *first_samples.entry(content).or_insert(reply.sample);
+            let same_as = if first_sample == reply.sample { None } else { Some(first_sample) };
+            if is_cut_off_before_answering(reply) {
                 never_began += 1;
             } else if same_as.is_some() {
                 repeats += 1;
@@ -63,49 +66,50 @@ impl<'a> Attempts<'a> {
             let language = Language::named(&prompt.slot.language, &generator.origin)?;
             self.all.push(Attempt { generator, prompt, language, reply: reply.clone(), same_as });
         }
+
+        let name = &generator.name;
+        let total = experiment.prompts.len();
+        let file = format!("replies/{name}.jsonl");
         if never_began > 0 {
             self.warnings.push(format!(
-                "{never_began} of the {} replies from {} were cut off at the token limit before any answer. For those, \
-                 the dead rate measures that limit and not the model: raise `max_tokens` in generators/{1}.toml.",
-                experiment.prompts.len(),
-                generator.name
+                "{never_began} of the {total} replies from {name} were cut off at the token limit before any answer. \
+                 For those, the dead rate measures that limit and not the model: \
+                 raise `max_tokens` in generators/{name}.toml."
             ));
         }
         if repeats > 0 {
             self.warnings.push(format!(
-                "{repeats} of the {} replies from {} are identical to an earlier sample. Identical versions can't catch each other's faults.",
-                experiment.prompts.len(),
-                generator.name
+                "{repeats} of the {total} replies from {name} are identical to an earlier sample. \
+                 Identical versions can't catch each other's faults."
             ));
         }
         if store.torn.is_some() {
-            self.warnings
-                .push(format!("the last line of replies/{}.jsonl is cut short, and was left out.", generator.name));
+            self.warnings.push(format!("the last line of {file} is cut short, and was left out."));
         }
-        self.hashes.insert(format!("replies/{}.jsonl", generator.name), sha256(&store.text.content));
+        self.hashes.insert(file, sha256(&store.text.content));
         Ok(())
     }
 }
 
-fn unanswered(
+fn is_cut_off_before_answering(reply: &Reply) -> bool {
+    reply.finish == Some(Finish::Length) && without_reasoning(&reply.reply).trim().is_empty()
+}
+
+/// Makes the error for the first prompt that has no current reply. `lookup` is what the store has for it.
+fn unanswered_error(
     experiment: &Experiment,
     generator: &Generator,
     store: &Store,
     prompt: &Prompt,
     lookup: &Lookup,
 ) -> Result<Error> {
-    let count = format!(
-        "{} of {} prompts have no current reply",
-        store.unanswered(&experiment.prompts, generator)?.len(),
-        experiment.prompts.len()
-    );
-    let remedy = match generator.provider {
-        Provider::Recorded => format!(
-            "get them with `nxlab prompts {} --generator {}` and `nxlab import`",
-            experiment.folder.display(),
-            generator.name
-        ),
-        _ => "run with --generate to ask for them".to_owned(),
+    let unanswered = store.unanswered(&experiment.prompts, generator)?;
+    let count = format!("{} of {} prompts have no current reply", unanswered.len(), experiment.prompts.len());
+    let remedy = if generator.provider == Provider::Recorded {
+        let folder = experiment.folder.display();
+        format!("get them with `nxlab prompts {folder} --generator {}` and `nxlab import`", generator.name)
+    } else {
+        "run with --generate to ask for them".to_owned()
     };
     if let Lookup::Stale { place, reason } = lookup {
         return Ok(Error::input(
@@ -114,13 +118,18 @@ fn unanswered(
             format!("undo the change, or {remedy}; stale replies are kept"),
         ));
     }
-    let stray = store.first_unwanted(|slot| experiment.prompts.iter().any(|prompt| prompt.slot == *slot));
-    let hint = match (&store.torn, stray) {
-        (Some(_), _) => format!(". Line {} is cut short", store.text.content.lines().count() + 1),
-        (_, Some((slot, place))) => {
-            format!(". {place} answers {slot}, which the experiment doesn't ask for (samples count from 0)")
-        }
-        _ => String::new(),
-    };
-    Ok(Error::input(store.path.display(), format!("{count}, the first being {}{hint}", prompt.slot), remedy))
+    let mut cause = format!("{count}, the first being {}", prompt.slot);
+    if let Some(hint) = missing_reply_hint(experiment, store) {
+        cause += &format!(". {hint}");
+    }
+    Ok(Error::input(store.path.display(), cause, remedy))
+}
+
+/// Points at a line of the store that may have been meant as the missing reply.
+fn missing_reply_hint(experiment: &Experiment, store: &Store) -> Option<String> {
+    if store.torn.is_some() {
+        return Some(format!("Line {} is cut short", store.text.content.lines().count() + 1));
+    }
+    let (slot, place) = store.first_unwanted(|slot| experiment.prompts.iter().any(|prompt| prompt.slot == *slot))?;
+    Some(format!("{place} answers {slot}, which the experiment doesn't ask for (samples count from 0)"))
 }

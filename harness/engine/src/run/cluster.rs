@@ -1,9 +1,9 @@
-//! `run --slurm`: has a job array run the shards that are missing, and takes them in.
+//! `run --slurm`: has a job array run the shards that are missing, and merges them into the run.
 //!
 //! Only a shard's folder says that it is done. Slurm can report success for a task that never ran.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -16,8 +16,8 @@ use nxlab_core::files::{cache_folder, write_whole};
 use nxlab_core::text::{Text, excerpt};
 use serde::{Deserialize, Serialize};
 
-use super::shards::{Finished, listed};
-use super::slurm::{Job, Task};
+use super::shards::Finished;
+use super::slurm::{SlurmJob, SlurmTask, slurm_ranges};
 use super::trial::VersionResults;
 use super::work::Work;
 use crate::record::{Manifest, Plan, RunFolder, Shard};
@@ -28,14 +28,15 @@ const FORMAT: u32 = 1;
 const DEFAULT_SHARDS: usize = 16;
 /// Ever longer pauses between looks at the queue spare the controller.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const MAX_PAUSE: Duration = Duration::from_secs(30);
 /// nxlab sets the array and the script, and does the waiting.
-const OWN_OPTIONS: [&str; 5] = ["-a", "--array", "--wrap", "-W", "--wait"];
+const RESERVED_OPTIONS: [&str; 5] = ["-a", "--array", "--wrap", "-W", "--wait"];
 
+/// How a run is to be spread over a Slurm cluster.
 pub struct Cluster {
     shards: Option<usize>,
     sbatch_options: Vec<OsString>,
-    /// nxlab's, for each task, apart from its jobs, shard and folder.
+    /// Each task gives nxlab these arguments, and then its jobs, shard and folder.
     arguments: Vec<OsString>,
 }
 
@@ -44,26 +45,30 @@ pub struct Cluster {
 struct Submissions {
     format: u32,
     shards: usize,
-    jobs: Vec<Job>,
+    jobs: Vec<SlurmJob>,
+}
+
+/// A shard that the run still lacks.
+struct MissingShard {
+    number: usize,
+    reason: String,
 }
 
 impl Cluster {
     pub fn new(shards: Option<usize>, sbatch_options: Vec<OsString>, arguments: Vec<OsString>) -> Result<Self> {
-        let name = |option: &OsString| match option.to_string_lossy() {
-            short if !short.starts_with("--") => short.get(..2).map(str::to_owned),
-            long => long.split('=').next().map(str::to_owned),
-        };
-        if let Some(own) = sbatch_options.iter().filter_map(name).find(|name| OWN_OPTIONS.contains(&name.as_str())) {
-            return Err(Error::input(
-                own,
-                "nxlab decides this sbatch option",
-                "leave it out; --shards sizes the array",
-            ));
+        for option in &sbatch_options {
+            if let Some(name) = option_name(&option.to_string_lossy())
+                && RESERVED_OPTIONS.contains(&name)
+            {
+                let advice = "leave it out; --shards sizes the array";
+                return Err(Error::input(name, "nxlab decides this sbatch option", advice));
+            }
         }
-        Job::check_for_slurm().map(|()| Self { shards, sbatch_options, arguments })
+        SlurmJob::check_for_slurm()?;
+        Ok(Self { shards, sbatch_options, arguments })
     }
 
-    /// For a run that goes on without the cluster.
+    /// Warns a run that goes on without the cluster that it was started on.
     pub(super) fn warn_if_it_was_used(run: &RunFolder, listener: Listener) {
         if run.path.join(FOLDER).join(JOBS).exists() {
             listener(Event::Warning(
@@ -72,99 +77,133 @@ impl Cluster {
         }
     }
 
-    /// Leaves no version out of `trials`.
+    /// Submits the shards that are neither done nor queued, and waits. On success, `results` has every version.
     pub(super) fn run(
         &self,
         run: &mut RunFolder,
-        trials: &mut VersionResults,
+        results: &mut VersionResults,
         work: &Work,
         listener: Listener,
     ) -> Result<()> {
         let folder = run.path.canonicalize().on_file("open", &run.path)?.join(FOLDER);
-        let mut submitted = self.submissions(&folder, work)?;
-        let (of, name) = (submitted.shards, format!("nxlab-{}", run.manifest.plan.experiment));
-        let mut take_in = |busy: &[Task]| take_in(&folder, of, busy, run, trials, work);
-        let busy = submitted.queued()?;
-        let missing = take_in(&busy)?.into_iter().map(|(number, _)| number).collect_vec();
+        let mut submissions = self.read_submissions(&folder, work)?;
+        let shard_count = submissions.shards;
+        let queued = submissions.queued()?;
+        let missing = merge_finished_shards(&folder, shard_count, &queued, run, results, work)?;
         if !missing.is_empty() {
-            let job = Job::submit(&self.write_script(&folder, of)?, &name, &missing, &self.sbatch_options)?;
-            listener(Event::Notice(&format!("submitted job {job}, for shards {} of {of}", listed(&missing))));
-            submitted.jobs.push(job);
-            write_whole(&folder.join(JOBS), serde_json::to_string(&submitted).doing("encode the jobs")? + "\n")?;
+            let numbers = numbers_of(&missing);
+            let script = self.write_script(&folder, shard_count)?;
+            let name = format!("nxlab-{}", run.manifest.plan.experiment);
+            let job = SlurmJob::submit(&script, &name, &numbers, &self.sbatch_options)?;
+            let ranges = slurm_ranges(&numbers);
+            listener(Event::Notice(&format!("submitted job {job}, for shards {ranges} of {shard_count}")));
+            submissions.jobs.push(job);
+            submissions.save(&folder)?;
         }
-        submitted.wait(busy.len() + missing.len(), listener)?;
-        let failed = take_in(&[])?;
-        let Some((first, why)) = failed.first() else { return Ok(()) };
-        let log = folder.join(format!("{first}.log"));
-        let said = fs::read(&log).map(|bytes| String::from_utf8_lossy(&bytes).lines().tail(3).join(" / "));
-        let said = said.map_or(format!("there is no {}, so Slurm may not have started it", log.display()), |said| {
-            format!("{} ends: {}", log.display(), excerpt(&said, 1000))
-        });
-        let failed = failed.iter().map(|(number, _)| *number).collect_vec();
+        submissions.wait(queued.len() + missing.len(), listener)?;
+        let failed = merge_finished_shards(&folder, shard_count, &[], run, results, work)?;
+        let Some(first) = failed.first() else { return Ok(()) };
+        let ranges = slurm_ranges(&numbers_of(&failed));
+        let log = describe_log(&folder.join(format!("{}.log", first.number)));
         Err(Error::lab(
-            format!("shards {} of {of} are missing.\n  {why}\n  {said}", listed(&failed)),
+            format!("shards {ranges} of {shard_count} are missing.\n  {}\n  {log}", first.reason),
             "mend the cause, if any; running again submits only those, and they go on from where they stopped",
         ))
     }
 
-    fn submissions(&self, folder: &Path, work: &Work) -> Result<Submissions> {
+    /// Reads what earlier commands have submitted, or starts a new list. A run keeps its number of shards.
+    fn read_submissions(&self, folder: &Path, work: &Work) -> Result<Submissions> {
+        let versions = work.versions().len();
         let Some(text) = Text::read(&folder.join(JOBS))? else {
-            let shards = self.shards.unwrap_or(DEFAULT_SHARDS).min(work.versions().len());
+            let shards = self.shards.unwrap_or(DEFAULT_SHARDS).min(versions);
             return Ok(Submissions { format: FORMAT, shards, jobs: Vec::new() });
         };
-        let earlier = serde_json::from_str(&text.content).ok().filter(|it: &Submissions| it.format == FORMAT);
-        let fault = format!("this is not a list of jobs in format {FORMAT}");
-        let earlier = earlier.ok_or_else(|| Error::input(&text.origin, fault, "restore it, or use a newer nxlab"))?;
-        if self.shards.is_some_and(|shards| shards.min(work.versions().len()) != earlier.shards) {
+        let earlier = match serde_json::from_str::<Submissions>(&text.content) {
+            Ok(earlier) if earlier.format == FORMAT => earlier,
+            _ => {
+                let fault = format!("this is not a list of jobs in format {FORMAT}");
+                return Err(Error::input(&text.origin, fault, "restore it, or use a newer nxlab"));
+            }
+        };
+        if self.shards.is_some_and(|shards| shards.min(versions) != earlier.shards) {
             let fault = format!("this run was started with {} shards", earlier.shards);
             return Err(Error::input("--shards", fault, "leave the flag out, or give --out a new folder"));
         }
         Ok(earlier)
     }
 
-    fn write_script(&self, folder: &Path, shards: usize) -> Result<PathBuf> {
-        let (program, cache) = (std::env::current_exe().doing("find nxlab's own program")?, cache_folder()?);
-        let quoted = |words: &mut dyn Iterator<Item = &std::ffi::OsStr>| {
-            shlex::bytes::try_join(words.map(OsStrExt::as_bytes)).doing("write the job's script")
-        };
-        let script = [
-            b"#!/bin/sh\nexport NXLAB_PROGRESS=1 NXLAB_CACHE=".to_vec(),
-            quoted(&mut [cache.as_os_str()].into_iter())?,
-            b"\nexec ".to_vec(),
-            quoted(&mut [program.as_os_str()].into_iter().chain(self.arguments.iter().map(AsRef::as_ref)))?,
-            format!(" --jobs \"${{SLURM_CPUS_ON_NODE:-1}}\" --shard \"$SLURM_ARRAY_TASK_ID/{shards}\" --out ")
-                .into_bytes(),
-            quoted(&mut [folder.as_os_str()].into_iter())?,
-            b"/\"$SLURM_ARRAY_TASK_ID\"\n".to_vec(),
-        ];
+    /// Writes the script that each task runs, and returns its path. It is bytes, since a path may not be UTF-8.
+    fn write_script(&self, folder: &Path, shard_count: usize) -> Result<PathBuf> {
+        let program = std::env::current_exe().doing("find nxlab's own program")?;
+        let cache = cache_folder()?;
+        let mut command = vec![program.as_os_str()];
+        command.extend(self.arguments.iter().map(OsString::as_os_str));
+        let task_options =
+            format!(" --jobs \"${{SLURM_CPUS_ON_NODE:-1}}\" --shard \"$SLURM_ARRAY_TASK_ID/{shard_count}\" --out ");
+
+        let mut script = b"#!/bin/sh\nexport NXLAB_PROGRESS=1 NXLAB_CACHE=".to_vec();
+        script.extend(shell_quoted(&[cache.as_os_str()])?);
+        script.extend(b"\nexec ");
+        script.extend(shell_quoted(&command)?);
+        script.extend(task_options.as_bytes());
+        script.extend(shell_quoted(&[folder.as_os_str()])?);
+        script.extend(b"/\"$SLURM_ARRAY_TASK_ID\"\n");
         let path = folder.join("task.sh");
-        write_whole(&path, script.concat()).map(|()| path)
+        write_whole(&path, script)?;
+        Ok(path)
     }
 }
 
-/// Moves each shard that is whole into the run. Returns the others that aren't `busy`, each with what is wrong.
-fn take_in(
+/// Drops the value from `--name=value` or `-nvalue`.
+fn option_name(option: &str) -> Option<&str> {
+    if option.starts_with("--") { option.split('=').next() } else { option.get(..2) }
+}
+
+fn shell_quoted(words: &[&OsStr]) -> Result<Vec<u8>> {
+    shlex::bytes::try_join(words.iter().map(|word| word.as_bytes())).doing("write the job's script")
+}
+
+fn numbers_of(shards: &[MissingShard]) -> Vec<usize> {
+    shards.iter().map(|shard| shard.number).collect()
+}
+
+/// Quotes the end of a task's log, or says that there is none.
+fn describe_log(path: &Path) -> String {
+    let Ok(bytes) = fs::read(path) else {
+        return format!("there is no {}, so Slurm may not have started it", path.display());
+    };
+    let last_lines = String::from_utf8_lossy(&bytes).lines().tail(3).join(" / ");
+    format!("{} ends: {}", path.display(), excerpt(&last_lines, 1000))
+}
+
+/// Moves each shard that is whole into the run. Returns the others, except those that are still `queued`.
+fn merge_finished_shards(
     folder: &Path,
-    of: usize,
-    busy: &[Task],
+    shard_count: usize,
+    queued: &[SlurmTask],
     run: &mut RunFolder,
-    trials: &mut VersionResults,
+    results: &mut VersionResults,
     work: &Work,
-) -> Result<Vec<(usize, String)>> {
+) -> Result<Vec<MissingShard>> {
     let mut missing = Vec::new();
-    for number in (1..=of).filter(|number| busy.iter().all(|task| task.number != *number)) {
-        if work.names_in(Shard { number, of }).all(|name| trials.contains_key(&name)) {
+    for number in 1..=shard_count {
+        if queued.iter().any(|task| task.number == number) {
+            continue;
+        }
+        if work.names_in(Shard { number, of: shard_count }).all(|name| results.contains_key(&name)) {
             continue;
         }
         let path = folder.join(number.to_string());
         if let Some(fault) = clear_unless_resumable(&path, &run.manifest.plan)? {
-            missing.push((number, format!("{}: {fault}", path.display())));
+            missing.push(MissingShard { number, reason: format!("{}: {fault}", path.display()) });
             continue;
         }
-        match Finished::read(&path).and_then(|shard| shard.copy_into(run, trials, work)) {
+        match Finished::read(&path).and_then(|shard| shard.copy_into(run, results, work)) {
             Ok(()) => fs::remove_dir_all(&path).on_file("remove", &path)?,
-            // Without the advice, which is for shards that are run by hand.
-            Err(error) if error.kind == ErrorKind::Input => missing.push((number, error.without_advice().to_string())),
+            Err(error) if error.kind == ErrorKind::Input => {
+                // The advice is for shards that are run by hand.
+                missing.push(MissingShard { number, reason: error.without_advice().to_string() });
+            }
             Err(error) => return Err(error),
         }
     }
@@ -173,46 +212,76 @@ fn take_in(
 
 /// Says why no task could resume a shard, if so, and removes what there is of it.
 fn clear_unless_resumable(path: &Path, plan: &Plan) -> Result<Option<String>> {
-    let fault = match Manifest::read(path).map(|found| found.map(|it| it.plan.changes_in_common(plan))) {
+    let fault = match Manifest::read(path) {
         Ok(None) => return Ok(Some("its task didn't get as far as a version".to_owned())),
-        Ok(Some(changes)) if changes.is_empty() => return Ok(None),
-        Ok(Some(changes)) => format!("it was dropped, since these differed for its task: {}", changes.join(", ")),
+        Ok(Some(manifest)) => {
+            let changes = manifest.plan.changes_in_common(plan);
+            if changes.is_empty() {
+                return Ok(None);
+            }
+            format!("it was dropped, since these differed for its task: {}", changes.join(", "))
+        }
         Err(_) => "it was dropped, since its manifest is damaged".to_owned(),
     };
-    fs::remove_dir_all(path).on_file("remove", path).map(|()| Some(fault))
+    fs::remove_dir_all(path).on_file("remove", path)?;
+    Ok(Some(fault))
 }
 
 impl Submissions {
-    fn queued(&self) -> Result<Vec<Task>> {
-        self.jobs.iter().map(Job::queued).flatten_ok().collect()
+    fn save(&self, folder: &Path) -> Result<()> {
+        let json = serde_json::to_string(self).doing("encode the jobs")?;
+        write_whole(&folder.join(JOBS), json + "\n")
     }
 
-    /// Until none of the `tasks` is in the queue.
-    fn wait(&self, tasks: usize, listener: Listener) -> Result<()> {
-        if tasks > 0 {
+    fn queued(&self) -> Result<Vec<SlurmTask>> {
+        let mut tasks = Vec::new();
+        for job in &self.jobs {
+            tasks.extend(job.queued()?);
+        }
+        Ok(tasks)
+    }
+
+    /// Waits until no task is in the queue. `task_count` is how many are there now.
+    fn wait(&self, task_count: usize, listener: Listener) -> Result<()> {
+        if task_count > 0 {
             let jobs = self.jobs.iter().join(" ");
             listener(Event::Notice(&format!(
                 "waiting for Slurm. Ctrl-C leaves the tasks there; `scancel {jobs}` ends them"
             )));
         }
-        listener(Event::Stage { name: "running the shards", steps: tasks });
-        let (mut left, mut pause, mut reported) = (tasks, FIRST_PAUSE, String::new());
+        listener(Event::Stage { name: "running the shards", steps: task_count });
+        let mut left = task_count;
+        let mut pause = FIRST_PAUSE;
+        let mut last_report = String::new();
         while left > 0 {
             std::thread::sleep(pause);
-            pause = LONGEST_PAUSE.min(pause * 11 / 10);
+            pause = MAX_PAUSE.min(pause * 11 / 10);
             let queued = self.queued()?;
-            (queued.len()..left).for_each(|_| listener(Event::Step));
+            let newly_ended = left.saturating_sub(queued.len());
+            for _ in 0..newly_ended {
+                listener(Event::Step);
+            }
             left = queued.len();
-            let reasons = queued.iter().filter_map(|task| task.waits_for.as_deref()).collect_vec();
-            let (ended, running, waiting) = (tasks.saturating_sub(left), left - reasons.len(), reasons.len());
-            let why = BTreeSet::from_iter(reasons).into_iter().filter(|&why| why != "None").join(", ");
-            let why = if why.is_empty() { why } else { format!(" ({why})") };
-            let report = format!("tasks: {ended} ended, {running} running, {waiting} waiting{why}");
-            if report != reported {
+            let report = describe_queue(task_count, &queued);
+            if report != last_report {
                 listener(Event::Notice(&report));
-                reported = report;
+                last_report = report;
             }
         }
         Ok(())
     }
+}
+
+fn describe_queue(task_count: usize, queued: &[SlurmTask]) -> String {
+    let reasons = queued.iter().filter_map(|task| task.waits_for.as_deref()).collect_vec();
+    let ended = task_count.saturating_sub(queued.len());
+    let waiting = reasons.len();
+    let running = queued.len() - waiting;
+    let mut report = format!("tasks: {ended} ended, {running} running, {waiting} waiting");
+    // Slurm's word for no reason is "None".
+    let distinct_reasons = BTreeSet::from_iter(reasons).into_iter().filter(|&reason| reason != "None").join(", ");
+    if !distinct_reasons.is_empty() {
+        report += &format!(" ({distinct_reasons})");
+    }
+    report
 }

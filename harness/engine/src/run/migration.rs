@@ -15,6 +15,7 @@ use super::work::Work;
 use crate::battery::{BATCH, Battery};
 use crate::record::{Divergence, Journal};
 
+/// The facts of a line of format 1, which holds all its findings and has no spill file.
 #[derive(Deserialize)]
 struct InlineFacts {
     failures: Vec<(usize, Result<serde_json::Value, Failure>)>,
@@ -26,50 +27,49 @@ struct InlineFacts {
     obstacle: Option<String>,
 }
 
-/// Lines of format 1 hold all their findings. This adds those that `trials` lacks to it and to the journal, in format 2.
-pub fn add_former_trials(trials: &mut VersionResults, work: &Work, journal: &Journal) -> Result<()> {
-    let mut former: BTreeMap<String, VersionResult<InlineFacts>> =
-        journal.recall::<VersionResult<_>>()?.into_iter().map(|trial| (trial.version.clone(), trial)).collect();
-    former.retain(|version, _| !trials.contains_key(version));
-    for (battery, attempt) in work.versions() {
-        if let Some(VersionResult { version, code, rejection, death, died_of_time_outs, facts, seconds, .. }) =
-            former.remove(&attempt.name())
-        {
-            let (format, facts) =
-                (VersionResult::FORMER_FORMAT, facts.put_away(&battery.problem.signature.returns, &journal.bulk)?);
-            let trial = VersionResult {
-                format,
-                version,
-                code,
-                rejection,
-                death,
-                died_of_time_outs,
-                time_outs: None,
-                facts,
-                seconds,
-            };
-            journal.remember(&trial)?;
-            trials.insert(attempt.name(), trial);
+/// Converts the journal's lines of format 1 that `results` lacks to format 2, and adds them to it and to the journal.
+pub fn migrate_format_1(results: &mut VersionResults, work: &Work, journal: &Journal) -> Result<()> {
+    let mut old_results = BTreeMap::new();
+    for old in journal.recall::<VersionResult<InlineFacts>>()? {
+        if !results.contains_key(&old.version) {
+            old_results.insert(old.version.clone(), old);
         }
+    }
+    for (battery, attempt) in work.versions() {
+        let Some(old) = old_results.remove(&attempt.name()) else { continue };
+        let result = VersionResult {
+            format: VersionResult::FORMER_FORMAT,
+            version: old.version,
+            code: old.code,
+            rejection: old.rejection,
+            death: old.death,
+            died_of_time_outs: old.died_of_time_outs,
+            time_outs: None,
+            facts: old.facts.into_facts(&battery.problem.signature.returns, &journal.bulk)?,
+            seconds: old.seconds,
+        };
+        journal.remember(&result)?;
+        results.insert(attempt.name(), result);
     }
     Ok(())
 }
 
-/// Whether a rule that has been corrected since the trial could have decided any of it.
-pub fn is_outdated(trial: &VersionResult, attempt: &Attempt, battery: &Battery, spill: &SpillFile) -> Result<bool> {
-    if trial.format == VersionResult::FORMAT {
+/// Whether a rule that has been corrected since the version was run could have decided any of its result.
+pub fn is_outdated(result: &VersionResult, attempt: &Attempt, battery: &Battery, spill: &SpillFile) -> Result<bool> {
+    if result.format == VersionResult::FORMAT {
         return Ok(false);
     }
     let code = match attempt.reply.code(attempt.language, &battery.problem.signature.function) {
         Ok(code) => code,
-        Err(death) => return Ok(trial.death != Some(death)),
+        Err(death) => return Ok(result.death != Some(death)),
     };
-    let is_read_alike = trial.code.as_deref() == code.readings().next();
-    if !is_read_alike || trial.death.is_some() || trial.facts.limits.is_some_and(|limits| limits > 0) {
+    let is_extracted_alike = result.code.as_deref() == code.readings().next();
+    let has_hit_a_limit = result.facts.limits.is_some_and(|limits| limits > 0);
+    if !is_extracted_alike || result.death.is_some() || has_hit_a_limit {
         return Ok(true);
     }
-    for (start, _) in &trial.facts.parts {
-        let findings = trial.facts.findings(*start, spill)?;
+    for (start, _) in &result.facts.parts {
+        let findings = result.facts.findings(*start, spill)?;
         let has_crashed = findings.failures().next().is_some() || !findings.divergences.is_empty();
         if findings.failures().any(Failure::is_exhaustion) || (attempt.language.is_script() && has_crashed) {
             return Ok(true);
@@ -79,11 +79,15 @@ pub fn is_outdated(trial: &VersionResult, attempt: &Attempt, battery: &Battery, 
 }
 
 impl InlineFacts {
-    fn put_away(mut self, returns: &Type, spill: &SpillFile) -> Result<Facts> {
+    /// Moves the findings to the spill file, a batch at a time.
+    fn into_facts(mut self, returns: &Type, spill: &SpillFile) -> Result<Facts> {
         let mut by_batch: BTreeMap<usize, Findings> = BTreeMap::new();
         for (input, answer) in self.failures {
             let answer = match answer {
-                Ok(json) => Ok(wire::encode(&Value::from_json(&json, returns).doing("read the journal")?, returns)),
+                Ok(json) => {
+                    let value = Value::from_json(&json, returns).doing("read the journal")?;
+                    Ok(wire::encode(&value, returns))
+                }
                 Err(failure) => Err(failure),
             };
             let broken = self.broken.remove(&input).unwrap_or_default();
@@ -94,7 +98,9 @@ impl InlineFacts {
         }
         let mut parts = Vec::new();
         for (number, findings) in by_batch {
-            parts.extend(findings.put_away(spill)?.map(|extent| (number * BATCH, extent)));
+            if let Some(extent) = findings.put_away(spill)? {
+                parts.push((number * BATCH, extent));
+            }
         }
         Ok(Facts { parts, limits: self.limits, unstable: self.unstable, obstacle: self.obstacle })
     }

@@ -1,4 +1,4 @@
-//! Checks that shards make up one run, and takes their trials into it.
+//! Checks that shards make up one run, and copies their versions' results into it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 
+use super::slurm::slurm_ranges;
 use super::trial::{VersionResult, VersionResults};
 use super::work::Work;
 use crate::record::{Journal, Manifest, Plan, RunFolder, Shard};
@@ -20,46 +21,61 @@ pub struct Finished {
 impl Finished {
     pub fn read(path: &Path) -> Result<Self> {
         let advice = "give the folders that `nxlab run --shard` wrote";
-        let manifest = path.is_dir().then(|| Manifest::read(path)).transpose()?.flatten();
-        let manifest = manifest.ok_or_else(|| Error::input(path.display(), "this is no shard's folder", advice))?;
-        let shard =
-            manifest.shard.ok_or_else(|| Error::input(path.display(), "this is a whole run, and no shard", advice))?;
+        let manifest = if path.is_dir() { Manifest::read(path)? } else { None };
+        let Some(manifest) = manifest else {
+            return Err(Error::input(path.display(), "this is no shard's folder", advice));
+        };
+        let Some(shard) = manifest.shard else {
+            return Err(Error::input(path.display(), "this is a whole run, and no shard", advice));
+        };
         let found = Self { path: path.to_owned(), manifest, shard };
-        if found.manifest.finished { Ok(found) } else { Err(found.lacking("has not finished")) }
+        if !found.manifest.finished {
+            return Err(found.incomplete("has not finished"));
+        }
+        Ok(found)
     }
 
-    /// Each shard of one run once, in order.
+    /// Reads the shards of one run, and returns them in order. Each must be there exactly once.
     pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Self>> {
         let mut shards: BTreeMap<usize, Self> = BTreeMap::new();
         for path in paths {
             let found = Self::read(path)?;
-            shards.values().next().map(|other| found.check_against(other)).transpose()?;
+            if let Some(other) = shards.values().next() {
+                found.check_against(other)?;
+            }
             if let Some(other) = shards.insert(found.shard.number, found) {
                 let fault = format!("shard {} is repeated: {} is that too", other.shard, other.path.display());
                 return Err(Error::input(path.display(), fault, "give each shard once"));
             }
         }
-        let of = shards.values().next().map_or(1, |first| first.shard.of);
-        let missing = (1..=of).filter(|number| !shards.contains_key(number)).collect_vec();
-        if missing.is_empty() {
-            return Ok(shards.into_values().collect());
+        let count = shards.values().next().map_or(1, |first| first.shard.of);
+        let missing = (1..=count).filter(|number| !shards.contains_key(number)).collect_vec();
+        if let Some(first) = missing.first() {
+            return Err(Error::input(
+                "the shards",
+                format!("of the {count}, these are missing: {}", slurm_ranges(&missing)),
+                format!("give its folder too, or make it with `nxlab run EXPERIMENT --shard {first}/{count}`"),
+            ));
         }
-        let advice = format!("give its folder too, or make it with `nxlab run EXPERIMENT --shard {}/{of}`", missing[0]);
-        Err(Error::input("the shards", format!("of the {of}, these are missing: {}", listed(&missing)), advice))
+        Ok(shards.into_values().collect())
     }
 
     fn check_against(&self, other: &Self) -> Result<()> {
         let mut changes = self.manifest.plan.changes_in_common(&other.manifest.plan);
-        changes.extend((self.shard.of != other.shard.of).then(|| "the number of shards".to_owned()));
-        self.refuse(&changes, &other.path.display().to_string())
+        if self.shard.of != other.shard.of {
+            changes.push("the number of shards".to_owned());
+        }
+        self.check_unchanged(&changes, &other.path.display().to_string())
     }
 
-    /// Refuses it unless it was run to the plan of the whole.
+    /// Refuses the shard unless it was run to the plan of the whole.
     pub fn check(&self, plan: &Plan) -> Result<()> {
-        self.refuse(&self.manifest.plan.changes_in_common(plan), "the experiment as it is here")
+        let changes = self.manifest.plan.changes_in_common(plan);
+        self.check_unchanged(&changes, "the experiment as it is here")
     }
 
-    fn refuse(&self, changes: &[String], other: &str) -> Result<()> {
+    /// `other` names what the shard was compared with.
+    fn check_unchanged(&self, changes: &[String], other: &str) -> Result<()> {
         if changes.is_empty() {
             return Ok(());
         }
@@ -67,32 +83,29 @@ impl Finished {
         Err(Error::input(self.path.display(), fault, "undo the changes, or remove this folder and run its shard again"))
     }
 
-    /// Copies the trials that `trials` lacks into it, and into the folder's journal.
-    pub fn copy_into(&self, folder: &mut RunFolder, trials: &mut VersionResults, work: &Work) -> Result<()> {
-        let journal = Journal::for_reading(&self.path).map_err(|_| self.lacking("has lost its journal"))?;
-        let mut own = VersionResult::all_in(&journal)?;
+    /// Copies the shard's versions that `results` lacks into it, and into the folder's journal.
+    pub fn copy_into(&self, folder: &mut RunFolder, results: &mut VersionResults, work: &Work) -> Result<()> {
+        let journal = Journal::for_reading(&self.path).map_err(|_| self.incomplete("has lost its journal"))?;
+        let mut shard_results = VersionResult::all_in(&journal)?;
         folder.note_confinement(self.manifest.provenance.sandboxed)?;
-        for name in work.names_in(self.shard).filter(|name| !trials.contains_key(name)).collect_vec() {
-            let mut trial = own.remove(&name).ok_or_else(|| self.lacking(&format!("is damaged, and lacks {name}")))?;
-            trial.facts.copy(&journal.bulk, &folder.journal.bulk)?;
-            folder.journal.remember(&trial)?;
-            trials.insert(name, trial);
+        for name in work.names_in(self.shard) {
+            if results.contains_key(&name) {
+                continue;
+            }
+            let Some(mut result) = shard_results.remove(&name) else {
+                return Err(self.incomplete(&format!("is damaged, and lacks {name}")));
+            };
+            result.facts.copy(&journal.bulk, &folder.journal.bulk)?;
+            folder.journal.remember(&result)?;
+            results.insert(name, result);
         }
         Ok(())
     }
 
-    fn lacking(&self, fault: &str) -> Error {
-        let (path, shard) = (self.path.display(), self.shard);
+    fn incomplete(&self, fault: &str) -> Error {
+        let path = self.path.display();
+        let shard = self.shard;
         let advice = format!("complete it with `nxlab run EXPERIMENT --shard {shard} --out {path}`");
         Error::input(path, format!("shard {shard} {fault}"), advice)
     }
-}
-
-/// Ascending numbers as Slurm takes them, such as `1-3,7`.
-pub fn listed(numbers: &[usize]) -> String {
-    let span = |run: &[usize]| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    };
-    numbers.chunk_by(|number, next| number + 1 == *next).map(span).join(",")
 }

@@ -1,22 +1,23 @@
-//! Takes one attempt from its reply to what it did on the battery.
+//! Takes one version from its reply to what it did on the battery.
 
 use std::collections::HashMap;
 use std::time::Instant;
 
 use itertools::Itertools;
 use nxlab_core::error::Result;
-use nxlab_exec::language::{Cause, Death, Rejection};
-use nxlab_exec::substrate::Runtime;
+use nxlab_core::spill::SpillFile;
+use nxlab_exec::language::{Cause, Code, Death, Language, Rejection};
+use nxlab_exec::substrate::{Failure, Runtime};
 use serde::{Deserialize, Serialize};
 
 use super::attempts::Attempt;
 use super::facts::{Exam, Facts};
 use crate::record::{Journal, Source, VersionRecord};
 
-/// One line of the journal.
+/// What became of one version. It is one line of the journal.
 #[derive(Default, Serialize, Deserialize)]
 pub struct VersionResult<F = Facts> {
-    /// Absent from format 1.
+    /// Lines of format 1 lack this, and read as 0.
     #[serde(default)]
     pub format: u32,
     pub version: String,
@@ -25,35 +26,40 @@ pub struct VersionResult<F = Facts> {
     pub death: Option<Death>,
     /// Whether it would be live if its time-outs had returned.
     pub died_of_time_outs: bool,
-    /// Of a version that rarely returns, whose facts are not kept.
+    /// This counts the time-outs of a version that rarely returns, whose facts are not kept.
     #[serde(default)]
     pub time_outs: Option<usize>,
     pub facts: F,
     pub seconds: f64,
 }
 
-/// By version.
+/// Results by their version's name.
 pub type VersionResults = HashMap<String, VersionResult>;
 
 impl VersionResult {
     pub const FORMAT: u32 = 3;
-    /// It has the same layout, but was made under rules that have since been corrected.
+    /// This format has the same layout, but was made under rules that have since been corrected.
     pub const FORMER_FORMAT: u32 = 2;
 
-    /// Those that the journal holds whole.
+    /// Reads the results that the journal holds whole. A later line replaces an earlier one of the same version.
     pub fn all_in(journal: &Journal) -> Result<VersionResults> {
-        let is_whole = |trial: &Self| {
-            [Self::FORMER_FORMAT, Self::FORMAT].contains(&trial.format) && trial.facts.are_whole_in(&journal.bulk)
-        };
-        Ok(journal.recall()?.into_iter().filter(is_whole).map(|trial| (trial.version.clone(), trial)).collect())
+        let mut results = VersionResults::new();
+        for result in journal.recall::<Self>()? {
+            let is_readable = result.format == Self::FORMAT || result.format == Self::FORMER_FORMAT;
+            if is_readable && result.facts.are_whole_in(&journal.bulk) {
+                results.insert(result.version.clone(), result);
+            }
+        }
+        Ok(results)
     }
 
+    /// Extracts the version's code, builds it, and runs it on the battery.
     pub fn run(attempt: &Attempt, exam: Exam, runtime: &Runtime) -> Result<Self> {
         let start = Instant::now();
-        let mut trial = Self { format: Self::FORMAT, version: attempt.name(), ..Self::default() };
-        trial.death = trial.examine(attempt, exam, runtime)?;
-        trial.seconds = start.elapsed().as_secs_f64();
-        Ok(trial)
+        let mut result = Self { format: Self::FORMAT, version: attempt.name(), ..Self::default() };
+        result.death = result.build_and_run(attempt, exam, runtime)?;
+        result.seconds = start.elapsed().as_secs_f64();
+        Ok(result)
     }
 
     pub fn source(&self, attempt: &Attempt, version: &VersionRecord) -> Source {
@@ -66,13 +72,16 @@ impl VersionResult {
         }
     }
 
-    fn examine(&mut self, attempt: &Attempt, exam: Exam, runtime: &Runtime) -> Result<Option<Death>> {
+    /// Fills in what each stage finds, and returns the version's death if it doesn't get through them all.
+    fn build_and_run(&mut self, attempt: &Attempt, exam: Exam, runtime: &Runtime) -> Result<Option<Death>> {
         let Exam { battery, spill, .. } = exam;
-        let (language, signature) = (attempt.language, &battery.problem.signature);
+        let language = attempt.language;
+        let signature = &battery.problem.signature;
         let code = match attempt.reply.code(language, &signature.function) {
             Ok(code) => code,
             Err(death) => return Ok(Some(death)),
         };
+
         let (source, prepared) = code.first_that_builds(|source| runtime.prepare(language, source, signature))?;
         if prepared.is_err() && code.absence.is_some() {
             return Ok(code.absence);
@@ -80,30 +89,57 @@ impl VersionResult {
         self.code = Some(source.to_owned());
         let program = match prepared {
             Ok(program) => program,
-            Err(rejection) => return Ok(Some((language.diagnose)(&code, self.rejection.insert(rejection)))),
+            Err(rejection) => {
+                let death = (language.diagnose)(&code, &rejection);
+                self.rejection = Some(rejection);
+                return Ok(Some(death));
+            }
         };
+
         let Some((facts, unanswered)) = Facts::gather(&program, exam)? else {
             return Ok(Some(Death::too_slow()));
         };
-        let values = battery.len() - unanswered.inputs;
-        let is_too_few = |values: usize| values * 10 < battery.len();
-        if !is_too_few(values) {
+        let inputs = battery.len();
+        let values = inputs - unanswered.inputs;
+        if !rarely_returns(values, inputs) {
             self.facts = facts;
             return Ok(None);
         }
-        let mut first = None;
-        for (start, _) in &facts.parts {
-            let findings = facts.findings(*start, spill)?;
-            let messages = findings.failures().filter_map(|failure| failure.message());
-            if let Some(death) = messages.unique().find_map(|message| (language.diagnose_call)(&code, message)) {
-                return Ok(Some(death));
-            }
-            first = first.or_else(|| findings.failures().next().cloned());
+        if let Some(death) = diagnose_failures(&facts, spill, language, &code)? {
+            return Ok(Some(death));
         }
         self.time_outs = Some(unanswered.time_outs);
-        self.died_of_time_outs = !is_too_few(values + unanswered.time_outs);
-        let (all, first) = (battery.len(), first.expect("most inputs have a failure"));
-        let reason = format!("it returned a value on {values} of {all} inputs; its first failure: {first}");
+        self.died_of_time_outs = !rarely_returns(values + unanswered.time_outs, inputs);
+        let first = first_failure(&facts, spill)?.expect("most inputs have a failure");
+        let reason = format!("it returned a value on {values} of {inputs} inputs; its first failure: {first}");
         Ok(Some(Death::new(Cause::RarelyReturns, reason)))
     }
+}
+
+/// A version is dead if it returns a value on less than a tenth of the inputs.
+fn rarely_returns(values: usize, inputs: usize) -> bool {
+    values * 10 < inputs
+}
+
+/// Looks among the failures' messages for one that the language knows as a cause of death.
+fn diagnose_failures(facts: &Facts, spill: &SpillFile, language: Language, code: &Code) -> Result<Option<Death>> {
+    for (start, _) in &facts.parts {
+        let findings = facts.findings(*start, spill)?;
+        for message in findings.failures().filter_map(|failure| failure.message()).unique() {
+            if let Some(death) = (language.diagnose_call)(code, message) {
+                return Ok(Some(death));
+            }
+        }
+    }
+    Ok(None)
+}
+
+fn first_failure(facts: &Facts, spill: &SpillFile) -> Result<Option<Failure>> {
+    for (start, _) in &facts.parts {
+        let findings = facts.findings(*start, spill)?;
+        if let Some(failure) = findings.failures().next() {
+            return Ok(Some(failure.clone()));
+        }
+    }
+    Ok(None)
 }

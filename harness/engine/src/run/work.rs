@@ -1,6 +1,6 @@
 //! The versions that one process answers for, all or a shard's, with their batteries.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use itertools::Itertools;
 use nxlab_core::error::Result;
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::attempts::{Attempt, Attempts};
 use super::facts::Exam;
-use super::migration::{add_former_trials, is_outdated};
+use super::migration::{is_outdated, migrate_format_1};
 use super::trial::{VersionResult, VersionResults};
 use crate::battery::{Battery, Recipe};
 use crate::experiment::Experiment;
@@ -20,11 +20,18 @@ use crate::record::{BatteryFacts, Journal, Plan, RunFolder, Shard};
 
 pub struct Work<'a> {
     pub batteries: Vec<Battery<'a>>,
-    /// In the tables' order, each with the position of its battery.
-    attempts: Vec<(usize, &'a Attempt<'a>)>,
+    /// These are in the tables' order.
+    versions: Vec<PlannedVersion<'a>>,
     batch: usize,
 }
 
+struct PlannedVersion<'a> {
+    attempt: &'a Attempt<'a>,
+    /// This is the position of its battery in [`Work::batteries`].
+    battery: usize,
+}
+
+/// Makes the problems' batteries in parallel.
 pub fn batteries<'a>(
     problems: &[&'a Problem],
     experiment: &Experiment,
@@ -32,12 +39,13 @@ pub fn batteries<'a>(
     listener: Listener,
 ) -> Result<Vec<Battery<'a>>> {
     listener(Event::Stage { name: "running the references", steps: problems.len() });
-    let batteries =
-        problems.par_iter().with_max_len(1).map(|problem| battery_of(problem, experiment, runtime, listener));
-    // Collected in two steps, so that the error is the first problem's at any number of jobs.
-    batteries.collect::<Vec<_>>().into_iter().collect()
+    // All are collected first, so that the error is the first problem's at any number of jobs.
+    let batteries: Vec<Result<Battery>> =
+        problems.par_iter().with_max_len(1).map(|problem| battery_of(problem, experiment, runtime, listener)).collect();
+    batteries.into_iter().collect()
 }
 
+/// Makes one problem's battery, and checks that each of the experiment's languages can hold its integers.
 pub fn battery_of<'a>(
     problem: &'a Problem,
     experiment: &Experiment,
@@ -47,7 +55,9 @@ pub fn battery_of<'a>(
     let settings = &experiment.settings;
     let recipe = Recipe { seed: settings.seed, random_inputs: settings.inputs, least_limits: settings.limits() };
     let battery = Battery::new(problem, recipe, runtime, listener)?;
-    experiment.languages.iter().try_for_each(|&language| battery.check_ints(language))?;
+    for &language in &experiment.languages {
+        battery.check_ints(language)?;
+    }
     listener(Event::Step);
     Ok(battery)
 }
@@ -60,25 +70,34 @@ impl<'a> Work<'a> {
         runtime: &'a Runtime,
         listener: Listener,
     ) -> Result<Self> {
-        let positions: HashMap<&str, usize> = experiment.problems.iter().map(|it| &*it.name).zip(0..).collect();
-        let all = attempts.all.iter().map(|attempt| (positions[&*attempt.reply.problem], attempt));
-        let all = all.sorted_by_key(|(problem, _)| *problem).collect_vec();
-        let own = shard.map_or(&all[..], |shard| &all[shard.share_of(all.len())]);
-        let problems = own.iter().map(|(problem, _)| *problem).dedup().map(|at| &experiment.problems[at]);
-        Ok(Self {
-            batteries: batteries(&problems.collect_vec(), experiment, runtime, listener)?,
-            attempts: own.iter().map(|&(problem, attempt)| (problem - own[0].0, attempt)).collect(),
-            batch: experiment.settings.batch,
-        })
+        let positions: HashMap<&str, usize> =
+            experiment.problems.iter().enumerate().map(|(position, problem)| (&*problem.name, position)).collect();
+        let position_of = |attempt: &Attempt| positions[&*attempt.reply.problem];
+        // The sort is stable, so each problem's versions stay in the order of the generators.
+        let all = attempts.all.iter().sorted_by_key(|attempt| position_of(attempt)).collect_vec();
+        let share = match shard {
+            Some(shard) => &all[shard.share_of(all.len())],
+            None => &all[..],
+        };
+        let mut problems = Vec::new();
+        let mut versions = Vec::new();
+        for of_one_problem in share.chunk_by(|a, b| a.reply.problem == b.reply.problem) {
+            let battery = problems.len();
+            problems.push(&experiment.problems[position_of(of_one_problem[0])]);
+            versions.extend(of_one_problem.iter().map(|&attempt| PlannedVersion { attempt, battery }));
+        }
+        let batteries = batteries(&problems, experiment, runtime, listener)?;
+        Ok(Self { batteries, versions, batch: experiment.settings.batch })
     }
 
+    /// Returns the versions in the tables' order, each with its battery.
     pub fn versions(&self) -> impl ExactSizeIterator<Item = (&Battery<'a>, &'a Attempt<'a>)> {
-        self.attempts.iter().map(|&(battery, attempt)| (&self.batteries[battery], attempt))
+        self.versions.iter().map(|version| (&self.batteries[version.battery], version.attempt))
     }
 
-    /// The names of a shard's versions, where this is all the work.
+    /// Returns the names of a shard's versions. This must be the work of the whole run.
     pub fn names_in(&self, shard: Shard) -> impl Iterator<Item = String> {
-        self.attempts[shard.share_of(self.attempts.len())].iter().map(|(_, attempt)| attempt.name())
+        self.versions[shard.share_of(self.versions.len())].iter().map(|version| version.attempt.name())
     }
 
     pub fn plan(
@@ -97,64 +116,81 @@ impl<'a> Work<'a> {
             answer_bytes: battery.limits.answer_bytes,
             hash: battery.hash(),
         };
+        // A plan lists them in one order, however they were given.
+        let substrates = [Platform::Native, Platform::Wasm].into_iter().filter(|platform| platforms.contains(platform));
+        let mut hashes = experiment.hashes.clone();
+        hashes.extend(attempts.hashes.clone());
         Plan {
             experiment: experiment.name.clone(),
             settings: experiment.settings.clone(),
-            substrates: [Platform::Native, Platform::Wasm].into_iter().filter(|it| platforms.contains(it)).collect(),
+            substrates: substrates.collect(),
             toolchains: runtime.toolchains(),
-            hashes: BTreeMap::from_iter(experiment.hashes.clone().into_iter().chain(attempts.hashes.clone())),
-            batteries: self.batteries.par_iter().map(|it| (it.problem.name.clone(), facts(it))).collect(),
+            hashes,
+            batteries: self
+                .batteries
+                .par_iter()
+                .map(|battery| (battery.problem.name.clone(), facts(battery)))
+                .collect(),
         }
     }
 
-    /// The trials that the folder holds already.
+    /// Reads the results that the folder holds already.
     pub fn resume(&self, folder: &RunFolder, listener: Listener) -> Result<VersionResults> {
-        let mut trials = VersionResult::all_in(&folder.journal)?;
-        add_former_trials(&mut trials, self, &folder.journal)?;
-        if !trials.is_empty() {
-            let (path, done, all) = (folder.path.display(), trials.len(), self.attempts.len());
-            listener(Event::Notice(&format!("resuming {path}: {done} of {all} versions are done")));
+        let mut results = VersionResult::all_in(&folder.journal)?;
+        migrate_format_1(&mut results, self, &folder.journal)?;
+        if !results.is_empty() {
+            let path = folder.path.display();
+            let notice = format!("resuming {path}: {} of {} versions are done", results.len(), self.versions.len());
+            listener(Event::Notice(&notice));
         }
-        Ok(trials)
+        Ok(results)
     }
 
-    fn drop_outdated(&self, trials: &mut VersionResults, journal: &Journal, listener: Listener) -> Result<()> {
-        let before = trials.len();
+    fn drop_outdated(&self, results: &mut VersionResults, journal: &Journal, listener: Listener) -> Result<()> {
+        let mut outdated = 0;
         for (battery, attempt) in self.versions() {
-            if let Some(trial) = trials.get(&attempt.name())
-                && is_outdated(trial, attempt, battery, &journal.bulk)?
+            let name = attempt.name();
+            if let Some(result) = results.get(&name)
+                && is_outdated(result, attempt, battery, &journal.bulk)?
             {
-                trials.remove(&attempt.name());
+                results.remove(&name);
+                outdated += 1;
             }
         }
-        if let outdated @ 1.. = before - trials.len() {
+        if outdated > 0 {
             let notice = format!("running {outdated} of them again, since an earlier nxlab judged them by other rules");
             listener(Event::Notice(&notice));
         }
         Ok(())
     }
 
-    /// Tries the versions that `trials` lacks, saving each as it ends. The result is in the tables' order.
+    /// Runs the versions that `results` lacks, and saves each as it ends. Returns all of them in the tables' order.
     pub fn complete(
         &self,
-        mut trials: VersionResults,
+        mut results: VersionResults,
         runtime: &Runtime,
         journal: &Journal,
         listener: Listener,
     ) -> Result<Vec<VersionResult>> {
-        self.drop_outdated(&mut trials, journal, listener)?;
-        let pending = self.versions().filter(|(_, attempt)| !trials.contains_key(&attempt.name())).collect_vec();
+        self.drop_outdated(&mut results, journal, listener)?;
+        let pending = self.versions().filter(|(_, attempt)| !results.contains_key(&attempt.name())).collect_vec();
         if !pending.is_empty() {
             listener(Event::Stage { name: "building and running versions", steps: pending.len() });
         }
-        let fresh = pending.into_iter().par_bridge().map(|(battery, attempt)| {
-            let trial =
-                VersionResult::run(attempt, Exam { battery, batch: self.batch, spill: &journal.bulk }, runtime)?;
-            journal.remember(&trial)?;
+        let run_and_save = |(battery, attempt): (&Battery, &Attempt)| {
+            let exam = Exam { battery, batch: self.batch, spill: &journal.bulk };
+            let result = VersionResult::run(attempt, exam, runtime)?;
+            journal.remember(&result)?;
             listener(Event::Step);
-            Ok((trial.version.clone(), trial))
-        });
-        trials.extend(fresh.collect::<Result<Vec<_>>>()?);
-        Ok(self.versions().map(|(_, it)| trials.remove(&it.name()).expect("every attempt was tried")).collect())
+            Ok(result)
+        };
+        let new_results: Vec<VersionResult> =
+            pending.into_iter().par_bridge().map(run_and_save).collect::<Result<_>>()?;
+        for result in new_results {
+            results.insert(result.version.clone(), result);
+        }
+        let ordered =
+            self.versions().map(|(_, attempt)| results.remove(&attempt.name()).expect("every version was run"));
+        Ok(ordered.collect())
     }
 }
