@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
-use nxlab_core::problem::{Domain, Problem, Signature};
+use nxlab_core::problem::{Domain, Lengths, Problem, Signature};
 use nxlab_core::value::Type;
 use nxlab_engine::search::{VersionSource, entrants};
 use nxlab_exec::language::{Adapter, Head, Language};
 
-use super::{Piece, place};
+use super::writing::{StarterFile, StarterItem, write_missing};
 
 const EXAMPLE_SPEC: &str = "Return the sum of the numbers in `values` that are above zero. With none, return 0.\n\n\
                             `values` has 0 to 12 items, each between -100 and 100.\n";
@@ -17,97 +17,77 @@ const BOUNDS: &str = "# Bounds narrow what is drawn: range = [0, 99], len = [1, 
                       # State them in spec.md too. Other keys go above this line, as docs/targets.md describes.\n";
 const ADAPTED: &str = "A reference has the types that models are asked for, so this converts them for your function.";
 
+/// A target that is still to be written.
 pub struct Target {
     problem: Problem,
     language: Language,
     reference: String,
     edge_cases: &'static [&'static str],
-    /// Of the user's function.
+    /// This is what the user's function declares, if the target is made from one.
     head: Option<Head>,
 }
 
 impl Target {
+    /// Makes the example. Its function is named after the target, unless `function` is given.
     pub fn example(name: &str, function: Option<&str>, language: Language) -> Result<Self> {
-        let from_name = || name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        let function = function.map_or_else(from_name, str::to_owned);
+        let function = match function {
+            Some(function) => function.to_owned(),
+            None => name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"),
+        };
+        let reference = example_reference(&function, language);
         let arguments = vec![("values".to_owned(), Type::List(Box::new(Type::Int)))];
         let signature = Signature { function, arguments, returns: Type::Int };
         let values = Domain::List(Box::new(Domain::Int(Some(-100..=100))), Some(0..=12));
         let mut problem = Problem::bare(name.to_owned(), signature, Domain::Tuple(vec![values]));
         problem.spec = EXAMPLE_SPEC.to_owned();
-        let function = &problem.signature.function;
-        let reference = match language {
-            Language::RUST => format!(
-                "pub fn {function}(values: Vec<i64>) -> i64 {{\n    values.into_iter().filter(|&value| value > 0).sum()\n}}\n"
-            ),
-            Language::PYTHON => format!(
-                "def {function}(values: list[int]) -> int:\n    return sum(value for value in values if value > 0)\n"
-            ),
-            _ => format!(
-                "function {function}(values) {{\n  return values.filter((value) => value > 0).reduce((sum, value) => sum + value, 0);\n}}\n"
-            ),
-        };
-        Self { problem, language, reference, edge_cases: &["[[]]", "[[-1, 0, 2]]"], head: None }.with_a_usable_name()
+        check_function(&problem, language)?;
+        Ok(Self { problem, language, reference, edge_cases: &["[[]]", "[[-1, 0, 2]]"], head: None })
     }
 
-    /// Its spec is left empty, so that nothing runs until the user has written one.
+    /// Makes a target of a user's function. Its spec is left empty, so that nothing runs until the user writes one.
     pub fn of_file(path: &Path, function: Option<&str>) -> Result<Self> {
-        let (mut entrants, problem) = entrants(&[path.to_owned()], function, None).map_err(|mut error| {
-            let advice = "give a Rust or Python function that declares types which docs/diff-and-fuzz.md lists; \
-                          or leave out --from, and edit the example";
-            // That advice names flags of `diff`, which this command lacks.
-            if error.advice.as_ref().is_some_and(|given| given.contains("docs/diff-and-fuzz.md")) {
-                error.advice = Some(advice.to_owned());
-            }
-            error
-        })?;
-        let entrant = entrants.remove(0);
-        let reference = reference(&entrant, &problem.signature.function);
-        let functions = (entrant.language.functions)(&entrant.source);
-        let head = functions.into_iter().rfind(|it| it.name == problem.signature.function).and_then(|it| it.head.ok());
-        Self { problem, language: entrant.language, reference, edge_cases: &[], head }.with_a_usable_name()
+        let (mut versions, problem) = entrants(&[path.to_owned()], function, None).map_err(with_advice_for_new)?;
+        let version = versions.remove(0);
+        let language = version.language;
+        let function = &problem.signature.function;
+        let reference = reference_from(&version, function);
+        let definition = (language.functions)(&version.source).into_iter().rfind(|found| found.name == *function);
+        let head = definition.and_then(|definition| definition.head.ok());
+        check_function(&problem, language)?;
+        Ok(Self { problem, language, reference, edge_cases: &[], head })
     }
 
-    /// Where the target is not quite the user's function.
+    /// Says where the target is not quite the user's function.
     pub fn warnings(&self) -> Vec<String> {
-        let Some(Head { left_out, has_narrow_floats, .. }) = &self.head else { return Vec::new() };
-        let left_out = (!left_out.is_empty()).then(|| {
-            format!(
+        let mut warnings = Vec::new();
+        let Some(head) = &self.head else { return warnings };
+        if !head.left_out.is_empty() {
+            warnings.push(format!(
                 "the target never passes `{}`. To have one drawn, make it positional, with a type hint",
-                left_out.join("`, `")
-            )
-        });
-        let narrow = has_narrow_floats.then(|| {
-            "models are asked for f64, so your function's rounding to f32 may count against a right version. \
-             Widen the reference to f64, or check `tolerance`"
-                .to_owned()
-        });
-        left_out.into_iter().chain(narrow).collect()
-    }
-
-    fn with_a_usable_name(self) -> Result<Self> {
-        let function = &self.problem.signature.function;
-        if !Signature::is_an_identifier(function) {
-            let advice = "use ASCII letters, digits and _, starting with a letter; --function chooses the name";
-            return Err(Error::input(
-                &self.problem.origin,
-                format!("{function:?} can't be a target's function"),
-                advice,
+                head.left_out.join("`, `")
             ));
         }
-        self.language.check_problem(&self.problem).map(|()| self)
+        if head.has_narrow_floats {
+            warnings.push(
+                "models are asked for f64, so your function's rounding to f32 may count against a right version. \
+                 Widen the reference to f64, or check `tolerance`"
+                    .to_owned(),
+            );
+        }
+        warnings
     }
 
-    /// Into `folder` of the lab. Returns its files' paths in the lab.
+    /// Writes the target into `folder` of the lab, and returns its files' paths in the lab.
     pub fn write(&self, lab: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
-        let files = [
-            ("problem.toml".to_owned(), self.problem_file()),
-            ("spec.md".to_owned(), self.problem.spec.clone()),
-            (format!("reference.{}", self.language.extension), self.reference.clone()),
+        let file = |name: &str, text: &str| StarterFile { path: folder.join(name), bytes: text.into() };
+        let files = vec![
+            file("problem.toml", &self.problem_file()),
+            file("spec.md", &self.problem.spec),
+            file(&format!("reference.{}", self.language.extension), &self.reference),
         ];
-        let files = files.map(|(name, text)| (folder.join(name), text.into_bytes())).to_vec();
-        let paths = files.iter().map(|(path, _)| path.clone()).collect();
-        if place(lab, vec![Piece { path: folder.to_owned(), files }])?.written.is_empty() {
+        let paths = files.iter().map(|file| file.path.clone()).collect();
+        let outcome = write_missing(lab, vec![StarterItem { path: folder.to_owned(), files }])?;
+        if outcome.written.is_empty() {
             let advice = "choose another name, or remove it first: nothing is ever overwritten";
             return Err(Error::input(folder.display(), "this target exists already", advice));
         }
@@ -116,71 +96,119 @@ impl Target {
 
     fn problem_file(&self) -> String {
         let Problem { signature, domain, .. } = &self.problem;
-        let domains = if let Domain::Tuple(domains) = domain { &domains[..] } else { &[] };
-        let arguments = signature.arguments.iter().zip(domains).enumerate().map(|(at, ((name, of), domain))| {
+        let Domain::Tuple(domains) = domain else {
+            unreachable!("an input is a tuple of the arguments");
+        };
+        let mut file = format!("function = \"{}\"\nreturns = \"{}\"\n", signature.function, signature.returns);
+        if signature.returns.holds(&|inner| *inner == Type::Float) {
+            let has_narrow_floats = self.head.as_ref().is_some_and(|head| head.has_narrow_floats);
+            let tolerance = if has_narrow_floats { "1e-5" } else { "1e-9" };
+            file += "# Without it, floats that were rounded in another order count as wrong.\n";
+            file += &format!("tolerance = {tolerance}\n");
+        }
+        file += "# Each is a JSON array of the arguments.\n";
+        file += &format!("edge_cases = {:?}\n\n{BOUNDS}", self.edge_cases);
+        for (index, ((name, of), domain)) in signature.arguments.iter().zip(domains).enumerate() {
             // Rust allows a pattern, or a leading underscore.
-            let name = if Signature::is_an_identifier(name) { name } else { &format!("argument{}", at + 1) };
-            let bounds: String = bounds(domain).iter().map(|bound| format!("{bound}\n")).collect();
-            format!("\n[[args]]\nname = \"{name}\"\ntype = \"{of}\"\n{bounds}")
-        });
-        let tolerance = signature.returns.holds(&|inner| *inner == Type::Float).then(|| {
-            let share = if self.head.as_ref().is_some_and(|head| head.has_narrow_floats) { "1e-5" } else { "1e-9" };
-            format!("# Without it, floats that were rounded in another order count as wrong.\ntolerance = {share}\n")
-        });
-        format!(
-            "function = \"{}\"\nreturns = \"{}\"\n{}# Each is a JSON array of the arguments.\nedge_cases = {:?}\n\n{BOUNDS}{}",
-            signature.function,
-            signature.returns,
-            tolerance.unwrap_or_default(),
-            self.edge_cases,
-            arguments.collect::<String>(),
-        )
+            let name = if Signature::is_an_identifier(name) { name } else { &format!("argument{}", index + 1) };
+            file += &format!("\n[[args]]\nname = \"{name}\"\ntype = \"{of}\"\n");
+            for bound in bounds(domain) {
+                file += &format!("{bound}\n");
+            }
+        }
+        file
     }
 }
 
-/// The keys that give this domain, each as `key = value`. A signature's types imply no pattern, and no range of floats.
-fn bounds(domain: &Domain) -> Vec<String> {
-    let table = |inner: &Domain| format!("{{ {} }}", bounds(inner).join(", "));
-    let has_any = |inner: &Domain| !bounds(inner).is_empty();
-    let len = |lengths: &nxlab_core::problem::Lengths| {
-        lengths.as_ref().map(|it| format!("len = [{}, {}]", it.start(), it.end()))
-    };
-    match domain {
-        Domain::Int(Some(range)) => vec![format!("range = [{}, {}]", range.start(), range.end())],
-        Domain::String(_, lengths) => len(lengths).into_iter().collect(),
-        Domain::List(item, lengths) | Domain::Map { item, lengths, .. } => {
-            len(lengths).into_iter().chain(has_any(item).then(|| format!("item = {}", table(item)))).collect()
-        }
-        Domain::Option(content) => bounds(content),
-        Domain::Tuple(fields) if fields.iter().any(has_any) => {
-            vec![format!("fields = [{}]", fields.iter().map(table).join(", "))]
-        }
-        _ => Vec::new(),
+fn example_reference(function: &str, language: Language) -> String {
+    match language {
+        Language::RUST => format!(
+            "pub fn {function}(values: Vec<i64>) -> i64 {{\n    values.into_iter().filter(|&value| value > 0).sum()\n}}\n"
+        ),
+        Language::PYTHON => format!(
+            "def {function}(values: list[int]) -> int:\n    return sum(value for value in values if value > 0)\n"
+        ),
+        _ => format!(
+            "function {function}(values) {{\n  return values.filter((value) => value > 0).reduce((sum, value) => sum + value, 0);\n}}\n"
+        ),
     }
+}
+
+/// Replaces advice that names flags of `diff`, which this command lacks.
+fn with_advice_for_new(mut error: Error) -> Error {
+    if error.advice.as_ref().is_some_and(|advice| advice.contains("docs/diff-and-fuzz.md")) {
+        let advice = "give a Rust or Python function that declares types which docs/diff-and-fuzz.md lists; \
+                      or leave out --from, and edit the example";
+        error.advice = Some(advice.to_owned());
+    }
+    error
+}
+
+fn check_function(problem: &Problem, language: Language) -> Result<()> {
+    let function = &problem.signature.function;
+    if !Signature::is_an_identifier(function) {
+        let advice = "use ASCII letters, digits and _, starting with a letter; --function chooses the name";
+        return Err(Error::input(&problem.origin, format!("{function:?} can't be a target's function"), advice));
+    }
+    language.check_problem(problem)
+}
+
+/// Returns the keys that give this domain, each as `key = value`. A signature implies no pattern or range of floats.
+#[deny(clippy::wildcard_enum_match_arm)]
+fn bounds(domain: &Domain) -> Vec<String> {
+    let mut keys = Vec::new();
+    match domain {
+        Domain::Bool | Domain::Int(None) | Domain::Float(_) => {}
+        Domain::Int(Some(range)) => keys.push(format!("range = [{}, {}]", range.start(), range.end())),
+        Domain::String(_, lengths) => keys.extend(len_key(lengths)),
+        Domain::List(item, lengths) | Domain::Map { item, lengths, .. } => {
+            keys.extend(len_key(lengths));
+            if has_bounds(item) {
+                keys.push(format!("item = {}", inline_table(item)));
+            }
+        }
+        Domain::Option(content) => keys.extend(bounds(content)),
+        Domain::Tuple(fields) => {
+            if fields.iter().any(has_bounds) {
+                keys.push(format!("fields = [{}]", fields.iter().map(inline_table).join(", ")));
+            }
+        }
+    }
+    keys
+}
+
+fn has_bounds(domain: &Domain) -> bool {
+    !bounds(domain).is_empty()
+}
+
+fn inline_table(domain: &Domain) -> String {
+    format!("{{ {} }}", bounds(domain).join(", "))
+}
+
+fn len_key(lengths: &Lengths) -> Option<String> {
+    let lengths = lengths.as_ref()?;
+    Some(format!("len = [{}, {}]", lengths.start(), lengths.end()))
 }
 
 /// A reference has the types that prompts ask for, so a function with others stands behind its adapter.
-fn reference(entrant: &VersionSource, function: &str) -> String {
-    let (source, adapted) = (&entrant.source, Adapter::FUNCTION);
-    let Some((own, adapter)) =
-        source.rfind(adapted).filter(|_| entrant.function == adapted).map(|at| source.split_at(at))
-    else {
-        return source.clone();
-    };
-    match entrant.language {
-        Language::RUST => {
-            let own = own.trim_end_matches("fn ");
-            format!(
-                "pub use original::{adapted} as {function};\n\nmod original {{\n{own}// {ADAPTED}\npub fn {adapter}}}\n"
-            )
-        }
-        _ => {
-            let adapter = adapter.replacen(&format!("return {function}("), "return _original(", 1);
-            format!(
-                "{}\n# {ADAPTED}\n_original = {function}\n\n\ndef {}",
-                own.trim_end_matches("def "),
-                adapter.replacen(adapted, function, 1)
-            )
-        }
+fn reference_from(version: &VersionSource, function: &str) -> String {
+    let adapter_name = Adapter::FUNCTION;
+    if version.function != adapter_name {
+        return version.source.clone();
     }
+    // The adapter is the last function of the source.
+    let Some(adapter_start) = version.source.rfind(adapter_name) else {
+        return version.source.clone();
+    };
+    let (original, adapter) = version.source.split_at(adapter_start);
+    if version.language == Language::RUST {
+        let original = original.trim_end_matches("fn ");
+        return format!(
+            "pub use original::{adapter_name} as {function};\n\nmod original {{\n{original}// {ADAPTED}\npub fn {adapter}}}\n"
+        );
+    }
+    let original = original.trim_end_matches("def ");
+    let adapter = adapter.replacen(&format!("return {function}("), "return _original(", 1);
+    let adapter = adapter.replacen(adapter_name, function, 1);
+    format!("{original}\n# {ADAPTED}\n_original = {function}\n\n\ndef {adapter}")
 }
