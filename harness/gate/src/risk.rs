@@ -1,6 +1,6 @@
 //! How risky a change is, from its target's tier and its generator's λ.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use nxlab_core::error::Result;
@@ -8,64 +8,100 @@ use nxlab_exec::language::Language;
 use nxlab_table::Sheet;
 use serde::Serialize;
 
-use super::settings::{self, Risk, Settings};
+use crate::settings::{self, Risk, Settings};
+
+const LAMBDA_FILE: &str = "lambda.csv";
 
 #[derive(Clone, Serialize)]
 pub struct Assessment {
     pub risk: Risk,
     pub tier: Option<u8>,
     pub lambda: Option<f64>,
-    /// The file that gave it.
+    /// The file that gave λ.
     pub lambda_from: Option<String>,
 }
 
+/// A generator's λ, and the file that gives it.
+pub struct KnownLambda {
+    value: f64,
+    file: String,
+}
+
 impl Assessment {
-    /// The higher of the two risks. A target with no tier is of medium risk.
-    pub fn new(tier: Option<u8>, lambda: Option<(f64, String)>, settings: &Settings) -> Self {
-        let level = |is_medium, is_high| match (is_medium, is_high) {
-            (_, true) => Risk::High,
-            (true, _) => Risk::Medium,
-            _ => Risk::Low,
-        };
-        let (lambda, lambda_from) = lambda.unzip();
-        let by_tier = match tier {
-            Some(tier) => level(tier >= settings.standard_from_tier, tier >= settings.full_from_tier),
-            None => level(true, settings.full_from_tier == 0),
-        };
-        let by_lambda = lambda.map(|it| level(it >= settings.standard_from_lambda, it >= settings.full_from_lambda));
-        Self { risk: by_tier.max(by_lambda.unwrap_or(Risk::Low)), tier, lambda, lambda_from }
+    pub fn new(tier: Option<u8>, lambda: Option<KnownLambda>, settings: &Settings) -> Self {
+        let value = lambda.as_ref().map(|lambda| lambda.value);
+        Self {
+            risk: risk_of(tier, value, settings),
+            tier,
+            lambda: value,
+            lambda_from: lambda.map(|lambda| lambda.file),
+        }
     }
 
-    /// λ is the one that the settings state, or else that of the lab's result with the most live versions.
-    pub fn of_generator(
-        name: &str,
+    /// Takes the λ that the settings state, or else that of the lab's result with the most live versions.
+    pub(crate) fn of_generator(
+        generator: &str,
         language: Language,
         tier: Option<u8>,
         lab: &Path,
         settings: &Settings,
     ) -> Result<Self> {
-        if let Some(&stated) = settings.lambda.get(name) {
-            return Ok(Self::new(tier, Some((stated, settings::FILE.to_owned())), settings));
-        }
-        let wanted = [("model", name), ("language", language.name), ("tier", &tier.iter().join(""))];
-        let mut measured = Vec::new();
-        for folder in folders_in(&lab.join("results")) {
-            let Some(Sheet { table, .. }) = Sheet::read(&folder, "lambda.csv", "model")? else { continue };
-            let rows =
-                (0..table.rows()).filter(|&row| wanted.iter().all(|(key, value)| table.field(key, row) == *value));
-            measured.extend(rows.filter_map(|row| {
-                let (live, lambda): (usize, f64) =
-                    (table.field("live", row).parse().ok()?, table.field("lambda", row).parse().ok()?);
-                Some((live, (lambda, folder.join("lambda.csv").display().to_string())))
-            }));
-        }
-        Ok(Self::new(tier, measured.into_iter().max_by_key(|(live, _)| *live).map(|(_, found)| found), settings))
+        let lambda = match settings.lambda.get(generator) {
+            Some(&value) => Some(KnownLambda { value, file: settings::FILE.to_owned() }),
+            None => measured_lambda(generator, language, tier, lab)?,
+        };
+        Ok(Self::new(tier, lambda, settings))
     }
 }
 
-/// In order of name.
-pub fn folders_in(parent: &Path) -> impl Iterator<Item = std::path::PathBuf> + use<> {
-    parent.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(|path| path.is_dir()).sorted()
+/// Returns the higher of the risks that the tier and λ call for.
+pub fn risk_of(tier: Option<u8>, lambda: Option<f64>, settings: &Settings) -> Risk {
+    let by_tier = match tier {
+        Some(tier) if tier >= settings.full_from_tier => Risk::High,
+        Some(tier) if tier >= settings.standard_from_tier => Risk::Medium,
+        Some(_) => Risk::Low,
+        // A target with no tier is of medium risk, unless every tier is of high risk.
+        None if settings.full_from_tier == 0 => Risk::High,
+        None => Risk::Medium,
+    };
+    let by_lambda = match lambda {
+        Some(lambda) if lambda >= settings.full_from_lambda => Risk::High,
+        Some(lambda) if lambda >= settings.standard_from_lambda => Risk::Medium,
+        _ => Risk::Low,
+    };
+    by_tier.max(by_lambda)
+}
+
+/// Searches the lab's results. Of those with equally many live versions, the last by name counts.
+fn measured_lambda(generator: &str, language: Language, tier: Option<u8>, lab: &Path) -> Result<Option<KnownLambda>> {
+    let tier = tier.map(|tier| tier.to_string()).unwrap_or_default();
+    let mut best = None;
+    let mut max_live = 0;
+    for folder in folders_in(&lab.join("results")) {
+        let Some(Sheet { table, .. }) = Sheet::read(&folder, LAMBDA_FILE, "model")? else { continue };
+        for row in 0..table.rows() {
+            let is_wanted = table.field("model", row) == generator
+                && table.field("language", row) == language.name
+                && table.field("tier", row) == tier;
+            if is_wanted
+                && let Ok(live) = table.field("live", row).parse::<usize>()
+                && let Ok(value) = table.field("lambda", row).parse::<f64>()
+                && live >= max_live
+            {
+                max_live = live;
+                best = Some(KnownLambda { value, file: folder.join(LAMBDA_FILE).display().to_string() });
+            }
+        }
+    }
+    Ok(best)
+}
+
+/// Lists the folders in `parent` in order of name. A parent that can't be read has none.
+pub fn folders_in(parent: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = parent.read_dir() else {
+        return Vec::new();
+    };
+    entries.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()).sorted().collect()
 }
 
 #[cfg(test)]
@@ -74,10 +110,8 @@ mod tests {
 
     #[test]
     fn the_higher_of_the_two_risks_decides_from_each_threshold_on() {
-        let risk = |tier, lambda: Option<f64>| {
-            Assessment::new(tier, lambda.map(|lambda| (lambda, String::new())), &Settings::default()).risk
-        };
         use Risk::*;
+        let risk = |tier, lambda| risk_of(tier, lambda, &Settings::default());
         assert_eq!(
             [Some(0), Some(1), Some(2), Some(3), None].map(|tier| risk(tier, None)),
             [Low, Medium, Medium, High, Medium]

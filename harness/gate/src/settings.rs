@@ -1,6 +1,7 @@
 //! The gate's modes, and a lab's `gate.toml`, which says what risk calls for which.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use nxlab_core::error::{Error, Result};
@@ -14,16 +15,17 @@ pub const FILE: &str = "gate.toml";
 const MANUAL: &str = "docs/gate.md";
 /// A threshold that no tier reaches.
 pub const NO_TIER: u8 = 4;
+const LAMBDA_RANGE: RangeInclusive<f64> = 0.0..=1.0;
 
-/// Each runs what the one before it does, and one tier of checks more.
+/// Each mode runs what the one before it does, and one tier of checks more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
-    /// The edge cases and the corpus
+    /// Runs the edge cases and the corpus.
     Light,
-    /// Also the battery and the invariants, on both substrates
+    /// Adds the battery and the invariants, on both substrates.
     Standard,
-    /// Also fuzzing
+    /// Adds fuzzing.
     Full,
 }
 
@@ -44,9 +46,9 @@ pub struct Settings {
     pub full_from_tier: u8,
     pub standard_from_lambda: f64,
     pub full_from_lambda: f64,
-    /// By generator, where the lab's results have none or another.
+    /// The λ that is stated for each generator. It overrides the lab's results.
     pub lambda: BTreeMap<String, f64>,
-    /// `None` where there is no file.
+    /// The hash of the file, if there is one.
     pub sha256: Option<String>,
 }
 
@@ -68,6 +70,7 @@ struct SettingsFile {
 impl Mode {
     pub const ALL: [Self; 3] = [Self::Light, Self::Standard, Self::Full];
 
+    /// Returns the time that a run in this mode should stay under.
     pub fn target_seconds(self) -> f64 {
         match self {
             Self::Light => 30.0,
@@ -78,8 +81,13 @@ impl Mode {
 }
 
 impl Risk {
+    /// Returns the mode that this risk calls for.
     pub fn mode(self) -> Mode {
-        Mode::ALL[self as usize]
+        match self {
+            Self::Low => Mode::Light,
+            Self::Medium => Mode::Standard,
+            Self::High => Mode::Full,
+        }
     }
 }
 
@@ -101,42 +109,48 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// A lab without a `gate.toml` has the defaults.
     pub fn of_lab(lab: &Path) -> Result<Self> {
-        let usual = Self::default();
+        let default = Self::default();
         let Some(text) = Text::read(&lab.join(FILE))? else {
-            return Ok(usual);
+            return Ok(default);
         };
         let file: SettingsFile = text.toml(MANUAL)?;
-        let tier = |key, given, usual| number(&text, key, given, usual, 0..=NO_TIER);
-        let share = |key: &str, given: &Option<Spanned<f64>>, usual| number(&text, key, given, usual, 0.0..=1.0);
-        let stated =
-            |(name, given): (&String, &Spanned<f64>)| Ok((name.clone(), share(name, &Some(given.clone()), 0.0)?));
-        if let Some(name) = file
-            .lambda
-            .keys()
-            .find(|name| name.contains("_from_") || ["fuzz_seconds", "slow_seconds"].contains(&name.as_str()))
-        {
-            return Err(Error::input(
-                &text.origin,
-                format!("`{name}` stands under [lambda]"),
-                "move it above that line",
-            ));
+        if let Some(key) = file.lambda.keys().find(|key| looks_like_a_setting(key)) {
+            let cause = format!("`{key}` stands under [lambda]");
+            return Err(Error::input(&text.origin, cause, "move it above that line"));
         }
+        let tier = |key, given, default| number(&text, key, given, default, 0..=NO_TIER);
+        let lambda = |key, given, default| number(&text, key, given, default, LAMBDA_RANGE);
         Ok(Self {
-            seed: file.seed.unwrap_or(usual.seed),
-            inputs: number(&text, "inputs", &file.inputs, usual.inputs, 1..=10_000_000)?,
-            fuzz_seconds: number(&text, "fuzz_seconds", &file.fuzz_seconds, usual.fuzz_seconds, 1..=86_400)?,
-            slow_seconds: number(&text, "slow_seconds", &file.slow_seconds, usual.slow_seconds, SLOW_SECONDS)?,
-            standard_from_tier: tier("standard_from_tier", &file.standard_from_tier, usual.standard_from_tier)?,
-            full_from_tier: tier("full_from_tier", &file.full_from_tier, usual.full_from_tier)?,
-            standard_from_lambda: share(
+            seed: file.seed.unwrap_or(default.seed),
+            inputs: number(&text, "inputs", &file.inputs, default.inputs, 1..=10_000_000)?,
+            fuzz_seconds: number(&text, "fuzz_seconds", &file.fuzz_seconds, default.fuzz_seconds, 1..=86_400)?,
+            slow_seconds: number(&text, "slow_seconds", &file.slow_seconds, default.slow_seconds, SLOW_SECONDS)?,
+            standard_from_tier: tier("standard_from_tier", &file.standard_from_tier, default.standard_from_tier)?,
+            full_from_tier: tier("full_from_tier", &file.full_from_tier, default.full_from_tier)?,
+            standard_from_lambda: lambda(
                 "standard_from_lambda",
                 &file.standard_from_lambda,
-                usual.standard_from_lambda,
+                default.standard_from_lambda,
             )?,
-            full_from_lambda: share("full_from_lambda", &file.full_from_lambda, usual.full_from_lambda)?,
-            lambda: file.lambda.iter().map(stated).collect::<Result<_>>()?,
+            full_from_lambda: lambda("full_from_lambda", &file.full_from_lambda, default.full_from_lambda)?,
+            lambda: stated_lambdas(&text, &file)?,
             sha256: Some(sha256(&text.content)),
         })
     }
+}
+
+/// TOML puts a setting that is written below `[lambda]` into that table, where it would pass for a generator's name.
+fn looks_like_a_setting(key: &str) -> bool {
+    key.contains("_from_") || key == "fuzz_seconds" || key == "slow_seconds"
+}
+
+fn stated_lambdas(text: &Text, file: &SettingsFile) -> Result<BTreeMap<String, f64>> {
+    let mut lambdas = BTreeMap::new();
+    for (generator, given) in &file.lambda {
+        let lambda = number(text, generator, &Some(given.clone()), 0.0, LAMBDA_RANGE)?;
+        lambdas.insert(generator.clone(), lambda);
+    }
+    Ok(lambdas)
 }

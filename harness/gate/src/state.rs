@@ -2,59 +2,72 @@
 
 use std::path::{Path, PathBuf};
 
-use itertools::Itertools;
 use nxlab_core::error::{Doing, Result};
 use nxlab_core::files::{cache_folder, sha256, write_whole};
 use rustix::fs::{Access, access};
 
 pub const VARIABLE: &str = "NXLAB_STATE";
-const OWN_FOLDER: &str = ".nxlab";
+const FOLDER_IN_LAB: &str = ".nxlab";
 
-/// That which the variable names, or else the lab's own, or for a read-only lab one in the cache.
+/// Returns the folder that the gate writes to: the one that `NXLAB_STATE` names, or else the lab's `.nxlab`, or for a
+/// read-only lab a folder in the cache.
 pub fn folder(lab: &Path) -> Result<PathBuf> {
-    if let Some(chosen) = chosen() {
+    if let Some(chosen) = chosen_folder() {
         return Ok(chosen);
     }
     if !is_read_only(lab) {
-        return Ok(lab.join(OWN_FOLDER));
+        return Ok(lab.join(FOLDER_IN_LAB));
     }
-    let lab = Path::new(".").join(lab).canonicalize().on_file("open", lab)?;
-    Ok(cache_folder()?.join("state").join(&sha256(lab.as_os_str().as_encoded_bytes())[..16]))
+    let absolute_lab = Path::new(".").join(lab).canonicalize().on_file("open", lab)?;
+    let hash = sha256(absolute_lab.as_os_str().as_encoded_bytes());
+    Ok(cache_folder()?.join("state").join(&hash[..16]))
 }
 
-/// What the lab's own folder holds still counts when the gate writes elsewhere. The one that it writes comes first.
+/// Returns the folder that the gate writes to, and then the lab's `.nxlab` if that is another. What the lab holds
+/// still counts when the gate writes elsewhere.
 pub fn folders_to_read(lab: &Path) -> Result<Vec<PathBuf>> {
-    Ok([folder(lab)?, lab.join(OWN_FOLDER)].into_iter().dedup().collect())
+    let mut folders = vec![folder(lab)?, lab.join(FOLDER_IN_LAB)];
+    folders.dedup();
+    Ok(folders)
 }
 
-/// Says where the state goes, if nobody has chosen that place.
-pub fn notice(lab: &Path) -> Result<Option<String>> {
-    if chosen().is_some() || !is_read_only(lab) {
+/// Returns the folder in the cache if the state goes there. Nobody chose that place, so the user should be told.
+pub fn fallback_folder(lab: &Path) -> Result<Option<PathBuf>> {
+    if chosen_folder().is_some() || !is_read_only(lab) {
         return Ok(None);
     }
-    let folder = folder(lab)?;
-    Ok(Some(format!(
-        "the lab is read-only, so the gate keeps its state in {}. Set {VARIABLE} to choose the folder.",
-        folder.display()
-    )))
+    Ok(Some(folder(lab)?))
 }
 
-/// Proofs are for git. All else in the lab's own folder is of this checkout alone.
+/// Creates the folder that the gate writes to, and returns it.
 pub fn create_folder(lab: &Path) -> Result<PathBuf> {
     let folder = folder(lab)?;
     nxlab_core::files::create_folder(&folder)?;
-    let ignored = folder.join(".gitignore");
-    if folder == lab.join(OWN_FOLDER) && !ignored.exists() {
-        write_whole(&ignored, "/*\n!/proofs/\n")?;
+    // Proofs are for git. All else in the lab's `.nxlab` belongs to this checkout alone.
+    let gitignore = folder.join(".gitignore");
+    if folder == lab.join(FOLDER_IN_LAB) && !gitignore.exists() {
+        write_whole(&gitignore, "/*\n!/proofs/\n")?;
     }
     Ok(folder)
 }
 
-fn chosen() -> Option<PathBuf> {
+/// Returns the relative path of the nearest folder that has a `.nxlab`, from the current one up. If there is none,
+/// the lab is the current folder.
+pub fn nearest_lab() -> PathBuf {
+    let current = std::env::current_dir().unwrap_or_default();
+    let steps_up = current.ancestors().position(|folder| folder.join(FOLDER_IN_LAB).is_dir());
+    std::iter::repeat_n("..", steps_up.unwrap_or(0)).collect()
+}
+
+fn chosen_folder() -> Option<PathBuf> {
     std::env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
 }
 
 fn is_read_only(lab: &Path) -> bool {
-    let nearest = [lab.join(OWN_FOLDER), Path::new(".").join(lab)].into_iter().find(|folder| folder.exists());
-    nearest.is_some_and(|folder| access(folder, Access::WRITE_OK).is_err())
+    for folder in [lab.join(FOLDER_IN_LAB), Path::new(".").join(lab)] {
+        if folder.exists() {
+            return access(folder, Access::WRITE_OK).is_err();
+        }
+    }
+    false
 }

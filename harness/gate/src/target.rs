@@ -1,4 +1,4 @@
-//! A target as the ratchet sees it: with its lab, the hashes of its files, and what its corpus has lost.
+//! A target as the gate sees it: with its lab, the hashes of its files, and what its corpus has lost.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,42 +9,59 @@ use nxlab_core::lab::Lab;
 use nxlab_core::problem::Problem;
 use nxlab_exec::language::Language;
 
-use super::seal::{self, Lapse, Witnesses};
+use crate::corpus::{AlteredLine, KnownIds, remember_ids};
 
 pub struct Target {
     pub problem: Problem,
     pub lab: PathBuf,
-    /// `None` for a built-in.
+    /// A built-in target has no folder.
     pub folder: Option<PathBuf>,
-    /// By file name.
-    pub hashes: BTreeMap<String, String>,
-    pub lapses: Vec<Lapse>,
+    /// The hash of each file that was read, by the file's name.
+    pub(crate) hashes: BTreeMap<String, String>,
+    /// The lines of the corpus that were edited or deleted, and not released.
+    pub(crate) lapses: Vec<AlteredLine>,
 }
 
 impl Target {
-    /// `None` for a built-in. `path` is a target's folder, a file in it, or its name.
+    /// Finds the folder of a target that is given by its folder, by a file in it, or by its name. A built-in has none.
     pub fn folder_at(path: &Path) -> Option<PathBuf> {
-        let found = [folder_of(path), Path::new("targets").join(path)].into_iter().find(|folder| folder.is_dir())?;
-        Some(found.components().collect())
+        let places = [folder_of(path), Path::new("targets").join(path)];
+        let folder = places.into_iter().find(|place| place.is_dir())?;
+        Some(folder.components().collect())
     }
 
     pub fn open(path: &Path) -> Result<Self> {
         let folder = Self::folder_at(path);
-        // From another folder, the path of a lab's own target would find the built-in, which lacks its corpus.
+        // From another folder, the path of a lab's target would find the built-in, which lacks its corpus.
         if folder.is_none() && path.components().count() > 1 {
             let advice = "check the path; a built-in target goes by its name alone, such as money-split";
             return Err(Error::input(path.display(), "there is no such folder", advice));
         }
         let path = folder.as_deref().unwrap_or(path);
-        let (lab, mut reading) = (Lab::of_target(path)?.root, Lab::new(PathBuf::new()));
-        let witnesses = folder.as_deref().map(|folder| Witnesses::of(&lab, folder)).transpose()?;
-        let problem = Problem::noting(&mut reading, path, &Language::extensions())?;
-        let lapses = witnesses.map(|witnesses| witnesses.lapses(path, &problem.corpus)).unwrap_or_default();
-        let by_name = |(path, hash): (String, String)| (path.rsplit('/').next().unwrap_or_default().to_owned(), hash);
-        Ok(Self { problem, lab, folder, hashes: reading.hashes.into_iter().map(by_name).collect(), lapses })
+        let lab = Lab::of_target(path)?.root;
+        let known_ids = match &folder {
+            Some(folder) => Some(KnownIds::read(&lab, folder)?),
+            None => None,
+        };
+        let mut reader = Lab::new(PathBuf::new());
+        let problem = Problem::noting(&mut reader, path, &Language::extensions())?;
+        let lapses = match known_ids {
+            Some(known_ids) => known_ids.altered_lines(path, &problem.corpus),
+            None => Vec::new(),
+        };
+        let hashes = reader.hashes.into_iter().map(|(path, hash)| (file_name(&path).to_owned(), hash)).collect();
+        Ok(Self { problem, lab, folder, hashes, lapses })
     }
 
-    pub fn remember_its_corpus(&self) -> Result<()> {
-        self.folder.iter().try_for_each(|folder| seal::remember(&self.lab, folder, &self.problem.corpus))
+    /// Notes the IDs of the corpus in the gate's state, so that a later deletion shows even outside git.
+    pub(crate) fn remember_corpus(&self) -> Result<()> {
+        match &self.folder {
+            Some(folder) => remember_ids(&self.lab, folder, &self.problem.corpus),
+            None => Ok(()),
+        }
     }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
 }

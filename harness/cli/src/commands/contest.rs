@@ -1,19 +1,14 @@
 //! `nxlab contest`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use itertools::Itertools;
-use nxlab_core::error::{Error, Result};
-use nxlab_core::event::{Event, Listener};
-use nxlab_engine::contest;
-use nxlab_engine::experiment::DEFAULT_SEED;
-use nxlab_generate::{Generator, Prompt, Provider, Store, exchange};
-use nxlab_report as report;
+use nxlab_core::error::Result;
+use nxlab_engine::contest::{self, ContestOutcome, ContestRequest};
 
+use super::exit::Exit;
 use super::print;
-use super::progress::Progress;
+use super::progress::with_progress;
 use super::spending::SpendingFlags;
-use crate::commands::exit::Exit;
 
 /// Ask for acceptance examples under two opposed framings, and list the inputs on which the sides differ
 #[derive(clap::Args)]
@@ -38,76 +33,23 @@ pub struct Contest {
 
 impl Contest {
     pub fn execute(self) -> Result<Exit> {
-        let contest = contest::Contest::load(&self.target, &self.generator, self.replies.clone())?;
-        let progress = Progress::new();
-        self.ask(&contest, &|event: Event| progress.show(event))?;
-        drop(progress);
-        let lacks: Vec<Option<Error>> =
-            contest.generators.iter().map(|generator| self.lack(&contest, generator)).try_collect()?;
-        lacks.into_iter().flatten().next().map_or(Ok(()), Err)?;
-        let (bouts, problem) = (contest.bouts()?, &contest.problem);
+        let request = ContestRequest {
+            target: self.target,
+            generators: self.generator,
+            replies: self.replies,
+            exchange: self.exchange,
+            spending: self.spending.spending(),
+        };
+        let report = with_progress(|listener| contest::run(&request, listener))?;
         if self.json {
-            print(report::contest::json(&problem.name, &bouts))?;
+            print(nxlab_report::contest::json(&report))?;
         } else {
-            print(report::contest::text(&problem.signature.function, &bouts))?;
+            print(nxlab_report::contest::text(&report))?;
         }
-        Ok(match bouts.iter().any(|bout| !bout.disputes.is_empty()) {
-            true => Exit::CheckFailed,
-            false if bouts.iter().any(|bout| bout.compared == 0) => Exit::CouldNotFindOut,
-            false => Exit::Done,
+        Ok(match report.outcome() {
+            ContestOutcome::Agreed => Exit::Done,
+            ContestOutcome::Disputed => Exit::CheckFailed,
+            ContestOutcome::Inconclusive => Exit::CouldNotFindOut,
         })
     }
-
-    fn exchange_folder(&self, generator: &Generator) -> Option<PathBuf> {
-        Some(self.exchange.as_ref().filter(|_| generator.provider == Provider::Recorded)?.join(&generator.name))
-    }
-
-    /// Twice: for the examples, and then for the predictions.
-    fn ask(&self, contest: &contest::Contest, listener: Listener) -> Result<()> {
-        let mut budget = self.spending.spending().budget();
-        for _ in 0..2 {
-            let prompts: Vec<Vec<Prompt>> =
-                contest.generators.iter().map(|generator| contest.prompts(generator)).try_collect()?;
-            let wishes = contest
-                .generators
-                .iter()
-                .zip(&prompts)
-                .map(|(generator, own)| (generator, &own[..], contest.store(generator)));
-            for (generator, prompts, store) in wishes.clone() {
-                if let Some(folder) = self.exchange_folder(generator) {
-                    take_in(&folder, prompts, generator, &store)?;
-                }
-            }
-            self.spending.spending().ask(wishes, DEFAULT_SEED, &mut budget, || Ok(()), listener)?;
-        }
-        Ok(())
-    }
-
-    /// The error for its missing replies, if any are. Their prompts go to the exchange folder.
-    fn lack(&self, contest: &contest::Contest, generator: &Generator) -> Result<Option<Error>> {
-        let (prompts, store) = (contest.prompts(generator)?, contest.store(generator));
-        let missing = Store::read(&store)?.unanswered(&prompts, generator)?;
-        if missing.is_empty() {
-            return Ok(None);
-        }
-        let fault = format!("{} of {} prompts have no current reply", missing.len(), prompts.len());
-        Ok(Some(match (self.exchange_folder(generator), generator.provider) {
-            (Some(folder), _) => {
-                exchange::export(&missing, &folder)?;
-                Error::input(
-                    folder.display(),
-                    fault,
-                    "save the reply to each NAME.prompt.md there as NAME.reply.md, and run this again",
-                )
-            }
-            (None, Provider::Recorded) => Error::input(store.display(), fault, "hand them out with --exchange DIR"),
-            (None, _) => Error::input(store.display(), fault, "run with --generate to ask for them"),
-        }))
-    }
-}
-
-fn take_in(folder: &Path, prompts: &[Prompt], generator: &Generator, store: &Path) -> Result<()> {
-    let files = prompts.iter().map(|prompt| exchange::reply_path(folder, prompt)).filter(|path| path.exists());
-    let replies: Vec<_> = files.map(|path| exchange::read_replies(&path)).flatten_ok().try_collect()?;
-    (!replies.is_empty()).then(|| exchange::import(replies, prompts, generator, store)).transpose().map(drop)
 }

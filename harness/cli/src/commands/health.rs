@@ -2,28 +2,22 @@
 
 use std::path::PathBuf;
 
-use itertools::Itertools;
-use nxlab_core::error::{Error, Result};
-use nxlab_core::event::Event;
-use nxlab_core::text::word;
-use nxlab_engine::experiment::DEFAULT_SEED;
-use nxlab_gate::Settings;
-use nxlab_gate::evidence::{Evidence, MarkKind, Run};
-use nxlab_gate::health::{self, Consultation, Opinion};
-use nxlab_gate::text::health as report;
+use nxlab_core::error::Result;
+use nxlab_gate::evidence::MarkKind;
+use nxlab_gate::health::{self, HealthRequest, MarkRequest};
+use nxlab_gate::text::health as text;
 use nxlab_generate::Spending;
-use serde_json::json;
 
-use super::progress::Progress;
+use super::exit::Exit;
+use super::progress::with_progress;
 use super::spending::amount;
 use super::{print, reason};
-use crate::commands::exit::Exit;
 
 /// Measure the gate itself, from the runs in .nxlab/evidence.db
 #[derive(clap::Args)]
 pub struct Health {
     #[command(subcommand)]
-    action: Option<Action>,
+    action: Option<HealthAction>,
     /// The lab's folder [default: the nearest that has a .nxlab, from the current one up]
     #[arg(long, value_name = "DIR", global = true)]
     lab: Option<PathBuf>,
@@ -39,7 +33,7 @@ pub struct Health {
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum HealthAction {
     /// Record what a person later learned of a run
     Mark {
         /// The run's number, as the gate printed it
@@ -54,70 +48,32 @@ enum Action {
 
 impl Health {
     pub fn execute(self) -> Result<Exit> {
-        let lab = self.lab()?;
-        let evidence = Evidence::existing(&lab)?;
-        let runs = || evidence.as_ref().map_or(Ok(Vec::new()), Evidence::runs);
-        if let Some(Action::Mark { run: id, mark, why }) = &self.action {
-            let found = evidence.as_ref().zip(runs()?.into_iter().find(|run| run.id == *id));
-            let missing =
-                || Error::input(format!("run {id}"), "this lab has no such run", "`nxlab health` lists the last ten");
-            // Before the mark is written, so that an error means that it wasn't.
-            Settings::of_lab(&lab)?;
-            found.ok_or_else(missing).and_then(|(evidence, run)| evidence.mark(&run, *mark, why))?;
-            let signals = health::Health::of_lab(&lab, &runs()?)?.signals;
-            let done = if *mark == MarkKind::Clear {
-                "has no marks now".to_owned()
-            } else {
-                format!("is marked {}", word(mark))
-            };
-            let text = [format!("Run {id} {done}.")].into_iter().chain(signals.iter().map(report::signal)).join("\n");
-            return print(if self.json {
-                json!({"run": id, "mark": mark, "signals": signals}).to_string()
-            } else {
-                text
-            })
-            .map(|()| Exit::Done);
+        match &self.action {
+            Some(HealthAction::Mark { run, mark, why }) => self.mark(*run, *mark, why),
+            None => self.review(),
         }
-        let runs = runs()?;
-        let health = health::Health::of_lab(&lab, &runs)?;
-        let consultations: Vec<_> =
-            self.ask.iter().unique().map(|name| Consultation::new(&lab, name, &runs)).try_collect()?;
-        let opinions = self.opinions(&consultations, &runs);
+    }
+
+    fn review(&self) -> Result<Exit> {
+        let spending = Spending::at_most(self.max_cost);
+        let request = HealthRequest { lab: self.lab.clone(), generators: self.ask.clone(), spending };
+        let report = with_progress(|listener| health::review(&request, listener))?;
         if self.json {
-            let mut json = json!(health);
-            json["opinions"] = json!(opinions);
-            print(json)?;
+            print(text::report_json(&report))?;
         } else {
-            print([report::text(&health)].into_iter().chain(opinions.iter().map(report::opinion)).join("\n\n"))?;
+            print(text::report_text(&report))?;
         }
-        Ok(if opinions.iter().any(|opinion| opinion.error.is_some()) { Exit::CouldNotFindOut } else { Exit::Done })
+        Ok(if report.lacks_an_opinion() { Exit::CouldNotFindOut } else { Exit::Done })
     }
 
-    fn lab(&self) -> Result<PathBuf> {
-        match &self.lab {
-            Some(lab) if !lab.is_dir() => {
-                Err(Error::input(lab.display(), "this is not a folder", "give the lab's, which holds .nxlab"))
-            }
-            Some(lab) => Ok(lab.clone()),
-            None => {
-                let here = std::env::current_dir().unwrap_or_default();
-                let steps = here.ancestors().position(|folder| folder.join(".nxlab").is_dir());
-                Ok(std::iter::repeat_n("..", steps.unwrap_or(0)).collect())
-            }
+    fn mark(&self, run: usize, kind: MarkKind, why: &str) -> Result<Exit> {
+        let request = MarkRequest { lab: self.lab.clone(), run, kind, why: why.to_owned() };
+        let report = health::mark_run(&request)?;
+        if self.json {
+            print(text::mark_json(&report))?;
+        } else {
+            print(text::mark_text(&report))?;
         }
-    }
-
-    /// One model that can't be reached doesn't silence the others. With no runs there is nothing to ask about.
-    fn opinions(&self, consultations: &[Consultation], runs: &[Run]) -> Vec<Opinion> {
-        let (progress, spending) = (Progress::new(), Spending::at_most(self.max_cost));
-        let mut budget = spending.budget();
-        let opinion =
-            |it: &Consultation| {
-                let wish = (&it.generator, &it.prompts[..], it.store.clone());
-                it.opinion(spending.ask([wish].into_iter(), DEFAULT_SEED, &mut budget, || Ok(()), &|event: Event| {
-                    progress.show(event)
-                }))
-            };
-        consultations.iter().filter(|_| !runs.is_empty()).map(opinion).collect()
+        Ok(Exit::Done)
     }
 }

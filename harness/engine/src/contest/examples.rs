@@ -7,12 +7,15 @@ use nxlab_core::value::Value;
 use nxlab_exec::language::without_reasoning;
 use serde_json::{Map, Value as Json, json};
 
-/// Of one reply. Any more are left out, since each goes into another prompt.
+/// Any more examples in one reply are left out, since each goes into another prompt.
 const MAX_EXAMPLES: usize = 100;
 
+type JsonObject = Map<String, Json>;
+
+/// What a side expects of one input.
 #[derive(Clone)]
 pub struct Expectation {
-    /// Canonical. `None` where the input should be refused.
+    /// The result in its canonical form, or `None` where the input should be refused.
     pub result: Option<Value>,
     pub why: Option<String>,
 }
@@ -20,77 +23,103 @@ pub struct Expectation {
 #[derive(Default)]
 pub struct Examples {
     pub by_input: IndexMap<Value, Expectation>,
-    /// Those of another type, out of bounds, past the limit, or at odds with another for the same input.
+    /// How many were of another type, out of bounds, past the limit, or at odds with another for the same input.
     pub unusable: usize,
 }
 
 impl Expectation {
-    pub fn agrees_with(&self, other: &Self, problem: &Problem) -> bool {
+    fn read(object: &JsonObject, problem: &Problem) -> Option<Self> {
+        let why = object.get("why").and_then(Json::as_str).map(str::to_owned);
+        if object.get("error") == Some(&Json::Bool(true)) {
+            return Some(Self { result: None, why });
+        }
+        let expected = object.get("expect").or_else(|| object.get("expected"))?;
+        let result = Value::from_json(expected, &problem.signature.returns).ok()?;
+        Some(Self { result: Some(problem.equality.canonical(result)), why })
+    }
+
+    pub(super) fn agrees_with(&self, other: &Self, problem: &Problem) -> bool {
         match (&self.result, &other.result) {
-            (Some(own), Some(other)) => problem.equality.equal(own, other),
-            (own, other) => own.is_none() && other.is_none(),
+            (Some(left), Some(right)) => problem.equality.equal(left, right),
+            (None, None) => true,
+            _ => false,
         }
     }
 }
 
 impl Examples {
     pub fn read(reply: &str, problem: &Problem) -> Self {
-        let (mut offered, mut unusable) = (IndexMap::<Value, Vec<Expectation>>::new(), 0);
+        let mut examples = Self::default();
+        let mut offered: IndexMap<Value, Vec<Expectation>> = IndexMap::new();
         for object in objects_with_an_input(&without_reasoning(reply)) {
-            match example(&object, problem) {
-                Some((input, expectation)) => offered.entry(input).or_default().push(expectation),
-                None => unusable += 1,
-            }
-        }
-        let mut by_input = IndexMap::new();
-        for (input, all) in offered {
-            if by_input.len() < MAX_EXAMPLES && all.iter().all(|other| other.agrees_with(&all[0], problem)) {
-                by_input.insert(input, all[0].clone());
+            if let Some(input) = read_input(&object["input"], problem)
+                && let Some(expectation) = Expectation::read(&object, problem)
+            {
+                offered.entry(input).or_default().push(expectation);
             } else {
-                unusable += all.len();
+                examples.unusable += 1;
             }
         }
-        Self { by_input, unusable }
+        for (input, expectations) in offered {
+            let first = &expectations[0];
+            let is_consistent = expectations.iter().all(|other| other.agrees_with(first, problem));
+            if is_consistent && examples.by_input.len() < MAX_EXAMPLES {
+                examples.by_input.insert(input, first.clone());
+            } else {
+                examples.unusable += expectations.len();
+            }
+        }
+        examples
     }
 
-    /// As a prompt shows them.
-    pub fn lines(&self) -> impl Iterator<Item = String> {
-        self.by_input.iter().map(|(input, expectation)| match &expectation.result {
-            Some(result) => format!(r#"{{"input": {}, "expect": {}}}"#, shown(input), shown(result)),
-            None => format!(r#"{{"input": {}, "error": true}}"#, shown(input)),
-        })
+    /// Writes the examples as a prompt shows them, one a line.
+    pub fn prompt_lines(&self) -> String {
+        let mut lines = Vec::new();
+        for (input, expectation) in &self.by_input {
+            let input = prompt_json(input);
+            lines.push(match &expectation.result {
+                Some(result) => format!(r#"{{"input": {input}, "expect": {}}}"#, prompt_json(result)),
+                None => format!(r#"{{"input": {input}, "error": true}}"#),
+            });
+        }
+        lines.join("\n")
     }
 }
 
-/// With escapes, or a model would copy a no-break space as a plain one.
-pub fn shown(value: &Value) -> String {
+/// Writes a value with escapes, or a model would copy a no-break space as a plain one.
+pub fn prompt_json(value: &Value) -> String {
     visible(&value.to_json())
 }
 
-/// Wherever they stand: on lines of their own, in an array, in a fence or in prose.
-fn objects_with_an_input(mut text: &str) -> Vec<Map<String, Json>> {
+/// Finds the objects wherever they stand: one a line, in an array, in a fence or in prose.
+fn objects_with_an_input(text: &str) -> Vec<JsonObject> {
     let mut found = Vec::new();
-    while let Some(start) = text.find('{') {
-        let mut objects = serde_json::Deserializer::from_str(&text[start..]).into_iter::<Map<String, Json>>();
-        let object = objects.next().and_then(Result::ok).filter(|object| object.contains_key("input"));
-        text = &text[start + object.as_ref().map_or(1, |_| objects.byte_offset())..];
-        found.extend(object);
+    let mut rest = text;
+    while let Some(start) = rest.find('{') {
+        let mut objects = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<JsonObject>();
+        if let Some(Ok(object)) = objects.next()
+            && object.contains_key("input")
+        {
+            found.push(object);
+            rest = &rest[start + objects.byte_offset()..];
+        } else {
+            // An example may be nested in whatever starts here.
+            rest = &rest[start + 1..];
+        }
     }
     found
 }
 
-fn example(object: &Map<String, Json>, problem: &Problem) -> Option<(Value, Expectation)> {
-    let given = &object["input"];
+/// An input should be an array of the arguments. Models also leave the array off a lone argument, and pass arguments
+/// by name.
+fn read_input(given: &Json, problem: &Problem) -> Option<Value> {
+    let read = |json: &Json| problem.read_input("", json).ok();
+    if let Some(input) = read(given) {
+        return Some(input);
+    }
+    if let Some(input) = read(&json!([given])) {
+        return Some(input);
+    }
     let by_name: Option<Json> = problem.signature.arguments.iter().map(|(name, _)| given.get(name).cloned()).collect();
-    // Models also leave the array off a lone argument, and pass arguments by name.
-    let readings = [Some(given.clone()), Some(json!([given])), by_name];
-    let input = readings.into_iter().flatten().find_map(|json| problem.read_input("", &json).ok())?;
-    let result = match object.get("error") {
-        Some(Json::Bool(true)) => None,
-        _ => {
-            let expected = object.get("expect").or_else(|| object.get("expected"))?;
-            Some(problem.equality.canonical(Value::from_json(expected, &problem.signature.returns).ok()?))
-        }
-    };
-    Some((input, Expectation { result, why: object.get("why").and_then(Json::as_str).map(str::to_owned) }))
+    read(&by_name?)
 }

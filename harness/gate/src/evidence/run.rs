@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use nxlab_core::error::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::clock::now;
 use crate::gate::{Selection, Status};
-use crate::{Assessment, Mode, Risk, now};
+use crate::{Assessment, Mode, Risk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -18,6 +19,7 @@ pub enum Outcome {
     Bypass,
 }
 
+/// Whether the dear tiers bore out the cheap one, and the survivors each other.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Agreement {
@@ -29,16 +31,17 @@ pub enum Agreement {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum MarkKind {
-    /// A person went against the verdict
+    /// A person went against the verdict.
     Override,
-    /// It failed code that was right
+    /// The gate failed code that was right.
     FalsePositive,
-    /// It passed code that was wrong
+    /// The gate passed code that was wrong.
     FalseNegative,
-    /// Takes back the run's earlier marks
+    /// This takes back the run's earlier marks.
     Clear,
 }
 
+/// What a person later learned of a run.
 #[derive(Clone, Serialize)]
 pub struct Mark {
     pub mark: MarkKind,
@@ -49,18 +52,18 @@ pub struct Mark {
 
 #[derive(Clone, Serialize)]
 pub struct Run {
-    /// From 1, in order of starting.
+    /// Runs are numbered from 1, in order of starting. One that hasn't been saved has 0.
     pub id: usize,
     #[serde(serialize_with = "as_text")]
     pub at: Timestamp,
     pub target: String,
-    /// `None` for a bypass, and for a run that hasn't ended.
+    /// A bypass has no time, and nor has a run that hasn't ended.
     pub seconds: Option<f64>,
     pub mode: Mode,
     pub risk: Risk,
     pub agreement: Option<Agreement>,
     pub outcome: Outcome,
-    /// `None` where no model was asked, or its price is unknown.
+    /// There is no cost where no model was asked, or its price is unknown.
     pub cost: Option<f64>,
     pub tier: Option<u8>,
     pub lambda: Option<f64>,
@@ -73,7 +76,7 @@ pub struct Run {
     /// The hashes of the candidates that had a counterexample.
     #[serde(skip)]
     pub refuted: Vec<String>,
-    /// Those in force.
+    /// The marks that have not been cleared.
     pub marks: Vec<Mark>,
 }
 
@@ -82,46 +85,49 @@ fn as_text<S: serde::Serializer>(time: &Timestamp, out: S) -> Result<S::Ok, S::E
 }
 
 impl Run {
-    /// As it stands until it ends.
+    /// Returns the run as it stands until it ends, which is inconclusive.
     pub fn starting(target: &str, mode: Mode, assessment: &Assessment, generator: Option<&str>) -> Result<Self> {
-        let Assessment { risk, tier, lambda, .. } = *assessment;
-        let (id, seconds, agreement, cost, candidates, survivors, caught_by, refuted, marks) = Default::default();
-        let (at, target, generator) = (now()?, target.to_owned(), generator.map(str::to_owned));
-        let (outcome, note) = (Outcome::Inconclusive, Some("it has not ended".to_owned()));
         Ok(Self {
-            id,
-            at,
-            target,
-            seconds,
+            id: 0,
+            at: now()?,
+            target: target.to_owned(),
+            seconds: None,
             mode,
-            risk,
-            agreement,
-            outcome,
-            cost,
-            tier,
-            lambda,
-            generator,
-            candidates,
-            survivors,
-            caught_by,
-            note,
-            refuted,
-            marks,
+            risk: assessment.risk,
+            agreement: None,
+            outcome: Outcome::Inconclusive,
+            cost: None,
+            tier: assessment.tier,
+            lambda: assessment.lambda,
+            generator: generator.map(str::to_owned),
+            candidates: None,
+            survivors: None,
+            caught_by: Vec::new(),
+            note: Some("it has not ended".to_owned()),
+            refuted: Vec::new(),
+            marks: Vec::new(),
         })
     }
 
+    /// Fills in how a starting run ended. Where nobody could be judged, the candidates are not counted.
     pub fn end(&mut self, selection: &Selection, took: Duration) {
-        let count = |count: usize| selection.obstacle.is_none().then_some(count);
-        (self.outcome, self.agreement) = (selection.outcome(), selection.agreement());
-        (self.candidates, self.survivors) = (count(selection.fates.len()), count(selection.survivors().count()));
+        self.outcome = selection.outcome();
+        self.agreement = selection.agreement();
         self.seconds = Some(took.as_millis() as f64 / 1e3);
         self.caught_by = selection.catching_tiers();
-        let refuted = selection.fates.iter().filter(|fate| matches!(fate.standing, Status::Fails(..)));
-        self.refuted = refuted.map(|fate| fate.candidate.sha256.clone()).collect();
-        self.note = selection.obstacle.as_ref().and_then(|obstacle| obstacle.lines().next().map(str::to_owned));
+        let refuted = selection.fates.iter().filter(|result| matches!(result.standing, Status::Fails(..)));
+        self.refuted = refuted.map(|result| result.candidate.sha256.clone()).collect();
+        match &selection.obstacle {
+            Some(obstacle) => self.note = obstacle.lines().next().map(str::to_owned),
+            None => {
+                self.note = None;
+                self.candidates = Some(selection.fates.len());
+                self.survivors = Some(selection.survivors().count());
+            }
+        }
     }
 
-    pub fn is(&self, kind: MarkKind) -> bool {
+    pub(crate) fn is_marked(&self, kind: MarkKind) -> bool {
         self.marks.iter().any(|mark| mark.mark == kind)
     }
 }

@@ -1,12 +1,14 @@
-//! A model's second opinion on the gate. It sees the rows and the targets, and none of nxlab's own findings.
+//! A model's second opinion on the gate. It sees the rows and the targets, and none of nxlab's findings.
 
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
+use nxlab_core::event::Listener;
 use nxlab_core::lab::{Lab, check_name};
+use nxlab_engine::experiment::DEFAULT_SEED;
 use nxlab_exec::language::without_reasoning;
-use nxlab_generate::{Finish, Generator, Lookup, Prompt, Slot, Store};
+use nxlab_generate::{CostBudget, Finish, Generator, Lookup, Prompt, Reply, Slot, Spending, Store};
 use serde::Serialize;
 
 use super::last;
@@ -23,14 +25,7 @@ runs that failed, and false negatives under 5% of those that passed. The rows ar
 Is this gate healthy? Say what you would change, cite runs by `id`, and say where there are too few to tell.
 Answer in at most 200 words.";
 
-pub struct Consultation {
-    pub generator: Generator,
-    pub prompts: [Prompt; 1],
-    /// Rows that haven't changed aren't asked about again.
-    pub store: PathBuf,
-}
-
-/// It has either a text or an error.
+/// An opinion has either a text or an error.
 #[derive(Serialize)]
 pub struct Opinion {
     pub generator: String,
@@ -39,27 +34,70 @@ pub struct Opinion {
     pub error: Option<String>,
 }
 
-impl Consultation {
-    pub fn new(lab: &Path, name: &str, runs: &[Run]) -> Result<Self> {
+/// The question for one generator.
+struct OpinionQuery {
+    generator: Generator,
+    prompt: Prompt,
+    /// The replies are kept, so that rows which haven't changed aren't asked about again.
+    store: PathBuf,
+}
+
+/// Asks each generator once. One that is unknown is an error, but one that can't be reached doesn't silence the others.
+pub fn ask_for_opinions(
+    lab: &Path,
+    generators: &[String],
+    runs: &[Run],
+    spending: Spending,
+    listener: Listener,
+) -> Result<Vec<Opinion>> {
+    let mut queries = Vec::new();
+    for name in generators.iter().unique() {
+        queries.push(OpinionQuery::new(lab, name, runs)?);
+    }
+    // With no runs there is nothing to ask about.
+    if runs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut budget = spending.budget();
+    let mut opinions = Vec::new();
+    for query in queries {
+        let reply = query.ask(spending, &mut budget, listener);
+        opinions.push(Opinion::new(query.generator.name, reply));
+    }
+    Ok(opinions)
+}
+
+impl OpinionQuery {
+    fn new(lab: &Path, name: &str, runs: &[Run]) -> Result<Self> {
         check_name("--ask", name)?;
         let generator = Generator::load(&mut Lab::new(lab.to_owned()), name, "--ask")?;
         let rows = last(runs, MAX_RUNS).iter().map(|run| serde_json::json!(run)).join("\n");
         let slot = Slot { problem: "health".to_owned(), language: "prose".to_owned(), sample: 0 };
-        let prompts = [Prompt::new(slot, "cold", format!("{QUESTION}\n\n{rows}"))];
-        Ok(Self { generator, prompts, store: state::folder(lab)?.join(format!("opinions/{name}.jsonl")) })
+        let prompt = Prompt::new(slot, "cold", format!("{QUESTION}\n\n{rows}"));
+        let store = state::folder(lab)?.join(format!("opinions/{name}.jsonl"));
+        Ok(Self { generator, prompt, store })
     }
 
-    /// `asked` is how the asking went.
-    pub fn opinion(&self, asked: Result<()>) -> Opinion {
-        let reply = asked.and_then(|()| match Store::read(&self.store)?.lookup(&self.prompts[0], &self.generator)? {
+    fn ask(&self, spending: Spending, budget: &mut CostBudget, listener: Listener) -> Result<Reply> {
+        let wanted = std::iter::once((&self.generator, std::slice::from_ref(&self.prompt), self.store.clone()));
+        spending.ask(wanted, DEFAULT_SEED, budget, || Ok(()), listener)?;
+        match Store::read(&self.store)?.lookup(&self.prompt, &self.generator)? {
             Lookup::Current(reply) => Ok(reply.clone()),
             _ => Err(Error::lab("it is a recording", "name a generator that can be asked")),
-        });
-        Opinion {
-            generator: self.generator.name.clone(),
-            opinion: reply.as_ref().ok().map(|reply| without_reasoning(&reply.reply).trim().to_owned()),
-            cut_off: reply.as_ref().is_ok_and(|reply| reply.finish == Some(Finish::Length)),
-            error: reply.err().map(|error| error.to_string()),
+        }
+    }
+}
+
+impl Opinion {
+    fn new(generator: String, reply: Result<Reply>) -> Self {
+        match reply {
+            Ok(reply) => Self {
+                generator,
+                opinion: Some(without_reasoning(&reply.reply).trim().to_owned()),
+                cut_off: reply.finish == Some(Finish::Length),
+                error: None,
+            },
+            Err(error) => Self { generator, opinion: None, cut_off: false, error: Some(error.to_string()) },
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use jiff::SignedDuration;
 
-use super::signals::Kind;
 use super::*;
 use crate::evidence::{Agreement, Mark, MarkKind, Outcome};
 use crate::{Assessment, Mode};
@@ -23,7 +22,8 @@ fn runs(letters: &str) -> Vec<Run> {
             'P' => (Outcome::Fail, Some(MarkKind::FalsePositive)),
             _ => (Outcome::Pass, Some(MarkKind::FalseNegative)),
         };
-        let (at, assessment) = (at(id as i64), Assessment::new(Some(1), None, &Settings::default()));
+        let at = at(id as i64);
+        let assessment = Assessment::new(Some(1), None, &Settings::default());
         let marks = Vec::from_iter(mark.map(|mark| Mark { mark, at, why: String::new() }));
         let run = Run::starting("t", Mode::Standard, &assessment, None).unwrap();
         Run { id, at, outcome, marks, seconds: Some(1.0), agreement: Some(Agreement::Yes), ..run }
@@ -41,7 +41,7 @@ fn health(runs: &[Run]) -> Health {
     Health::new(runs, &Settings::default(), at(100), &[])
 }
 
-fn signals(runs: &[Run]) -> Vec<Kind> {
+fn signals(runs: &[Run]) -> Vec<SignalKind> {
     health(runs).signals.iter().map(|signal| signal.signal).collect()
 }
 
@@ -71,25 +71,25 @@ fn a_rate_of_no_runs_is_undefined_and_ten_runs_are_too_few() {
 #[test]
 fn overrides_raise_a_signal_at_three_in_a_row_or_above_three_in_ten() {
     assert_eq!(signals(&runs("oopopppppp")), []);
-    assert_eq!(signals(&runs("oooppppppp")), [Kind::OverridesInARow]);
-    assert_eq!(signals(&runs("oopooppppp")), [Kind::OverrideRate]);
+    assert_eq!(signals(&runs("oooppppppp")), [SignalKind::OverridesInARow]);
+    assert_eq!(signals(&runs("oopooppppp")), [SignalKind::OverrideRate]);
     assert_eq!(signals(&runs("ooopppppppppp")), []);
 }
 
 #[test]
 fn a_late_mark_on_an_old_run_is_news() {
     let mut runs = runs("Npppppppppp");
-    assert_eq!(signals(&runs[..10]), [Kind::EscapedFault]);
+    assert_eq!(signals(&runs[..10]), [SignalKind::EscapedFault]);
     assert_eq!(signals(&runs), []);
     runs[0].marks[0].at = at(50);
-    assert_eq!(signals(&runs), [Kind::EscapedFault]);
+    assert_eq!(signals(&runs), [SignalKind::EscapedFault]);
 }
 
 #[test]
 fn a_run_is_slow_past_twice_its_target() {
     for (mode, limit) in Mode::ALL.into_iter().zip([60.0, 240.0, 600.0]) {
         let taking = |seconds| signals(&changed("p", |run| (run.mode, run.seconds) = (mode, Some(seconds))));
-        assert_eq!([limit, limit + 0.001].map(taking), [vec![], vec![Kind::SlowRun]]);
+        assert_eq!([limit, limit + 0.001].map(taking), [vec![], vec![SignalKind::SlowRun]]);
     }
 }
 
@@ -100,7 +100,7 @@ fn checks_disagree_in_three_of_the_last_five() {
         signals(&changed("pppppp", |run| run.agreement = ids.contains(&run.id).then_some(kinds[run.id % 2])))
     };
     assert_eq!(disagreeing(&[1, 2, 3]), []);
-    assert_eq!(disagreeing(&[2, 3, 6]), [Kind::ChecksDisagree]);
+    assert_eq!(disagreeing(&[2, 3, 6]), [SignalKind::ChecksDisagree]);
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn silence_counts_from_48_hours_and_only_while_commits_go_on() {
     let limit = 48 * 3600;
     assert_eq!([limit - 1, limit].map(|now| is_raised("p", now, &[7200])), [false, true]);
     assert_eq!(
-        [&[][..], &[-1, 3600], &[3601], &[5, 6]].map(|it| is_raised("p", limit, it)),
+        [&[][..], &[-1, 3600], &[3601], &[5, 6]].map(|commits| is_raised("p", limit, commits)),
         [false, false, true, true]
     );
     assert!(is_raised("pb", limit, &[7200]));

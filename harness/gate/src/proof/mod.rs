@@ -2,7 +2,7 @@
 //!
 //! It shows that nothing has changed since a pass. Anyone can write one, so only a rerun shows that there was a pass.
 
-mod checking;
+mod faults;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -10,20 +10,22 @@ use std::path::{Path, PathBuf};
 use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::files::{create_folder, sha256, write_whole};
 use nxlab_core::problem::corpus;
-use nxlab_core::text::{Text, excerpt};
+use nxlab_core::text::Text;
 use nxlab_exec::language::Language;
 use nxlab_exec::substrate::Releases;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::evidence::Run;
-use super::gate::{Checks, Selection};
-use super::settings::{Mode, Risk, Settings};
-use super::{Target, state};
+pub use faults::{FileChange, ProofFault};
+
+use crate::evidence::Run;
+use crate::gate::{CandidateResult, Checks, Selection};
+use crate::{Mode, Risk, Settings, Target, state};
 
 const FORMAT: u32 = 1;
 /// The key that holds the format, and tells a proof from any other file.
-const STAMP: &str = "nxlab_proof";
+const FORMAT_KEY: &str = "nxlab_proof";
+const PASS: &str = "pass";
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,33 +35,36 @@ pub struct Proof {
     pub inputs: usize,
     pub mode: Mode,
     pub risk: Risk,
-    /// With `at`, its row in the evidence store.
+    /// The number and the time together find the run in the evidence store.
     run: usize,
     at: String,
-    /// Relative to the proof's folder. Every other path is relative to this.
+    /// The lab is relative to the proof's folder. Every other path is relative to the lab.
     lab: PathBuf,
     target: Bound,
-    /// `None` where the target has no such file.
+    /// The hash of the corpus, if the target has one.
     corpus: Option<String>,
+    /// The hash of `gate.toml`, if the lab has one.
     settings: Option<String>,
     pub function: Option<String>,
-    /// The survivors.
     candidates: Vec<Survivor>,
-    /// How many inputs were shown on which they differ.
+    /// How many inputs were shown on which the survivors differ.
     pub disagreements: usize,
     languages: Vec<String>,
     toolchain: Releases,
-    /// `None` outside git.
+    /// Outside git there is no commit.
     commit: Option<String>,
-    /// Of all the rest.
+    /// The hash of all the other fields.
     digest: String,
 }
 
+/// The target that the proof is bound to.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Bound {
+    /// For a built-in this is its name.
     path: PathBuf,
     is_built_in: bool,
+    /// The hash of each file but the corpus, by the file's name.
     files: BTreeMap<String, String>,
 }
 
@@ -72,20 +77,146 @@ struct Survivor {
 }
 
 /// What a gate run was made with, besides its target and candidates.
-pub struct Grounds<'a> {
+pub struct ProofContext<'a> {
     pub run: &'a Run,
     pub settings: &'a Settings,
     pub function: Option<&'a str>,
     pub languages: &'a BTreeSet<Language>,
-    pub releases: &'a Releases,
-    /// As it was when the run began.
+    pub toolchains: &'a Releases,
+    /// The commit that was checked out when the run began.
     pub commit: Option<String>,
+}
+
+impl Proof {
+    pub fn default_path(target: &Target) -> Result<PathBuf> {
+        Ok(state::folder(&target.lab)?.join(format!("proofs/{}.json", target.problem.name)))
+    }
+
+    /// Only an empty file or a proof is ever replaced, be it one that a merge has left in conflict.
+    pub fn check_replaceable(path: &Path) -> Result<()> {
+        let Some(text) = Text::read(path)? else {
+            return Ok(());
+        };
+        if text.content.trim().is_empty() || looks_like_a_proof(&text.content) {
+            return Ok(());
+        }
+        Err(Error::input(path.display(), "this file is no proof", "give --proof another: nothing else is overwritten"))
+    }
+
+    pub fn write(path: &Path, target: &Target, selection: &Selection, context: &ProofContext) -> Result<()> {
+        create_folder(parent_of(path))?;
+        let lab = relative(&target.lab, parent_of(path))?;
+        let target_path = match &target.folder {
+            Some(folder) => relative(folder, &target.lab)?,
+            None => PathBuf::from(&target.problem.name),
+        };
+        let mut files = target.hashes.clone();
+        let corpus = files.remove(corpus::FILE);
+        let survivors = selection.survivors().map(|result| Survivor::new(result, &target.lab));
+        let mut proof = Self {
+            nxlab_proof: FORMAT,
+            verdict: PASS.to_owned(),
+            inputs: selection.inputs,
+            mode: context.run.mode,
+            risk: context.run.risk,
+            run: context.run.id,
+            at: context.run.at.to_string(),
+            lab,
+            target: Bound { path: target_path, is_built_in: target.folder.is_none(), files },
+            corpus,
+            settings: context.settings.sha256.clone(),
+            function: context.function.map(str::to_owned),
+            candidates: survivors.collect::<Result<_>>()?,
+            disagreements: selection.disagreements.len(),
+            languages: context.languages.iter().map(|language| language.name.to_owned()).collect(),
+            toolchain: context.toolchains.clone(),
+            commit: context.commit.clone(),
+            digest: String::new(),
+        };
+        proof.digest = proof.content_digest();
+        Self::check_replaceable(path)?;
+        write_whole(path, serde_json::to_string_pretty(&proof).doing("encode the proof")? + "\n")
+    }
+
+    /// Returns the proof, or why the file is none. A proof in a newer format is an error.
+    pub fn read(path: &Path) -> Result<Result<Self, ProofFault>> {
+        let Some(text) = Text::read(path)? else {
+            return Ok(Err(ProofFault::Missing));
+        };
+        if let Ok(json) = serde_json::from_str::<Json>(&text.content)
+            && let Some(format) = json[FORMAT_KEY].as_u64()
+            && format > FORMAT.into()
+        {
+            let cause = format!("the proof has format {format}, and this nxlab reads up to {FORMAT}");
+            return Err(Error::input(&text.origin, cause, "use a newer nxlab"));
+        }
+        Ok(match serde_json::from_str::<Self>(&text.content) {
+            Err(error) => Err(ProofFault::Malformed(error.to_string())),
+            Ok(proof) if proof.is_edited() => Err(ProofFault::Edited),
+            Ok(proof) => Ok(proof),
+        })
+    }
+
+    fn is_edited(&self) -> bool {
+        self.digest != self.content_digest() || self.verdict != PASS || self.candidates.is_empty()
+    }
+
+    fn content_digest(&self) -> String {
+        let mut json = serde_json::json!(self);
+        json["digest"] = Json::Null;
+        sha256(json.to_string())
+    }
+
+    /// Returns the lab of the proof at `path`, as a path from the current folder. For a proof that has been moved,
+    /// the lab is the current folder.
+    fn lab(&self, path: &Path) -> PathBuf {
+        let current_folder = PathBuf::new();
+        let Ok(lab) = relative(&parent_of(path).join(&self.lab), &current_folder) else {
+            return current_folder;
+        };
+        let holds_the_target = self.target.is_built_in || lab.join(&self.target.path).is_dir();
+        if holds_the_target && lab != Path::new(".") { lab } else { current_folder }
+    }
+
+    /// Returns the target's folder or the built-in's name, for the proof at `path`.
+    pub fn target(&self, path: &Path) -> PathBuf {
+        if self.target.is_built_in { self.target.path.clone() } else { self.lab(path).join(&self.target.path) }
+    }
+
+    /// Returns the survivors' files, for the proof at `path`.
+    pub fn files(&self, path: &Path) -> Vec<PathBuf> {
+        let lab = self.lab(path);
+        self.candidates.iter().map(|survivor| lab.join(&survivor.file)).collect()
+    }
+
+    /// An unknown language is an error that names `path`.
+    pub fn languages(&self, path: &Path) -> Result<BTreeSet<Language>> {
+        let place = path.display().to_string();
+        self.languages.iter().map(|name| Language::named(name, &place)).collect()
+    }
+}
+
+impl Survivor {
+    fn new(result: &CandidateResult, lab: &Path) -> Result<Self> {
+        // Only the folder is resolved. A link keeps its name, so that pointing it elsewhere is a change.
+        let given = Path::new(&result.candidate.name);
+        let folder = relative(parent_of(given), lab)?;
+        let folder = folder.strip_prefix(".").unwrap_or(&folder);
+        let file = folder.join(given.file_name().unwrap_or_default());
+        Ok(Self { file, sha256: result.candidate.sha256.clone(), checks: result.checks.clone() })
+    }
+}
+
+fn looks_like_a_proof(text: &str) -> bool {
+    let unspaced: String = text.split_whitespace().collect();
+    unspaced.starts_with('{') && unspaced.ends_with('}') && unspaced.contains(&format!("\"{FORMAT_KEY}\":"))
 }
 
 fn absolute(path: &Path) -> Result<PathBuf> {
     Path::new(".").join(path).canonicalize().on_file("open", path)
 }
 
+/// Returns the way from `base` to `path`, which is `.` if they are the same. Both must exist.
 fn relative(path: &Path, base: &Path) -> Result<PathBuf> {
     let path = absolute(path)?;
     let between = pathdiff::diff_paths(&path, absolute(base)?).unwrap_or(path);
@@ -94,95 +225,4 @@ fn relative(path: &Path, base: &Path) -> Result<PathBuf> {
 
 fn parent_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
-}
-
-impl Proof {
-    pub fn usual_path(target: &Target) -> Result<PathBuf> {
-        Ok(state::folder(&target.lab)?.join(format!("proofs/{}.json", target.problem.name)))
-    }
-
-    /// Only an empty file or a proof is ever replaced, be it one that a merge has left in conflict.
-    pub fn check_room(path: &Path) -> Result<()> {
-        let is_a_proof = |text: &str| {
-            let unspaced: String = text.split_whitespace().collect();
-            unspaced.starts_with('{') && unspaced.ends_with('}') && unspaced.contains(&format!("\"{STAMP}\":"))
-        };
-        match Text::read(path)? {
-            Some(Text { content, .. }) if !content.trim().is_empty() && !is_a_proof(&content) => Err(Error::input(
-                path.display(),
-                "this file is no proof",
-                "give --proof another: nothing else is overwritten",
-            )),
-            _ => Ok(()),
-        }
-    }
-
-    pub fn write(path: &Path, target: &Target, selection: &Selection, grounds: &Grounds) -> Result<()> {
-        create_folder(parent_of(path))?;
-        let (mut files, lab) = (target.hashes.clone(), &target.lab);
-        let survivors = selection.survivors().map(|fate| {
-            // A link keeps its own name, so that pointing it elsewhere is a change.
-            let given = Path::new(&fate.candidate.name);
-            let folder = relative(parent_of(given), lab)?;
-            let file = folder.strip_prefix(".").unwrap_or(&folder).join(given.file_name().unwrap_or_default());
-            Ok(Survivor { file, sha256: fate.candidate.sha256.clone(), checks: fate.checks.clone() })
-        });
-        let mut proof = Self {
-            nxlab_proof: FORMAT,
-            verdict: "pass".to_owned(),
-            inputs: selection.inputs,
-            mode: grounds.run.mode,
-            risk: grounds.run.risk,
-            run: grounds.run.id,
-            at: grounds.run.at.to_string(),
-            lab: relative(lab, parent_of(path))?,
-            corpus: files.remove(corpus::FILE),
-            target: Bound {
-                path: target
-                    .folder
-                    .as_ref()
-                    .map_or(Ok(target.problem.name.clone().into()), |folder| relative(folder, lab))?,
-                is_built_in: target.folder.is_none(),
-                files,
-            },
-            settings: grounds.settings.sha256.clone(),
-            function: grounds.function.map(str::to_owned),
-            candidates: survivors.collect::<Result<_>>()?,
-            disagreements: selection.disagreements.len(),
-            languages: grounds.languages.iter().map(|language| language.name.to_owned()).collect(),
-            toolchain: grounds.releases.clone(),
-            commit: grounds.commit.clone(),
-            digest: String::new(),
-        };
-        proof.digest = proof.content_digest();
-        Self::check_room(path)?;
-        write_whole(path, serde_json::to_string_pretty(&proof).doing("encode the proof")? + "\n")
-    }
-
-    fn content_digest(&self) -> String {
-        let mut json = serde_json::json!(self);
-        json["digest"].take();
-        sha256(json.to_string())
-    }
-
-    /// Or why the file is no proof.
-    pub fn read(path: &Path) -> Result<Result<Self, String>> {
-        let Some(text) = Text::read(path)? else {
-            return Ok(Err("there is no such file".to_owned()));
-        };
-        let format = serde_json::from_str::<Json>(&text.content).ok().and_then(|json| json[STAMP].as_u64());
-        if let Some(format) = format.filter(|&format| format > FORMAT.into()) {
-            let fault = format!("the proof has format {format}, and this nxlab reads up to {FORMAT}");
-            return Err(Error::input(&text.origin, fault, "use a newer nxlab"));
-        }
-        Ok(match serde_json::from_str::<Self>(&text.content) {
-            Err(error) => Err(format!("the file is no proof: {}", excerpt(&error.to_string(), 200))),
-            Ok(proof)
-                if proof.digest != proof.content_digest() || proof.verdict != "pass" || proof.candidates.is_empty() =>
-            {
-                Err("the proof was edited".to_owned())
-            }
-            Ok(proof) => Ok(proof),
-        })
-    }
 }
