@@ -6,10 +6,11 @@ use super::{Death, Rejection};
 
 #[derive(Debug)]
 pub struct Code {
+    /// The reading of last resort, whose rejection gives the cause of death.
     pub source: String,
-    /// Other readings of the reply. The first that builds is the one measured.
+    /// The readings to try before `source`. The first that builds is the one measured.
     pub(super) first_tries: Vec<String>,
-    /// Where the parser found no such function: the cause of death, should the compiler find none either.
+    /// If the parser found no such function, this is the cause of death should the compiler find none either.
     pub absence: Option<Death>,
     /// Whether the reply was cut off.
     pub(super) cut_off: bool,
@@ -22,12 +23,13 @@ impl Code {
         Self { source, first_tries: Vec::new(), absence: None, cut_off, lacks_a_cut_item: false }
     }
 
-    /// The last of them is `source`.
+    /// Returns the readings in the order in which they are tried. The last is `source`.
     pub fn readings(&self) -> impl Iterator<Item = &str> {
         self.other_readings().chain([self.source.as_str()])
     }
 
-    /// With what `build` makes of it. If no reading builds, it is `source` with its rejection.
+    /// Returns the first reading that builds, with what `build` makes of it. If none does, it returns `source` with
+    /// its rejection.
     pub fn first_that_builds<T>(
         &self,
         build: impl Fn(&str) -> Result<Result<T, Rejection>>,

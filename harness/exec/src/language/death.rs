@@ -17,7 +17,7 @@ pub enum Cause {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Death {
     pub cause: Cause,
-    /// One line, for people.
+    /// The reason in one line, for people to read.
     pub reason: String,
 }
 
@@ -26,11 +26,19 @@ impl Death {
         Self { cause, reason: reason.into() }
     }
 
-    pub fn without_the_function(function: &str, language: &str, cut_off: bool, has_others: bool) -> Self {
-        match (cut_off, has_others) {
-            (true, _) => Self::new(Cause::Truncated, format!("the reply was cut off before `{function}` was complete")),
-            (_, true) => Self::new(Cause::WrongSignature, format!("the code defines no function called `{function}`")),
-            _ => Self::new(Cause::NoCode, format!("the reply holds no {language} function")),
+    /// The reply doesn't define the function. `has_other_functions` says whether it defines any.
+    pub(super) fn without_the_function(
+        function: &str,
+        language: &str,
+        cut_off: bool,
+        has_other_functions: bool,
+    ) -> Self {
+        if cut_off {
+            Self::new(Cause::Truncated, format!("the reply was cut off before `{function}` was complete"))
+        } else if has_other_functions {
+            Self::new(Cause::WrongSignature, format!("the code defines no function called `{function}`"))
+        } else {
+            Self::new(Cause::NoCode, format!("the reply holds no {language} function"))
         }
     }
 

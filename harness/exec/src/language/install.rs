@@ -13,12 +13,17 @@ use crate::sandbox::ProcessGroup;
 /// A conda prefix can't be moved into place, so this file marks a whole one.
 const FINISHED: &str = "nxlab-finished";
 
+/// Returns the folder that nxlab installs into.
 pub fn home() -> Result<PathBuf> {
     Ok(cache_folder()?.join("toolchains"))
 }
 
+/// Returns the entries of a folder in order, or none if it can't be read.
 pub fn subfolders(folder: &Path) -> Vec<PathBuf> {
-    let mut found: Vec<PathBuf> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let Ok(entries) = folder.read_dir() else {
+        return Vec::new();
+    };
+    let mut found: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
     found.sort();
     found
 }
@@ -41,17 +46,22 @@ impl Installer {
         Ok(Self { log_path, _lock: log })
     }
 
-    /// Fills `folder` with the command that `prepare` gives. If that fails, nothing is left of the folder.
+    /// Fills `folder` with the command that `prepare` gives, and returns whether the folder is now whole.
+    /// If the command fails, nothing is left of the folder.
     ///
-    /// A whole one is left as it is, since another run may be using it, and it may not be possible to fetch it again.
+    /// A whole folder is left as it is, since another run may be using it, and it may not be possible to fetch it
+    /// again.
     pub fn fill(&self, folder: &Path, prepare: impl FnOnce() -> Result<Command>) -> Result<bool> {
         if is_finished(folder) {
             return Ok(true);
         }
         let _ = fs::remove_dir_all(folder);
-        let (mut command, group) = (prepare()?, ProcessGroup::new()?);
-        let output = || open_for_appending(&self.log_path);
-        command.process_group(group.id()).stdin(Stdio::null()).stdout(output()?).stderr(output()?);
+        let mut command = prepare()?;
+        let group = ProcessGroup::new()?;
+        command.process_group(group.id());
+        command.stdin(Stdio::null());
+        command.stdout(open_for_appending(&self.log_path)?);
+        command.stderr(open_for_appending(&self.log_path)?);
         if command.status().is_ok_and(|status| status.success()) {
             write_whole(&folder.join(FINISHED), "")?;
         } else {

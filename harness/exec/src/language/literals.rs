@@ -7,12 +7,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::syntax::{line_before, regex};
+
 /// How far on a closing mark is looked for, which bounds the work on a reply of junk.
 const MAX_BYTES: usize = 16 << 10;
+/// The search gives up after this many opening marks without a closing one.
 const MAX_UNCLOSED: usize = 1000;
 
-static OPENING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""""|'''|/\*|\br#+""#).expect("a valid expression"));
+static OPENING: LazyLock<Regex> = LazyLock::new(|| regex(r#""""|'''|/\*|\br#+""#));
 
+/// Where the content of each literal stands, in order.
 pub struct Literals(Vec<Range<usize>>);
 
 impl Literals {
@@ -20,25 +24,32 @@ impl Literals {
         let mut found = Vec::new();
         let mut unclosed = 0;
         let mut from = 0;
-        while let Some(opening) = OPENING.find_at(text, from).filter(|_| unclosed < MAX_UNCLOSED) {
+        while unclosed < MAX_UNCLOSED
+            && let Some(opening) = OPENING.find_at(text, from)
+        {
             from = opening.end();
             let closing = closing_mark(opening.as_str());
             let ahead = &text[from..text.floor_char_boundary(from + MAX_BYTES)];
-            match ahead.find(&closing).filter(|&length| is_plausible(&text[..opening.start()], &ahead[..length])) {
-                Some(length) => {
+            match ahead.find(&closing) {
+                Some(length) if is_plausible(line_before(text, opening.start()), &ahead[..length]) => {
                     found.push(from..from + length);
                     from += length + closing.len();
                 }
-                None => unclosed += 1,
+                _ => unclosed += 1,
             }
         }
         Self(found)
     }
 
     pub fn contain(&self, at: usize) -> bool {
-        let next = self.0.partition_point(|literal| literal.end <= at);
-        self.0.get(next).is_some_and(|literal| literal.contains(&at))
+        any_contains(&self.0, at)
     }
+}
+
+/// Whether one of the ranges, which must be in order and not overlap, holds `at`.
+pub fn any_contains(ranges: &[Range<usize>], at: usize) -> bool {
+    let next = ranges.partition_point(|range| range.end <= at);
+    ranges.get(next).is_some_and(|range| range.contains(&at))
 }
 
 fn closing_mark(opening: &str) -> String {
@@ -50,16 +61,24 @@ fn closing_mark(opening: &str) -> String {
 }
 
 /// Whether `content` is one literal, rather than all from an unclosed one up to the start of the next.
-fn is_plausible(before: &str, content: &str) -> bool {
-    let Some((_, later_lines)) = content.split_once('\n') else { return true };
-    let first_line = before.rsplit('\n').next().unwrap_or_default();
-    let indent = &first_line[..first_line.len() - first_line.trim_start().len()];
-    if !indent.is_empty() && later_lines.lines().all(|line| line.trim().is_empty() || line.starts_with(indent)) {
+/// `lead` is what stands before the opening mark on its line.
+fn is_plausible(lead: &str, content: &str) -> bool {
+    let Some((_, later_lines)) = content.split_once('\n') else {
+        return true;
+    };
+    // A docstring stays as far in as the line that opens it.
+    let indent = &lead[..lead.len() - lead.trim_start().len()];
+    let stays_indented = later_lines.lines().all(|line| line.trim().is_empty() || line.starts_with(indent));
+    if !indent.is_empty() && stays_indented {
         return true;
     }
-    let is_a_fence = |line: &&str| ["```", "~~~"].iter().any(|marks| line.contains(marks));
-    let fences: Vec<&str> = content.lines().filter(is_a_fence).collect();
-    let is_an_example = |pair: &[&str]| matches!(pair, [_, closing] if closing.trim_end().ends_with(['`', '~']));
+    // After a colon, the supposed closing mark opens the docstring of another function.
     let ends_at_a_docstring = content.trim_end().ends_with(':');
-    fences.chunks(2).all(is_an_example) && !ends_at_a_docstring
+    !ends_at_a_docstring && holds_only_whole_blocks(content)
+}
+
+/// Whether the fences in the text pair up, as those of an example do: each second one has no label.
+fn holds_only_whole_blocks(text: &str) -> bool {
+    let fences: Vec<&str> = text.lines().filter(|line| line.contains("```") || line.contains("~~~")).collect();
+    fences.chunks(2).all(|pair| matches!(pair, [_, closing] if closing.trim_end().ends_with(['`', '~'])))
 }

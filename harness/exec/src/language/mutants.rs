@@ -3,9 +3,9 @@
 use tree_sitter::Node;
 
 use super::Language;
-use super::syntax::descendants;
+use super::syntax::{all_descendants, text_of};
 
-/// Where a token such as `<` or `*` is an operator, rather than part of a type or a pattern.
+/// In these nodes a token such as `<` or `*` is an operator, rather than part of a type or a pattern.
 const OPERATIONS: [&str; 7] = [
     "binary_expression",
     "binary_operator",
@@ -15,7 +15,7 @@ const OPERATIONS: [&str; 7] = [
     "augmented_assignment",
     "augmented_assignment_expression",
 ];
-/// Each becomes the other.
+/// Each token of a pair becomes the other.
 const OPPOSITES: [(&str, &str); 10] = [
     ("+", "-"),
     ("+=", "-="),
@@ -30,28 +30,48 @@ const OPPOSITES: [(&str, &str); 10] = [
 ];
 
 impl Language {
-    /// One for each operator, whole number and truth value, in the order of the source. Some may not build.
+    /// Returns one mutant for each operator, whole number and truth value, in the order of the source.
+    /// Some may not build.
     pub fn mutants(self, source: &str) -> Vec<String> {
         let tree = (self.parse)(source);
-        let tokens = descendants(tree.root_node(), |_| true).into_iter().filter(|node| node.child_count() == 0);
-        let mutant = |token: Node| {
-            let new = replacement(token, &source[token.byte_range()])?;
-            Some([&source[..token.start_byte()], &new, &source[token.end_byte()..]].concat())
-        };
-        tokens.filter_map(mutant).collect()
+        let mut mutants = Vec::new();
+        for node in all_descendants(tree.root_node()) {
+            let is_token = node.child_count() == 0;
+            if is_token && let Some(new_text) = replacement(node, text_of(node, source)) {
+                let mut mutant = source.to_owned();
+                mutant.replace_range(node.byte_range(), &new_text);
+                mutants.push(mutant);
+            }
+        }
+        mutants
     }
 }
 
 fn replacement(token: Node, text: &str) -> Option<String> {
-    let is_an_operator = !token.is_named() && OPERATIONS.contains(&token.parent()?.kind());
-    let opposite = || OPPOSITES.iter().find_map(|&(a, b)| (text == a).then_some(b).or((text == b).then_some(a)));
+    let is_operator = !token.is_named() && OPERATIONS.contains(&token.parent()?.kind());
     match token.kind() {
-        "integer_literal" | "integer" | "number" => Some(text.parse::<u64>().ok()?.checked_add(1)?.to_string()),
-        "*" if is_an_operator => Some("+".to_owned()),
-        "/" | "//" | "%" if is_an_operator => Some("*".to_owned()),
-        kind if is_an_operator || matches!(kind, "true" | "false") => opposite().map(str::to_owned),
+        "integer_literal" | "integer" | "number" => {
+            let number: u64 = text.parse().ok()?;
+            Some(number.checked_add(1)?.to_string())
+        }
+        "*" if is_operator => Some("+".to_owned()),
+        "/" | "//" | "%" if is_operator => Some("*".to_owned()),
+        "true" | "false" => opposite(text),
+        _ if is_operator => opposite(text),
         _ => None,
     }
+}
+
+fn opposite(token: &str) -> Option<String> {
+    for (one, other) in OPPOSITES {
+        if token == one {
+            return Some(other.to_owned());
+        }
+        if token == other {
+            return Some(one.to_owned());
+        }
+    }
+    None
 }
 
 #[cfg(test)]

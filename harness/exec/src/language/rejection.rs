@@ -4,7 +4,12 @@ use nxlab_core::error::Error;
 use nxlab_core::text::excerpt;
 use serde::{Deserialize, Serialize};
 
-/// Holds at least one error.
+/// The stem of the file that holds the version's code.
+const VERSION_STEM: &str = "version";
+/// The stem of the file in which the driver calls the function.
+const CALL_STEM: &str = "entry";
+
+/// The errors of code that doesn't build or load. There is at least one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rejection {
     pub errors: Vec<CompilerError>,
@@ -18,21 +23,26 @@ pub struct CompilerError {
 }
 
 impl Rejection {
-    /// Of a script whose top level fails.
+    /// Rejects a script whose top level fails.
     pub fn of_script(line: Option<usize>, message: String) -> Self {
-        Self { errors: vec![CompilerError { file: Some("version".to_owned()), line, message }] }
+        Self { errors: vec![CompilerError { file: Some(VERSION_STEM.to_owned()), line, message }] }
     }
 
-    /// Of a script that loads, and then has no function to call.
+    /// Rejects a script that loads, and then has no function to call.
     pub fn of_the_call() -> Self {
         let message = "it defines no such function, or one that takes other arguments".to_owned();
-        Self { errors: vec![CompilerError { file: Some("entry".to_owned()), line: None, message }] }
+        Self { errors: vec![CompilerError { file: Some(CALL_STEM.to_owned()), line: None, message }] }
     }
 
-    /// As an error in a user's own file, at its line if the first error is in the code itself.
+    /// Makes it an error in a user's own file, at its line if the first error is in the code itself.
     pub fn in_file(&self, origin: &str, advice: &str) -> Error {
-        let line = self.errors.first().filter(|error| error.is_in("version")).and_then(|error| error.line);
-        let place = line.map_or_else(|| origin.to_owned(), |line| format!("{origin}:{line}"));
+        let mut place = origin.to_owned();
+        if let Some(error) = self.errors.first()
+            && error.is_in(VERSION_STEM)
+            && let Some(line) = error.line
+        {
+            place = format!("{origin}:{line}");
+        }
         Error::input(place, format!("it doesn't compile: {self}"), advice)
     }
 }
@@ -40,7 +50,7 @@ impl Rejection {
 impl CompilerError {
     /// Whether it is in the driver's call of the function, which means that the signature is wrong.
     pub fn is_in_the_call(&self) -> bool {
-        self.is_in("entry")
+        self.is_in(CALL_STEM)
     }
 
     fn is_in(&self, stem: &str) -> bool {
@@ -48,9 +58,12 @@ impl CompilerError {
     }
 }
 
-/// The first error.
+/// Shows only the first error.
 impl std::fmt::Display for Rejection {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.errors.iter().take(1).try_for_each(|error| write!(out, "{}", excerpt(&error.message, 160)))
+        match self.errors.first() {
+            Some(error) => write!(out, "{}", excerpt(&error.message, 160)),
+            None => Ok(()),
+        }
     }
 }

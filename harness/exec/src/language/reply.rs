@@ -23,13 +23,14 @@ pub enum Ending {
     Unknown,
 }
 
+/// Whether a passage stands in a fenced block, and whether that is closed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fence {
     /// The passage is all code.
     Closed,
-    /// Code, which may break off or run into prose.
+    /// The passage is code, which may break off or run into prose.
     Open,
-    /// Prose, which may hold code.
+    /// The passage is prose, which may hold code.
     None,
 }
 
@@ -41,14 +42,17 @@ pub struct Passage {
     pub is_foreign: bool,
 }
 
-/// The reply without its reasoning, as fenced blocks and the text between them. `language` is the one asked for.
+/// Returns the reply without its reasoning, as fenced blocks and the text between them.
+/// `language` is the one asked for.
 pub fn passages(reply: &str, language: &str) -> Vec<Passage> {
-    let answer = fences::tidy(&tags::unwrapped(&tags::without_reasoning(reply)));
+    let answer = tags::without_reasoning(reply);
+    let answer = tags::without_wrappers(&answer);
+    let answer = fences::tidy(&answer);
     let mut passages = Vec::new();
     let mut read_to = 0;
-    for (range, block) in fenced_blocks(&answer, language) {
+    for FencedBlock { range, passage } in fenced_blocks(&answer, language) {
         passages.push(Passage::prose(&answer[read_to..range.start]));
-        passages.push(block);
+        passages.push(passage);
         read_to = range.end;
     }
     passages.push(Passage::prose(&answer[read_to..]));
@@ -62,44 +66,78 @@ impl Passage {
     }
 }
 
-fn names_another_language(label: &str, language: &str) -> bool {
-    let label = label.split([',', ' ']).next().unwrap_or_default().to_lowercase();
-    let has = |labels: &str, wanted: &str| labels.split(' ').any(|own| own == wanted);
-    LABELS.iter().any(|labels| has(labels, &label) && !has(labels, language))
+struct FencedBlock {
+    /// Where it stands in the reply, with its fences.
+    range: Range<usize>,
+    passage: Passage,
 }
 
-/// The code as a diff leaves it.
-fn new_side(diff: &str) -> String {
-    let kept = diff.split_inclusive('\n').filter(|line| !["-", "+++", "@@"].iter().any(|mark| line.starts_with(mark)));
-    kept.map(|line| line.strip_prefix('+').unwrap_or(line)).collect()
+/// A fenced block whose end the Markdown parser has not reached.
+struct PartialBlock {
+    code: String,
+    /// The offset in the reply at which the code so far ends.
+    code_end: usize,
+    is_foreign: bool,
 }
 
-fn fenced_blocks(text: &str, language: &str) -> Vec<(Range<usize>, Passage)> {
+fn fenced_blocks(text: &str, language: &str) -> Vec<FencedBlock> {
     let mut blocks = Vec::new();
-    let mut code: Option<(String, usize)> = None;
-    let mut is_foreign = false;
+    let mut partial = None;
     for (event, range) in Parser::new(text).into_offset_iter() {
-        match (event, &mut code) {
-            (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(label))), _) => {
-                is_foreign = names_another_language(&label, language);
-                let opening = text[range.clone()].find('\n').map_or(range.end, |end| range.start + end);
-                code = Some((String::new(), opening));
+        match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(label))) => {
+                let first_line_length = text[range.clone()].find('\n').unwrap_or(range.len());
+                partial = Some(PartialBlock {
+                    code: String::new(),
+                    code_end: range.start + first_line_length,
+                    is_foreign: names_another_language(&label, language),
+                });
             }
-            (Event::Text(more), Some((code, end))) => {
-                *code += &more;
-                *end = range.end;
+            Event::Text(more) => {
+                if let Some(block) = &mut partial {
+                    block.code += &more;
+                    block.code_end = range.end;
+                }
             }
-            (Event::End(TagEnd::CodeBlock), Some((content, end))) => {
-                let closing = text.get(*end..range.end).unwrap_or_default();
-                let fence =
-                    if FENCES.iter().any(|fence| closing.contains(fence)) { Fence::Closed } else { Fence::Open };
-                let is_a_diff = text[range.clone()].trim_start_matches(['`', '~']).starts_with("diff\n");
-                let text = if is_a_diff { new_side(content) } else { std::mem::take(content) };
-                blocks.push((range, Passage { text, fence, is_foreign }));
-                code = None;
+            Event::End(TagEnd::CodeBlock) => {
+                if let Some(block) = partial.take() {
+                    blocks.push(block.finish(text, range));
+                }
             }
             _ => {}
         }
     }
     blocks
+}
+
+impl PartialBlock {
+    fn finish(self, reply: &str, range: Range<usize>) -> FencedBlock {
+        let after_code = reply.get(self.code_end..range.end).unwrap_or_default();
+        let is_closed = FENCES.iter().any(|fence| after_code.contains(fence));
+        let is_diff = reply[range.clone()].trim_start_matches(['`', '~']).starts_with("diff\n");
+        let passage = Passage {
+            text: if is_diff { new_side(&self.code) } else { self.code },
+            fence: if is_closed { Fence::Closed } else { Fence::Open },
+            is_foreign: self.is_foreign,
+        };
+        FencedBlock { range, passage }
+    }
+}
+
+fn names_another_language(label: &str, language: &str) -> bool {
+    let label = label.split([',', ' ']).next().unwrap_or_default().to_lowercase();
+    let has = |synonyms: &str, wanted: &str| synonyms.split(' ').any(|synonym| synonym == wanted);
+    LABELS.iter().any(|synonyms| has(synonyms, &label) && !has(synonyms, language))
+}
+
+/// Returns the code as a diff leaves it.
+fn new_side(diff: &str) -> String {
+    let mut code = String::new();
+    for line in diff.split_inclusive('\n') {
+        let is_removed_or_heading = ["-", "+++", "@@"].iter().any(|mark| line.starts_with(mark));
+        if !is_removed_or_heading {
+            code += line.strip_prefix('+').unwrap_or(line);
+        }
+    }
+    code
 }

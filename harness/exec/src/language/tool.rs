@@ -10,32 +10,33 @@ use super::install::{self, Installer};
 
 const CONDA_INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 
+/// A language's compiler or interpreter, and how to find and install it.
 pub struct Tool {
     /// Its key among a manifest's toolchains.
     pub name: &'static str,
     pub title: &'static str,
     pub pinned_release: &'static str,
-    /// The programs to consider, given the folders that nxlab has installed into.
+    /// Lists the programs to consider, given the folders that nxlab has installed into.
     pub candidates: fn(Vec<PathBuf>) -> Vec<PathBuf>,
-    /// `None` for a program that can't serve.
+    /// Asks a program what it is. It returns `None` for one that can't serve.
     pub examine: fn(&Path) -> Option<Installation>,
-    /// For a release, on conda-forge.
+    /// Lists the conda-forge packages that make up a release.
     pub packages: fn(&str) -> Vec<String>,
     pub own_installer: Option<OwnInstaller>,
-    /// How to install a release by hand.
+    /// Says how to install a release by hand.
     pub advice: fn(&str) -> String,
 }
 
-/// Tried before conda's.
+/// A language's official installer, which is tried before conda's.
 pub struct OwnInstaller {
     pub name: &'static str,
-    /// For a release and a folder.
+    /// Makes the command that installs a release into a folder.
     pub command: fn(&str, &Path) -> Result<Command>,
 }
 
 #[derive(Clone)]
 pub struct Installation {
-    /// Such as `1.96.0`.
+    /// Its release number, such as `1.96.0`.
     pub release: String,
     /// All that it says of its version.
     pub identity: String,
@@ -45,6 +46,7 @@ pub struct Installation {
     pub lacks_wasm_target: bool,
 }
 
+/// What a search for a toolchain needs, and what it may do.
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
     pub needs_wasm: bool,
@@ -53,12 +55,16 @@ pub struct Search<'a> {
 }
 
 impl Tool {
-    /// `release` if it is installed, and otherwise any that is.
+    /// Returns `release` if it is installed, and otherwise the first other release that is.
     pub fn installed(&self, release: &str, needs_wasm: bool) -> Result<Option<Installation>> {
-        let own = install::subfolders(&install::home()?).into_iter().filter(|folder| install::is_finished(folder));
-        let found = (self.candidates)(own.collect()).into_iter().filter_map(|program| (self.examine)(&program));
+        let mut prefixes = install::subfolders(&install::home()?);
+        prefixes.retain(|prefix| install::is_finished(prefix));
         let mut other = None;
-        for found in found.filter(|found| !(needs_wasm && found.lacks_wasm_target)) {
+        for program in (self.candidates)(prefixes) {
+            let Some(found) = (self.examine)(&program) else { continue };
+            if needs_wasm && found.lacks_wasm_target {
+                continue;
+            }
             if found.release == release {
                 return Ok(Some(found));
             }
@@ -67,19 +73,23 @@ impl Tool {
         Ok(other)
     }
 
+    fn exact_installation(&self, release: &str, needs_wasm: bool) -> Result<Option<Installation>> {
+        Ok(self.installed(release, needs_wasm)?.filter(|found| found.release == release))
+    }
+
     /// Looks for `release` among those installed, then installs it, and failing that settles for another and says so.
     pub fn find(&self, release: &str, search: Search) -> Result<Installation> {
-        if let Some(found) = self.installed(release, search.needs_wasm)?.filter(|found| found.release == release) {
+        if let Some(found) = self.exact_installation(release, search.needs_wasm)? {
             return Ok(found);
         }
-        self.refuse_a_stalled_installation(release)?;
-        let tried = if search.may_install {
+        self.refuse_broken_installation(release)?;
+        let why_missing = if search.may_install {
             self.install(release, search)?
         } else {
             "--no-install forbids installing it".into()
         };
         let with_wasm = if search.needs_wasm && self.own_installer.is_some() { " with the Wasm target" } else { "" };
-        let missing = format!("there is no {} {release}{with_wasm} here, and {tried}", self.title);
+        let missing = format!("there is no {} {release}{with_wasm} here, and {why_missing}", self.title);
         let advice = format!("{}, or put micromamba on PATH and let nxlab install it", (self.advice)(release));
         let found = self.installed(release, search.needs_wasm)?.ok_or_else(|| Error::lab(&missing, advice))?;
         if found.release != release {
@@ -89,8 +99,9 @@ impl Tool {
         Ok(found)
     }
 
-    /// What keeps it from starting, such as a memory limit, would keep a new one from starting too.
-    fn refuse_a_stalled_installation(&self, release: &str) -> Result<()> {
+    /// Fails if nxlab has installed the release and it doesn't start. What keeps it from starting,
+    /// such as a memory limit, would keep a new one from starting too.
+    fn refuse_broken_installation(&self, release: &str) -> Result<()> {
         for installer in self.installers() {
             let prefix = self.prefix(release, installer)?;
             if !install::is_finished(&prefix) {
@@ -109,7 +120,7 @@ impl Tool {
     }
 
     fn installers(&self) -> Vec<&str> {
-        self.own_installer.iter().map(|own| own.name).chain(CONDA_INSTALLERS).collect()
+        self.own_installer.iter().map(|official| official.name).chain(CONDA_INSTALLERS).collect()
     }
 
     fn prefix(&self, release: &str, installer: &str) -> Result<PathBuf> {
@@ -122,13 +133,13 @@ impl Tool {
         let installers = self.installers();
         let mut report = format!("none of {} is on PATH", installers.join(", "));
         for installer in installers.into_iter().filter(|installer| which::which(installer).is_ok()) {
-            if self.installed(release, search.needs_wasm)?.is_some_and(|found| found.release == release) {
+            if self.exact_installation(release, search.needs_wasm)?.is_some() {
                 break;
             }
             let prefix = self.prefix(release, installer)?;
             let notice = format!("installing {} {release} with {installer} into {}", self.title, prefix.display());
             (search.listener)(Event::Notice(&notice));
-            if !turn.fill(&prefix, || self.installation(installer, release, &prefix))? {
+            if !turn.fill(&prefix, || self.install_command(installer, release, &prefix))? {
                 (search.listener)(Event::Notice(&format!("{installer} could not install it")));
             }
             report = format!("installing it failed (see {})", turn.log_path.display());
@@ -136,9 +147,11 @@ impl Tool {
         Ok(report)
     }
 
-    fn installation(&self, installer: &str, release: &str, prefix: &Path) -> Result<Command> {
-        if let Some(own) = self.own_installer.as_ref().filter(|own| own.name == installer) {
-            return (own.command)(release, prefix);
+    fn install_command(&self, installer: &str, release: &str, prefix: &Path) -> Result<Command> {
+        if let Some(official) = &self.own_installer
+            && official.name == installer
+        {
+            return (official.command)(release, prefix);
         }
         let mut command = Command::new(installer);
         command.args(["create", "--yes", "--override-channels", "--channel=conda-forge", "--prefix"]).arg(prefix);
@@ -147,8 +160,11 @@ impl Tool {
     }
 }
 
-/// What `command` prints, if it succeeds.
+/// Returns what `command` prints, if it succeeds.
 pub fn output_of(command: &mut Command) -> Option<String> {
-    let output = command.output().ok().filter(|output| output.status.success())?;
+    let output = command.output().ok()?;
+    if !output.status.success() {
+        return None;
+    }
     String::from_utf8(output.stdout).ok()
 }

@@ -7,12 +7,12 @@ mod modules;
 mod signature;
 mod toolchain;
 
-use super::script::diagnose::Wording;
-use super::script::extract::extract;
-use super::{Code, Definition};
+use super::reply::Passage;
+use super::script::diagnose::ErrorPatterns;
+use super::{Code, Death, Definition, Ending, script};
 
 const LARGEST_SAFE_INTEGER: i64 = (1 << 53) - 1;
-const WORDING: Wording = Wording {
+const ERROR_PATTERNS: ErrorPatterns = ErrorPatterns {
     missing_package: r"^Error: Cannot find module '([^']+)'",
     undefined_name: r"^ReferenceError: (\w+) is not defined",
 };
@@ -26,17 +26,22 @@ pub static JAVASCRIPT: Definition = Definition {
     exact_ints: -LARGEST_SAFE_INTEGER..=LARGEST_SAFE_INTEGER,
     known_good: "function double(number) { if (number > 1000) throw new Error('large'); return number * 2; }",
     declaration: signature::declaration,
-    extract: |passages, function, ending| {
-        let code = extract(passages, function, ending, &grammar::GRAMMAR)?;
-        let first_tries = code.first_tries.iter().map(|reading| modules::as_script(reading)).collect();
-        Ok(Code { first_tries, source: modules::as_script(&code.source), ..code })
-    },
+    extract,
     adopt: modules::as_script,
     functions: functions::functions,
-    diagnose: |code, rejection| WORDING.diagnose(code, rejection),
-    diagnose_call: |code, message| WORDING.diagnose_call(code, message),
+    diagnose: |code, rejection| ERROR_PATTERNS.diagnose(code, rejection),
+    diagnose_call: |code, message| ERROR_PATTERNS.diagnose_call(code, message),
     missing_package: Some("Error: Cannot find module"),
     tool: toolchain::NODE,
     engine: Some(toolchain::ENGINE),
     toolchain: toolchain::toolchain,
 };
+
+fn extract(passages: &[Passage], function: &str, ending: Ending) -> Result<Code, Death> {
+    let mut code = script::extract::extract(passages, function, ending, &grammar::GRAMMAR)?;
+    for reading in &mut code.first_tries {
+        *reading = modules::as_script(reading);
+    }
+    code.source = modules::as_script(&code.source);
+    Ok(code)
+}

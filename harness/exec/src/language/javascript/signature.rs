@@ -10,14 +10,13 @@ pub const KEYWORDS: &str = "arguments await break case catch class const continu
 
 /// The types stand in a JSDoc comment.
 pub fn declaration(signature: &Signature) -> String {
-    let parameters =
-        signature.arguments.iter().map(|(name, of)| format!(" * @param {{{}}} {name}\n", spell(of))).join("");
+    let mut comment = "/**\n".to_owned();
+    for (name, of) in &signature.arguments {
+        comment += &format!(" * @param {{{}}} {name}\n", spell(of));
+    }
+    comment += &format!(" * @returns {{{}}}\n */", spell(&signature.returns));
     let names = signature.arguments.iter().map(|(name, _)| name).join(", ");
-    format!(
-        "/**\n{parameters} * @returns {{{}}}\n */\nfunction {}({names})",
-        spell(&signature.returns),
-        signature.function
-    )
+    format!("{comment}\nfunction {}({names})", signature.function)
 }
 
 fn spell(of: &Type) -> String {

@@ -20,7 +20,7 @@ const SNAPSHOT: &str = "driver.blob";
 /// The driver needs `isWellFormed`, from node 20. The last line covers the processor, which a snapshot depends on.
 const INTRODUCE: &str = "''.isWellFormed(); \
     [process.versions.node, process.execPath, path.join(process.execPath, '../..'), v8.cachedDataVersionTag()].join('\\n')";
-/// The cap on a version's memory, no helper threads, and pinned seeds.
+/// These cap a version's memory, allow no helper threads, and pin the seeds.
 const FLAGS: [&str; 5] =
     ["--max-old-space-size=256", "--single-threaded", "--v8-pool-size=1", "--hash-seed=1", "--random-seed=1"];
 const VARIABLES: &[(&str, &str)] = &[("OPENSSL_CONF", ""), ("TZ", "UTC")];
@@ -29,7 +29,7 @@ pub const NODE: Tool = Tool {
     name: "node",
     title: "node",
     pinned_release: "24.16.0",
-    candidates: |own| own.iter().map(|prefix| prefix.join("bin/node")).chain(which::which("node")).collect(),
+    candidates: |prefixes| prefixes.iter().map(|prefix| prefix.join("bin/node")).chain(which::which("node")).collect(),
     examine: |node| script::examine(Command::new(node).args(["--print", INTRODUCE])),
     packages: |release| vec![format!("nodejs={release}")],
     own_installer: None,
@@ -41,9 +41,15 @@ pub const ENGINE: Engine = Engine { package: "quickjs-wasi", release: "3.7.1", t
 pub fn toolchain(node: Installation, search: Search) -> Result<Toolchain> {
     let [wire, runner, native, wasm] = DRIVER.map(|(_, content)| content);
     let driver = script::driver_folder(&[(SCRIPT, &[wire, runner, native].concat())])?;
-    let module = search.needs_wasm.then(|| module(&node, search)).transpose()?;
+    let mut guest = None;
+    if search.needs_wasm {
+        let wasm_driver = format!("(() => {{{wire}{runner}{wasm}}})()");
+        guest = Some(Guest::QuickJs(quickjs_module(&node, search)?, wasm_driver));
+    }
+    let mut arguments = Vec::from(FLAGS.map(OsString::from));
+    arguments.extend(entry_point(&node, &driver)?);
     let interpreter = Interpreter {
-        arguments: FLAGS.into_iter().map(OsString::from).chain(entry_point(&node, &driver)?).collect(),
+        arguments,
         variables: VARIABLES,
         readable: vec![node.prefix.join("lib"), driver],
         // V8 maps its code and its young generation apart from the heap that the flag caps.
@@ -51,12 +57,11 @@ pub fn toolchain(node: Installation, search: Search) -> Result<Toolchain> {
         aborts_when_full: true,
         program: node.program,
     };
-    Ok(Toolchain::Scripts(
-        interpreter,
-        module.map(|path| Guest::QuickJs(path, format!("(() => {{{wire}{runner}{wasm}}})()"))),
-    ))
+    Ok(Toolchain::Scripts(interpreter, guest))
 }
 
+/// Returns the arguments that start the driver.
+///
 /// node starts in half the time from a snapshot of itself with the driver loaded. Not every build can make one.
 fn entry_point(node: &Installation, driver: &Path) -> Result<Vec<OsString>> {
     let folder = driver.join(&sha256(format!("{} {FLAGS:?}", node.identity))[..16]);
@@ -65,32 +70,32 @@ fn entry_point(node: &Installation, driver: &Path) -> Result<Vec<OsString>> {
         let mut command = Command::new(&node.program);
         command.env_clear().envs(VARIABLES.iter().copied()).args(FLAGS).args(&from_snapshot);
         command.arg("--build-snapshot").arg(driver.join(SCRIPT));
-        create_folder(&folder).map(|()| command)
+        create_folder(&folder)?;
+        Ok(command)
     };
-    let is_there = install::is_finished(&folder) || Installer::wait_for_turn()?.fill(&folder, take_snapshot)?;
-    Ok(if is_there { from_snapshot } else { vec![driver.join(SCRIPT).into()] })
+    let has_snapshot = install::is_finished(&folder) || Installer::wait_for_turn()?.fill(&folder, take_snapshot)?;
+    Ok(if has_snapshot { from_snapshot } else { vec![driver.join(SCRIPT).into()] })
 }
 
-fn module(node: &Installation, search: Search) -> Result<PathBuf> {
-    let folder = ENGINE.fetch(search, |folder| {
-        create_folder(folder)?;
-        let elsewhere = std::env::var_os("PATH").unwrap_or_default();
-        let path = std::env::join_paths([node.prefix.join("bin")].into_iter().chain(std::env::split_paths(&elsewhere)));
-        let mut npm = Command::new("npm");
-        npm.env("PATH", path.doing("find npm")?).args([
-            "install",
-            "--ignore-scripts",
-            "--no-audit",
-            "--no-save",
-            "--prefix",
-        ]);
-        npm.arg(folder).arg(format!("{}@{}", ENGINE.package, ENGINE.release));
-        Ok(npm)
-    })?;
+/// Returns the path of the QuickJS module, which it fetches if need be, once its hash is checked.
+fn quickjs_module(node: &Installation, search: Search) -> Result<PathBuf> {
+    let folder = ENGINE.fetch(search, |folder| npm_install(node, folder))?;
     let module = folder.join(MODULE);
     if std::fs::read(&module).is_ok_and(|bytes| sha256(bytes) == MODULE_SHA256) {
         return Ok(module);
     }
     let fault = format!("{} is not the QuickJS that nxlab pins: its SHA-256 differs", module.display());
     Err(Error::lab(fault, format!("remove {}, and run again to fetch it anew", folder.display())))
+}
+
+/// Returns the command that fetches QuickJS into `folder`. It prefers the npm that came with `node`.
+fn npm_install(node: &Installation, folder: &Path) -> Result<Command> {
+    create_folder(folder)?;
+    let mut search_path = vec![node.prefix.join("bin")];
+    search_path.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
+    let mut npm = Command::new("npm");
+    npm.env("PATH", std::env::join_paths(search_path).doing("find npm")?);
+    npm.args(["install", "--ignore-scripts", "--no-audit", "--no-save", "--prefix"]).arg(folder);
+    npm.arg(format!("{}@{}", ENGINE.package, ENGINE.release));
+    Ok(npm)
 }

@@ -4,18 +4,16 @@ use std::sync::LazyLock;
 
 use tree_sitter::Node;
 
-use crate::language::script::{Grammar, Kind, Role, Scope, expression};
-use crate::language::syntax::{descendants, parse, parts};
+use crate::language::script::{Grammar, NodeRole, Scope, StatementKind, changed_variable};
+use crate::language::syntax::{all_descendants, parse, parts, regex, text_of};
 
 pub static GRAMMAR: Grammar = Grammar {
     title: "Python",
     parser: || tree_sitter_python::LANGUAGE.into(),
     indentation_counts: true,
-    declaration: LazyLock::new(|| {
-        expression(r"^(?:async +)?def +(\w+) *[(\[]|^class +(\w+) *[(:\[]|^(\w+) *= *[\[({]")
-    }),
-    continuation: LazyLock::new(|| expression(r"^([#)\]}]|(else|finally) *:|(elif|except|return)\b)")),
-    demo: LazyLock::new(|| expression(r"^(print|assert|if +\(?__name__)\b")),
+    declaration: LazyLock::new(|| regex(r"^(?:async +)?def +(\w+) *[(\[]|^class +(\w+) *[(:\[]|^(\w+) *= *[\[({]")),
+    continuation: LazyLock::new(|| regex(r"^([#)\]}]|(else|finally) *:|(elif|except|return)\b)")),
+    demo: LazyLock::new(|| regex(r"^(print|assert|if +\(?__name__)\b")),
     outside_world: &["input", "open", "print", "argparse", "doctest", "pytest", "unittest"],
     kind,
     is_stub,
@@ -24,60 +22,84 @@ pub static GRAMMAR: Grammar = Grammar {
     operands,
 };
 
-/// What a statement holds, past its decorators.
-pub fn core(statement: Node) -> Node {
+/// The kinds of node for a property and for an item.
+const ACCESSES: [&str; 2] = ["attribute", "subscript"];
+
+/// Returns what a statement holds, past its decorators.
+pub fn unwrap_statement(statement: Node) -> Node {
     match statement.kind() {
         "decorated_definition" | "expression_statement" => parts(statement).pop().unwrap_or(statement),
         _ => statement,
     }
 }
 
-fn kind(statement: Node, _: &str) -> Kind {
-    let is_a =
-        |side: &str, kind: &str| core(statement).child_by_field_name(side).is_some_and(|side| side.kind() == kind);
-    match core(statement).kind() {
-        "import_statement" | "import_from_statement" | "future_import_statement" => Kind::Import,
-        "function_definition" => Kind::Function,
-        "assignment" if is_a("left", "identifier") && is_a("right", "lambda") => Kind::Function,
-        "class_definition" => Kind::Class,
-        "assignment" | "type_alias_statement" => Kind::Assignment,
-        _ => Kind::Effect,
+fn kind(statement: Node, _source: &str) -> StatementKind {
+    let content = unwrap_statement(statement);
+    match content.kind() {
+        "import_statement" | "import_from_statement" | "future_import_statement" => StatementKind::Import,
+        "function_definition" => StatementKind::Function,
+        "assignment" if names_a_lambda(content) => StatementKind::Function,
+        "class_definition" => StatementKind::Class,
+        "assignment" | "type_alias_statement" => StatementKind::Assignment,
+        _ => StatementKind::Effect,
     }
 }
 
+fn names_a_lambda(assignment: Node) -> bool {
+    let kind_of = |side: &str| assignment.child_by_field_name(side).map(|node| node.kind());
+    kind_of("left") == Some("identifier") && kind_of("right") == Some("lambda")
+}
+
 fn is_stub(definition: Node, source: &str) -> bool {
-    let does_nothing = |statement: Node| {
-        matches!(core(statement).kind(), "pass_statement" | "string")
-            || source[statement.byte_range()].starts_with("raise NotImplemented")
+    let Some(body) = unwrap_statement(definition).child_by_field_name("body") else {
+        return false;
     };
-    let is_a_gap = |node: Node| node.kind() == "expression_statement" && core(node).kind() == "ellipsis";
-    core(definition).child_by_field_name("body").is_some_and(|body| {
-        parts(body).into_iter().all(does_nothing) || descendants(body, |_| true).into_iter().any(is_a_gap)
-    })
+    let is_empty = parts(body).into_iter().all(|statement| is_placeholder(statement, source));
+    is_empty || all_descendants(body).into_iter().any(is_gap)
+}
+
+fn is_placeholder(statement: Node, source: &str) -> bool {
+    matches!(unwrap_statement(statement).kind(), "pass_statement" | "string")
+        || text_of(statement, source).starts_with("raise NotImplemented")
+}
+
+fn is_gap(node: Node) -> bool {
+    node.kind() == "expression_statement" && unwrap_statement(node).kind() == "ellipsis"
 }
 
 /// A body has no closing mark, so only a `return` of its own, or an unindented comment, shows that it is over.
 fn has_ended(text: &str) -> bool {
-    let is_code = |line: &&str| !line.trim().is_empty() && !line.trim().starts_with('#');
     let tree = parse(tree_sitter_python::LANGUAGE, text);
-    let Some(body) = parts(tree.root_node()).pop().and_then(|last| core(last).child_by_field_name("body")) else {
-        return text.ends_with('\n') || text.lines().last().is_some_and(|line| !is_code(&line));
+    let last_statement = parts(tree.root_node()).pop();
+    let Some(body) = last_statement.and_then(|statement| unwrap_statement(statement).child_by_field_name("body"))
+    else {
+        // A statement without a body ends with its line.
+        return text.ends_with('\n') || text.lines().last().is_some_and(is_blank_or_comment);
     };
-    let Some(last) = parts(body).pop() else {
+    let Some(last_in_body) = parts(body).pop() else {
         return false;
     };
-    let returns = matches!(last.kind(), "return_statement" | "raise_statement");
-    (returns && text[last.end_byte()..].contains('\n'))
-        || text.lines().rev().take_while(|line| !is_code(line)).any(|line| line.starts_with('#'))
+    let returns = matches!(last_in_body.kind(), "return_statement" | "raise_statement");
+    let its_line_has_ended = text[last_in_body.end_byte()..].contains('\n');
+    if returns && its_line_has_ended {
+        return true;
+    }
+    let mut trailing_lines = text.lines().rev().take_while(|line| is_blank_or_comment(line));
+    trailing_lines.any(|line| line.starts_with('#'))
 }
 
-/// The names in an assignment's target or a list of parameters.
+fn is_blank_or_comment(line: &str) -> bool {
+    line.trim().is_empty() || line.trim().starts_with('#')
+}
+
+/// Returns the names in an assignment's target or a list of parameters.
 fn targets(pattern: Option<Node>) -> Vec<Node> {
-    let (mut found, mut pending) = (Vec::new(), Vec::from_iter(pattern));
+    let mut found = Vec::new();
+    let mut pending = Vec::from_iter(pattern);
     while let Some(node) = pending.pop() {
         match node.kind() {
             "identifier" => found.push(node),
-            "attribute" | "subscript" => {}
+            kind if ACCESSES.contains(&kind) => {}
             "typed_parameter" | "default_parameter" | "typed_default_parameter" | "dotted_name" => {
                 pending.extend(node.named_child(0))
             }
@@ -88,32 +110,42 @@ fn targets(pattern: Option<Node>) -> Vec<Node> {
     found
 }
 
-/// The variable at the start of `a.b[c]`.
-fn root(target: Node) -> Option<Node> {
-    let is_a_part = |node: Node| matches!(node.kind(), "attribute" | "subscript");
-    descendants(target, is_a_part).into_iter().find(|&node| !is_a_part(node)).filter(|_| is_a_part(target))
-}
-
-fn role<'a>(node: Node<'a>, _: &str) -> Role<'a> {
+fn role<'a>(node: Node<'a>, _source: &str) -> NodeRole<'a> {
     let field = |name: &str| node.child_by_field_name(name);
-    let (binds, opens) = match node.kind() {
-        "function_definition" | "lambda" => (targets(field("name")), Some(Scope::Hiding(targets(field("parameters"))))),
-        "class_definition" => (targets(field("name")), Some(Scope::Transparent)),
+    let mut role = NodeRole::default();
+    match node.kind() {
+        "identifier" => role.is_variable = true,
+        "function_definition" | "lambda" => {
+            role.binds = targets(field("name"));
+            role.opens = Some(Scope::Hiding(targets(field("parameters"))));
+        }
+        "class_definition" => {
+            role.binds = targets(field("name"));
+            role.opens = Some(Scope::Transparent);
+        }
         "list_comprehension" | "set_comprehension" | "dictionary_comprehension" | "generator_expression" => {
-            (vec![], Some(Scope::Hiding(vec![])))
+            role.opens = Some(Scope::Hiding(Vec::new()));
         }
         // A default is worked out before its parameter exists, as in `memo=memo`.
-        "global_statement" | "default_parameter" | "typed_default_parameter" => (vec![], Some(Scope::Global)),
-        "assignment" | "for_statement" | "for_in_clause" | "type_alias_statement" => (targets(field("left")), None),
-        "named_expression" => (targets(field("name")), None),
-        "as_pattern_target" => (targets(Some(node)), None),
-        "import_statement" | "import_from_statement" => {
-            (node.children_by_field_name("name", &mut node.walk()).flat_map(|name| targets(Some(name))).collect(), None)
+        "global_statement" | "default_parameter" | "typed_default_parameter" => role.opens = Some(Scope::Global),
+        "assignment" | "for_statement" | "for_in_clause" | "type_alias_statement" => {
+            role.binds = targets(field("left"))
         }
-        _ => (vec![], None),
-    };
-    let changes = field("left").filter(|_| node.kind().ends_with("assignment")).and_then(root);
-    Role { is_variable: node.kind() == "identifier", binds, changes, opens, ..Role::default() }
+        "named_expression" => role.binds = targets(field("name")),
+        "as_pattern_target" => role.binds = targets(Some(node)),
+        "import_statement" | "import_from_statement" => {
+            for imported in node.children_by_field_name("name", &mut node.walk()) {
+                role.binds.extend(targets(Some(imported)));
+            }
+        }
+        _ => {}
+    }
+    if node.kind().ends_with("assignment")
+        && let Some(target) = field("left")
+    {
+        role.changes = changed_variable(target, &ACCESSES);
+    }
+    role
 }
 
 fn operands(node: Node) -> Vec<Node> {

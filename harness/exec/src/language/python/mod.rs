@@ -3,14 +3,15 @@
 pub mod exact;
 mod functions;
 mod grammar;
+mod hints;
 mod signature;
 mod toolchain;
 
 use super::Definition;
-use super::script::diagnose::Wording;
+use super::script::diagnose::ErrorPatterns;
 use super::script::extract::extract;
 
-const WORDING: Wording = Wording {
+const ERROR_PATTERNS: ErrorPatterns = ErrorPatterns {
     missing_package: r"^ModuleNotFoundError: No module named '([^'.]+)",
     undefined_name: r"^NameError: name '(\w+)' is not defined",
 };
@@ -27,8 +28,8 @@ pub static PYTHON: Definition = Definition {
     extract: |passages, function, ending| extract(passages, function, ending, &grammar::GRAMMAR),
     adopt: str::to_owned,
     functions: functions::functions,
-    diagnose: |code, rejection| WORDING.diagnose(code, rejection),
-    diagnose_call: |code, message| WORDING.diagnose_call(code, message),
+    diagnose: |code, rejection| ERROR_PATTERNS.diagnose(code, rejection),
+    diagnose_call: |code, message| ERROR_PATTERNS.diagnose_call(code, message),
     missing_package: Some("ModuleNotFoundError: No module named"),
     tool: toolchain::CPYTHON,
     engine: Some(toolchain::ENGINE),

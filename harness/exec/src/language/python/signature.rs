@@ -12,7 +12,7 @@ pub fn declaration(signature: &Signature) -> String {
     format!("def {}({arguments}) -> {}:", signature.function, spell(&signature.returns))
 }
 
-/// With built-in names only, so that a version which copies the signature needs no import.
+/// It uses built-in names only, so that a version which copies the signature needs no import.
 fn spell(of: &Type) -> String {
     match of {
         Type::Bool => "bool".to_owned(),

@@ -23,12 +23,9 @@ pub const CPYTHON: Tool = Tool {
     name: "python",
     title: "Python",
     pinned_release: "3.14.0",
-    candidates: |own| {
-        let on_path = ["python3.14", "python3"].into_iter().flat_map(which::which);
-        own.iter().map(|prefix| prefix.join("bin/python3")).chain(on_path).collect()
-    },
+    candidates,
     examine: |python| script::examine(Command::new(python).args(["-I", "-c", INTRODUCE])),
-    // The build that has the GIL.
+    // `python-gil` picks the build that has the GIL.
     packages: |release| vec![format!("python={release}"), "python-gil".to_owned(), "pip".to_owned()],
     own_installer: None,
     advice: |release| format!("put Python {release} on PATH"),
@@ -36,13 +33,22 @@ pub const CPYTHON: Tool = Tool {
 
 pub const ENGINE: Engine = Engine { package: "componentize-py", release: "0.25.1", title: "CPython", installer: "pip" };
 
+fn candidates(prefixes: Vec<PathBuf>) -> Vec<PathBuf> {
+    let installed_by_nxlab = prefixes.iter().map(|prefix| prefix.join("bin/python3"));
+    let on_path = ["python3.14", "python3"].into_iter().flat_map(which::which);
+    installed_by_nxlab.chain(on_path).collect()
+}
+
 pub fn toolchain(python: Installation, search: Search) -> Result<Toolchain> {
     let driver = script::driver_folder(&DRIVER)?;
     // This leaves the driver's bytecode, which the sandbox can't write. Without it a start only takes longer.
     output_of(Command::new(&python.program).args(["-E", "-S", "-c", "import runner"]).current_dir(&driver));
-    let guest = search.needs_wasm.then(|| component(&python, &driver, search)).transpose()?;
+    let mut guest = None;
+    if search.needs_wasm {
+        guest = Some(Guest::Component(component(&python, &driver, search)?));
+    }
     let interpreter = Interpreter {
-        // No site-packages, no writing of bytecode, and UTF-8 in any locale.
+        // It loads no site-packages, writes no bytecode, and uses UTF-8 in any locale.
         arguments: vec!["-S".into(), "-B".into(), "-Xutf8".into(), "-Wignore".into(), driver.join("native.py").into()],
         variables: &[("PYTHONHASHSEED", "0")],
         readable: vec![python.prefix.join("lib"), python.prefix.join("share/zoneinfo"), driver],
@@ -50,9 +56,10 @@ pub fn toolchain(python: Installation, search: Search) -> Result<Toolchain> {
         aborts_when_full: false,
         program: python.program,
     };
-    Ok(Toolchain::Scripts(interpreter, guest.map(Guest::Component)))
+    Ok(Toolchain::Scripts(interpreter, guest))
 }
 
+/// Returns the path of the Wasm component, which it builds if need be.
 fn component(python: &Installation, driver: &Path, search: Search) -> Result<PathBuf> {
     let tool = ENGINE.fetch(search, |folder| {
         let mut pip = Command::new(&python.program);
@@ -68,32 +75,31 @@ fn component(python: &Installation, driver: &Path, search: Search) -> Result<Pat
     (search.listener)(Event::Notice("building CPython for Wasm, once"));
     if !turn.fill(&folder, || componentize(python, &tool, &folder))? {
         let fault = format!("componentize-py could not build CPython for Wasm (see {})", turn.log_path.display());
-        return Err(Error::lab(
-            fault,
-            format!("remove {} and run again, or pass `--substrates native`", tool.display()),
-        ));
+        let advice = format!("remove {} and run again, or pass `--substrates native`", tool.display());
+        return Err(Error::lab(fault, advice));
     }
     Ok(folder.join(COMPONENT))
 }
 
+/// Writes the driver into `folder`, and returns the command that builds the component there.
 fn componentize(python: &Installation, tool: &Path, folder: &Path) -> Result<Command> {
     for (name, content) in DRIVER {
-        match name.strip_suffix(".wat") {
-            Some(stem) => write_whole(
-                &folder.join(format!("{stem}.abi3.so")),
-                wat::parse_str(content).doing("assemble the driver")?,
-            )?,
-            None => write_whole(&folder.join(name), content)?,
+        if let Some(stem) = name.strip_suffix(".wat") {
+            let library = wat::parse_str(content).doing("assemble the driver")?;
+            write_whole(&folder.join(format!("{stem}.abi3.so")), library)?;
+        } else {
+            write_whole(&folder.join(name), content)?;
         }
     }
     let mut command = Command::new(&python.program);
-    // With none of the user's environment, or it would build in the packages of their virtual one.
-    command.current_dir(folder).env_clear().envs(std::env::var_os("TMPDIR").map(|folder| ("TMPDIR", folder)));
-    command.env("PYTHONPATH", tool).env("PATH", "").args([
-        "-S",
-        "-c",
-        "import componentize_py; componentize_py.script()",
-    ]);
+    command.current_dir(folder);
+    // With the user's environment, it would build in the packages of their virtual one.
+    command.env_clear();
+    if let Some(temporary_folder) = std::env::var_os("TMPDIR") {
+        command.env("TMPDIR", temporary_folder);
+    }
+    command.env("PYTHONPATH", tool).env("PATH", "");
+    command.args(["-S", "-c", "import componentize_py; componentize_py.script()"]);
     command.args(["--wit-path", "driver.wit", "--world", "driver", "--world-module", "driver"]);
     command.args(["componentize", "--stub-wasi", "wasm", "--output", COMPONENT]);
     Ok(command)

@@ -1,15 +1,12 @@
 //! Lets the driver call a function that takes or returns other types than its own, such as `&[u32]` or `HashMap`.
 
-use std::ops::RangeInclusive;
-
-use itertools::Itertools;
 use nxlab_core::problem::Domain;
 
 use super::signature::spell;
-use crate::language::function::{Adapter, map_of};
+use crate::language::function::Adapter;
 
 /// A type as a signature writes it.
-pub enum Shape {
+pub enum RustType {
     Bool,
     Int(String),
     Float {
@@ -20,56 +17,61 @@ pub enum Shape {
     Str,
     Borrowed {
         is_mutable: bool,
-        content: Box<Shape>,
+        content: Box<RustType>,
     },
-    /// Or a slice.
-    Vec(Box<Shape>),
-    Option(Box<Shape>),
+    /// A `Vec` or a slice.
+    Vec(Box<RustType>),
+    Option(Box<RustType>),
     /// An error counts as a crash, like an exception.
-    Result(Box<Shape>),
-    Tuple(Vec<Shape>),
+    Result(Box<RustType>),
+    Tuple(Vec<RustType>),
     Map {
         is_hashed: bool,
-        key: Box<Shape>,
-        item: Box<Shape>,
+        key: Box<RustType>,
+        item: Box<RustType>,
     },
 }
 
-/// The integers to draw for a type, if it is an integer's. Wide ones get 32 bits, which is all that Wasm's `usize` has.
-pub fn integers(name: &str) -> Option<Option<RangeInclusive<i64>>> {
-    let (is_signed, bits) = match name {
-        "i64" | "i128" => return Some(None),
-        "i8" | "u8" => (name == "i8", 8),
-        "i16" | "u16" => (name == "i16", 16),
-        "i32" | "isize" => (true, 32),
-        "u32" | "u64" | "u128" | "usize" => (false, 32),
+/// Returns the integers to draw for the type of this name, or `None` if it is no integer type.
+///
+/// `i64` and `i128` have no bounds. The other wide types get 32 bits, which is all that Wasm's `usize` has.
+pub fn integer_domain(name: &str) -> Option<Domain> {
+    let bounds = match name {
+        "i64" | "i128" => return Some(Domain::Int(None)),
+        "i8" => i8::MIN.into()..=i8::MAX.into(),
+        "u8" => 0..=u8::MAX.into(),
+        "i16" => i16::MIN.into()..=i16::MAX.into(),
+        "u16" => 0..=u16::MAX.into(),
+        "i32" | "isize" => i32::MIN.into()..=i32::MAX.into(),
+        "u32" | "u64" | "u128" | "usize" => 0..=u32::MAX.into(),
         _ => return None,
     };
-    let least = if is_signed { -(1 << (bits - 1)) } else { 0 };
-    Some(Some(least..=least + (1 << bits) - 1))
+    Some(Domain::Int(Some(bounds)))
 }
 
-/// `None` where the driver can call `function` as it is. Every shape must have a domain.
-pub fn adapter(function: &str, arguments: &[Shape], result: &Shape) -> Option<Adapter> {
-    if arguments.iter().chain([result]).all(Shape::is_the_drivers) {
+/// Returns `None` if the driver can call `function` as it is. Every type must have a domain.
+pub fn adapter(function: &str, arguments: &[RustType], result: &RustType) -> Option<Adapter> {
+    if arguments.iter().all(RustType::is_driver_type) && result.is_driver_type() {
         return None;
     }
-    let spelt = |shape: &Shape| shape.domain().map(|domain| spell(&domain.type_of())).unwrap_or_default();
-    let parameters = arguments.iter().enumerate().map(|(at, shape)| format!("a{at}: {}", spelt(shape))).join(", ");
-    let passed = arguments.iter().enumerate().map(|(at, shape)| shape.lent(&format!("(&a{at})"))).join(", ");
-    // One expression, so that a result may borrow from the converted arguments.
-    let answer = result.taken(&format!("{function}({passed})"));
-    let source =
-        format!("\nfn {}({parameters}) -> {} {{ let answer = {answer}; answer }}\n", Adapter::FUNCTION, spelt(result));
-    Some(Adapter { source })
+    let mut parameters = Vec::new();
+    let mut passed = Vec::new();
+    for (index, argument) in arguments.iter().enumerate() {
+        parameters.push(format!("a{index}: {}", argument.driver_type()));
+        passed.push(argument.convert_argument(&format!("(&a{index})")));
+    }
+    // The call and its conversions are one expression, so that a result may borrow from the converted arguments.
+    let answer = result.convert_result(&format!("{function}({})", passed.join(", ")));
+    let head = format!("fn {}({}) -> {}", Adapter::FUNCTION, parameters.join(", "), result.driver_type());
+    Some(Adapter { source: format!("\n{head} {{ let answer = {answer}; answer }}\n") })
 }
 
-impl Shape {
-    /// `None` for what has no equivalent among the lab's types.
+impl RustType {
+    /// Returns `None` for a type that has no equivalent among the lab's types.
     pub fn domain(&self) -> Option<Domain> {
         Some(match self {
             Self::Bool => Domain::Bool,
-            Self::Int(name) => Domain::Int(integers(name)?),
+            Self::Int(name) => integer_domain(name)?,
             Self::Float { .. } => Domain::Float(None),
             Self::Char => Domain::String(None, Some(1..=1)),
             Self::String | Self::Str => Domain::String(None, None),
@@ -77,18 +79,25 @@ impl Shape {
             Self::Vec(item) => Domain::List(Box::new(item.domain()?), None),
             Self::Option(content) => Domain::Option(Box::new(content.domain()?)),
             Self::Tuple(fields) => Domain::Tuple(fields.iter().map(Self::domain).collect::<Option<_>>()?),
-            Self::Map { key, item, .. } => match (key.domain()?, map_of(item.domain()?)) {
-                (key @ Domain::String(..), Domain::Map { item, lengths, .. }) => {
-                    Domain::Map { key: Box::new(key), item, lengths }
+            Self::Map { key, item, .. } => {
+                let key = key.domain()?;
+                if !matches!(key, Domain::String(..)) {
+                    return None;
                 }
-                _ => return None,
-            },
+                Domain::Map { key: Box::new(key), item: Box::new(item.domain()?), lengths: None }
+            }
         })
     }
 
-    pub fn as_argument(&self) -> Option<Domain> {
-        let whole = if let Self::Borrowed { content, .. } = self { content } else { self };
-        self.domain().filter(|_| whole.can_be_made())
+    /// Returns the domain, if an adapter can make an argument of this type.
+    pub fn argument_domain(&self) -> Option<Domain> {
+        let owned = if let Self::Borrowed { content, .. } = self { content } else { self };
+        if owned.can_be_made() { self.domain() } else { None }
+    }
+
+    /// Spells the type in which the driver holds such a value.
+    fn driver_type(&self) -> String {
+        self.domain().map(|domain| spell(&domain.type_of())).unwrap_or_default()
     }
 
     pub fn has_narrow_floats(&self) -> bool {
@@ -115,19 +124,20 @@ impl Shape {
         }
     }
 
-    fn is_the_drivers(&self) -> bool {
+    /// Whether the driver uses this very type, so that it needs no conversion.
+    fn is_driver_type(&self) -> bool {
         match self {
             Self::Bool | Self::String | Self::Float { is_narrow: false } => true,
             Self::Int(name) => name == "i64",
-            Self::Vec(inner) | Self::Option(inner) => inner.is_the_drivers(),
-            Self::Tuple(fields) => fields.iter().all(Self::is_the_drivers),
-            Self::Map { is_hashed: false, key, item } => key.is_the_drivers() && item.is_the_drivers(),
+            Self::Vec(inner) | Self::Option(inner) => inner.is_driver_type(),
+            Self::Tuple(fields) => fields.iter().all(Self::is_driver_type),
+            Self::Map { is_hashed: false, key, item } => key.is_driver_type() && item.is_driver_type(),
             _ => false,
         }
     }
 
-    /// An expression of this shape, from `given`: a reference to the driver's value.
-    fn lent(&self, given: &str) -> String {
+    /// Writes an expression of this type. `given` is an expression for a reference to the driver's value.
+    fn convert_argument(&self, given: &str) -> String {
         match self {
             Self::Bool | Self::Float { is_narrow: false } => format!("*{given}"),
             Self::Float { .. } => format!("*{given} as f32"),
@@ -138,41 +148,57 @@ impl Shape {
                 format!("{given}.as_str()")
             }
             Self::Borrowed { is_mutable, content } => {
-                format!("&{}({})", if *is_mutable { "mut " } else { "" }, content.lent(given))
+                let borrow = if *is_mutable { "&mut " } else { "&" };
+                format!("{borrow}({})", content.convert_argument(given))
             }
-            Self::Vec(item) => format!("{given}.iter().map(|x| {}).collect::<Vec<_>>()", item.lent("x")),
-            Self::Option(content) | Self::Result(content) => format!("{given}.as_ref().map(|x| {})", content.lent("x")),
+            Self::Vec(item) => format!("{given}.iter().map(|x| {}).collect::<Vec<_>>()", item.convert_argument("x")),
+            Self::Option(content) | Self::Result(content) => {
+                format!("{given}.as_ref().map(|x| {})", content.convert_argument("x"))
+            }
             Self::Tuple(fields) => {
-                let fields = fields.iter().enumerate().map(|(at, field)| field.lent(&format!("(&{given}.{at})")) + ",");
-                format!("({})", fields.collect::<String>())
+                let mut converted = String::new();
+                for (index, field) in fields.iter().enumerate() {
+                    converted += &field.convert_argument(&format!("(&{given}.{index})"));
+                    converted += ",";
+                }
+                format!("({converted})")
             }
             Self::Map { is_hashed, key, item } => format!(
                 "{given}.iter().map(|(k, x)| ({}, {})).collect::<std::collections::{}<_, _>>()",
-                key.lent("k"),
-                item.lent("x"),
+                key.convert_argument("k"),
+                item.convert_argument("x"),
                 if *is_hashed { "HashMap" } else { "BTreeMap" }
             ),
         }
     }
 
-    /// The driver's value, from `given`: an expression of this shape.
-    fn taken(&self, given: &str) -> String {
+    /// Writes an expression for the driver's value. `given` is an expression of this type.
+    fn convert_result(&self, given: &str) -> String {
         match self {
             Self::Bool => given.to_owned(),
             Self::Float { .. } => format!("f64::from({given})"),
             Self::Int(_) => format!("i64::try_from({given}).expect({:?})", Adapter::TOO_WIDE),
             Self::Char | Self::String | Self::Str => format!("{given}.to_string()"),
-            Self::Borrowed { content, .. } => content.taken(&format!("(*{given}).to_owned()")),
-            Self::Vec(item) => format!("{given}.into_iter().map(|x| {}).collect::<Vec<_>>()", item.taken("x")),
-            Self::Option(content) => format!("{given}.map(|x| {})", content.taken("x")),
-            Self::Result(content) => content.taken(&format!("{given}.ok().expect(\"it returned an error\")")),
+            Self::Borrowed { content, .. } => content.convert_result(&format!("(*{given}).to_owned()")),
+            Self::Vec(item) => format!("{given}.into_iter().map(|x| {}).collect::<Vec<_>>()", item.convert_result("x")),
+            Self::Option(content) => format!("{given}.map(|x| {})", content.convert_result("x")),
+            Self::Result(content) => content.convert_result(&format!("{given}.ok().expect(\"it returned an error\")")),
             Self::Tuple(fields) => {
-                let names = (0..fields.len()).map(|at| format!("x{at},")).collect::<String>();
-                let fields = fields.iter().enumerate().map(|(at, field)| field.taken(&format!("x{at}")) + ",");
-                format!("match {given} {{ ({names}) => ({}) }}", fields.collect::<String>())
+                let mut names = String::new();
+                let mut converted = String::new();
+                for (index, field) in fields.iter().enumerate() {
+                    let name = format!("x{index}");
+                    names += &format!("{name},");
+                    converted += &format!("{},", field.convert_result(&name));
+                }
+                format!("match {given} {{ ({names}) => ({converted}) }}")
             }
             Self::Map { key, item, .. } => {
-                format!("{given}.into_iter().map(|(k, x)| ({}, {})).collect()", key.taken("k"), item.taken("x"))
+                format!(
+                    "{given}.into_iter().map(|(k, x)| ({}, {})).collect()",
+                    key.convert_result("k"),
+                    item.convert_result("x")
+                )
             }
         }
     }

@@ -6,6 +6,7 @@ use super::imports::package_asked_for;
 use crate::language::rejection::{CompilerError, Rejection};
 use crate::language::{Cause, Code, Death};
 
+/// If one of these can't be found, the code forgot an import. The rest of the reply would not have defined it.
 const OFTEN_NOT_IMPORTED: [&str; 9] =
     ["HashMap", "HashSet", "BTreeMap", "BTreeSet", "VecDeque", "BinaryHeap", "Ordering", "Reverse", "Duration"];
 
@@ -13,12 +14,13 @@ pub fn diagnose(code: &Code, rejection: &Rejection) -> Death {
     if let Some(package) = package_asked_for(&code.source, &rejection.errors) {
         return Death::needing(&package);
     }
-    let own: Vec<&CompilerError> = rejection.errors.iter().filter(|error| !error.is_in_the_call()).collect();
-    let only_lacks_items = !own.is_empty() && own.iter().all(|error| could_have_followed(&error.message, &code.source));
+    let errors_in_code: Vec<&CompilerError> = rejection.errors.iter().filter(|error| !error.is_in_the_call()).collect();
+    let only_lacks_items = !errors_in_code.is_empty()
+        && errors_in_code.iter().all(|error| could_have_followed(&error.message, &code.source));
     if code.lacks_a_cut_item || (code.cut_off && only_lacks_items) {
         return Death::cut_short();
     }
-    match own.first() {
+    match errors_in_code.first() {
         Some(error) => Death::new(Cause::CompileError, format!("error: {}", excerpt(&error.message, 160))),
         None => Death::not_callable(),
     }
@@ -28,8 +30,10 @@ pub fn diagnose(code: &Code, rejection: &Rejection) -> Death {
 /// of its own, or a method of one. A local variable could not have followed.
 fn could_have_followed(message: &str, source: &str) -> bool {
     let mut quoted = backticked(message);
-    let (name, owner) = (quoted.next().unwrap_or_default(), quoted.next().unwrap_or_default());
-    if message.starts_with("no ") && message.contains(" named `") {
+    let name = quoted.next().unwrap_or_default();
+    let is_about_a_member = message.starts_with("no ") && message.contains(" named `");
+    if is_about_a_member {
+        let owner = quoted.next().unwrap_or_default();
         return ["struct", "enum"].iter().any(|keyword| source.contains(&format!("{keyword} {owner}")));
     }
     let is_absent = message.starts_with("cannot find ") || message.contains("use of undeclared type");

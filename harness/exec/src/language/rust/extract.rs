@@ -2,221 +2,123 @@
 //!
 //! Code is only ever left out, never changed, and what the parser can't read is left to the compiler.
 
-use std::collections::{BTreeSet, HashMap};
-
-use super::items::{self, Item, Kind};
+use super::block::RustBlock;
+use super::borrow::with_borrowed_items;
+use super::demos::without_demos;
+use super::items::{self, ItemKind, RustItem, any_declares, any_mentions, source_of};
 use super::prose;
-use super::syntax::{parse, tokens};
+use super::syntax::parse;
 use crate::language::reply::{Ending, Fence, Passage};
 use crate::language::{Code, Death};
 
-/// Traits whose methods need an import that the code never names.
-const METHOD_TRAITS: [&str; 6] =
-    ["std::fmt::Write", "std::io::Write", "std::str::FromStr", "std::hash::Hash", "std::hash::Hasher", "std::ops::Neg"];
-/// An abandoned attempt's import of one of these would hide the prelude's.
-const PRELUDE: [&str; 2] = ["Result", "Option"];
-
-struct Block {
-    items: Vec<Item>,
-    is_fenced: bool,
-    is_foreign: bool,
-}
-
-impl Block {
-    fn defines(&self, function: &str) -> bool {
-        self.items.iter().any(|item| item.defines(function))
-    }
-
-    /// As against an excerpt, a stub, a method of the same name, or a line that a compiler quotes.
-    fn holds_all_of(&self, function: &str) -> bool {
-        let source = source_of(&self.items);
-        let tree = parse(&source);
-        let tokens = tokens(tree.root_node(), &source);
-        let is_whole = |start: usize| {
-            let is_quoted = matches!(tokens[..start], [.., "|"] | [.., "|", "pub"]);
-            let open = start + tokens[start..].iter().position(|token| *token == "{")?;
-            let body = &tokens[open + 1..items::closing_brace(&tokens[open..])? + open];
-            let outside_strings = body.iter().filter(|token| !token.ends_with('"')).copied();
-            let text = ["{"].into_iter().chain(outside_strings).collect::<String>().replace('…', "...");
-            let has_a_gap = ["{...", "}...", ";..."].iter().any(|gap| text.contains(gap));
-            let is_a_stub = matches!(body, [] | [".."] | ["todo" | "unimplemented", "!", "(", .., ")"]);
-            Some(!is_quoted && !tokens[start..open].contains(&"self") && !has_a_gap && !is_a_stub)
-        };
-        (0..tokens.len()).any(|at| tokens[at..].starts_with(&["fn", function]) && is_whole(at) == Some(true))
-    }
-
-    /// An attempt or a usage example, as against a block of helpers.
-    fn involves(&self, function: &str) -> bool {
-        self.defines(function) || self.items.iter().any(|item| item.mentions.contains(function))
-    }
+/// A reply, cut into blocks of items.
+struct RustReply {
+    blocks: Vec<RustBlock>,
+    cut_off: bool,
+    /// The item that the cut went through. It is in none of the blocks.
+    cut_item: Option<RustItem>,
 }
 
 pub fn extract(passages: &[Passage], function: &str, ending: Ending) -> Result<Code, Death> {
-    let mut blocks = Vec::new();
-    let mut unfinished = None;
-    for passage in passages {
-        let mut runs = match passage.fence {
-            Fence::Closed => vec![items::in_code(prose::without_label(&passage.text), function)],
-            _ => prose::runs_of_items(&passage.text, function),
-        };
-        let is_last = passages.last().is_some_and(|last| std::ptr::eq(last, passage));
-        if is_last && passage.fence != Fence::Closed && ending != Ending::Complete {
-            unfinished = runs.last_mut().and_then(|run| run.pop_if(|item| item.has_error && !item.is_closed));
-        }
-        let is_fenced = passage.fence != Fence::None;
-        blocks.extend(runs.into_iter().map(|items| Block { items, is_fenced, is_foreign: passage.is_foreign }));
-    }
-    let in_an_open_fence = passages.last().is_some_and(|last| last.fence == Fence::Open);
-    let cut_off = ending == Ending::CutOff || (ending == Ending::Unknown && unfinished.is_some() && in_an_open_fence);
-    if let Some(item) = unfinished.take_if(|_| !cut_off) {
-        blocks.push(Block { items: vec![item], is_fenced: false, is_foreign: false });
-    }
+    let RustReply { mut blocks, cut_off, cut_item } = read_blocks(passages, function, ending);
     let Some(chosen) = choose(&blocks, function) else {
         return Err(why_absent(&blocks, function, cut_off));
     };
-    let mut kept = without_demos(&blocks[chosen].items, function);
-    // If its own block builds, the function needed nothing from the others.
-    let alone = source_of(&kept);
-    // What the cut item was replacing is no stand-in for it.
-    for name in unfinished.iter().filter(|cut| cut.kind != Kind::Methods).flat_map(|cut| &cut.names) {
-        blocks.iter_mut().for_each(|block| block.items.retain(|item| !item.declares(name) || item.defines(function)));
+    let chosen_items = without_demos(&blocks[chosen].items, function);
+
+    let mut first_tries = Vec::new();
+    first_tries.extend(misread_block(passages, function));
+    // If the block builds alone, the function needed nothing from the others.
+    first_tries.push(source_of(&chosen_items));
+
+    if let Some(cut_item) = &cut_item {
+        for block in &mut blocks {
+            // What the cut item was replacing is no stand-in for it.
+            block.items.retain(|item| item.defines(function) || !replaces(cut_item, item));
+        }
     }
-    borrow(&mut kept, &blocks, chosen, function);
-    let source = source_of(&kept);
-    let is_needed = |cut: &Item| {
-        let wanted = |name: &String| kept.iter().any(|item| item.mentions.contains(name));
-        cut.names
-            .iter()
-            .any(|name| wanted(name) && (cut.kind == Kind::Methods) == kept.iter().any(|item| item.declares(name)))
+    let code = with_borrowed_items(chosen_items, &blocks, chosen, function);
+    let needs_the_cut_item = cut_item.is_some_and(|cut_item| needs(&code, &cut_item));
+    // No further text could have mended a syntax error.
+    let lacks_a_cut_item = needs_the_cut_item && !code.iter().any(|item| item.has_error);
+    Ok(Code { first_tries, source: source_of(&code), absence: None, cut_off, lacks_a_cut_item })
+}
+
+fn read_blocks(passages: &[Passage], function: &str, ending: Ending) -> RustReply {
+    let mut blocks = Vec::new();
+    let mut unfinished = None;
+    for (index, passage) in passages.iter().enumerate() {
+        let mut runs = match passage.fence {
+            Fence::Closed => vec![items::in_code(prose::without_label(&passage.text), function)],
+            Fence::Open | Fence::None => prose::runs_of_items(&passage.text, function),
+        };
+        let is_last = index + 1 == passages.len();
+        let may_be_cut = is_last && passage.fence != Fence::Closed && ending != Ending::Complete;
+        if may_be_cut && let Some(last_run) = runs.last_mut() {
+            unfinished = last_run.pop_if(|item| item.has_error && !item.is_closed);
+        }
+        for items in runs {
+            blocks.push(RustBlock { items, is_fenced: passage.fence != Fence::None, is_foreign: passage.is_foreign });
+        }
+    }
+
+    let ends_in_open_fence = passages.last().is_some_and(|last| last.fence == Fence::Open);
+    let cut_off = match ending {
+        Ending::CutOff => true,
+        Ending::Unknown => unfinished.is_some() && ends_in_open_fence,
+        Ending::Complete => false,
     };
-    Ok(Code {
-        first_tries: misread_block(passages, function).into_iter().chain([alone]).collect(),
-        source,
-        absence: None,
-        cut_off,
-        // No further text could have mended a syntax error.
-        lacks_a_cut_item: unfinished.as_ref().is_some_and(is_needed) && !kept.iter().any(|item| item.has_error),
+    if cut_off {
+        return RustReply { blocks, cut_off, cut_item: unfinished };
+    }
+    // Nothing shows that the reply was cut, so an unfinished item is only broken code in prose.
+    if let Some(item) = unfinished {
+        blocks.push(RustBlock { items: vec![item], is_fenced: false, is_foreign: false });
+    }
+    RustReply { blocks, cut_off, cut_item: None }
+}
+
+/// Returns the index of the best block that defines the function, and of equals the last.
+///
+/// A whole function beats an excerpt. After that a fenced block beats prose, and then Rust beats another label.
+fn choose(blocks: &[RustBlock], function: &str) -> Option<usize> {
+    let defining = (0..blocks.len()).filter(|&index| blocks[index].defines(function));
+    defining.max_by_key(|&index| {
+        let block = &blocks[index];
+        (block.holds_all_of(function), block.is_fenced, !block.is_foreign)
     })
 }
 
-/// The last block with the function's head, as it stands, if the parser finds a fault in it. rustc may find none.
+fn why_absent(blocks: &[RustBlock], function: &str, cut_off: bool) -> Death {
+    let has_other_functions = blocks.iter().flat_map(|block| &block.items).any(|item| !item.functions.is_empty());
+    Death::without_the_function(function, "Rust", cut_off, has_other_functions)
+}
+
+/// Returns the last block with the function's head, as it stands, if the parser finds a fault in it.
+/// rustc may find none.
 fn misread_block(passages: &[Passage], function: &str) -> Option<String> {
     let head = format!("fn {function}");
-    let has_it = |block: &&Passage| block.fence != Fence::None && !block.is_foreign && block.text.contains(&head);
-    let block = passages.iter().rfind(has_it)?;
-    parse(&block.text).root_node().has_error().then(|| items::without_crate_attributes(&block.text))
-}
-
-fn source_of(items: &[Item]) -> String {
-    items.iter().flat_map(|item| [item.text.trim(), "\n"]).collect()
-}
-
-/// Prose counts only where no fenced block defines the function, and so does an excerpt.
-fn choose(blocks: &[Block], function: &str) -> Option<usize> {
-    let candidates = blocks.iter().enumerate().filter(|(_, block)| block.defines(function));
-    candidates
-        .max_by_key(|(_, block)| (block.holds_all_of(function), block.is_fenced, !block.is_foreign))
-        .map(|(index, _)| index)
-}
-
-fn why_absent(blocks: &[Block], function: &str, cut_off: bool) -> Death {
-    let mut functions = blocks.iter().flat_map(|block| &block.items).flat_map(|item| &item.functions);
-    Death::without_the_function(function, "Rust", cut_off, functions.next().is_some())
-}
-
-/// Leaves out a `main`, tests, demo calls, and a function that the same block goes on to replace.
-fn without_demos(block: &[Item], function: &str) -> Vec<Item> {
-    // Where the parser is lost, what it takes for a statement may be the rest of the function.
-    let is_lost = block.iter().any(|item| item.kind == Kind::Unparsed || (item.has_error && item.defines(function)));
-    let is_plain = |item: &Item| item.kind == Kind::Function && !item.is_conditional;
-    let latest: HashMap<&[String], usize> =
-        (0..).zip(block).filter(|(_, item)| is_plain(item)).map(|(index, item)| (&item.names[..], index)).collect();
-    // A test file that is run into the same block imports the function.
-    let is_for_a_test = |item: &Item| {
-        let repeats_it = item.declares(function) && latest.keys().any(|names| *names == [function]);
-        repeats_it || item.imports.iter().any(|import| import.root() == "super")
-    };
-    let mut items: Vec<Item> = (0..)
-        .zip(block)
-        .filter(|&(index, item)| match item.kind {
-            Kind::Scaffolding => false,
-            Kind::Statement => is_lost,
-            Kind::Import => !is_for_a_test(item),
-            _ => !is_plain(item) || latest[&item.names[..]] == index,
-        })
-        .map(|(_, item)| item.clone())
-        .collect();
-    let is_root = |item: &Item| item.defines(function) || !matches!(item.kind, Kind::Function | Kind::Module);
-    let needed = spread(&items, is_root, |item, needed| {
-        needed.iter().any(|user| item.names.iter().any(|name| user.mentions.contains(name)))
-    });
-    let calls = |item: &Item, name: &str| !needed.contains(&item.text) && item.mentions.contains(name);
-    let demos = spread(
-        &items,
-        |item| calls(item, function),
-        |item, demos| demos.iter().flat_map(|demo| &demo.names).any(|name| calls(item, name)),
-    );
-    items.retain(|item| !demos.contains(&item.text));
-    items
-}
-
-/// The texts of the items that are `seed`s, and of those that `joins` links to the ones found so far.
-fn spread(items: &[Item], seed: impl Fn(&Item) -> bool, joins: impl Fn(&Item, &[&Item]) -> bool) -> BTreeSet<String> {
-    let (mut newest, mut rest): (Vec<&Item>, Vec<&Item>) = items.iter().partition(|item| seed(item));
-    let mut found = BTreeSet::new();
-    while !newest.is_empty() {
-        found.extend(newest.iter().map(|item| item.text.clone()));
-        (newest, rest) = rest.into_iter().partition(|item| joins(item, &newest));
+    let is_rust_block = |passage: &&Passage| passage.fence != Fence::None && !passage.is_foreign;
+    let block = passages.iter().filter(is_rust_block).rfind(|block| block.text.contains(&head))?;
+    if !parse(&block.text).root_node().has_error() {
+        return None;
     }
-    found
+    Some(items::without_crate_attributes(&block.text))
 }
 
-/// Adds what `kept` needs from the other blocks. Where several declare a name, the latest wins.
-fn borrow(kept: &mut Vec<Item>, blocks: &[Block], chosen: usize, function: &str) {
-    let mut offers: Vec<(usize, Item)> = Vec::new();
-    for (index, block) in blocks.iter().enumerate().rev().filter(|(index, _)| *index != chosen) {
-        let items = block
-            .items
-            .iter()
-            .filter(|item| !matches!(item.kind, Kind::Scaffolding | Kind::Statement) && !item.defines(function));
-        offers.extend(items.flat_map(Item::one_for_each_import).map(|item| (index, item)));
-    }
-    let holds_helpers: Vec<bool> = blocks.iter().map(|block| !block.involves(function)).collect();
-    let mut lent: Vec<(usize, String)> = Vec::new();
-    loop {
-        let is_declared = |name: &str| kept.iter().any(|item| item.declares(name));
-        let is_missing = |name: &str| !is_declared(name) && kept.iter().any(|item| item.mentions.contains(name));
-        let wanted = offers.iter().position(|(from, offer)| match (offer.kind, offer.imports.first()) {
-            (Kind::Import, Some(import)) => {
-                let name = import.binds.as_str();
-                let has_lent = lent.iter().any(|(lender, _)| lender == from);
-                let is_standard = matches!(import.root(), "std" | "core");
-                let is_unnamed = matches!(name, "*" | "_");
-                let may_be_silent = (is_standard || is_declared(import.root())) && (holds_helpers[*from] || has_lent);
-                (is_unnamed && may_be_silent)
-                    || (METHOD_TRAITS.contains(&import.path.as_str()) && !is_declared(name))
-                    || (!is_unnamed && is_missing(name) && (holds_helpers[*from] || !PRELUDE.contains(&name)))
-            }
-            (Kind::Methods, _) => {
-                let repeats = kept.iter().any(|item| {
-                    item.names == offer.names && item.functions.iter().any(|name| offer.functions.contains(name))
-                });
-                let is_own =
-                    |name: &String| kept.iter().any(|item| item.kind == Kind::Declaration && item.declares(name));
-                !repeats
-                    && offer
-                        .names
-                        .iter()
-                        .any(|name| lent.contains(&(*from, name.clone())) || (holds_helpers[*from] && is_own(name)))
-            }
-            _ => offer.names.iter().any(|name| is_missing(name)),
-        });
-        let Some((from, item)) = wanted.map(|position| offers.remove(position)) else {
-            return;
-        };
-        lent.extend(item.names.iter().filter(|_| item.kind != Kind::Methods).map(|name| (from, name.clone())));
-        // In front, since a macro must stand before its uses.
-        kept.insert(0, item);
+/// An `impl` adds to a type, and so replaces nothing.
+fn replaces(cut_item: &RustItem, earlier: &RustItem) -> bool {
+    cut_item.kind != ItemKind::Impl && cut_item.names.iter().any(|name| earlier.declares(name))
+}
+
+/// An `impl` is needed for a type that the code declares and uses. Any other item is needed for a name that the code
+/// uses and doesn't declare.
+fn needs(code: &[RustItem], cut_item: &RustItem) -> bool {
+    let mut used_names = cut_item.names.iter().filter(|name| any_mentions(code, name));
+    if cut_item.kind == ItemKind::Impl {
+        used_names.any(|name| any_declares(code, name))
+    } else {
+        used_names.any(|name| !any_declares(code, name))
     }
 }
 

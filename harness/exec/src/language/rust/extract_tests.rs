@@ -39,6 +39,35 @@ fn a_cut_anywhere_is_truncated_until_the_function_is_whole() {
     }
 }
 
+/// Whether `item`, which stands in an earlier block before `neighbour`, is added to the function with this body.
+fn is_borrowed(item: &str, neighbour: &str, body: &str) -> bool {
+    let reply = format!("```rust\n{item}\n{neighbour}\n```\n```rust\nstruct Pair;\nfn tally() {{ {body} }}\n```");
+    Language::RUST.extract(&reply, "tally", Ending::Complete).unwrap().source.contains(item)
+}
+
+#[test]
+fn an_item_is_borrowed_only_on_evidence_that_the_code_needs_it() {
+    const ATTEMPT: &str = "struct Old;\nfn tally() { todo!() }";
+    // Each row gives an item, the function's body, and whether a helper block and an abandoned attempt lend the item.
+    for (item, body, from_helpers, from_attempt) in [
+        ("fn helper() {}", "helper()", true, true),
+        ("fn helper() {}", "other()", false, false),
+        ("struct Pair(u8);", "Pair", false, false),
+        ("use std::collections::HashMap;", "HashMap::new()", true, true),
+        ("use std::collections::HashMap;", "other()", false, false),
+        ("use std::io::Result;", "Result::Ok(())", true, false),
+        ("use std::fmt::Write;", "other()", true, true),
+        ("use std::cmp::*;", "other()", true, false),
+        ("use std::cmp::*;", "Old", true, true),
+        ("use rand::prelude::*;", "Old", false, false),
+        ("impl Pair { fn new() {} }", "other()", true, false),
+        ("impl Old { fn new() {} }", "Old", false, true),
+    ] {
+        assert_eq!(is_borrowed(item, "", body), from_helpers, "`{item}` from a helper block, for `{body}`");
+        assert_eq!(is_borrowed(item, ATTEMPT, body), from_attempt, "`{item}` from an attempt, for `{body}`");
+    }
+}
+
 fn junk() -> impl Strategy<Value = String> {
     let pieces = "```|```rust|\n|\n|\r\n|    |fn |pub fn tally|fn main()|use |impl |(|)|{|}|\"|'|é|<think>|</think>|//|/*|#[|#![|::|;|> |- ";
     prop::collection::vec(prop::sample::select(pieces.split('|').collect::<Vec<_>>()), 0..40)

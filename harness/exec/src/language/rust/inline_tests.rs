@@ -2,33 +2,52 @@
 
 use tree_sitter::Node;
 
-use super::syntax::{descendants, parse, tokens};
-use crate::language::syntax::parts;
+use super::syntax::{parse, tokens};
+use crate::language::syntax::{all_descendants, parts};
 
-/// `None` where the file declares no test. Otherwise its code, or `None` again where that defines no function or type.
+const DEFINITIONS: [&str; 5] = ["function_item", "struct_item", "enum_item", "trait_item", "macro_definition"];
+
+/// Returns `None` if the file declares no test. Otherwise it returns the code that is left without the tests, which is
+/// `None` again if that defines no function or type.
 pub fn without_inline_tests(source: &str) -> Option<Option<String>> {
     let tree = parse(source);
-    let words = |node: Node| if node.kind() == "attribute_item" { tokens(node, source) } else { Vec::new() };
     // Inside a macro, such as `proptest!`, an attribute is only tokens.
-    let all = tokens(tree.root_node(), source);
-    let is_a_mark = |run: &[&str]| matches!(run, ["[" | "::", "test" | "rstest" | "test_case", "]" | "("]);
-    all.windows(3).any(is_a_mark).then(|| {
-        let (mut code, mut copied_to, mut attributes, mut defines) = (String::new(), 0, Vec::new(), false);
-        for item in parts(tree.root_node()) {
+    if !tokens(tree.root_node(), source).windows(3).any(is_test_attribute) {
+        return None;
+    }
+    Some(remaining_code(tree.root_node(), source))
+}
+
+fn remaining_code(root: Node, source: &str) -> Option<String> {
+    let mut code = String::new();
+    let mut copied_to = 0;
+    let mut has_definition = false;
+    let mut attributes = Vec::new();
+    for item in parts(root) {
+        if item.kind() == "attribute_item" {
             attributes.push(item);
-            if item.kind() == "attribute_item" {
-                continue;
-            }
-            let marks: Vec<&str> = attributes.iter().flat_map(|&node| words(node)).collect();
-            if marks.windows(3).any(|run| is_a_mark(run) || run == ["cfg", "(", "test"]) {
-                code += &source[copied_to..attributes[0].start_byte()];
-                copied_to = item.end_byte();
-            } else {
-                let kinds = ["function_item", "struct_item", "enum_item", "trait_item", "macro_definition"];
-                defines |= descendants(item, |_| true).iter().any(|node| kinds.contains(&node.kind()));
-            }
-            attributes.clear();
+            continue;
         }
-        defines.then(|| (code + &source[copied_to..]).trim_end().to_owned())
-    })
+        if marks_test_code(&attributes, source) {
+            code += &source[copied_to..attributes[0].start_byte()];
+            copied_to = item.end_byte();
+        } else if all_descendants(item).iter().any(|node| DEFINITIONS.contains(&node.kind())) {
+            has_definition = true;
+        }
+        attributes.clear();
+    }
+    if !has_definition {
+        return None;
+    }
+    code += &source[copied_to..];
+    Some(code.trim_end().to_owned())
+}
+
+fn marks_test_code(attributes: &[Node], source: &str) -> bool {
+    let tokens: Vec<&str> = attributes.iter().flat_map(|&attribute| tokens(attribute, source)).collect();
+    tokens.windows(3).any(|window| is_test_attribute(window) || window == ["cfg", "(", "test"])
+}
+
+fn is_test_attribute(tokens: &[&str]) -> bool {
+    matches!(tokens, ["[" | "::", "test" | "rstest" | "test_case", "]" | "("])
 }

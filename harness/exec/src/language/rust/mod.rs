@@ -1,8 +1,11 @@
 //! Rust: signatures, taking code out of a reply, compiling it, and finding the guest toolchain.
 
 mod adapter;
+mod block;
+mod borrow;
 mod build;
 mod compile;
+mod demos;
 mod diagnose;
 mod extract;
 mod functions;

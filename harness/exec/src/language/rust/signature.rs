@@ -1,5 +1,6 @@
 //! A target's signature, spelt in Rust.
 
+use itertools::Itertools;
 use nxlab_core::problem::Signature;
 use nxlab_core::value::Type;
 
@@ -8,9 +9,8 @@ pub const KEYWORDS: &str = "abstract as async await become box break const conti
     static struct super trait true try type typeof unsafe unsized use virtual where while yield";
 
 pub fn declaration(signature: &Signature) -> String {
-    let arguments: Vec<String> =
-        signature.arguments.iter().map(|(name, of)| format!("{name}: {}", spell(of))).collect();
-    format!("pub fn {}({}) -> {}", signature.function, arguments.join(", "), spell(&signature.returns))
+    let arguments = signature.arguments.iter().map(|(name, of)| format!("{name}: {}", spell(of))).join(", ");
+    format!("pub fn {}({arguments}) -> {}", signature.function, spell(&signature.returns))
 }
 
 pub fn spell(of: &Type) -> String {
@@ -21,11 +21,11 @@ pub fn spell(of: &Type) -> String {
         Type::String => "String".to_owned(),
         Type::List(item) => format!("Vec<{}>", spell(item)),
         Type::Option(content) => format!("Option<{}>", spell(content)),
-        // In full, so that a version which copies the signature needs no import.
+        // The path is given in full, so that a version which copies the signature needs no import.
         Type::Map(item) => format!("std::collections::BTreeMap<String, {}>", spell(item)),
         Type::Tuple(fields) => match fields.as_slice() {
             [only] => format!("({},)", spell(only)),
-            _ => format!("({})", fields.iter().map(spell).collect::<Vec<_>>().join(", ")),
+            _ => format!("({})", fields.iter().map(spell).join(", ")),
         },
     }
 }

@@ -2,7 +2,7 @@
 
 use tree_sitter::{Node, Tree};
 
-pub use crate::language::syntax::{children, descendants};
+use crate::language::syntax::{descendants, text_of};
 
 pub fn parse(source: &str) -> Tree {
     let disguised: String = source.chars().map(disguise).collect();
@@ -13,7 +13,8 @@ pub fn parse(source: &str) -> Tree {
 /// (tree-sitter-rust's issue 315). This gives it a neighbour of the same length, so every position stays true.
 fn disguise(character: char) -> char {
     let lowest_byte = character as u32 as u8;
-    if character.is_ascii() || !(lowest_byte.is_ascii_punctuation() || lowest_byte.is_ascii_control()) {
+    let looks_like_syntax = lowest_byte.is_ascii_punctuation() || lowest_byte.is_ascii_control();
+    if character.is_ascii() || !looks_like_syntax {
         return character;
     }
     char::from_u32(character as u32 | 0x80).unwrap_or(character)
@@ -23,13 +24,13 @@ pub fn is_comment(node: Node) -> bool {
     matches!(node.kind(), "line_comment" | "block_comment")
 }
 
-/// The tokens under `node`, without comments. A string literal is one token.
+/// Returns the tokens under `node`, without comments. A string literal is one token.
 pub fn tokens<'a>(node: Node, source: &'a str) -> Vec<&'a str> {
-    let is_whole = |node: Node| node.child_count() == 0 || is_comment(node) || node.kind().ends_with("string_literal");
-    descendants(node, |node| !is_whole(node))
+    let is_token = |node: Node| node.child_count() == 0 || is_comment(node) || node.kind().ends_with("string_literal");
+    descendants(node, |node| !is_token(node))
         .into_iter()
-        .filter(|&node| is_whole(node) && !is_comment(node) && !node.is_missing())
-        .map(|node| &source[node.byte_range()])
+        .filter(|&node| is_token(node) && !is_comment(node) && !node.is_missing())
+        .map(|node| text_of(node, source))
         .collect()
 }
 
