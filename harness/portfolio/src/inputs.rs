@@ -6,33 +6,35 @@ use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use serde::Serialize;
 
-use super::catalogue::{self, Term};
-use super::model::{self, Model, Set, members, only};
-use super::project::{Answer, Signal};
-use super::{Calibration, Catalogue, Project, Quantity, Scan, Source};
+use crate::catalogue::{ExposureTerm, ListedMode, ListedPractice};
+use crate::model::{Model, PracticeTerms};
+use crate::project::{CodeSignal, ProjectAnswer};
+use crate::scan::RepositoryScan;
+use crate::set::{Set, contains, members, only, set_of};
+use crate::{Calibration, Catalogue, Project, Quantity, Source};
 
 /// The one failure mode that the lab measures.
 const LOGIC_ERROR: &str = "logic-error";
 
 #[derive(Serialize)]
-pub struct Inputs {
+pub struct PortfolioInputs {
     pub budget_hours: Quantity,
     pub rate: Option<Quantity>,
     pub functions: Quantity,
-    pub answers: BTreeMap<Answer, Quantity>,
-    /// Those that are known.
-    pub signals: BTreeMap<Signal, Quantity>,
+    pub answers: BTreeMap<ProjectAnswer, Quantity>,
+    /// Only the signals that are known are here.
+    pub signals: BTreeMap<CodeSignal, Quantity>,
     pub setups: BTreeMap<String, Quantity>,
-    pub failure_modes: Vec<Mode>,
-    pub practices: Vec<Practice>,
+    pub failure_modes: Vec<ModeInputs>,
+    pub practices: Vec<PracticeInputs>,
     #[serde(skip)]
     pub notes: Vec<String>,
 }
 
 #[derive(Serialize)]
-pub struct Mode {
+pub struct ModeInputs {
     pub id: String,
-    /// For one function. `None` where it is not measured.
+    /// The exposure of one function. There is none where the failure mode is not measured.
     pub exposure: Option<Quantity>,
     pub impact_hours: Quantity,
     /// The share of the exposure that the lab measured.
@@ -40,11 +42,11 @@ pub struct Mode {
     pub measured_part: f64,
 }
 
-/// Its hours are for all the functions.
+/// The hours are for all the functions.
 #[derive(Serialize)]
-pub struct Practice {
+pub struct PracticeInputs {
     pub id: String,
-    /// By failure mode, after verifiability.
+    /// The coverage of each failure mode, scaled down where the project is less verifiable than the practice needs.
     pub coverage: Vec<Quantity>,
     pub c_ai: Quantity,
     pub c_res: Quantity,
@@ -58,186 +60,276 @@ pub struct Practice {
     pub needs: Set,
 }
 
-impl Inputs {
+impl PortfolioInputs {
     pub fn new(
         project: &Project,
         catalogue: &Catalogue,
-        scan: Option<&Scan>,
+        scan: Option<&RepositoryScan>,
         calibration: Option<&Calibration>,
     ) -> Result<Self> {
-        let [given, measured] =
-            [Source::Given, Source::Measured].map(|source| move |value| Quantity::new(value, source));
-        let scanned = scan.iter().flat_map(|scan| &scan.signals).map(|(&signal, &value)| (signal, measured(value)));
-        let functions = project.functions.map(given).or(scan.and_then(|scan| scan.functions).map(measured));
+        let setups = catalogue.setups.iter().map(|(id, &hours)| (id.clone(), Quantity::new(hours, catalogue.source)));
         let mut inputs = Self {
-            budget_hours: given(project.budget_hours),
-            rate: project.rate.map(given),
-            functions: functions.unwrap_or(Quantity::new(1.0, Source::Provisional)),
+            budget_hours: Quantity::given(project.budget_hours),
+            rate: project.rate.map(Quantity::given),
+            functions: functions(project, scan),
             answers: project.answers.clone(),
-            signals: scanned.chain(project.signals.iter().map(|(&signal, &value)| (signal, given(value)))).collect(),
-            setups: catalogue
-                .setups
-                .iter()
-                .map(|(id, hours)| (id.clone(), Quantity::new(*hours, catalogue.source)))
-                .collect(),
+            signals: signals(project, scan),
+            setups: setups.collect(),
             failure_modes: Vec::new(),
             practices: Vec::new(),
             notes: Vec::new(),
         };
-        for (at, mode) in catalogue.modes.iter().enumerate() {
-            let (exposure, measured) =
-                match (project.exposures.get(&at), calibration.filter(|_| mode.id == LOGIC_ERROR)) {
-                    (Some(&exposure), _) => (Some(given(exposure)), 0.0),
-                    (_, Some(calibration)) => (calibration.exposure, calibration.measured_exposure),
-                    _ => (inputs.exposure(mode), 0.0),
-                };
-            let measured_part = exposure.filter(|_| measured > 0.0).map_or(0.0, |whole| measured / whole.value);
-            let impact_hours = inputs.impact(mode, catalogue.source, project.commercial_policy);
-            inputs.failure_modes.push(Mode { id: mode.id.clone(), exposure, impact_hours, measured_part });
-        }
-        let is_measured =
-            |it: &catalogue::Practice| calibration.is_some_and(|run| run.practices.contains_key(&it.measured_as));
-        let wanted = catalogue.practices.iter().filter(|it| !it.only_calibrated || is_measured(it));
-        let kept = members(wanted.fold(0, |all, practice| all | practice.needs)).collect_vec();
-        for (place, practice) in kept.iter().map(|&at| &catalogue.practices[at]).enumerate() {
-            // Its measured cost is for using it alone, which outweighs our guess at its prerequisites.
-            let needs = match catalogue.source == Source::Provisional && is_measured(practice) {
-                true => only(place),
-                false => kept.iter().positions(|&at| practice.needs & only(at) != 0).map(only).sum(),
-            };
-            let practice = Practice { needs, ..inputs.practice(practice, catalogue.source, calibration) };
-            inputs.practices.push(practice);
-        }
+        inputs.add_failure_modes(project, catalogue, calibration);
+        inputs.add_practices(catalogue, calibration);
         if inputs.practices.is_empty() {
             let fault = "every practice is `only_calibrated`, and none was measured";
             return Err(Error::input("--catalog", fault, "pass a --calibration that has some of them"));
         }
-        inputs.note_what_is_unused(project, catalogue, calibration);
+        if let Some(calibration) = calibration {
+            inputs.notes.extend(calibration_notes(project, catalogue, calibration));
+        } else if project.language.is_some() || project.tiers.is_some() {
+            inputs.notes.push("`language` and `tiers` count only with --calibration.".to_owned());
+        }
         Ok(inputs)
     }
 
-    /// A signal that is unknown adds nothing. `None` where no term is known.
-    fn exposure(&self, mode: &catalogue::Mode) -> Option<Quantity> {
-        let signal = |signal: Signal| self.signals.get(&signal).copied();
-        let known = mode.exposure.iter().filter_map(|&(term, weight)| {
-            let term = match term {
-                Term::Constant => Quantity::new(1.0, mode.sources[0]),
-                Term::Answer(answer) => self.answers[&answer],
-                Term::Signal(Signal::Contradictions) => {
-                    signal(Signal::Contradictions).or(signal(Signal::Duplication))?
-                }
-                Term::Signal(other) => signal(other)?,
-            };
-            Some((weight * term.value, term.source.max(mode.sources[0])))
-        });
-        let (sum, source) = known.reduce(|(a, first), (b, second)| (a + b, first.max(second)))?;
-        let churn = signal(Signal::Churn).map_or(0.0, |churn| churn.value);
-        Some(Quantity::new((sum * (0.7 + 0.6 * churn)).min(1.0), source))
-    }
-
-    fn impact(&self, mode: &catalogue::Mode, source: Source, commercial_policy: Option<f64>) -> Quantity {
-        let answers = mode.impact.iter().map(|(answer, weight)| (self.answers[answer], weight));
-        let further = 1.0 + answers.clone().map(|(answer, weight)| answer.value * weight).sum::<f64>();
-        let (stakes, policy) = (self.answers[&Answer::Stakes], commercial_policy.filter(|_| mode.is_commercial));
-        let sources = answers.map(|(answer, _)| answer.source).chain([stakes.source, mode.sources[1]]);
-        let hours = mode.base_hours * (0.5 + 0.5 * stakes.value) * further * policy.unwrap_or(1.0);
-        Quantity::new(hours, sources.fold(source, Source::max))
-    }
-
-    fn practice(&mut self, entry: &catalogue::Practice, source: Source, calibration: Option<&Calibration>) -> Practice {
-        let listed = |value: f64| Quantity::new(value, source);
-        let measured = calibration.and_then(|run| run.practices.get(&entry.measured_as)).copied().unwrap_or_default();
-        let mut coverage = entry.coverage.iter().copied().map(listed).collect_vec();
-        let covered = self.failure_modes.iter().position(|mode| mode.id == LOGIC_ERROR).zip(measured.coverage);
-        let verifiability = self.answers[&Answer::Verifiability];
-        covered.into_iter().for_each(|(mode, share)| coverage[mode] = share);
-        // `min` also settles 0 / 0.
-        let usable = Quantity { value: (verifiability.value / entry.needs_verifiability).min(1.0), ..verifiability };
-        let c_ai = measured.generation_cost.and_then(|money| {
-            let hours = self.rate.map(|rate| money / rate.value).or((money == 0.0).then_some(0.0));
-            self.notes.extend(
-                hours.is_none().then(|| "Give `rate` to turn the recorded cost of generation into c_ai.".to_owned()),
-            );
-            Some(Quantity::new(hours?, Source::Measured))
-        });
-        Practice {
-            id: entry.id.clone(),
-            coverage: coverage.iter().map(|share| share.times(usable)).collect(),
-            c_ai: c_ai.unwrap_or(listed(entry.c_ai)).times(self.functions),
-            c_res: measured.c_res.unwrap_or(listed(entry.c_res)).times(self.functions),
-            h0: listed(entry.h0).times(self.functions),
-            measured_on: covered.map(|(mode, _)| mode),
-            setups: entry.setups,
-            needs: entry.needs,
-        }
-    }
-
-    fn note_what_is_unused(&mut self, project: &Project, catalogue: &Catalogue, calibration: Option<&Calibration>) {
-        let Some(calibration) = calibration else {
-            let has_a_mix = project.language.is_some() || project.tiers.is_some();
-            return self
-                .notes
-                .extend(has_a_mix.then(|| "`language` and `tiers` count only with --calibration.".to_owned()));
-        };
-        let is_listed = |name: &String| catalogue.practices.iter().any(|practice| practice.measured_as == *name);
-        let unlisted = calibration.practices.keys().filter(|name| !is_listed(name)).join(", ");
-        let stand_ins = catalogue
-            .practices
-            .iter()
-            .filter(|it| it.id != it.measured_as && calibration.practices.contains_key(&it.measured_as));
-        self.notes.extend(
-            stand_ins.map(|it| format!("Assumed: the measurements of {} stand for {}.", it.measured_as, it.id)),
-        );
-        self.notes.extend(
-            (!unlisted.is_empty()).then(|| format!("The catalogue lacks these measured practices: {unlisted}.")),
-        );
-        self.notes.extend(match catalogue.modes.iter().position(|mode| mode.id == LOGIC_ERROR) {
-            None => Some(format!("The catalogue has no `{LOGIC_ERROR}`, so only costs were calibrated.")),
-            Some(at) if project.exposures.contains_key(&at) => {
-                Some(format!("Your exposure of {LOGIC_ERROR} stands in place of the measured one."))
+    fn add_failure_modes(&mut self, project: &Project, catalogue: &Catalogue, calibration: Option<&Calibration>) {
+        for (position, listed) in catalogue.modes.iter().enumerate() {
+            let impact_hours = self.impact(listed, catalogue.source, project.commercial_policy);
+            let mut mode = ModeInputs { id: listed.id.clone(), exposure: None, impact_hours, measured_part: 0.0 };
+            if let Some(&exposure) = project.exposures.get(&position) {
+                mode.exposure = Some(Quantity::given(exposure));
+            } else if let Some(calibration) = calibration
+                && listed.id == LOGIC_ERROR
+            {
+                mode.exposure = calibration.exposure;
+                mode.measured_part = measured_part(calibration);
+            } else {
+                mode.exposure = self.exposure_from_terms(listed);
             }
-            Some(_) => None,
-        });
-    }
-
-    /// `number` gives each parameter's value. Shares are then kept within 1.
-    pub fn model(&self, mut number: impl FnMut(&Quantity) -> f64) -> Model {
-        let weight = |mode: &Mode| {
-            let exposure = mode.exposure.as_ref().map_or(0.0, &mut number).min(1.0);
-            exposure * number(&mode.impact_hours) * self.functions.value
-        };
-        let weights = self.failure_modes.iter().map(weight).collect();
-        let practice = |own: &Practice| model::Practice {
-            coverage: own.coverage.iter().map(|share| number(share).min(1.0)).collect(),
-            c_ai: number(&own.c_ai),
-            c_res: number(&own.c_res),
-            setups: own.setups,
-            needs: own.needs,
-        };
-        let practices = self.practices.iter().map(practice).collect();
-        Model {
-            weights,
-            practices,
-            setups: self.setups.values().map(number).collect(),
-            budget: self.budget_hours.value,
+            self.failure_modes.push(mode);
         }
     }
 
-    pub fn weight_source(&self, mode: &Mode) -> Option<Source> {
-        Some(mode.exposure?.source.max(mode.impact_hours.times(self.functions).source))
+    /// A signal that is unknown adds nothing. Returns `None` where no term is known.
+    fn exposure_from_terms(&self, mode: &ListedMode) -> Option<Quantity> {
+        let mut weighted = Vec::new();
+        let mut source = mode.exposure_source;
+        for &(term, weight) in &mode.exposure {
+            if let Some(term) = self.term(term, mode) {
+                weighted.push(weight * term.value);
+                source = source.max(term.source);
+            }
+        }
+        if weighted.is_empty() {
+            return None;
+        }
+        let churn = self.signal(CodeSignal::Churn).map_or(0.0, |churn| churn.value);
+        let exposure = weighted.iter().sum::<f64>() * (0.7 + 0.6 * churn);
+        Some(Quantity::new(exposure.min(1.0), source))
     }
 
-    /// The least firm of the numbers behind these practices' benefit.
+    fn term(&self, term: ExposureTerm, mode: &ListedMode) -> Option<Quantity> {
+        match term {
+            ExposureTerm::Constant => Some(Quantity::new(1.0, mode.exposure_source)),
+            ExposureTerm::Answer(answer) => Some(self.answers[&answer]),
+            ExposureTerm::Signal(CodeSignal::Contradictions) => {
+                self.signal(CodeSignal::Contradictions).or(self.signal(CodeSignal::Duplication))
+            }
+            ExposureTerm::Signal(signal) => self.signal(signal),
+        }
+    }
+
+    fn signal(&self, signal: CodeSignal) -> Option<Quantity> {
+        self.signals.get(&signal).copied()
+    }
+
+    fn impact(&self, mode: &ListedMode, catalogue_source: Source, commercial_policy: Option<f64>) -> Quantity {
+        let stakes = self.answers[&ProjectAnswer::Stakes];
+        let mut source = catalogue_source.max(mode.impact_source).max(stakes.source);
+        let mut weighted_answers = 0.0;
+        for (answer, weight) in &mode.impact {
+            let answer = self.answers[answer];
+            weighted_answers += answer.value * weight;
+            source = source.max(answer.source);
+        }
+        let policy = if mode.is_commercial { commercial_policy.unwrap_or(1.0) } else { 1.0 };
+        let hours = mode.base_hours * (0.5 + 0.5 * stakes.value) * (1.0 + weighted_answers) * policy;
+        Quantity::new(hours, source)
+    }
+
+    /// Leaves out a practice that is `only_calibrated`, unless it was measured or another one needs it.
+    fn add_practices(&mut self, catalogue: &Catalogue, calibration: Option<&Calibration>) {
+        let is_measured = |listed: &ListedPractice| calibration.is_some_and(|run| was_measured(listed, run));
+        let mut kept: Set = 0;
+        for listed in &catalogue.practices {
+            if !listed.only_calibrated || is_measured(listed) {
+                kept |= listed.needs;
+            }
+        }
+        for (new_position, position) in members(kept).enumerate() {
+            let listed = &catalogue.practices[position];
+            let needs = if catalogue.source == Source::Provisional && is_measured(listed) {
+                // Its measured cost is for using it alone, which outweighs our guess at its prerequisites.
+                only(new_position)
+            } else {
+                set_of(members(kept).positions(|other| contains(listed.needs, other)))
+            };
+            self.add_practice(listed, needs, catalogue.source, calibration);
+        }
+    }
+
+    fn add_practice(&mut self, listed: &ListedPractice, needs: Set, source: Source, calibration: Option<&Calibration>) {
+        let from_catalogue = |value: f64| Quantity::new(value, source);
+        let measured = calibration.and_then(|run| run.practices.get(&listed.measured_as)).copied().unwrap_or_default();
+
+        let mut coverage = listed.coverage.iter().copied().map(from_catalogue).collect_vec();
+        let mut measured_on = None;
+        if let Some(mode) = self.failure_modes.iter().position(|mode| mode.id == LOGIC_ERROR)
+            && let Some(share) = measured.coverage
+        {
+            coverage[mode] = share;
+            measured_on = Some(mode);
+        }
+        let verifiability = self.answers[&ProjectAnswer::Verifiability];
+        // `min` also settles 0 / 0.
+        let usable = Quantity { value: (verifiability.value / listed.needs_verifiability).min(1.0), ..verifiability };
+
+        let mut c_ai = from_catalogue(listed.c_ai);
+        if let Some(money) = measured.generation_cost {
+            match self.money_as_hours(money) {
+                Some(hours) => c_ai = Quantity::new(hours, Source::Measured),
+                None => self.notes.push("Give `rate` to turn the recorded cost of generation into c_ai.".to_owned()),
+            }
+        }
+        self.practices.push(PracticeInputs {
+            id: listed.id.clone(),
+            coverage: coverage.iter().map(|share| share.times(usable)).collect(),
+            c_ai: c_ai.times(self.functions),
+            c_res: measured.c_res.unwrap_or(from_catalogue(listed.c_res)).times(self.functions),
+            h0: from_catalogue(listed.h0).times(self.functions),
+            measured_on,
+            setups: listed.setups,
+            needs,
+        });
+    }
+
+    fn money_as_hours(&self, money: f64) -> Option<f64> {
+        match self.rate {
+            Some(rate) => Some(money / rate.value),
+            None if money == 0.0 => Some(0.0),
+            None => None,
+        }
+    }
+
+    /// Builds the model with the value that `value_of` gives each parameter. Shares are then kept within 1.
+    ///
+    /// The sensitivity draws at random in `value_of`, so the order of its calls decides the figures.
+    pub fn model(&self, mut value_of: impl FnMut(&Quantity) -> f64) -> Model {
+        let mut weights = Vec::new();
+        for mode in &self.failure_modes {
+            let exposure = mode.exposure.as_ref().map_or(0.0, &mut value_of).min(1.0);
+            weights.push(exposure * value_of(&mode.impact_hours) * self.functions.value);
+        }
+        let mut practices = Vec::new();
+        for practice in &self.practices {
+            practices.push(PracticeTerms {
+                coverage: practice.coverage.iter().map(|share| value_of(share).min(1.0)).collect(),
+                c_ai: value_of(&practice.c_ai),
+                c_res: value_of(&practice.c_res),
+                setups: practice.setups,
+                needs: practice.needs,
+            });
+        }
+        let setups = self.setups.values().map(value_of).collect();
+        Model { weights, setups, practices, budget: self.budget_hours.value }
+    }
+
+    /// The source of a failure mode's weight. Returns `None` where the failure mode is not measured.
+    pub fn weight_source(&self, mode: &ModeInputs) -> Option<Source> {
+        let impact = mode.impact_hours.times(self.functions);
+        Some(mode.exposure?.source.max(impact.source))
+    }
+
+    /// The least firm source among the numbers behind these practices' benefit.
     pub fn benefit_source(&self, practices: Set) -> Source {
-        let shares = members(practices).flat_map(|at| self.practices[at].coverage.iter().zip(&self.failure_modes));
-        shares
-            .filter_map(|(share, mode)| Some(self.weight_source(mode)?.max(share.source)))
-            .fold(Source::Given, Source::max)
+        let mut source = Source::Given;
+        for practice in members(practices) {
+            for (coverage, mode) in self.practices[practice].coverage.iter().zip(&self.failure_modes) {
+                if let Some(weight_source) = self.weight_source(mode) {
+                    source = source.max(weight_source).max(coverage.source);
+                }
+            }
+        }
+        source
     }
 
-    /// The same, with their costs.
+    /// The least firm source among the numbers behind these practices' benefit and costs.
     pub fn net_source(&self, practices: Set) -> Source {
-        let costs = members(practices).flat_map(|at| [self.practices[at].c_ai.source, self.practices[at].c_res.source]);
-        costs.fold(self.benefit_source(practices), Source::max)
+        let cost_sources = members(practices).map(|practice| self.practices[practice].cost().source);
+        cost_sources.fold(self.benefit_source(practices), Source::max)
     }
+}
+
+impl PracticeInputs {
+    /// The sum of `c_ai` and `c_res`, without an interval.
+    pub fn cost(&self) -> Quantity {
+        Quantity::new(self.c_ai.value + self.c_res.value, self.c_ai.source.max(self.c_res.source))
+    }
+}
+
+fn functions(project: &Project, scan: Option<&RepositoryScan>) -> Quantity {
+    match (project.functions, scan.and_then(|scan| scan.functions)) {
+        (Some(given), _) => Quantity::given(given),
+        (None, Some(scanned)) => Quantity::new(scanned, Source::Measured),
+        (None, None) => Quantity::new(1.0, Source::Provisional),
+    }
+}
+
+fn signals(project: &Project, scan: Option<&RepositoryScan>) -> BTreeMap<CodeSignal, Quantity> {
+    let mut signals = BTreeMap::new();
+    if let Some(scan) = scan {
+        for (&signal, &value) in &scan.signals {
+            signals.insert(signal, Quantity::new(value, Source::Measured));
+        }
+    }
+    for (&signal, &value) in &project.signals {
+        signals.insert(signal, Quantity::given(value));
+    }
+    signals
+}
+
+/// The share of a calibration's exposure that was measured, rather than assumed.
+fn measured_part(calibration: &Calibration) -> f64 {
+    match calibration.exposure {
+        Some(exposure) if calibration.measured_exposure > 0.0 => calibration.measured_exposure / exposure.value,
+        _ => 0.0,
+    }
+}
+
+fn was_measured(practice: &ListedPractice, calibration: &Calibration) -> bool {
+    calibration.practices.contains_key(&practice.measured_as)
+}
+
+/// Says which measurements stand for another practice, and which go unused.
+fn calibration_notes(project: &Project, catalogue: &Catalogue, calibration: &Calibration) -> Vec<String> {
+    let mut notes = Vec::new();
+    for practice in &catalogue.practices {
+        if practice.id != practice.measured_as && was_measured(practice, calibration) {
+            notes.push(format!("Assumed: the measurements of {} stand for {}.", practice.measured_as, practice.id));
+        }
+    }
+    let is_listed = |name: &String| catalogue.practices.iter().any(|practice| practice.measured_as == *name);
+    let unlisted = calibration.practices.keys().filter(|name| !is_listed(name)).join(", ");
+    if !unlisted.is_empty() {
+        notes.push(format!("The catalogue lacks these measured practices: {unlisted}."));
+    }
+    match catalogue.modes.iter().position(|mode| mode.id == LOGIC_ERROR) {
+        None => notes.push(format!("The catalogue has no `{LOGIC_ERROR}`, so only costs were calibrated.")),
+        Some(mode) if project.exposures.contains_key(&mode) => {
+            notes.push(format!("Your exposure of {LOGIC_ERROR} stands in place of the measured one."));
+        }
+        Some(_) => {}
+    }
+    notes
 }

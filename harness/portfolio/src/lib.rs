@@ -1,12 +1,13 @@
 //! Which engineering practices pay for one project and one generator. docs/portfolio.md describes the model.
 //!
-//! Files, a scan and a calibration are resolved into `Inputs`, in which every number knows where it came from. The
-//! solver sees only a `Model` of plain numbers. All amounts are hours.
+//! [`advise`] resolves files, a scan and a calibration into `PortfolioInputs`, in which every number knows where it
+//! came from. The solver sees only a `Model` of plain numbers. All amounts are hours.
 
 mod advice;
 mod calibration;
 mod catalogue;
 mod inputs;
+mod knapsack;
 mod model;
 mod optimum;
 mod overlap;
@@ -14,18 +15,19 @@ mod plots;
 mod portfolio;
 mod project;
 mod quantity;
+mod reading;
+mod request;
 mod scan;
 mod sensitivity;
+mod set;
 
 pub use advice::Advice;
-pub use calibration::Calibration;
-pub use catalogue::Catalogue;
-pub use inputs::Inputs;
-pub use overlap::Overlap;
-pub use portfolio::{Bucket, Choice, Portfolio, Verdict};
-pub use project::Project;
-pub use quantity::{Quantity, Source};
-pub use scan::Scan;
-pub use sensitivity::DRAWS;
+pub use request::{CalibrationRequest, PortfolioRequest, advise};
+
+use calibration::Calibration;
+use catalogue::Catalogue;
+use inputs::PortfolioInputs;
+use project::Project;
+use quantity::{Quantity, Source};
 
 const MANUAL: &str = "docs/portfolio.md";

@@ -2,192 +2,230 @@
 //!
 //! Both bounds are knapsacks that may take part of a practice. One counts each practice's benefit over those already
 //! chosen, and suits practices that barely overlap. The other counts along a tangent to each failure mode's benefit,
-//! which is concave in the sum of −ln(1 − coverage), and suits those that overlap much.
+//! and suits those that overlap much. That benefit is concave in the sum of the practices' *hazards*, where a hazard
+//! is −ln(1 − coverage).
 
-use super::model::{Model, Set, members, only};
+use crate::knapsack::{KnapsackItem, knapsack_bound};
+use crate::model::{Model, PracticeTerms};
+use crate::set::{Set, contains, members, only, set_of};
 
-/// How often a node moves its tangents towards the knapsack's own answer, and how far.
+/// The root moves its tangents this many times towards the knapsack's answer, and any other node [`STEPS`] times.
 const ROOT_STEPS: usize = 40;
 const STEPS: usize = 3;
-const STRIDE: f64 = 0.2;
-/// Stands in for the infinite depth of a coverage of 1 where a tangent is placed. Any place gives a true bound.
-const MAX_DEPTH: f64 = 30.0;
+const STEP_SIZE: f64 = 0.2;
+/// This stands in for the infinite hazard of a coverage of 1 where a tangent is placed. Any place gives a true bound.
+const MAX_HAZARD: f64 = 30.0;
 
 pub struct Optimum {
     pub chosen: Set,
-    /// Where the search was cut short: a net that no portfolio exceeds.
+    /// If the search was cut short, this is a net that no portfolio exceeds.
     pub ceiling: Option<f64>,
 }
 
-struct Search<'a> {
+/// `max_work` limits the search by a count rather than the clock, so that the answer is the same on any machine.
+pub fn optimum(model: &Model, max_work: usize) -> Optimum {
+    let mut search = BranchAndBound::new(model, max_work);
+    search.explore(0, model.all(), vec![0.0; model.weights.len()], ROOT_STEPS);
+    let ceiling = search.unexplored_bound;
+    Optimum { chosen: search.best_without_idle(), ceiling: search.beats_best(ceiling).then_some(ceiling) }
+}
+
+struct BranchAndBound<'a> {
     model: &'a Model,
-    /// −ln(1 − coverage), by practice and failure mode.
-    depths: Vec<Vec<f64>>,
-    /// For each practice: itself, and those that need it.
+    /// The hazard of each practice for each failure mode.
+    hazards: Vec<Vec<f64>>,
+    /// For each practice, the practice itself and those that need it.
     dependents: Vec<Set>,
-    /// For each practice: those that it could replace at no loss.
-    inferiors: Vec<Set>,
-    best: (Set, f64),
-    least_gain: f64,
+    /// For each practice, those that it could replace at no loss.
+    dominated: Vec<Set>,
+    best: Set,
+    best_net: f64,
+    tolerance: f64,
     work_left: usize,
     /// The highest bound among the nodes that the work didn't reach.
-    unexplored: f64,
+    unexplored_bound: f64,
 }
 
-/// A practice that is still open, as the knapsack sees it.
-#[derive(Clone, Copy)]
-struct Item {
-    at: usize,
-    cost: f64,
-    c_res: f64,
-    gain: f64,
-    /// How much of it the knapsack takes.
-    taken: f64,
+/// A tangent to one failure mode's benefit, as a function of the hazard.
+struct Tangent {
+    slope: f64,
+    /// How far it can rise from a hazard of 0 before it passes the whole benefit.
+    max_rise: f64,
 }
 
-/// `work` limits the search by a count rather than the clock, so that the answer is the same on any machine.
-pub fn optimum(model: &Model, work: usize) -> Optimum {
-    let (all, greedy) = (model.all(), model.greedy());
-    let those = |is_meant: &dyn Fn(usize) -> bool| members(all).filter(|&at| is_meant(at)).map(only).sum::<Set>();
-    let dependents: Vec<Set> = members(all).map(|at| those(&|it| model.practices[it].needs & only(at) != 0)).collect();
-    let can_replace = |a: usize, b: usize| {
-        let (own, other) = (&model.practices[a], &model.practices[b]);
-        (own.needs, dependents[b]) == (only(a), only(b))
-            && (own.c_ai <= other.c_ai && own.c_res <= other.c_res && own.setups & !other.setups == 0)
-            && own.coverage.iter().zip(&other.coverage).all(|(own, other)| own >= other)
-    };
-    let mut search = Search {
-        depths: model.practices.iter().map(|it| it.coverage.iter().map(|share| -(-share).ln_1p()).collect()).collect(),
-        inferiors: members(all).map(|a| those(&|b| can_replace(a, b) && (a < b || !can_replace(b, a)))).collect(),
-        dependents,
-        model,
-        best: (greedy, model.net(greedy)),
-        least_gain: model.least_gain(),
-        work_left: work,
-        unexplored: f64::NEG_INFINITY,
-    };
-    search.explore(0, all, vec![0.0; model.weights.len()], ROOT_STEPS);
-    let Search { best: (mut chosen, net), unexplored, least_gain, dependents, .. } = search;
-    // What adds nothing is not advised, though it may cost nothing either.
-    let is_idle = |chosen: Set, at: usize| {
-        dependents[at] & chosen == only(at) && model.net(chosen & !only(at)) >= net - least_gain
-    };
-    while let Some(idle) = members(chosen).filter(|&at| is_idle(chosen, at)).last() {
-        chosen &= !only(idle);
+impl<'a> BranchAndBound<'a> {
+    fn new(model: &'a Model, max_work: usize) -> Self {
+        let hazards = |practice: &PracticeTerms| practice.coverage.iter().map(|share| -(-share).ln_1p()).collect();
+        let dependents: Vec<Set> = members(model.all()).map(|practice| dependents_of(practice, model)).collect();
+        let greedy = model.greedy();
+        Self {
+            model,
+            hazards: model.practices.iter().map(hazards).collect(),
+            dominated: members(model.all()).map(|practice| dominated_by(practice, model, &dependents)).collect(),
+            dependents,
+            best: greedy,
+            best_net: model.net(greedy),
+            tolerance: model.tolerance(),
+            work_left: max_work,
+            unexplored_bound: f64::NEG_INFINITY,
+        }
     }
-    Optimum { chosen, ceiling: (unexplored > net + least_gain).then_some(unexplored) }
-}
 
-impl Search<'_> {
-    /// Every portfolio that holds `chosen`, and otherwise only practices that are `open`.
-    fn explore(&mut self, chosen: Set, mut open: Set, mut tangents: Vec<f64>, mut steps: usize) {
-        let (model, room) = (self.model, self.model.room(chosen));
-        if room < 0.0 {
+    fn beats_best(&self, net: f64) -> bool {
+        net > self.best_net + self.tolerance
+    }
+
+    /// Searches every portfolio that holds `chosen`, and otherwise only practices that are `open`.
+    ///
+    /// `tangent_points` holds the hazard at which each failure mode's tangent touches.
+    fn explore(&mut self, chosen: Set, mut open: Set, mut tangent_points: Vec<f64>, mut steps: usize) {
+        let model = self.model;
+        let budget = model.budget_left(chosen);
+        if budget < 0.0 {
             return;
         }
-        let (left, net, paid) = (model.left_by(chosen), model.net(chosen), model.setups_of(chosen));
-        if net > self.best.1 + self.least_gain {
-            self.best = (chosen, net);
+        let at_risk = model.left_by(chosen);
+        let net = model.net(chosen);
+        let paid_setups = model.setups_of(chosen);
+        if self.beats_best(net) {
+            self.best = chosen;
+            self.best_net = net;
         }
+        // Each turn searches the branch that takes one practice, and goes on as the branch that leaves it out.
         loop {
-            let mut items = self.items(&mut open, &left, room, paid);
-            let mut bound = net + knapsack(&mut items, room);
-            let Some(&Item { at: pick, .. }) = items.first() else { return };
-            for _ in 0..std::mem::replace(&mut steps, STEPS) {
-                if bound > self.best.1 + self.least_gain {
-                    bound = bound.min(net + self.tangent_bound(&mut items, &left, room, &mut tangents));
+            let mut items = self.useful_items(open, &at_risk, budget, paid_setups);
+            open = set_of(items.iter().map(|item| item.practice));
+            self.spend_work(items.len());
+            let mut bound = net + knapsack_bound(&mut items, budget);
+            let Some(&KnapsackItem { practice: branch_on, .. }) = items.first() else { return };
+            for _ in 0..steps {
+                if self.beats_best(bound) {
+                    bound = bound.min(net + self.tangent_bound(&mut items, &at_risk, budget, &tangent_points));
+                    self.move_tangents(&mut tangent_points, &items);
+                    self.spend_work(items.len());
                 }
             }
-            if bound <= self.best.1 + self.least_gain {
-                return;
-            } else if self.work_left == 0 {
-                self.unexplored = self.unexplored.max(bound);
+            steps = STEPS;
+            if !self.beats_best(bound) {
                 return;
             }
-            let added = model.practices[pick].needs & !chosen;
-            let depth = |mode: usize| members(added).map(|at| self.depths[at][mode]).sum::<f64>();
-            let shifted = tangents.iter().enumerate().map(|(mode, tangent)| (tangent - depth(mode)).max(0.0)).collect();
-            self.explore(chosen | added, open & !added, shifted, STEPS);
-            open &= !(self.dependents[pick] | self.inferiors[pick]);
+            if self.work_left == 0 {
+                self.unexplored_bound = self.unexplored_bound.max(bound);
+                return;
+            }
+            let added = model.practices[branch_on].needs & !chosen;
+            self.explore(chosen | added, open & !added, self.points_after(added, &tangent_points), STEPS);
+            open &= !(self.dependents[branch_on] | self.dominated[branch_on]);
         }
     }
 
-    /// First closes the practices that can't help here: benefits only fall as more are chosen.
-    fn items(&mut self, open: &mut Set, left: &[f64], room: f64, paid: Set) -> Vec<Item> {
-        let (model, mut items) = (self.model, Vec::with_capacity(open.count_ones() as usize));
-        for at in members(*open) {
-            let practice = &model.practices[at];
-            let gain =
-                left.iter().zip(&practice.coverage).map(|(left, share)| left * share).sum::<f64>() - practice.c_ai;
-            if practice.c_res > room || (gain <= 0.0 && self.dependents[at] & *open == only(at)) {
-                *open &= !self.dependents[at];
+    /// The `open` practices, without those that can't help here. Benefits only fall as more are chosen, so those can't
+    /// help further down either.
+    fn useful_items(&self, mut open: Set, at_risk: &[f64], budget: f64, paid_setups: Set) -> Vec<KnapsackItem> {
+        let model = self.model;
+        let mut items = Vec::with_capacity(open.count_ones() as usize);
+        for practice in members(open) {
+            let PracticeTerms { ref coverage, c_ai, c_res, .. } = model.practices[practice];
+            let benefit: f64 = at_risk.iter().zip(coverage).map(|(hours, share)| hours * share).sum();
+            let gain = benefit - c_ai;
+            let has_no_open_dependent = self.dependents[practice] & open == only(practice);
+            if c_res > budget || (gain <= 0.0 && has_no_open_dependent) {
+                open &= !self.dependents[practice];
             }
-            items.push(Item { at, cost: practice.c_ai, c_res: practice.c_res, gain, taken: 0.0 });
+            items.push(KnapsackItem { practice, cost: c_ai, c_res, gain, taken: 0.0 });
         }
-        items.retain(|item| *open & only(item.at) != 0);
-        // Spread over all that could use it, a setup is never charged more than once.
-        for setup in members(model.setups_of(*open) & !paid) {
-            let uses_it = |item: &Item| model.practices[item.at].setups & only(setup) != 0;
-            let share = model.setups[setup] / items.iter().filter(|item| uses_it(item)).count() as f64;
-            for item in items.iter_mut().filter(|item| uses_it(item)) {
-                (item.cost, item.gain) = (item.cost + share, item.gain - share);
+        items.retain(|item| contains(open, item.practice));
+        // A setup is spread over all that could use it, so it is never charged more than once.
+        for setup in members(model.setups_of(open) & !paid_setups) {
+            let uses_setup = |item: &KnapsackItem| contains(model.practices[item.practice].setups, setup);
+            let users = items.iter().filter(|item| uses_setup(item)).count();
+            let hours_each = model.setups[setup] / users as f64;
+            for item in items.iter_mut().filter(|item| uses_setup(item)) {
+                item.cost += hours_each;
+                item.gain -= hours_each;
             }
         }
-        self.spend(items.len());
         items
     }
 
-    fn tangent_bound(&mut self, items: &mut [Item], left: &[f64], room: f64, tangents: &mut [f64]) -> f64 {
-        // Each tangent's slope, and the most that it can rise before it passes the whole benefit.
-        let lines = left.iter().zip(&*tangents).map(|(left, depth)| (left * (-depth).exp(), depth));
-        let lines: Vec<(f64, f64)> = lines.map(|(slope, depth)| (slope, slope * (1.0 + depth))).collect();
+    /// Replaces each item's gain with what it gains along the tangents, and fills the knapsack again.
+    fn tangent_bound(&self, items: &mut [KnapsackItem], at_risk: &[f64], budget: f64, tangent_points: &[f64]) -> f64 {
+        let tangents: Vec<Tangent> =
+            at_risk.iter().zip(tangent_points).map(|(&hours, &hazard)| Tangent::new(hours, hazard)).collect();
         for item in items.iter_mut() {
-            // `min` also settles 0 × ∞.
-            let rises =
-                lines.iter().zip(&self.depths[item.at]).map(|((slope, rise), depth)| (slope * depth).min(*rise));
-            item.gain = rises.sum::<f64>() - item.cost;
+            let hazards = &self.hazards[item.practice];
+            let rise: f64 = tangents.iter().zip(hazards).map(|(tangent, &hazard)| tangent.rise_over(hazard)).sum();
+            item.gain = rise - item.cost;
         }
-        let intercepts: f64 = left.iter().zip(&lines).map(|(left, (_, rise))| left - rise).sum();
-        let bound = intercepts + knapsack(items, room);
-        let taken = items.iter().take_while(|item| item.taken > 0.0);
-        for (mode, tangent) in tangents.iter_mut().enumerate() {
-            let depth: f64 = taken.clone().map(|item| item.taken * self.depths[item.at][mode].min(MAX_DEPTH)).sum();
-            *tangent += STRIDE * (depth.min(MAX_DEPTH) - *tangent).clamp(-1.0, 1.0);
+        let intercepts: f64 = at_risk.iter().zip(&tangents).map(|(hours, tangent)| hours - tangent.max_rise).sum();
+        intercepts + knapsack_bound(items, budget)
+    }
+
+    /// Moves each point a step towards the hazard of what the knapsack took.
+    fn move_tangents(&self, tangent_points: &mut [f64], items: &[KnapsackItem]) {
+        for (mode, point) in tangent_points.iter_mut().enumerate() {
+            let taken = items.iter().take_while(|item| item.taken > 0.0);
+            let hazard: f64 = taken.map(|item| item.taken * self.hazards[item.practice][mode].min(MAX_HAZARD)).sum();
+            *point += STEP_SIZE * (hazard.min(MAX_HAZARD) - *point).clamp(-1.0, 1.0);
         }
-        self.spend(items.len());
-        bound
+    }
+
+    /// The same points, measured from a portfolio that also holds the `added` practices.
+    fn points_after(&self, added: Set, tangent_points: &[f64]) -> Vec<f64> {
+        let added_hazard = |mode: usize| members(added).map(|practice| self.hazards[practice][mode]).sum::<f64>();
+        tangent_points.iter().enumerate().map(|(mode, point)| (point - added_hazard(mode)).max(0.0)).collect()
     }
 
     /// Sorting costs about as much for each item as 16 failure modes do.
-    fn spend(&mut self, items: usize) {
+    fn spend_work(&mut self, items: usize) {
         self.work_left = self.work_left.saturating_sub((items + 4) * (self.model.weights.len() + 16));
+    }
+
+    /// What adds nothing is not advised, though it may cost nothing either.
+    fn best_without_idle(&self) -> Set {
+        let is_idle = |practice: usize, chosen: Set| {
+            let has_no_dependent = self.dependents[practice] & chosen == only(practice);
+            has_no_dependent && self.model.net(chosen & !only(practice)) >= self.best_net - self.tolerance
+        };
+        let mut chosen = self.best;
+        while let Some(idle) = members(chosen).filter(|&practice| is_idle(practice, chosen)).last() {
+            chosen &= !only(idle);
+        }
+        chosen
     }
 }
 
-/// A bound on the gain within `room`. Leaves the items in order of gain per hour.
-fn knapsack(items: &mut [Item], room: f64) -> f64 {
-    let merit = |item: &Item| if item.gain > 0.0 { item.gain / item.c_res } else { item.gain };
-    items.sort_unstable_by(|a, b| merit(b).total_cmp(&merit(a)).then(a.at.cmp(&b.at)));
-    let (mut rest, mut gain, mut smallest) = (room, 0.0_f64, f64::INFINITY);
-    for item in items.iter_mut() {
-        item.taken = if item.gain <= 0.0 {
-            0.0
-        } else if item.c_res <= rest {
-            1.0
-        } else {
-            rest / item.c_res
-        };
-        (rest, gain) = ((rest - item.taken * item.c_res).max(0.0), gain + item.taken * item.gain);
-        smallest = smallest.min(item.c_res);
+impl Tangent {
+    /// The tangent to `at_risk` · (1 − exp(−x)) at x = `hazard`.
+    fn new(at_risk: f64, hazard: f64) -> Self {
+        let slope = at_risk * (-hazard).exp();
+        Self { slope, max_rise: slope * (1.0 + hazard) }
     }
-    // Among practices that are much alike, only so many whole ones fit.
-    let most = (room / smallest + 1e-9).floor();
-    if most < items.len() as f64 && most * smallest < room {
-        let mut gains: Vec<f64> = items.iter().map(|item| item.gain.max(0.0)).collect();
-        gains.select_nth_unstable_by(most as usize, |a, b| b.total_cmp(a));
-        return gain.min(gains[..most as usize].iter().sum());
+
+    fn rise_over(&self, hazard: f64) -> f64 {
+        // `min` also settles 0 × ∞.
+        (self.slope * hazard).min(self.max_rise)
     }
-    gain
+}
+
+fn dependents_of(practice: usize, model: &Model) -> Set {
+    set_of(members(model.all()).filter(|&other| contains(model.practices[other].needs, practice)))
+}
+
+/// The practices that this one could replace. Of two that could replace each other, the earlier dominates.
+fn dominated_by(practice: usize, model: &Model, dependents: &[Set]) -> Set {
+    let can_replace = |a: usize, b: usize| {
+        let has_no_prerequisite = model.practices[a].needs == only(a);
+        let has_no_dependent = dependents[b] == only(b);
+        has_no_prerequisite && has_no_dependent && is_no_worse(&model.practices[a], &model.practices[b])
+    };
+    let dominates = |other: usize| can_replace(practice, other) && (practice < other || !can_replace(other, practice));
+    set_of(members(model.all()).filter(|&other| dominates(other)))
+}
+
+fn is_no_worse(a: &PracticeTerms, b: &PracticeTerms) -> bool {
+    let costs_no_more = a.c_ai <= b.c_ai && a.c_res <= b.c_res && a.setups & !b.setups == 0;
+    costs_no_more && a.coverage.iter().zip(&b.coverage).all(|(a, b)| a >= b)
 }
 
 #[cfg(test)]
@@ -196,39 +234,59 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::model::Practice;
 
     /// Round numbers make ties, and 0 and 1 are the edges of a coverage.
     fn share() -> impl Strategy<Value = f64> {
-        prop_oneof![2 => Just(0.0), 1 => Just(1.0), 3 => (1..10).prop_map(|tenths| f64::from(tenths) / 10.0), 4 => 0.0..1.0]
+        let tenths = (1..10).prop_map(|tenths| f64::from(tenths) / 10.0);
+        prop_oneof![2 => Just(0.0), 1 => Just(1.0), 3 => tenths, 4 => 0.0..1.0]
+    }
+
+    #[derive(Debug)]
+    struct DrawnPractice {
+        /// Its `needs` and `coverage` have yet to be cut to fit a model.
+        terms: PracticeTerms,
+        copies_the_last: bool,
+    }
+
+    fn practices() -> impl Strategy<Value = DrawnPractice> {
+        // The intersection of random bits is a sparse set.
+        let needs = any::<[u16; 3]>().prop_map(|[a, b, c]| Set::from(a & b & c));
+        let setups = any::<[u8; 2]>().prop_map(|[a, b]| Set::from(a & b & 0b111));
+        let parts = (vec(share(), 4), share(), share(), needs, setups, prop::bool::weighted(0.2));
+        parts.prop_map(|(coverage, c_ai, c_res, needs, setups, copies_the_last)| DrawnPractice {
+            terms: PracticeTerms { coverage, c_ai: c_ai / 2.0, c_res, setups, needs },
+            copies_the_last,
+        })
     }
 
     fn models() -> impl Strategy<Value = Model> {
-        let practice =
-            (vec(share(), 4), share(), share(), any::<[u16; 3]>(), any::<[u8; 2]>(), prop::bool::weighted(0.2));
-        (vec(share(), 1..5), vec(share(), 3), vec(practice, 1..11), 0..40).prop_map(
-            |(weights, setups, drawn, budget)| {
-                let mut practices: Vec<Practice> = Vec::new();
-                for (at, (coverage, c_ai, c_res, [a, b, c], [d, e], is_a_copy)) in drawn.into_iter().enumerate() {
-                    let needs = members(Set::from(a & b & c) & (only(at) - 1))
-                        .fold(only(at), |all, it| all | practices[it].needs);
-                    let (coverage, setups) = (coverage[..weights.len()].to_vec(), Set::from(d & e & 7));
-                    let own = Practice { coverage, c_ai: c_ai / 2.0, c_res, setups, needs };
-                    practices
-                        .push(Practice { needs, ..practices.last().filter(|_| is_a_copy).cloned().unwrap_or(own) });
-                }
-                Model {
-                    weights: weights.iter().map(|it| it * 9.0).collect(),
-                    setups,
-                    practices,
-                    budget: f64::from(budget) / 10.0,
-                }
-            },
-        )
+        let parts = (vec(share(), 1..5), vec(share(), 3), vec(practices(), 1..11), 0..40);
+        parts.prop_map(|(weights, setups, drawn, budget_tenths)| Model {
+            practices: fitted(drawn, weights.len()),
+            weights: weights.iter().map(|weight| weight * 9.0).collect(),
+            setups,
+            budget: f64::from(budget_tenths) / 10.0,
+        })
+    }
+
+    /// A practice needs only earlier ones, so there is no cycle.
+    fn fitted(drawn: Vec<DrawnPractice>, modes: usize) -> Vec<PracticeTerms> {
+        let mut practices: Vec<PracticeTerms> = Vec::new();
+        for (position, DrawnPractice { mut terms, copies_the_last }) in drawn.into_iter().enumerate() {
+            let prerequisites = members(terms.needs & set_of(0..position));
+            let needs = prerequisites.fold(only(position), |needs, other| needs | practices[other].needs);
+            if copies_the_last && let Some(last) = practices.last() {
+                terms = last.clone();
+            }
+            terms.coverage.truncate(modes);
+            practices.push(PracticeTerms { needs, ..terms });
+        }
+        practices
     }
 
     fn is_allowed(model: &Model, set: Set) -> bool {
-        model.c_res(set) <= model.budget + 1e-13 && members(set).all(|at| model.practices[at].needs & !set == 0)
+        let has_prerequisites = members(set).all(|practice| model.practices[practice].needs & !set == 0);
+        has_prerequisites && model.c_res(set) <= model.budget + 1e-13
     }
 
     proptest! {
@@ -238,7 +296,8 @@ mod tests {
         fn no_portfolio_beats_the_optimum_or_the_ceiling_of_a_short_search(model in models()) {
             let allowed = (0..=model.all()).filter(|&set| is_allowed(&model, set));
             let best = allowed.map(|set| model.net(set)).fold(0.0, f64::max);
-            let (whole, short) = (optimum(&model, usize::MAX), optimum(&model, 500));
+            let whole = optimum(&model, usize::MAX);
+            let short = optimum(&model, 500);
             prop_assert!([whole.chosen, short.chosen, model.greedy()].iter().all(|&set| is_allowed(&model, set)));
             prop_assert!(whole.ceiling.is_none() && (model.net(whole.chosen) - best).abs() < 1e-8);
             prop_assert!(short.ceiling.unwrap_or(model.net(short.chosen)) > best - 1e-8);

@@ -1,41 +1,44 @@
-//! The advice: one typed result, which the text, the JSON and the plots all read.
+//! The solved portfolio: one typed result, which the text, the JSON and the plots all read.
 
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::model::{Model, Set, members, only, total};
-use super::optimum::{Optimum, optimum};
-use super::sensitivity::Sensitivity;
-use super::{Inputs, Overlap, Source};
+use crate::model::{Model, total};
+use crate::optimum::{Optimum, optimum};
+use crate::overlap::Overlap;
+use crate::sensitivity::Sensitivity;
+use crate::set::{Set, contains, members, only, set_of};
+use crate::{PortfolioInputs, Source};
 
-/// A few seconds' worth.
-const WORK: usize = 1_500_000_000;
+/// This much work takes a few seconds.
+const MAX_WORK: usize = 1_500_000_000;
 
 #[derive(Serialize)]
-pub struct Portfolio {
+pub struct SolvedPortfolio {
     #[serde(flatten)]
-    pub best: Choice,
+    pub best: PracticeChoice,
     /// The middle 95% of `net_hours` as the parameters vary.
     pub net_hours_range: [f64; 2],
-    pub greedy: Choice,
+    pub greedy: PracticeChoice,
     /// The optimum with c_res charged, which its `net_hours` includes.
-    pub after_human_hours: Choice,
-    /// The share of the benefit whose exposure and coverage were both measured. `None` without a benefit.
+    pub after_human_hours: PracticeChoice,
+    /// The share of the benefit whose exposure and coverage were both measured. There is none without a benefit.
     pub measured_share: Option<f64>,
-    pub ranking: Vec<Rank>,
-    pub practices: Vec<Verdict>,
-    pub failure_modes: Vec<Risk>,
+    pub ranking: Vec<RankedPractice>,
+    pub practices: Vec<PracticeVerdict>,
+    pub failure_modes: Vec<ModeRisk>,
     pub not_measured: Vec<String>,
     #[serde(flatten)]
     pub overlap: Overlap,
-    /// Of all that comes from the whole catalogue: the overlap and the sensitivity.
+    /// The source of the overlap and the sensitivity, which come from the whole catalogue.
     pub catalogue_source: Source,
     pub approximate_draws: usize,
 }
 
+/// A set of practices, with what it saves and costs.
 #[derive(Serialize)]
-pub struct Choice {
-    /// Ranked.
+pub struct PracticeChoice {
+    /// The ids are in order of rank.
     pub chosen: Vec<String>,
     pub net_hours: f64,
     pub benefit_hours: f64,
@@ -44,27 +47,27 @@ pub struct Choice {
     pub c_res_hours: f64,
     /// Whether it is proved to be the optimum.
     pub exact: bool,
-    /// Where a search was cut short.
+    /// If the search was cut short, no portfolio nets more than this.
     pub net_hours_at_most: Option<f64>,
     pub source: Source,
 }
 
 #[derive(Serialize)]
-pub struct Rank {
+pub struct RankedPractice {
     pub id: String,
-    /// Over those before it.
+    /// What it saves beyond the practices before it.
     pub added_hours: f64,
-    /// In the order of `failure_modes`.
+    /// The parts of `added_hours`, in the order of `failure_modes`.
     pub by_failure_mode: Vec<f64>,
     pub source: Source,
 }
 
 #[derive(Serialize)]
-pub struct Verdict {
+pub struct PracticeVerdict {
     pub id: String,
     pub chosen: bool,
     pub standalone_hours: f64,
-    /// Given the other chosen ones.
+    /// What it saves beyond the other chosen practices.
     pub marginal_hours: f64,
     pub bucket: Bucket,
     /// It would raise the net, beyond what its prerequisites would, and exceed the budget.
@@ -73,9 +76,9 @@ pub struct Verdict {
     pub further_c_res_hours: f64,
     /// The setups and prerequisites that it would bring with it.
     pub lacks: Vec<String>,
-    /// The chosen ones that can't do without it.
+    /// The chosen practices that can't do without it.
     pub needed_by: Vec<String>,
-    /// Of the sensitivity's draws.
+    /// The share of the sensitivity's draws in which it is chosen.
     pub chosen_share: f64,
     pub source: Source,
 }
@@ -89,82 +92,98 @@ pub enum Bucket {
     Redundant,
 }
 
+/// A failure mode that is not measured has nothing but its id.
 #[derive(Serialize)]
-pub struct Risk {
+pub struct ModeRisk {
     pub id: String,
-    /// `None`, like the others, where it is not measured.
     pub weight_hours: Option<f64>,
-    /// With the chosen practices.
+    /// What stays at risk with the chosen practices.
     pub left_hours: Option<f64>,
     pub source: Option<Source>,
 }
 
-impl Portfolio {
-    pub fn new(inputs: &Inputs, seed: u64) -> Self {
+impl SolvedPortfolio {
+    pub fn new(inputs: &PortfolioInputs, seed: u64) -> Self {
         let model = inputs.model(|quantity| quantity.value);
-        let charged = model.charging_c_res();
-        let (best, after_human_hours) = rayon::join(|| optimum(&model, WORK), || optimum(&charged, WORK));
+        let charged_model = model.charging_c_res();
+        let (best, charged) = rayon::join(|| optimum(&model, MAX_WORK), || optimum(&charged_model, MAX_WORK));
         let sensitivity = Sensitivity::new(inputs, best.chosen, seed);
-        let (ranked, left) = (model.ranked(best.chosen), model.left_by(best.chosen));
-        let rank = |(place, &at): (usize, &usize)| {
-            let before = ranked[..place].iter().copied().map(only).sum();
-            let (by_failure_mode, source) = (model.added(at, before), inputs.benefit_source(before | only(at)));
-            Rank {
-                id: inputs.practices[at].id.clone(),
-                added_hours: model.marginal(at, before),
-                by_failure_mode,
-                source,
-            }
-        };
-        let risk = |(at, mode): (usize, &super::inputs::Mode)| Risk {
-            id: mode.id.clone(),
-            weight_hours: mode.exposure.map(|_| model.weights[at]),
-            left_hours: mode.exposure.map(|_| left[at]),
-            source: inputs.weight_source(mode),
-        };
-        let verdicts = members(model.all()).map(|at| Verdict::new(at, best.chosen, &model, inputs, &sensitivity));
-        let (greedy, after) = (model.greedy(), Choice::new(&after_human_hours, &model, inputs));
-        let is_best = best.ceiling.is_none() && model.net(greedy) >= model.net(best.chosen) - model.least_gain();
+
+        let greedy_set = model.greedy();
+        let mut greedy = PracticeChoice::new(&Optimum { chosen: greedy_set, ceiling: None }, &model, inputs);
+        greedy.exact = best.ceiling.is_none() && model.net(greedy_set) >= model.net(best.chosen) - model.tolerance();
+
+        let mut after_human_hours = PracticeChoice::new(&charged, &model, inputs);
+        after_human_hours.net_hours -= after_human_hours.c_res_hours;
+
+        let verdict = |practice| PracticeVerdict::new(practice, best.chosen, &model, inputs, &sensitivity);
+        let not_measured = inputs.failure_modes.iter().filter(|mode| mode.exposure.is_none());
+        let practice_ids = inputs.practices.iter().map(|practice| practice.id.as_str()).collect_vec();
         Self {
-            best: Choice::new(&best, &model, inputs),
+            best: PracticeChoice::new(&best, &model, inputs),
             net_hours_range: sensitivity.net_hours,
-            greedy: Choice {
-                exact: is_best,
-                ..Choice::new(&Optimum { chosen: greedy, ceiling: None }, &model, inputs)
-            },
-            after_human_hours: Choice { net_hours: after.net_hours - after.c_res_hours, ..after },
+            greedy,
+            after_human_hours,
             measured_share: measured_share(best.chosen, &model, inputs),
-            ranking: ranked.iter().enumerate().map(rank).collect(),
-            practices: verdicts.collect(),
-            failure_modes: inputs.failure_modes.iter().enumerate().map(risk).collect(),
-            not_measured: inputs
-                .failure_modes
-                .iter()
-                .filter(|it| it.exposure.is_none())
-                .map(|it| it.id.clone())
-                .collect(),
-            overlap: Overlap::new(&model, &inputs.practices.iter().map(|it| it.id.as_str()).collect_vec()),
+            ranking: ranking(best.chosen, &model, inputs),
+            practices: members(model.all()).map(verdict).collect(),
+            failure_modes: risks(best.chosen, &model, inputs),
+            not_measured: not_measured.map(|mode| mode.id.clone()).collect(),
+            overlap: Overlap::new(&model, &practice_ids),
             catalogue_source: inputs.net_source(model.all()),
             approximate_draws: sensitivity.approximate,
         }
     }
 }
 
-/// What the measured coverages would save of the measured exposures by themselves.
-fn measured_share(chosen: Set, model: &Model, inputs: &Inputs) -> Option<f64> {
-    let saved = inputs.failure_modes.iter().enumerate().map(|(mode, own)| {
-        let measured = members(chosen).filter(|&at| inputs.practices[at].measured_on == Some(mode)).map(only).sum();
-        (model.weights[mode] - model.left_by(measured)[mode]) * own.measured_part
-    });
-    Some(model.benefit(chosen)).filter(|&benefit| benefit > 0.0).map(|benefit| total(saved) / benefit)
+fn ranking(chosen: Set, model: &Model, inputs: &PortfolioInputs) -> Vec<RankedPractice> {
+    let mut ranking = Vec::new();
+    let mut before = 0;
+    for practice in model.ranked(chosen) {
+        ranking.push(RankedPractice {
+            id: inputs.practices[practice].id.clone(),
+            added_hours: model.marginal(practice, before),
+            by_failure_mode: model.marginal_by_mode(practice, before),
+            source: inputs.benefit_source(before | only(practice)),
+        });
+        before |= only(practice);
+    }
+    ranking
 }
 
-fn ids(practices: impl IntoIterator<Item = usize>, inputs: &Inputs) -> Vec<String> {
-    practices.into_iter().map(|at| inputs.practices[at].id.clone()).collect()
+fn risks(chosen: Set, model: &Model, inputs: &PortfolioInputs) -> Vec<ModeRisk> {
+    let left = model.left_by(chosen);
+    let mut risks = Vec::new();
+    for (position, mode) in inputs.failure_modes.iter().enumerate() {
+        let is_measured = mode.exposure.is_some();
+        risks.push(ModeRisk {
+            id: mode.id.clone(),
+            weight_hours: is_measured.then_some(model.weights[position]),
+            left_hours: is_measured.then_some(left[position]),
+            source: inputs.weight_source(mode),
+        });
+    }
+    risks
 }
 
-impl Choice {
-    fn new(&Optimum { chosen, ceiling }: &Optimum, model: &Model, inputs: &Inputs) -> Self {
+/// The share of the benefit that the measured coverages would save of the measured exposures by themselves.
+fn measured_share(chosen: Set, model: &Model, inputs: &PortfolioInputs) -> Option<f64> {
+    let mut measured_benefits = Vec::new();
+    for (position, mode) in inputs.failure_modes.iter().enumerate() {
+        let measured = members(chosen).filter(|&practice| inputs.practices[practice].measured_on == Some(position));
+        let saved = model.weights[position] - model.left_by(set_of(measured))[position];
+        measured_benefits.push(saved * mode.measured_part);
+    }
+    let benefit = model.benefit(chosen);
+    (benefit > 0.0).then(|| total(measured_benefits) / benefit)
+}
+
+fn ids(practices: impl IntoIterator<Item = usize>, inputs: &PortfolioInputs) -> Vec<String> {
+    practices.into_iter().map(|practice| inputs.practices[practice].id.clone()).collect()
+}
+
+impl PracticeChoice {
+    fn new(&Optimum { chosen, ceiling }: &Optimum, model: &Model, inputs: &PortfolioInputs) -> Self {
         Self {
             chosen: ids(model.ranked(chosen), inputs),
             net_hours: model.net(chosen),
@@ -177,40 +196,58 @@ impl Choice {
             source: inputs.net_source(if chosen == 0 { model.all() } else { chosen }),
         }
     }
+
+    pub fn has_same_practices(&self, other: &Self) -> bool {
+        self.chosen.iter().sorted().eq(other.chosen.iter().sorted())
+    }
 }
 
-impl Verdict {
-    fn new(at: usize, chosen: Set, model: &Model, inputs: &Inputs, sensitivity: &Sensitivity) -> Self {
-        let (own, rounding) = (&model.practices[at], model.least_gain());
-        let (standalone_hours, marginal_hours) = (model.marginal(at, 0), model.marginal(at, chosen));
-        let was_dead = standalone_hours < inputs.practices[at].h0.value - rounding;
-        let with_it = chosen | own.needs;
-        let gains_on = |other: Set| model.net(with_it) > model.net(other) + rounding;
-        let setups = inputs.setups.keys().enumerate();
-        let setups =
-            setups.filter(|&(setup, _)| model.setups_of(with_it) & !model.setups_of(chosen) & only(setup) != 0);
-        let dependents = members(chosen & !only(at)).filter(|&other| model.practices[other].needs & only(at) != 0);
+impl PracticeVerdict {
+    fn new(practice: usize, chosen: Set, model: &Model, inputs: &PortfolioInputs, sensitivity: &Sensitivity) -> Self {
+        let terms = &model.practices[practice];
+        let standalone_hours = model.marginal(practice, 0);
+        let marginal_hours = model.marginal(practice, chosen);
+        let was_dead = standalone_hours < inputs.practices[practice].h0.value - model.tolerance();
+        let pays_now = marginal_hours > terms.c_ai + terms.c_res + model.tolerance();
+        let other_chosen = members(chosen & !only(practice));
+        let needed_by = other_chosen.filter(|&other| contains(model.practices[other].needs, practice));
         Self {
-            id: inputs.practices[at].id.clone(),
-            chosen: chosen & only(at) != 0,
+            id: inputs.practices[practice].id.clone(),
+            chosen: contains(chosen, practice),
             standalone_hours,
             marginal_hours,
-            bucket: match (was_dead, marginal_hours > own.c_ai + own.c_res + rounding) {
+            bucket: match (was_dead, pays_now) {
                 (true, true) => Bucket::Revived,
                 (false, true) => Bucket::AlwaysWorth,
                 (true, false) => Bucket::StillDead,
                 (false, false) => Bucket::Redundant,
             },
-            kept_out_by_budget: model.room(with_it) < 0.0 && [chosen, with_it & !only(at)].into_iter().all(gains_on),
-            further_c_res_hours: model.c_res(with_it & !chosen),
-            lacks: [
-                ids(members(own.needs & !chosen & !only(at)), inputs),
-                setups.map(|(_, id)| format!("the setup {id}")).collect(),
-            ]
-            .concat(),
-            needed_by: ids(dependents, inputs),
-            chosen_share: sensitivity.chosen_shares[at],
-            source: inputs.benefit_source(chosen | only(at)),
+            kept_out_by_budget: is_kept_out_by_budget(practice, chosen, model),
+            further_c_res_hours: model.c_res(terms.needs & !chosen),
+            lacks: lacking(practice, chosen, model, inputs),
+            needed_by: ids(needed_by, inputs),
+            chosen_share: sensitivity.chosen_shares[practice],
+            source: inputs.benefit_source(chosen | only(practice)),
         }
     }
+}
+
+fn is_kept_out_by_budget(practice: usize, chosen: Set, model: &Model) -> bool {
+    let with_practice = chosen | model.practices[practice].needs;
+    let with_prerequisites = with_practice & !only(practice);
+    let gains_on = |other: Set| model.net(with_practice) > model.net(other) + model.tolerance();
+    model.budget_left(with_practice) < 0.0 && gains_on(chosen) && gains_on(with_prerequisites)
+}
+
+/// Names the prerequisites, and then the setups, that a practice needs beyond those of the `chosen` ones.
+fn lacking(practice: usize, chosen: Set, model: &Model, inputs: &PortfolioInputs) -> Vec<String> {
+    let needs = model.practices[practice].needs;
+    let new_setups = model.setups_of(needs) & !model.setups_of(chosen);
+    let mut names = ids(members(needs & !chosen & !only(practice)), inputs);
+    for (setup, id) in inputs.setups.keys().enumerate() {
+        if contains(new_setups, setup) {
+            names.push(format!("the setup {id}"));
+        }
+    }
+    names
 }

@@ -4,9 +4,7 @@ use std::path::PathBuf;
 
 use nxlab_core::error::Result;
 use nxlab_engine::experiment::DEFAULT_SEED;
-use nxlab_engine::record::write_analysis;
-use nxlab_portfolio::Advice;
-use nxlab_portfolio::{Calibration, Catalogue, Inputs, Project, Scan};
+use nxlab_portfolio::{CalibrationRequest, PortfolioRequest, advise};
 use serde_json::json;
 
 use super::print;
@@ -43,31 +41,29 @@ pub struct Portfolio {
 
 impl Portfolio {
     pub fn execute(self) -> Result<Exit> {
-        let catalogue = Catalogue::load(self.catalog.as_deref())?;
-        let project = Project::load(&self.project, &catalogue)?;
-        let scan = self.scan.as_deref().map(Scan::of).transpose()?;
-        let language = scan.as_ref().map(|scan| scan.language.as_str());
-        let calibration = self.calibration.as_ref().zip(self.model.as_ref());
-        let calibration =
-            calibration.map(|(run, model)| Calibration::load(run, model, &project, language)).transpose()?;
-        let inputs = Inputs::new(&project, &catalogue, scan.as_ref(), calibration.as_ref())?;
-        let advice = Advice::new(nxlab_portfolio::Portfolio::new(&inputs, self.seed), inputs, scan, calibration);
+        let calibration = match (self.calibration, self.model) {
+            (Some(folder), Some(model)) => Some(CalibrationRequest { folder, model }),
+            _ => None,
+        };
+        let advice = advise(&PortfolioRequest {
+            project: self.project,
+            catalogue: self.catalog,
+            scan: self.scan,
+            calibration,
+            seed: self.seed,
+        })?;
         if let Some(out) = &self.out {
-            let name = self.project.file_stem().unwrap_or_default().to_string_lossy();
-            let mut files = advice.plots(&self.model.map_or(name.to_string(), |model| format!("{name}, {model}")))?;
-            files.push(("portfolio.json".to_owned(), format!("{:#}\n", json!(advice)).into_bytes()));
-            write_analysis(out, &json!({"seed": self.seed}), &files, &[])?;
+            advice.write(out)?;
         }
-        match (self.json, &self.out) {
-            (true, _) => print(json!(advice)),
-            (_, Some(out)) => {
-                print(format_args!("{}\nThe plots are in {}", advice.text(), out.join("plots").display()))
-            }
-            _ => print(format_args!(
-                "{}\n--out DIR writes plots of the marginal benefits and the overlap.",
-                advice.text()
-            )),
+        if self.json {
+            print(json!(advice))?;
+        } else {
+            let about_plots = match &self.out {
+                Some(out) => format!("The plots are in {}", out.join("plots").display()),
+                None => "--out DIR writes plots of the marginal benefits and the overlap.".to_owned(),
+            };
+            print(format_args!("{}\n{about_plots}", advice.text()))?;
         }
-        .map(|()| Exit::Done)
+        Ok(Exit::Done)
     }
 }

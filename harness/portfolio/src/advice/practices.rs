@@ -1,104 +1,166 @@
-//! Each practice's bucket with its reason, and how the practices overlap.
+//! What each practice adds, its bucket with the reason, and how the practices overlap.
 
 use itertools::Itertools;
 use nxlab_core::text::word;
-use nxlab_report::prose::{aligned, counted, digits};
+use nxlab_report::prose::counted;
 
-use super::{Advice, figure, hours, indented, listed, mark, paragraphs, percent, ranged};
-use crate::{Bucket, DRAWS, Portfolio, Source, Verdict};
+use super::Advice;
+use super::wording::{
+    eigenvalues, figure, figure_of, figure_with_interval, header, hours, hours_of, listed, mark, paragraphs, percent,
+    table,
+};
+use crate::inputs::PracticeInputs;
+use crate::portfolio::{Bucket, PracticeVerdict, SolvedPortfolio};
+use crate::sensitivity::DRAWS;
+use crate::{Calibration, Quantity, Source};
 
-/// A cosine from which one practice is called redundant with another.
+/// From this cosine on, one practice is called redundant with another.
 const REDUNDANT: f64 = 0.8;
+const BAR_WIDTH: f64 = 24.0;
 
-pub fn section(advice: &Advice) -> String {
+/// A bar chart of the chosen practices, and of their failure modes. Returns `None` where nothing is chosen.
+pub fn ranking(portfolio: &SolvedPortfolio) -> Option<String> {
+    let max_hours = portfolio.ranking.iter().map(|ranked| ranked.added_hours).reduce(f64::max)?;
+    let mut rows = Vec::new();
+    for (place, ranked) in (1..).zip(&portfolio.ranking) {
+        let row = |name: String, hours: f64, block: &str| {
+            let bar = block.repeat((BAR_WIDTH * hours / max_hours).ceil() as usize);
+            vec![name, bar, figure(hours, ranked.source)]
+        };
+        rows.push(row(format!("{place}. {}", ranked.id), ranked.added_hours, "█"));
+        let by_mode = portfolio.failure_modes.iter().zip(&ranked.by_failure_mode);
+        for (mode, &hours) in by_mode.sorted_by(|(_, a), (_, b)| b.total_cmp(a)) {
+            if hours > 0.0 {
+                rows.push(row(format!("     {}", mode.id), hours, "░"));
+            }
+        }
+    }
+    Some(format!("What each adds to those before it, in hours\n{}", table(2, rows)))
+}
+
+/// A table of every practice, and then the reasons. The chosen practices come first, in order of rank.
+pub fn verdicts(advice: &Advice) -> String {
     let portfolio = &advice.portfolio;
-    let place = |verdict: &Verdict| portfolio.best.chosen.iter().position(|id| *id == verdict.id).unwrap_or(usize::MAX);
-    let all = portfolio.practices.iter().zip(&advice.inputs.practices).sorted_by_key(|(verdict, _)| place(verdict));
-    let header =
-        ["practice", "bucket", "alone", "h0", "marginal", "c_ai", "c_res", "chosen in"].map(str::to_owned).to_vec();
-    let rows = all.clone().map(|(verdict, own)| {
-        vec![
-            format!("{} {}", if verdict.chosen { "*" } else { " " }, verdict.id),
-            word(verdict.bucket),
-            figure(verdict.standalone_hours, verdict.source),
-            figure(own.h0.value, own.h0.source),
-            figure(verdict.marginal_hours, verdict.source),
-            figure(own.c_ai.value, own.c_ai.source),
-            figure(own.c_res.value, own.c_res.source),
-            format!("{} {}", percent(verdict.chosen_share), mark(portfolio.catalogue_source)),
-        ]
-    });
-    let reasons = all.map(|(verdict, own)| {
-        let variance =
-            advice.calibration.as_ref().filter(|_| verdict.id == "n-version").map(|run| match run.variance {
-                Some(variance) => format!(" It also reveals the generator's variance, which is {}.", ranged(variance)),
-                None => " The generator's variance, which it would reveal, is not measured.".to_owned(),
-            });
-        let cost = (own.c_ai.value + own.c_res.value, own.c_ai.source.max(own.c_res.source));
-        reason(verdict, cost, portfolio) + &variance.unwrap_or_default()
-    });
-    let approximate = Some(portfolio.approximate_draws)
-        .filter(|&draws| draws > 0)
-        .map(|draws| format!(", {draws} of them solved approximately"));
-    let key = format!(
-        "* is chosen. h0 is what it cost before generation was cheap. \"Chosen in\" is of {DRAWS} draws of the numbers over their intervals, or ±50%{}.",
-        approximate.unwrap_or_default()
-    );
-    let table = indented(&aligned(2, [header].into_iter().chain(rows)));
-    format!("Every practice, in hours\n{table}\n{}\n\nWhy\n{}", paragraphs([key], "  "), paragraphs(reasons, "  "))
+    let rank = |verdict: &PracticeVerdict| portfolio.best.chosen.iter().position(|id| *id == verdict.id);
+    let practices = portfolio.practices.iter().zip(&advice.inputs.practices);
+    let mut rows = vec![header(&["practice", "bucket", "alone", "h0", "marginal", "c_ai", "c_res", "chosen in"])];
+    let mut reasons = Vec::new();
+    for (verdict, practice) in practices.sorted_by_key(|(verdict, _)| rank(verdict).unwrap_or(usize::MAX)) {
+        rows.push(verdict_row(verdict, practice, portfolio.catalogue_source));
+        let mut reason = reason(verdict, practice.cost(), portfolio);
+        if let Some(calibration) = &advice.calibration
+            && verdict.id == "n-version"
+        {
+            reason += &revealed_variance(calibration);
+        }
+        reasons.push(reason);
+    }
+    let key = paragraphs([table_key(portfolio.approximate_draws)], "  ");
+    format!("Every practice, in hours\n{}\n{key}\n\nWhy\n{}", table(2, rows), paragraphs(reasons, "  "))
 }
 
-fn reason(verdict: &Verdict, (cost, source): (f64, Source), portfolio: &Portfolio) -> String {
-    let (past, pays) = match verdict.bucket {
-        Bucket::Revived => ("is revived: it never repaid its old cost, and now", true),
-        Bucket::AlwaysWorth => ("is always worth it: it repaid its old cost, and", true),
-        Bucket::StillDead if verdict.standalone_hours > cost => {
-            ("is still dead: it never repaid its old cost. Alone it would pay now, but beside the others it", false)
-        }
-        Bucket::StillDead => ("is still dead: it never repaid its old cost, and now", false),
-        Bucket::Redundant => ("is redundant: alone it repaid its old cost, but beside the others it", false),
-    };
-    let choice = match (verdict.chosen, pays) {
-        (true, true) => String::new(),
-        (true, false) if !verdict.needed_by.is_empty() => {
-            format!(" It is chosen as a prerequisite of {}.", listed(&verdict.needed_by))
-        }
-        (true, false) if portfolio.after_human_hours.chosen.contains(&verdict.id) => {
-            " It does belong to the best portfolio with human hours charged.".to_owned()
-        }
-        (true, false) => " It is chosen only because budgeted hours count as free.".to_owned(),
-        (false, true) if verdict.kept_out_by_budget => " Only the budget keeps it out.".to_owned(),
-        (false, true) if !verdict.lacks.is_empty() => format!(" That doesn't also pay for {}.", listed(&verdict.lacks)),
-        (false, _) => String::new(),
-    };
-    let (adds, costs) = (hours(verdict.marginal_hours, verdict.source), hours(cost, source));
-    format!("{} {past} adds {}{adds} for {costs}.{choice}", verdict.id, if pays { "" } else { "only " })
+fn verdict_row(verdict: &PracticeVerdict, practice: &PracticeInputs, catalogue_source: Source) -> Vec<String> {
+    vec![
+        format!("{} {}", if verdict.chosen { "*" } else { " " }, verdict.id),
+        word(verdict.bucket),
+        figure(verdict.standalone_hours, verdict.source),
+        figure_of(practice.h0),
+        figure(verdict.marginal_hours, verdict.source),
+        figure_of(practice.c_ai),
+        figure_of(practice.c_res),
+        format!("{} {}", percent(verdict.chosen_share), mark(catalogue_source)),
+    ]
 }
 
-pub fn overlap(portfolio: &Portfolio) -> String {
-    let (overlap, practices) = (&portfolio.overlap, &portfolio.practices);
-    let Some((rank, spanned)) = overlap.effective_rank.zip(overlap.spanned_share) else {
+fn table_key(approximate_draws: usize) -> String {
+    let approximate = match approximate_draws {
+        0 => String::new(),
+        draws => format!(", {draws} of them solved approximately"),
+    };
+    format!(
+        "* is chosen. h0 is what it cost before generation was cheap. \"Chosen in\" is of {DRAWS} draws of the numbers \
+         over their intervals, or ±50%{approximate}."
+    )
+}
+
+fn revealed_variance(calibration: &Calibration) -> String {
+    match calibration.variance {
+        Some(variance) => {
+            format!(" It also reveals the generator's variance, which is {}.", figure_with_interval(variance))
+        }
+        None => " The generator's variance, which it would reveal, is not measured.".to_owned(),
+    }
+}
+
+fn reason(verdict: &PracticeVerdict, cost: Quantity, portfolio: &SolvedPortfolio) -> String {
+    let opening = match verdict.bucket {
+        Bucket::Revived => "is revived: it never repaid its old cost, and now",
+        Bucket::AlwaysWorth => "is always worth it: it repaid its old cost, and",
+        Bucket::StillDead if verdict.standalone_hours > cost.value => {
+            "is still dead: it never repaid its old cost. Alone it would pay now, but beside the others it"
+        }
+        Bucket::StillDead => "is still dead: it never repaid its old cost, and now",
+        Bucket::Redundant => "is redundant: alone it repaid its old cost, but beside the others it",
+    };
+    let pays = matches!(verdict.bucket, Bucket::Revived | Bucket::AlwaysWorth);
+    let only = if pays { "" } else { "only " };
+    let benefit = hours(verdict.marginal_hours, verdict.source);
+    let exception = match (verdict.chosen, pays) {
+        (true, false) => why_chosen_at_a_loss(verdict, portfolio),
+        (false, true) => why_left_out(verdict),
+        (true, true) | (false, false) => String::new(),
+    };
+    format!("{} {opening} adds {only}{benefit} for {}.{exception}", verdict.id, hours_of(cost))
+}
+
+fn why_chosen_at_a_loss(verdict: &PracticeVerdict, portfolio: &SolvedPortfolio) -> String {
+    if !verdict.needed_by.is_empty() {
+        format!(" It is chosen as a prerequisite of {}.", listed(&verdict.needed_by))
+    } else if portfolio.after_human_hours.chosen.contains(&verdict.id) {
+        " It does belong to the best portfolio with human hours charged.".to_owned()
+    } else {
+        " It is chosen only because budgeted hours count as free.".to_owned()
+    }
+}
+
+fn why_left_out(verdict: &PracticeVerdict) -> String {
+    if verdict.kept_out_by_budget {
+        " Only the budget keeps it out.".to_owned()
+    } else if !verdict.lacks.is_empty() {
+        format!(" That doesn't also pay for {}.", listed(&verdict.lacks))
+    } else {
+        String::new()
+    }
+}
+
+pub fn overlap(portfolio: &SolvedPortfolio) -> String {
+    let overlap = &portfolio.overlap;
+    let (Some(rank), Some(spanned_share)) = (overlap.effective_rank, overlap.spanned_share) else {
         return "Overlap\n  Undefined, since no practice covers any known risk.".to_owned();
     };
-    let eigenvalues =
-        overlap.eigenvalues.iter().filter(|&&value| value > 0.0).map(|&value| digits(value, 2)).join(", ");
-    let span = format!(
-        "What the practices cover has {}, and {} {} {} of it. The eigenvalues are {eigenvalues}.",
+    let mut lines = vec![format!(
+        "What the practices cover has {}, and {} {} {} of it. The eigenvalues are {}.",
         counted(rank, "effective dimension"),
         listed(&overlap.spanning),
         if rank == 1 { "spans" } else { "span" },
-        percent(spanned),
-    );
-    let ranked =
-        portfolio.best.chosen.iter().filter_map(|id| practices.iter().position(|it| it.id == *id)).collect_vec();
-    let redundancies = (0..practices.len()).filter_map(|at| {
-        let cosines = ranked
-            .iter()
-            .take_while(|&&other| other != at)
-            .filter_map(|&other| Some((other, overlap.cosines[at][other]?)));
-        let (other, cosine) = cosines.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, cosine)| *cosine >= REDUNDANT)?;
-        Some(format!("{} is {} redundant with {}.", practices[at].id, percent(cosine), practices[other].id))
-    });
+        percent(spanned_share),
+        eigenvalues(overlap),
+    )];
+    lines.extend((0..portfolio.practices.len()).filter_map(|practice| redundancy(practice, portfolio)));
     let heading = format!("Overlap, by the cosine of what two practices cover ({})", mark(portfolio.catalogue_source));
-    format!("{heading}\n{}", paragraphs([span].into_iter().chain(redundancies), "  "))
+    format!("{heading}\n{}", paragraphs(lines, "  "))
+}
+
+/// Compares a practice with the chosen ones that rank before it, and names the nearest if that makes it redundant.
+fn redundancy(practice: usize, portfolio: &SolvedPortfolio) -> Option<String> {
+    let id = &portfolio.practices[practice].id;
+    let cosine_with = |other_id: &String| {
+        let other = portfolio.practices.iter().position(|verdict| verdict.id == *other_id)?;
+        portfolio.overlap.cosines[practice][other]
+    };
+    let ranked_before = portfolio.best.chosen.iter().take_while(|&other_id| other_id != id);
+    let (nearest_id, cosine) = ranked_before
+        .filter_map(|other_id| Some((other_id, cosine_with(other_id)?)))
+        .max_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    (cosine >= REDUNDANT).then(|| format!("{id} is {} redundant with {nearest_id}.", percent(cosine)))
 }

@@ -6,68 +6,87 @@ use nxlab_report::plots::canvas::{BAR, BODY, Canvas, Frame, GREY, HEADING, INK, 
 use nxlab_report::prose::digits;
 
 use super::{Plot, widest};
-use crate::Portfolio;
+use crate::model::total;
+use crate::portfolio::SolvedPortfolio;
 
 const PANEL_WIDTH: f64 = 104.0;
 const ROW_HEIGHT: f64 = 22.0;
 const HEAD_HEIGHT: f64 = 44.0;
 const FIGURE_WIDTH: f64 = 44.0;
+const LABEL_GAP: f64 = 10.0;
 
-pub fn plot(portfolio: &Portfolio) -> Plot<'_> {
-    let known = portfolio
-        .failure_modes
-        .iter()
-        .enumerate()
-        .filter_map(|(at, mode)| Some((at, mode, mode.left_hours?)))
-        .collect_vec();
-    let names = known.iter().map(|(_, mode, _)| mode.id.as_str()).chain(["all"]).collect_vec();
-    let column =
-        |title: String, hours: Vec<f64>| (title, [&hours[..], &[hours.iter().fold(0.0, |sum, it| sum + it)]].concat());
-    let ranks = portfolio.ranking.iter().zip(1..).map(|(rank, place)| {
-        column(format!("{place}. {}", rank.id), known.iter().map(|(at, ..)| rank.by_failure_mode[*at]).collect())
-    });
-    let columns =
-        ranks.chain([column("left at risk".to_owned(), known.iter().map(|(.., left)| *left).collect())]).collect_vec();
-    let unknown =
-        (!portfolio.not_measured.is_empty()).then(|| format!("Not measured: {}.", portfolio.not_measured.join(", ")));
-    let caption = format!(
-        "A bar is the hours that a chosen practice saves beyond those to its left. All bars have one scale. The figures are {}.",
-        word(portfolio.best.source)
-    );
-    Plot {
-        name: "marginal-benefits",
-        title: "What each practice adds",
-        caption: [caption].into_iter().chain(unknown).collect(),
-        body: (
-            widest(&names, BODY) + 10.0 + columns.len() as f64 * PANEL_WIDTH,
-            HEAD_HEIGHT + ROW_HEIGHT * names.len() as f64,
-        ),
-        draw: Box::new(move |canvas, frame| draw(canvas, frame, &names, &columns)),
+/// One bar chart, with a bar for each failure mode and a last one for their sum.
+struct BarPanel {
+    title: String,
+    hours: Vec<f64>,
+}
+
+impl BarPanel {
+    fn new(title: String, by_mode: impl Iterator<Item = f64>) -> Self {
+        let mut hours = by_mode.collect_vec();
+        hours.push(total(hours.iter().copied()));
+        Self { title, hours }
     }
 }
 
-fn draw(canvas: &Canvas, frame: Frame, names: &[&str], columns: &[(String, Vec<f64>)]) {
-    let grid = frame.inset(widest(names, BODY) + 10.0, HEAD_HEIGHT, 0.0, 0.0);
-    let most = columns.iter().flat_map(|(_, hours)| hours).fold(f64::MIN_POSITIVE, |most, &hours| most.max(hours));
-    let is_the_sum = |row: usize| row + 1 == names.len();
-    for (row, name) in names.iter().enumerate() {
-        let pen = if is_the_sum(row) { HEADING } else { BODY };
-        canvas.text((grid.left - 10.0, grid.row(row, names.len()).centre().1), name, pen.ending());
+pub fn plot(portfolio: &SolvedPortfolio) -> Plot<'_> {
+    let modes = &portfolio.failure_modes;
+    let measured = modes.iter().positions(|mode| mode.left_hours.is_some()).collect_vec();
+    let mut names = measured.iter().map(|&mode| modes[mode].id.as_str()).collect_vec();
+    names.push("all");
+
+    let mut panels = Vec::new();
+    for (place, ranked) in (1..).zip(&portfolio.ranking) {
+        let by_mode = measured.iter().map(|&mode| ranked.by_failure_mode[mode]);
+        panels.push(BarPanel::new(format!("{place}. {}", ranked.id), by_mode));
     }
-    for (at, (title, all)) in columns.iter().enumerate() {
-        let panel = grid.column(at, columns.len()).inset(0.0, 0.0, FIGURE_WIDTH, 0.0);
-        for (line, text) in textwrap::wrap(title, 15).iter().take(3).rev().enumerate() {
-            canvas.text((panel.left, panel.top - 10.0 - 12.0 * line as f64), text, BODY);
+    panels.push(BarPanel::new("left at risk".to_owned(), modes.iter().filter_map(|mode| mode.left_hours)));
+
+    let mut caption = vec![format!(
+        "A bar is the hours that a chosen practice saves beyond those to its left. All bars have one scale. The figures \
+         are {}.",
+        word(portfolio.best.source)
+    )];
+    if !portfolio.not_measured.is_empty() {
+        caption.push(format!("Not measured: {}.", portfolio.not_measured.join(", ")));
+    }
+    let width = widest(&names, BODY) + LABEL_GAP + panels.len() as f64 * PANEL_WIDTH;
+    let height = HEAD_HEIGHT + ROW_HEIGHT * names.len() as f64;
+    Plot {
+        name: "marginal-benefits",
+        title: "What each practice adds",
+        caption,
+        body: (width, height),
+        draw: Box::new(move |canvas, frame| draw(canvas, frame, &names, &panels)),
+    }
+}
+
+fn draw(canvas: &Canvas, frame: Frame, names: &[&str], panels: &[BarPanel]) {
+    let grid = frame.inset(widest(names, BODY) + LABEL_GAP, HEAD_HEIGHT, 0.0, 0.0);
+    let max_hours = panels.iter().flat_map(|panel| &panel.hours).copied().fold(f64::MIN_POSITIVE, f64::max);
+    let is_sum = |row: usize| row + 1 == names.len();
+    for (row, name) in names.iter().enumerate() {
+        let pen = if is_sum(row) { HEADING } else { BODY };
+        let (_, y) = grid.row(row, names.len()).centre();
+        canvas.text((grid.left - LABEL_GAP, y), name, pen.ending());
+    }
+    for (column, panel) in panels.iter().enumerate() {
+        let area = grid.column(column, panels.len()).inset(0.0, 0.0, FIGURE_WIDTH, 0.0);
+        let is_left_at_risk = column + 1 == panels.len();
+        for (line, text) in textwrap::wrap(&panel.title, 15).iter().take(3).rev().enumerate() {
+            canvas.text((area.left, area.top - 10.0 - 12.0 * line as f64), text, BODY);
         }
-        for (row, &hours) in all.iter().enumerate() {
-            let (y, right) = (panel.row(row, names.len()).centre().1, panel.left + panel.width() * hours / most);
-            let bar = Frame { left: panel.left, right, top: y - 6.0, bottom: y + 6.0 };
-            match at + 1 == columns.len() {
-                true => canvas.outline(bar, GREY),
-                false => canvas.fill(bar, if is_the_sum(row) { INK } else { BAR }),
+        for (row, &hours) in panel.hours.iter().enumerate() {
+            let (_, y) = area.row(row, names.len()).centre();
+            let right = area.left + area.width() * hours / max_hours;
+            let bar = Frame { left: area.left, right, top: y - 6.0, bottom: y + 6.0 };
+            if is_left_at_risk {
+                canvas.outline(bar, GREY);
+            } else {
+                canvas.fill(bar, if is_sum(row) { INK } else { BAR });
             }
             canvas.text((right + 4.0, y), &digits(hours, 2), SMALL);
         }
-        canvas.line([(panel.left, panel.top), (panel.left, panel.bottom)], GREY);
+        canvas.line([(area.left, area.top), (area.left, area.bottom)], GREY);
     }
 }

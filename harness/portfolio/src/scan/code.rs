@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
-use super::expression;
+use super::compiled;
 
-/// Assumed, for a file in which no definition is recognised.
+/// This is assumed for a file in which no definition is recognised.
 const LINES_PER_FUNCTION: f64 = 25.0;
 
 /// Comments, docstrings and imports that start a line, and may run over several.
@@ -14,21 +14,22 @@ static NO_LOGIC: LazyLock<Regex> = LazyLock::new(|| {
     let blocks =
         r#"/\*(?s:.*?)\*/|r?"""(?s:.*?)"""|r?'''(?s:.*?)'''|(from \S+ )?import +(\([^)]*\)|(type )?\{[^}]*\}).*"#;
     let lines = r"(pub )?use [\w:]*\{[^;]*;|(//|#|-- |(import|from|use|using|package|require) ).*";
-    expression(&format!(r"(?m)^[ \t]*({blocks}|{lines})"))
+    compiled(&format!(r"(?m)^[ \t]*({blocks}|{lines})"))
 });
 static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
     let by_keyword = r"([a-z]+(\(\w+\))? +)*(fn|def|defp|func|function\*?|fun|sub) +[\w(]";
     let assigned = r"(export +)?((const|let|var) +)?[\w.]+ *= *(async +)?(function\b|(\(.*\)|\w+)(:.*)? *=>)";
     let like_c = r"(?<head>\w[\w<>\[\],.*&:?~ ]*)\([^;{}]*\)[^;{}=()]*\{";
-    expression(&format!(r"(?m)^[ \t]*({by_keyword}|{assigned}|{like_c})"))
+    compiled(&format!(r"(?m)^[ \t]*({by_keyword}|{assigned}|{like_c})"))
 });
 /// These open blocks that look like a definition in C.
 static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
-    expression(
+    compiled(
         r"^(if|else|for|foreach|while|switch|match|when|catch|try|return|new|lock|synchronized *$|go|defer|impl)\b",
     )
 });
 
+/// The lines come without their white space, so that layout hides no copy.
 pub fn lines_of_logic(text: &str) -> Vec<String> {
     let code = NO_LOGIC.replace_all(text, "");
     code.lines()
@@ -37,10 +38,11 @@ pub fn lines_of_logic(text: &str) -> Vec<String> {
         .collect()
 }
 
+/// Counts the definitions, or estimates them from the length where none is recognised.
 pub fn functions(text: &str) -> f64 {
     let code = NO_LOGIC.replace_all(text, "");
-    let heads = DEFINITION.captures_iter(&code).map(|found| found.name("head"));
-    match heads.filter(|head| !head.is_some_and(|head| STATEMENT.is_match(head.as_str()))).count() {
+    let is_a_statement = |found: &Captures| found.name("head").is_some_and(|head| STATEMENT.is_match(head.as_str()));
+    match DEFINITION.captures_iter(&code).filter(|found| !is_a_statement(found)).count() {
         0 => lines_of_logic(text).len() as f64 / LINES_PER_FUNCTION,
         found => found as f64,
     }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use nxlab_exec::language::without_inline_tests;
 use regex::Regex;
 
-use super::expression;
+use super::compiled;
 
 /// How each ecosystem's frameworks declare a test.
 const DECLARATIONS: [&str; 7] = [
@@ -19,36 +19,49 @@ const DECLARATIONS: [&str; 7] = [
 ];
 
 static DECLARES_A_TEST: LazyLock<Regex> =
-    LazyLock::new(|| expression(&format!(r"(?m)^[ \t]*({})", DECLARATIONS.join("|"))));
+    LazyLock::new(|| compiled(&format!(r"(?m)^[ \t]*({})", DECLARATIONS.join("|"))));
 static TEST_NAME: LazyLock<Regex> =
-    LazyLock::new(|| expression(r"/(test_[^/]*|tests?|[^/]*([._-](tests?|spec)|[a-z0-9]Tests?))\.\w+$"));
+    LazyLock::new(|| compiled(r"/(test_[^/]*|tests?|[^/]*([._-](tests?|spec)|[a-z0-9]Tests?))\.\w+$"));
 static TEST_PLACE: LazyLock<Regex> = LazyLock::new(|| {
-    expression(r"(?i)/(tests?|__tests__|__mocks__|spec|testdata|fixtures|e2e|benches|benchmarks)/|/conftest\.py$")
+    compiled(r"(?i)/(tests?|__tests__|__mocks__|spec|testdata|fixtures|e2e|benches|benchmarks)/|/conftest\.py$")
 });
-static NAMES_A_TEST: LazyLock<Regex> = LazyLock::new(|| expression(r"(?i)\b(test\w*|it)\s*\("));
-static ASSERTS: LazyLock<Regex> = LazyLock::new(|| expression(r"(?i)assert|\bexpect\s*\(|\bshould\b"));
+static NAMES_A_TEST: LazyLock<Regex> = LazyLock::new(|| compiled(r"(?i)\b(test\w*|it)\s*\("));
+static ASSERTS: LazyLock<Regex> = LazyLock::new(|| compiled(r"(?i)assert|\bexpect\s*\(|\bshould\b"));
 
-pub enum Role {
+pub enum FileRole {
     Source,
-    /// With its text once its own tests are cut out.
+    /// Source that holds tests too. The text is what remains without them.
     TestedSource(String),
     Test,
     /// A helper or fixture of the tests, or an empty file.
     Support,
 }
 
-/// `path` starts with `/`.
-pub fn role(path: &str, language: &str, text: &str) -> Role {
-    // By its name alone, BloodTest.java would be one.
-    let is_named = TEST_NAME.is_match(path) && (ASSERTS.is_match(text) || NAMES_A_TEST.is_match(text));
-    let is_among_tests = TEST_PLACE.is_match(path) || is_named || path.ends_with("_test.go");
-    match (language == "rust").then(|| without_inline_tests(text)).flatten() {
-        Some(Some(code)) if !is_among_tests => Role::TestedSource(code),
-        Some(_) => Role::Test,
-        None if text.trim().is_empty() => Role::Support,
-        None if language != "rust" && DECLARES_A_TEST.is_match(text) => Role::Test,
-        None if !is_among_tests => Role::Source,
-        None if TEST_NAME.is_match(path) || (ASSERTS.is_match(text) && !path.contains("/fixtures/")) => Role::Test,
-        None => Role::Support,
+/// `path` must start with `/`.
+pub fn role(path: &str, language: &str, text: &str) -> FileRole {
+    let is_rust = language == "rust";
+    let is_among_tests = is_among_tests(path, text);
+    if is_rust && let Some(code) = without_inline_tests(text) {
+        return match code {
+            Some(code) if !is_among_tests => FileRole::TestedSource(code),
+            _ => FileRole::Test,
+        };
     }
+    if text.trim().is_empty() {
+        return FileRole::Support;
+    }
+    if !is_rust && DECLARES_A_TEST.is_match(text) {
+        return FileRole::Test;
+    }
+    if !is_among_tests {
+        return FileRole::Source;
+    }
+    let is_a_test = TEST_NAME.is_match(path) || (ASSERTS.is_match(text) && !path.contains("/fixtures/"));
+    if is_a_test { FileRole::Test } else { FileRole::Support }
+}
+
+fn is_among_tests(path: &str, text: &str) -> bool {
+    // By its name alone, BloodTest.java would be a test.
+    let is_named_as_a_test = TEST_NAME.is_match(path) && (ASSERTS.is_match(text) || NAMES_A_TEST.is_match(text));
+    TEST_PLACE.is_match(path) || is_named_as_a_test || path.ends_with("_test.go")
 }
