@@ -129,6 +129,7 @@ fn median_width(figure: &str, simulations: &[Simulation]) -> f64 {
 }
 
 #[test]
+#[expect(clippy::print_stdout, reason = "it prints the table of docs/intervals.md")]
 fn intervals_cover_nine_times_in_ten_at_8_versions_and_narrow_with_more() {
     let scenarios = scenarios();
     let simulate_all = |attempts, n, trials| {
