@@ -4,8 +4,13 @@
 
 pub mod battery;
 pub mod contest;
+pub mod diff;
 pub mod experiment;
+pub mod judge;
 pub mod practice;
 pub mod record;
 pub mod run;
 pub mod search;
+
+#[cfg(test)]
+mod fake;

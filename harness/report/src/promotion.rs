@@ -5,18 +5,32 @@ use std::path::Path;
 use nxlab_core::text::visible;
 use serde_json::Value as Json;
 
-/// The command that makes a finding a check. With `needs_an_answer`, its user is to fill in the right one.
-pub fn promotion(
-    target: &Path,
-    input: &Json,
-    why: &str,
-    files: &[&str],
-    function: Option<&str>,
-    needs_an_answer: bool,
-) -> String {
-    let (target, input) = (target.to_string_lossy(), visible(input));
-    let words = [&*target, "--input", &input, "--why", why, "--fails-on"].into_iter().chain(files.iter().copied());
-    let words = words.chain(function.into_iter().flat_map(|name| ["--function", name]));
-    let answer = if needs_an_answer { " --expect RIGHT_ANSWER" } else { "" };
-    format!("nxlab corpus add {}{answer}", shlex::try_join(words).unwrap_or_default())
+/// The arguments of one `nxlab corpus add`.
+pub struct Promotion<'a> {
+    /// The target's folder.
+    pub target: &'a Path,
+    pub input: &'a Json,
+    pub why: &'a str,
+    /// At least one of these files fails the input.
+    pub files: &'a [&'a str],
+    pub function: Option<&'a str>,
+    /// Whether the user is to fill in the right answer.
+    pub needs_an_answer: bool,
+}
+
+impl Promotion<'_> {
+    /// The command, quoted for a shell.
+    pub fn command(&self) -> String {
+        let target = self.target.to_string_lossy();
+        let input = visible(self.input);
+        let mut words = vec![&*target, "--input", &input, "--why", self.why, "--fails-on"];
+        words.extend(self.files);
+        if let Some(function) = self.function {
+            words.extend(["--function", function]);
+        }
+        if self.needs_an_answer {
+            words.extend(["--expect", "RIGHT_ANSWER"]);
+        }
+        format!("nxlab corpus add {}", shlex::try_join(words).unwrap_or_default())
+    }
 }

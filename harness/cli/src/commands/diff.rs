@@ -1,20 +1,18 @@
 //! `nxlab diff`
 
 use nxlab_core::error::Result;
-use nxlab_engine::search::{Finding, FindingCollector, search_at_random};
-use nxlab_report::Findings;
+use nxlab_engine::diff::{DEFAULT_DIFF_INPUTS, SearchKind};
 
-use super::hunting::Hunting;
-use super::json_flag;
+use super::hunting::SearchFlags;
 use crate::commands::exit::Exit;
 
 /// Find and shrink disagreements among your own implementations of one function
 #[derive(clap::Args)]
 pub struct Diff {
     #[command(flatten)]
-    hunting: Hunting,
+    flags: SearchFlags,
     /// How many random inputs to draw
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(..=100_000_000))]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_DIFF_INPUTS, value_parser = clap::value_parser!(u32).range(..=100_000_000))]
     inputs: u32,
     /// Run this input alone, as a JSON array of the arguments
     #[arg(long, value_name = "JSON", conflicts_with = "inputs")]
@@ -26,25 +24,10 @@ pub struct Diff {
 
 impl Diff {
     pub fn execute(self) -> Result<Exit> {
-        self.hunting.execute(self.exact, |mut sweep, _, listener| {
-            if let Some(written) = &self.input {
-                return replay(sweep, written);
-            }
-            let had_time = search_at_random(&mut sweep, self.inputs as usize, self.hunting.effort(), listener)?;
-            let found = sweep.findings()?;
-            let mut findings = Findings::new(sweep, &found);
-            let seconds = self.hunting.seconds;
-            findings.notes.extend(
-                (!had_time).then(|| format!("The search stopped early, after {seconds} s. --seconds allows more.")),
-            );
-            Ok(findings)
-        })
+        let search = match self.input {
+            Some(input) => SearchKind::OneInput(input),
+            None => SearchKind::Random { inputs: self.inputs as usize },
+        };
+        self.flags.execute(search, self.exact)
     }
-}
-
-fn replay(mut sweep: FindingCollector, written: &str) -> Result<Findings> {
-    let problem = sweep.comparator.problem;
-    let json = json_flag("--input", written, &problem.input_advice())?;
-    let round = sweep.add_alone(&problem.read_input("--input", &json)?)?;
-    Ok(Findings::new(sweep, Finding::of(round).as_slice()))
 }

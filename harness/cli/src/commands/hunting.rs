@@ -1,23 +1,16 @@
-//! The flags that `diff` and `fuzz` share, and the setting up of their arena.
+//! The flags that `diff` and `fuzz` share, and the printing of what they find.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use nxlab_core::error::{Error, Result};
-use nxlab_core::event::{Event, Listener};
-use nxlab_core::problem::Problem;
-use nxlab_core::workers::on_workers;
-use nxlab_engine::battery::Checks;
-use nxlab_engine::experiment::{DEFAULT_SEED, FUEL, Settings};
-use nxlab_engine::search::{
-    BuiltVersion, Comparator, Effort, FindingCollector, Judging, VersionSource, check_files, entrants,
-};
-use nxlab_exec::language::{Language, Platform};
-use nxlab_exec::substrate::{DEFAULT_FUEL, Limits, Runtime};
+use nxlab_core::error::Result;
+use nxlab_core::event::Event;
+use nxlab_engine::diff::{DEFAULT_SEARCH_SECONDS, DiffRequest, DiffVerdict, SearchKind, diff};
+use nxlab_engine::experiment::{DEFAULT_SEED, FUEL};
+use nxlab_exec::language::Platform;
+use nxlab_exec::substrate::DEFAULT_FUEL;
 use nxlab_gate::Target;
-use nxlab_report::findings::{DiffVerdict, Findings};
-use rayon::prelude::*;
+use nxlab_report::findings::DiffReport;
 
 use super::machine::Machine;
 use super::print;
@@ -25,11 +18,9 @@ use super::progress::Progress;
 use crate::commands::exit::Exit;
 
 pub const MAX_SECONDS: u64 = 30 * 24 * 3600;
-const ANSWER_BYTES: usize = 1 << 20;
-const EXACT_TOLERANCE: f64 = 1e-9;
 
 #[derive(clap::Args)]
-pub struct Hunting {
+pub struct SearchFlags {
     /// The implementations: .rs, .py or .js files. One alone is compared across substrates
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -46,8 +37,8 @@ pub struct Hunting {
     #[arg(long, value_name = "SHARE", value_parser = tolerance, allow_negative_numbers = true)]
     tolerance: Option<f64>,
     /// Stop searching after this long
-    #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=MAX_SECONDS))]
-    pub seconds: u64,
+    #[arg(long, default_value_t = DEFAULT_SEARCH_SECONDS, value_parser = clap::value_parser!(u64).range(1..=MAX_SECONDS))]
+    seconds: u64,
     /// Stop at the first finding
     #[arg(long)]
     stop_at_first: bool,
@@ -68,99 +59,75 @@ pub struct Hunting {
 }
 
 fn tolerance(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|share| (0.0..1.0).contains(share)).ok_or("give a number from 0 to below 1, such as 1e-9")
+    match text.parse() {
+        Ok(share) if (0.0..1.0).contains(&share) => Ok(share),
+        _ => Err("give a number from 0 to below 1, such as 1e-9"),
+    }
 }
 
-impl Hunting {
-    pub fn effort(&self) -> Effort {
-        Effort { seed: self.seed, seconds: self.seconds, stops_at_first: self.stop_at_first }
-    }
-
-    /// With `exact`, each file is set against itself on fractions, in a search of its own.
-    pub fn execute(
-        &self,
-        exact: bool,
-        search: impl Fn(FindingCollector, &Runtime, Listener) -> Result<Findings> + Sync,
-    ) -> Result<Exit> {
-        let (entrants, problem) = self.load(exact)?;
+impl SearchFlags {
+    /// Runs the search, and prints what it finds.
+    pub fn execute(self, search: SearchKind, exact: bool) -> Result<Exit> {
+        let request = DiffRequest {
+            files: self.files,
+            function: self.function,
+            target: self.target,
+            reference: self.reference,
+            tolerance: self.tolerance,
+            exact,
+            search,
+            seed: self.seed,
+            seconds: self.seconds,
+            stop_at_first: self.stop_at_first,
+            fuel: self.fuel,
+            platforms: self.substrates,
+            machine: self.machine.options(),
+        };
         let progress = Progress::new();
-        let listener = &|event: Event| progress.show(event);
-        let sandbox = self.machine.sandbox(listener)?;
-        let setup = self.machine.setup(&sandbox, self.substrates.clone());
-        let languages: BTreeSet<Language> =
-            entrants.iter().map(|entrant| entrant.language).chain(problem.checks.iter().map(Language::of)).collect();
-        let mut findings = on_workers(self.machine.jobs, || {
-            let runtime = Runtime::new(&languages, &setup, Settings::DEFAULT.compile_seconds, listener)?;
-            let checks = Checks::new(&problem, &runtime)?;
-            let contenders: Vec<_> =
-                entrants.into_par_iter().map(|entrant| BuiltVersion::new(entrant, &problem, &runtime)).collect();
-            let contenders: Vec<BuiltVersion> = contenders.into_iter().try_collect()?;
-            let judging = match (exact, &self.target) {
-                (true, _) => Judging::Exact,
-                (_, Some(_)) => Judging::ValidInputs,
-                _ => Judging::AnyInput,
-            };
-            let limits = Limits { answer_bytes: ANSWER_BYTES, ..Limits::DEFAULT.with_fuel(self.fuel) };
-            let searches = contenders.chunks(if exact { 2 } else { contenders.len() }).map(|contenders| {
-                let comparator = Comparator {
-                    problem: &problem,
-                    checks: &checks,
-                    contenders: contenders.iter().collect(),
-                    limits,
-                    judging,
-                };
-                search(FindingCollector::new(&comparator), &runtime, listener)
-            });
-            searches.reduce(|all, next| Ok(all?.and(next?))).expect("there is at least one file")
-        })?;
+        let results = diff(&request, &|event: Event| progress.show(event))?;
         drop(progress);
-        if let Some(folder) = self.target.as_deref().and_then(Target::folder_at).filter(|_| !exact) {
-            let files = self.files.iter().filter_map(|path| path.to_str()).collect_vec();
-            let command = if findings.fuzzing.is_some() { "fuzz" } else { "diff" };
-            findings.offer_promotion(&folder, &problem, &files, self.function.as_deref(), command);
-        }
-        print(if self.json { findings.json().to_string() } else { findings.text(&self.replay_command(exact)) })?;
-        Ok(match findings.verdict() {
+
+        // No check of a corpus computes on exact fractions, so such a finding can't become one.
+        let target_folder = if exact { None } else { request.target.as_deref().and_then(Target::folder_at) };
+        let report = DiffReport {
+            results: &results,
+            replay_command: &replay_command(&request),
+            target_folder: target_folder.as_deref(),
+            files: &request.files,
+            function: request.function.as_deref(),
+        };
+        print(if self.json { report.json().to_string() } else { report.text() })?;
+        Ok(match results.verdict() {
             DiffVerdict::Agreement => Exit::Done,
             DiffVerdict::Disagreement => Exit::CheckFailed,
             DiffVerdict::Inconclusive => Exit::CouldNotFindOut,
         })
     }
+}
 
-    fn load(&self, exact: bool) -> Result<(Vec<VersionSource>, Problem)> {
-        check_files(&self.files)?;
-        let target = self.target.as_deref().map(|path| Problem::at(path, &Language::extensions())).transpose()?;
-        let (mut entrants, mut problem) = entrants(&self.files, self.function.as_deref(), target)?;
-        if self.reference {
-            let missing = || Error::input(&problem.origin, "the target has no reference", "leave out --reference");
-            entrants.push(VersionSource::reference(problem.reference().ok_or_else(missing)?, &problem));
-        }
-        if self.target.is_some() {
-            entrants.iter().try_for_each(|entrant| entrant.language.check_problem(&problem))?;
-        }
-        if exact {
-            entrants = entrants.into_iter().map(VersionSource::with_its_exact_twin).flatten_ok().try_collect()?;
-        }
-        problem.equality.tolerance = self.tolerance.or(problem.equality.tolerance).or(exact.then_some(EXACT_TOLERANCE));
-        Ok((entrants, problem))
+/// The `nxlab diff` command with every flag that bears on one input's verdict.
+fn replay_command(request: &DiffRequest) -> String {
+    let mut words = request.files.iter().map(|file| file.to_string_lossy().into_owned()).collect_vec();
+    if let Some(function) = &request.function {
+        words.extend(["--function".to_owned(), function.clone()]);
     }
-
-    /// With every flag that bears on one input's verdict.
-    fn replay_command(&self, exact: bool) -> String {
-        let shown = |path: &PathBuf| path.to_string_lossy().into_owned();
-        let valued = [
-            ("--function", self.function.clone()),
-            ("--target", self.target.as_ref().map(shown)),
-            ("--tolerance", self.tolerance.map(|share| format!("{share:e}"))),
-            ("--fuel", (self.fuel != DEFAULT_FUEL).then(|| self.fuel.to_string())),
-            (
-                "--substrates",
-                self.substrates.iter().unique_by(|it| it.name()).exactly_one().ok().map(|only| only.name().to_owned()),
-            ),
-        ];
-        let valued = valued.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
-        let switches = [self.reference.then_some("--reference"), exact.then_some("--exact")].into_iter().flatten();
-        let words = self.files.iter().map(shown).chain(valued).chain(switches.map(str::to_owned)).collect_vec();
-        format!("nxlab diff {}", shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
+    if let Some(target) = &request.target {
+        words.extend(["--target".to_owned(), target.to_string_lossy().into_owned()]);
     }
+    if let Some(share) = request.tolerance {
+        words.extend(["--tolerance".to_owned(), format!("{share:e}")]);
+    }
+    if request.fuel != DEFAULT_FUEL {
+        words.extend(["--fuel".to_owned(), request.fuel.to_string()]);
+    }
+    if let Ok(only) = request.platforms.iter().map(|platform| platform.name()).all_equal_value() {
+        words.extend(["--substrates".to_owned(), only.to_owned()]);
+    }
+    if request.reference {
+        words.push("--reference".to_owned());
+    }
+    if request.exact {
+        words.push("--exact".to_owned());
+    }
+    format!("nxlab diff {}", shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
 }

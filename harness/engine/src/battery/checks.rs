@@ -90,8 +90,13 @@ impl<'a> Checks<'a> {
         functions.map(|function| function.signature.function.as_str())
     }
 
+    /// Whether there is an invariant or a relation.
+    pub fn has_properties(&self) -> bool {
+        !self.invariants.is_empty() || !self.relations.is_empty()
+    }
+
     pub fn can_judge(&self) -> bool {
-        self.names().next().is_some() || !self.expectations.is_empty()
+        self.has_properties() || !self.expectations.is_empty()
     }
 
     /// Turns inputs that are within the bounds into valid ones.

@@ -55,6 +55,11 @@ impl Battery<'_> {
         self.each_batch(BATCH, |range| self.hold_to_the_checks(reference, range), Ok)
     }
 
+    /// The reference's answer in the wire encoding, if there is a reference.
+    pub fn recorded_answer(&self, index: usize) -> Option<&[u8]> {
+        self.answers.get(index)
+    }
+
     /// Insists that a further reference gives the same answers, on every substrate.
     pub fn check_against(&self, other: &Source, runtime: &Runtime) -> Result<()> {
         self.check_ints(Language::of(other))?;

@@ -17,74 +17,96 @@ use rayon::prelude::*;
 use crate::battery::Battery;
 use crate::record::{PracticeResults, VersionRecord, WITNESSES, saved_inputs};
 use crate::run::RunResults;
-use cell::Cell;
+use cell::PracticeCell;
 
-const EXAMPLES: usize = 5;
+/// A person is taken to write this many example tests.
+const EXAMPLE_TESTS: usize = 5;
 
-/// Adds the practices to the campaign's record. With the folder of a `finished` run, the peers are not fuzzed again: the
-/// inputs that it saved are replayed.
-pub fn try_practices(
-    campaign: &mut RunResults,
+/// Returns the results of each cell. Given the folder of a `finished` run, it replays the inputs saved there in place of
+/// fuzzing the peers again.
+pub(crate) fn try_practices(
+    results: &RunResults,
     runtime: &Runtime,
     batteries: &[Battery],
     finished: Option<&Path>,
     listener: Listener,
-) -> Result<()> {
-    let cells = Cell::all(campaign, runtime, batteries)?;
+) -> Result<Vec<PracticeResults>> {
+    let cells = PracticeCell::all(results, runtime, batteries)?;
     listener(Event::Stage { name: "trying the practices", steps: cells.len() });
-    let practice_results = cells.par_iter().map(|cell| results(cell, finished).inspect(|_| listener(Event::Step)));
-    campaign.record.practice_results = Some(practice_results.collect::<Result<_>>()?);
-    campaign.folder.manifest.practices = true;
-    Ok(())
-}
-
-fn results(cell: &Cell, finished: Option<&Path>) -> Result<PracticeResults> {
-    let (battery, first) = (cell.battery, cell.members[0].version);
-    let start = Instant::now();
-    let suite = mutation::grow_tests(cell)?;
-    let mut seconds = vec![(Practice::MutationTesting, start.elapsed().as_secs_f64())];
-    let witnesses = match finished {
-        Some(folder) => {
-            let own = [("model", &*first.model), ("language", &first.language)];
-            saved_inputs(folder, WITNESSES, battery.problem, &own)?
-        }
-        None => {
-            seconds.extend(timing::seconds(cell)?);
-            let search = peers::search(cell)?;
-            seconds.extend(search.seconds.map(|own| (Practice::PeerFuzzing, own)));
-            search.witnesses
-        }
-    };
-    let against_peers = peers::replay(cell, &witnesses)?;
-    let uses = cell.members.iter().zip(against_peers).flat_map(|(member, against_peers)| {
-        let version = member.version;
-        let uses = [
-            (Practice::ExampleTests, Some(example_tests(version, battery))),
-            (Practice::Invariants, invariants(version, battery)),
-            (Practice::SecondSubstrate, second_substrate(version)),
-            (Practice::PeerFuzzing, against_peers),
-            (Practice::MutationTesting, Some(suite.used_on(version))),
-        ];
-        uses.into_iter().filter_map(|(practice, used)| Some((version.name.clone(), practice, used?)))
+    let by_cell = cells.par_iter().map(|cell| {
+        let results = try_on_cell(cell, finished)?;
+        listener(Event::Step);
+        Ok(results)
     });
-    let VersionRecord { problem, model, language, .. } = first.clone();
-    Ok(PracticeResults { problem, model, language, uses: uses.collect(), witnesses, seconds })
+    by_cell.collect()
 }
 
-/// Drawn from the inputs that the target's author wrote, filled up with random ones.
+fn try_on_cell(cell: &PracticeCell, finished: Option<&Path>) -> Result<PracticeResults> {
+    let battery = cell.battery;
+    let first = cell.versions[0].record;
+    let start = Instant::now();
+    let suite = mutation::grow_suite(cell)?;
+    let mut seconds = vec![(Practice::MutationTesting, start.elapsed().as_secs_f64())];
+
+    let mut witnesses = Vec::new();
+    if let Some(folder) = finished {
+        let labels = [("model", first.model.as_str()), ("language", first.language.as_str())];
+        witnesses = saved_inputs(folder, WITNESSES, battery.problem, &labels)?;
+    } else {
+        seconds.extend(timing::seconds(cell)?);
+        if let Some(search) = peers::search(cell)? {
+            seconds.push((Practice::PeerFuzzing, search.seconds_per_pair));
+            witnesses = search.witnesses;
+        }
+    }
+
+    let mut uses = Vec::new();
+    for (version, peer_fuzzing) in cell.versions.iter().zip(peers::replay(cell, &witnesses)?) {
+        let record = version.record;
+        let by_practice = [
+            (Practice::ExampleTests, Some(example_tests(record, battery))),
+            (Practice::Invariants, invariants(record, battery)),
+            (Practice::SecondSubstrate, second_substrate(record)),
+            (Practice::PeerFuzzing, peer_fuzzing),
+            (Practice::MutationTesting, Some(suite.used_on(record))),
+        ];
+        for (practice, used) in by_practice {
+            if let Some(used) = used {
+                uses.push((record.name.clone(), practice, used));
+            }
+        }
+    }
+    Ok(PracticeResults {
+        problem: first.problem.clone(),
+        model: first.model.clone(),
+        language: first.language.clone(),
+        uses,
+        witnesses,
+        seconds,
+    })
+}
+
+/// The tests are drawn from the inputs that the target's author wrote, filled up with random ones.
 fn example_tests(version: &VersionRecord, battery: &Battery) -> Use {
-    let pool = battery.problem.cases.len().max(EXAMPLES).min(battery.len());
+    let pool = battery.problem.cases.len().max(EXAMPLE_TESTS).min(battery.len());
     let exposing = version.failures.early.ones().take_while(|&input| input < pool).count();
-    Use { pool, drawn: pool.min(EXAMPLES), exposing, tests: pool.min(EXAMPLES), ..Use::default() }
+    let drawn = pool.min(EXAMPLE_TESTS);
+    Use { pool, drawn, exposing, tests: drawn, ..Use::default() }
 }
 
 /// A property test fails on a crash or a time-out too.
 fn invariants(version: &VersionRecord, battery: &Battery) -> Option<Use> {
-    let checks = Some(battery.checks.names().count()).filter(|&checks| checks > 0)?;
-    Some(Use { checks, ..Use::certain(version.failures.fail_a_property_test) })
+    if !battery.checks.has_properties() {
+        return None;
+    }
+    Some(Use { checks: battery.checks.names().count(), ..Use::certain(version.failures.fail_a_property_test) })
 }
 
 fn second_substrate(version: &VersionRecord) -> Option<Use> {
-    let diverges = version.limits.map(|_| version.divergences > 0)?;
+    let ran_on_both = version.limits.is_some();
+    if !ran_on_both {
+        return None;
+    }
+    let diverges = version.divergences > 0;
     Some(Use { splitting: usize::from(diverges), ..Use::certain(diverges && !version.failures.is_empty()) })
 }

@@ -3,52 +3,55 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use itertools::Itertools;
 use nxlab_core::error::{Doing, Result};
 use nxlab_core::problem::Problem;
 use nxlab_core::spill::{Extent, SpillFile};
-use nxlab_exec::substrate::{Call, Failure, Likeness, Outcome, Program, read_outcome, typed};
+use nxlab_exec::substrate::{Call, Failure, Likeness, Outcome, Program, read_outcome};
 use serde::{Deserialize, Serialize};
 
 use crate::battery::{BATCH, Battery};
+use crate::judge::{Judge, Policy, is_untried};
 use crate::record::{Divergence, output_text};
 
 /// So many of the slow calls are repeated in another order. All of them would double the time that they take.
 const SLOW_REPEATS: usize = 8;
 
-/// What a version is put to, and where its findings go.
+/// The battery that a version runs, and where its findings go.
 #[derive(Clone, Copy)]
 pub struct Exam<'a> {
     pub battery: &'a Battery<'a>,
-    /// Inputs for each process or instance.
+    /// Each process or instance gets this many inputs.
     pub batch: usize,
     pub spill: &'a SpillFile,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Facts {
-    /// The first input of each part that has [`Findings`], and where those lie. In order.
+    /// Each part that has [`Findings`] is here in order, as its first input and the place of those findings.
     pub parts: Vec<(usize, Extent)>,
+    /// This counts the inputs on which one substrate answered and the other hit a limit. It is `None` with one substrate.
     pub limits: Option<usize>,
+    /// This counts the inputs whose answer changed when they were run in another order.
     pub unstable: usize,
     pub obstacle: Option<String>,
 }
 
-/// Of a part of [`BATCH`] inputs. The journal holds it as postcard, so the order of fields and of [`Failure`]'s
-/// variants is its format.
+/// What was found in a part of [`BATCH`] inputs. The journal holds it as postcard, so the order of fields and of
+/// [`Failure`]'s variants is its format.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Findings {
-    /// Each input that it failed, or with no reference every input.
+    /// These are the inputs that the version failed, or every input where there is no reference.
     pub suspects: Vec<Suspect>,
     pub divergences: Vec<Divergence>,
 }
 
+/// An answer that is not known to be right.
 #[derive(Serialize, Deserialize)]
 pub struct Suspect {
     pub input: usize,
-    /// A value is of the declared type.
+    /// A value here is of the declared type.
     pub answer: Result<Vec<u8>, Failure>,
-    /// The checks that it breaks.
+    /// These are the names of the checks that the value breaks.
     pub broken: Vec<String>,
 }
 
@@ -59,71 +62,106 @@ pub struct Unanswered {
     pub time_outs: usize,
 }
 
+/// The facts of the inputs that one process or instance ran.
+#[derive(Default)]
+struct BatchFacts {
+    parts: Vec<(usize, Extent)>,
+    limits: usize,
+    unstable: usize,
+    unanswered: Unanswered,
+}
+
+/// The judge's view of one part.
+struct JudgedPart {
+    findings: Findings,
+    limits: usize,
+}
+
 impl Facts {
-    /// `None` for a version that is too slow to finish the battery.
+    /// Returns `None` for a version that is too slow to finish the battery.
     pub fn gather(program: &Program, exam: Exam) -> Result<Option<(Self, Unanswered)>> {
-        let limits = program.twin.as_ref().map(|_| 0);
-        let (mut facts, mut unanswered) =
-            (Self { limits, obstacle: program.obstacle.clone(), ..Self::default() }, Unanswered::default());
         let is_too_slow = AtomicBool::new(false);
         let run = |range| {
             if is_too_slow.load(Relaxed) {
                 return Ok(None);
             }
-            let found = Self::of_batch(range, program, exam)?;
-            is_too_slow.fetch_or(found.is_none(), Relaxed);
-            Ok(found)
+            let batch = BatchFacts::gather(range, program, exam)?;
+            is_too_slow.fetch_or(batch.is_none(), Relaxed);
+            Ok(batch)
         };
-        let add = |found: Option<(Self, Unanswered)>| {
-            let Some((own, more)) = found else { return Ok(()) };
-            facts.parts.extend(own.parts);
-            facts.limits = facts.limits.zip(own.limits).map(|(so_far, own)| so_far + own);
-            facts.unstable += own.unstable;
-            unanswered.inputs += more.inputs;
-            unanswered.time_outs += more.time_outs;
+        let mut total = BatchFacts::default();
+        exam.battery.each_batch(exam.batch, run, |batch| {
+            if let Some(batch) = batch {
+                total.add(batch);
+            }
             Ok(())
-        };
-        exam.battery.each_batch(exam.batch, run, add)?;
-        Ok(if is_too_slow.into_inner() { None } else { Some((facts, unanswered)) })
-    }
-
-    fn of_batch(range: Range<usize>, program: &Program, exam: Exam) -> Result<Option<(Self, Unanswered)>> {
-        let Exam { battery, spill, .. } = exam;
-        let inputs = battery.inputs(range.clone());
-        let mut calls = program.run(&inputs, &battery.limits)?;
-        if calls.iter().any(|call| call.measured == Err(Failure::TooSlow)) {
+        })?;
+        if is_too_slow.into_inner() {
             return Ok(None);
         }
-        let unstable = if range.start == 0 { count_unstable(program, battery, &calls)? } else { 0 };
-        program.compare_slow_calls(&inputs, &mut calls, &battery.limits)?;
-        let (mut parts, mut limits, mut unanswered) = (Vec::new(), 0, Unanswered::default());
-        for (start, calls) in range.step_by(BATCH).zip(calls.chunks(BATCH)) {
-            let mut findings = Findings::default();
-            for (input, call) in (start..).zip(calls) {
-                limits += usize::from(findings.note(input, call, battery) == Likeness::Limit);
-            }
-            findings.check(program, battery)?;
-            unanswered.inputs += findings.failures().count();
-            unanswered.time_outs += findings.failures().filter(|failure| failure.is_timeout()).count();
-            parts.extend(findings.put_away(spill)?.map(|extent| (start, extent)));
-        }
-        Ok(Some((Self { parts, limits: Some(limits), unstable, obstacle: None }, unanswered)))
+        let facts = Self {
+            parts: total.parts,
+            limits: if program.twin.is_some() { Some(total.limits) } else { None },
+            unstable: total.unstable,
+            obstacle: program.obstacle.clone(),
+        };
+        Ok(Some((facts, total.unanswered)))
     }
 
-    /// Of the part that starts with this input.
+    /// Reads the findings of the part that starts with this input.
     pub fn findings(&self, start: usize, spill: &SpillFile) -> Result<Findings> {
-        let Ok(found) = self.parts.binary_search_by_key(&start, |(start, _)| *start) else {
+        let Ok(position) = self.parts.binary_search_by_key(&start, |(start, _)| *start) else {
             return Ok(Findings::default());
         };
-        postcard::from_bytes(&spill.read(&self.parts[found].1)?).doing("read the journal")
+        let (_, extent) = &self.parts[position];
+        postcard::from_bytes(&spill.read(extent)?).doing("read the journal")
     }
 
     pub fn are_whole_in(&self, spill: &SpillFile) -> bool {
         self.parts.iter().all(|(_, extent)| spill.read(extent).is_ok())
     }
 
+    /// Copies the findings to another file, and refers to them there from now on.
     pub fn copy(&mut self, from: &SpillFile, to: &SpillFile) -> Result<()> {
-        self.parts.iter_mut().try_for_each(|(_, extent)| to.append(&from.read(extent)?).map(|copy| *extent = copy))
+        for (_, extent) in &mut self.parts {
+            *extent = to.append(&from.read(extent)?)?;
+        }
+        Ok(())
+    }
+}
+
+impl BatchFacts {
+    /// Returns `None` if the version had no time left for some input.
+    fn gather(range: Range<usize>, program: &Program, exam: Exam) -> Result<Option<Self>> {
+        let battery = exam.battery;
+        let inputs = battery.inputs(range.clone());
+        let mut calls = program.run(&inputs, &battery.limits)?;
+        if calls.iter().any(|call| is_untried(&call.measured)) {
+            return Ok(None);
+        }
+        let mut facts = Self::default();
+        if range.start == 0 {
+            facts.unstable = count_unstable(program, battery, &calls)?;
+        }
+        program.compare_slow_calls(&inputs, &mut calls, &battery.limits)?;
+        for (start, calls) in range.step_by(BATCH).zip(calls.chunks(BATCH)) {
+            let JudgedPart { findings, limits } = judge_part(start, calls, program, battery)?;
+            facts.limits += limits;
+            facts.unanswered.inputs += findings.failures().count();
+            facts.unanswered.time_outs += findings.failures().filter(|failure| failure.is_timeout()).count();
+            if let Some(extent) = findings.put_away(exam.spill)? {
+                facts.parts.push((start, extent));
+            }
+        }
+        Ok(Some(facts))
+    }
+
+    fn add(&mut self, next: Self) {
+        self.parts.extend(next.parts);
+        self.limits += next.limits;
+        self.unstable += next.unstable;
+        self.unanswered.inputs += next.unanswered.inputs;
+        self.unanswered.time_outs += next.unanswered.time_outs;
     }
 }
 
@@ -132,56 +170,79 @@ impl Findings {
         self.suspects.iter().filter_map(|suspect| suspect.answer.as_ref().err())
     }
 
-    /// `None` where there are none.
+    /// Appends the findings to the file, and returns their place. Returns `None` if there are none.
     pub fn put_away(&self, spill: &SpillFile) -> Result<Option<Extent>> {
-        let are_any = !(self.suspects.is_empty() && self.divergences.is_empty());
-        are_any.then(|| spill.append(&postcard::to_stdvec(self).doing("encode a result")?)).transpose()
-    }
-
-    fn note(&mut self, input: usize, call: &Call, battery: &Battery) -> Likeness {
-        let problem = battery.problem;
-        let likeness = call.likeness(|native, wasm| problem.agree(native, wasm));
-        if let (Likeness::Divergent, Some(wasm)) = (likeness, &call.on_wasm) {
-            let [native, wasm] = [&call.measured, wasm].map(|outcome| text(outcome, problem));
-            self.divergences.push(Divergence { input, native, wasm });
+        if self.suspects.is_empty() && self.divergences.is_empty() {
+            return Ok(None);
         }
-        // A right answer keeps every check, as the reference's does.
-        if !call.measured.as_ref().is_ok_and(|answer| battery.is_right(input, answer)) {
-            let answer = typed(call.measured.clone(), &problem.signature.returns).map(Vec::from);
-            self.suspects.push(Suspect { input, answer, broken: Vec::new() });
-        }
-        likeness
-    }
-
-    fn check(&mut self, program: &Program, battery: &Battery) -> Result<()> {
-        let values =
-            self.suspects.iter().filter_map(|it| Some((battery.encoded(it.input), it.answer.as_deref().ok()?)));
-        let breaches = battery.checks.breaches(&values.collect_vec(), program, &battery.limits)?;
-        for (suspect, own) in self.suspects.iter_mut().filter(|suspect| suspect.answer.is_ok()).zip(breaches) {
-            suspect.broken = own.into_iter().map(|breach| breach.check).collect();
-        }
-        Ok(())
+        let bytes = postcard::to_stdvec(self).doing("encode a result")?;
+        Ok(Some(spill.append(&bytes)?))
     }
 }
 
-fn text(outcome: &Outcome, problem: &Problem) -> String {
-    read_outcome(outcome, problem).map_or_else(|failure| failure.to_string(), |value| output_text(&value))
+/// `calls` answer the battery from `start` on. A right answer is neither decoded nor kept.
+fn judge_part(start: usize, calls: &[Call], program: &Program, battery: &Battery) -> Result<JudgedPart> {
+    let judge = Judge::new(battery.problem, Policy::RUN);
+    let mut findings = Findings::default();
+    let mut limits = 0;
+    let mut answers_to_check = Vec::new();
+    let mut suspects_to_check = Vec::new();
+    for (input, call) in (start..).zip(calls) {
+        let screening = judge.screen(call, battery.recorded_answer(input));
+        match screening.likeness {
+            Likeness::Alike => {}
+            Likeness::Limit => limits += 1,
+            Likeness::Divergent => findings.divergences.extend(divergence(input, call, battery.problem)),
+        }
+        if screening.fault.is_none() && !screening.needs_checks {
+            continue;
+        }
+        if let Ok(answer) = screening.answer
+            && screening.needs_checks
+        {
+            answers_to_check.push((battery.encoded(input), answer));
+            suspects_to_check.push(findings.suspects.len());
+        }
+        let answer = screening.answer.map(<[u8]>::to_vec).map_err(Failure::clone);
+        findings.suspects.push(Suspect { input, answer, broken: Vec::new() });
+    }
+    let breaches = battery.checks.breaches(&answers_to_check, program, &battery.limits)?;
+    for (suspect, breaches) in suspects_to_check.into_iter().zip(breaches) {
+        findings.suspects[suspect].broken = breaches.into_iter().map(|breach| breach.check).collect();
+    }
+    Ok(JudgedPart { findings, limits })
+}
+
+fn divergence(input: usize, call: &Call, problem: &Problem) -> Option<Divergence> {
+    let on_wasm = call.on_wasm.as_ref()?;
+    Some(Divergence { input, native: outcome_text(&call.measured, problem), wasm: outcome_text(on_wasm, problem) })
+}
+
+fn outcome_text(outcome: &Outcome, problem: &Problem) -> String {
+    match read_outcome(outcome, problem) {
+        Ok(value) => output_text(&value),
+        Err(failure) => failure.to_string(),
+    }
 }
 
 /// Runs the first batch again in another order, without the inputs that hit a limit, and counts changed answers.
 fn count_unstable(program: &Program, battery: &Battery, first: &[Call]) -> Result<usize> {
-    let mut order = battery.another_order();
-    order.retain(|&index| !first[index].measured.as_ref().is_err_and(Failure::is_limit));
+    let mut order = Vec::new();
     let mut slow_calls = 0;
-    order.retain(|&index| {
-        slow_calls += usize::from(first[index].is_slow());
-        !first[index].is_slow() || slow_calls <= SLOW_REPEATS
-    });
+    for index in battery.another_order() {
+        if first[index].measured.as_ref().is_err_and(Failure::is_limit) {
+            continue;
+        }
+        if first[index].is_slow() {
+            slow_calls += 1;
+            if slow_calls > SLOW_REPEATS {
+                continue;
+            }
+        }
+        order.push(index);
+    }
     let again = program.measure(&battery.inputs(order.iter().copied()), &battery.limits, |_| false)?;
-    let has_changed = |(index, again): &(usize, Outcome)| match (&first[*index].measured, again) {
-        (Ok(first), Ok(again)) => !battery.problem.agree(first, again),
-        (_, Err(Failure::TooSlow)) => false,
-        (first, again) => first.is_ok() != again.is_ok(),
-    };
-    Ok(order.into_iter().zip(again).filter(has_changed).count())
+    let judge = Judge::new(battery.problem, Policy::RUN);
+    let pairs = order.into_iter().zip(again);
+    Ok(pairs.filter(|(index, again)| judge.is_unstable(&first[*index].measured, again)).count())
 }

@@ -14,7 +14,7 @@ mod work;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use attempts::Attempts;
 
@@ -26,15 +26,15 @@ use work::Work;
 
 use crate::experiment::Experiment;
 use crate::practice::try_practices;
-use crate::record::{Plan, Provenance, Record, RunFolder, Shard, Source};
-use crate::search::{Pool, fuzz_survivors};
+use crate::record::{Plan, PracticeResults, Provenance, Record, RunFolder, Shard, Source};
+use crate::search::{FuzzedSurvivors, Pool, fuzz_survivors};
 use nxlab_core::error::Result;
 use nxlab_core::event::Listener;
 use nxlab_core::workers::on_workers;
 use nxlab_exec::substrate::{Runtime, Setup};
 
 pub struct Options<'a> {
-    /// `None` for a numbered folder under the lab's `results/scratch`.
+    /// Without one, the run gets a numbered folder under the lab's `results/scratch`.
     pub out: Option<PathBuf>,
     pub jobs: Option<NonZeroUsize>,
     pub setup: Setup<'a>,
@@ -53,7 +53,7 @@ pub struct RunResults {
     pub folder: RunFolder,
     pub record: Record,
     pub trials: Vec<VersionResult>,
-    /// For each trial.
+    /// There is one for each version.
     pub sources: Vec<Source>,
     pub warnings: Vec<String>,
 }
@@ -69,6 +69,15 @@ pub struct FollowUps<'a> {
     pub replay_from: Option<&'a Path>,
 }
 
+/// What a run and a shard both need before they try a version.
+struct PreparedRun<'a> {
+    work: &'a Work<'a>,
+    plan: Plan,
+    runtime: &'a Runtime<'a>,
+    reply_warnings: Vec<String>,
+}
+
+/// Tries every version of an experiment on its battery, and then does the follow-ups.
 pub fn run(
     experiment: &Experiment,
     options: &Options,
@@ -76,30 +85,19 @@ pub fn run(
     follow_ups: FollowUps,
     listener: Listener,
 ) -> Result<RunResults> {
-    with_work(experiment, options, None, listener, |work, plan, runtime, mut warnings| {
-        if let Venue::Shards(shards) = venue {
-            shards.iter().try_for_each(|shard| shard.check(&plan))?;
-        }
-        let mut folder = open_folder(experiment, options, plan, None)?;
-        let mut trials = work.resume(&folder, listener)?;
-        match venue {
-            Venue::Here => Cluster::warn_if_it_was_used(&folder, listener),
-            Venue::Shards(shards) => shards.iter().try_for_each(|it| it.copy_into(&mut folder, &mut trials, work))?,
-            Venue::Cluster(cluster) => cluster.run(&mut folder, &mut trials, work, listener)?,
-        }
-        let trials = work.complete(trials, runtime, &folder.journal, listener)?;
-        let (record, doubts) = assemble::assemble(work, &trials, &folder.journal.bulk, &folder.path, listener)?;
-        warnings.extend(doubts.into_iter().chain(dead_through_time_outs(&trials)));
-        let sources = itertools::izip!(work.versions(), &trials, &record.versions);
-        let sources = sources.map(|((_, attempt), trial, version)| trial.source(attempt, version)).collect();
-        let mut campaign = RunResults { folder, record, trials, sources, warnings };
+    with_prepared_run(experiment, options, None, listener, |prepared| {
+        let work = prepared.work;
+        let runtime = prepared.runtime;
+        let mut results = run_batteries(prepared, experiment, options, venue, listener)?;
         if let Some(pool) = follow_ups.fuzz {
-            fuzz_survivors(&mut campaign, experiment, runtime, pool, listener)?;
+            let fuzzed = fuzz_survivors(&results, experiment, runtime, pool, listener)?;
+            results.add_fuzzing(fuzzed);
         }
         if follow_ups.practices {
-            try_practices(&mut campaign, runtime, &work.batteries, follow_ups.replay_from, listener)?;
+            let practices = try_practices(&results, runtime, &work.batteries, follow_ups.replay_from, listener)?;
+            results.add_practices(practices);
         }
-        Ok(campaign)
+        Ok(results)
     })
 }
 
@@ -110,48 +108,105 @@ pub fn run_shard(
     shard: Shard,
     listener: Listener,
 ) -> Result<(PathBuf, usize)> {
-    with_work(experiment, options, Some(shard), listener, |work, plan, runtime, _| {
+    with_prepared_run(experiment, options, Some(shard), listener, |PreparedRun { work, plan, runtime, .. }| {
         let folder = open_folder(experiment, options, plan, Some(shard))?;
-        let trials = work.complete(work.resume(&folder, listener)?, runtime, &folder.journal, listener)?;
-        folder.finish_shard().map(|path| (path, trials.len()))
+        let done = work.resume(&folder, listener)?;
+        let versions = work.complete(done, runtime, &folder.journal, listener)?;
+        Ok((folder.finish_shard()?, versions.len()))
     })
 }
 
-/// Everything that a run does before it looks at a reply. To be called [`on_workers`].
+/// Does everything that a run does before it looks at a reply. It must be called [`on_workers`].
 pub fn rehearse(experiment: &Experiment, setup: &Setup, listener: Listener) -> Result<()> {
-    let (problems, runtime) = (experiment.problems.iter().collect_vec(), experiment.runtime(setup, listener)?);
-    work::batteries(&problems, experiment, &runtime, listener).map(drop)
+    let problems = experiment.problems.iter().collect_vec();
+    let runtime = experiment.runtime(setup, listener)?;
+    work::batteries(&problems, experiment, &runtime, listener)?;
+    Ok(())
 }
 
-/// `then` also gets the warnings about the replies.
-fn with_work<T: Send>(
+impl RunResults {
+    fn add_fuzzing(&mut self, fuzzed: FuzzedSurvivors) {
+        let mut failures = Vec::new();
+        for (position, failure) in fuzzed.versions {
+            self.record.versions[position].failed_under_fuzzing = Some(failure.is_some());
+            failures.extend(failure);
+        }
+        self.record.fuzz_failures = Some(failures);
+        self.folder.manifest.fuzz = Some(fuzzed.facts);
+        self.warnings.extend(fuzzed.warnings);
+    }
+
+    fn add_practices(&mut self, practices: Vec<PracticeResults>) {
+        self.record.practice_results = Some(practices);
+        self.folder.manifest.practices = true;
+    }
+}
+
+fn with_prepared_run<T: Send>(
     experiment: &Experiment,
     options: &Options,
     shard: Option<Shard>,
     listener: Listener,
-    then: impl FnOnce(&Work, Plan, &Runtime, Vec<String>) -> Result<T> + Send,
+    then: impl FnOnce(PreparedRun) -> Result<T> + Send,
 ) -> Result<T> {
     on_workers(options.jobs, || {
         let attempts = Attempts::gather(experiment)?;
         let runtime = experiment.runtime(&options.setup, listener)?;
         let work = Work::new(experiment, &attempts, shard, &runtime, listener)?;
         let plan = work.plan(experiment, &attempts, &options.setup.platforms, &runtime);
-        then(&work, plan, &runtime, attempts.warnings.clone())
+        then(PreparedRun { work: &work, plan, runtime: &runtime, reply_warnings: attempts.warnings.clone() })
     })
 }
 
+/// Gets each version's result from the journal, from the venue or by running it, and makes the record of them all.
+fn run_batteries(
+    prepared: PreparedRun,
+    experiment: &Experiment,
+    options: &Options,
+    venue: Venue,
+    listener: Listener,
+) -> Result<RunResults> {
+    let PreparedRun { work, plan, runtime, reply_warnings } = prepared;
+    if let Venue::Shards(shards) = venue {
+        for shard in shards {
+            shard.check(&plan)?;
+        }
+    }
+    let mut folder = open_folder(experiment, options, plan, None)?;
+    let mut done = work.resume(&folder, listener)?;
+    match venue {
+        Venue::Here => Cluster::warn_if_it_was_used(&folder, listener),
+        Venue::Shards(shards) => {
+            for shard in shards {
+                shard.copy_into(&mut folder, &mut done, work)?;
+            }
+        }
+        Venue::Cluster(cluster) => cluster.run(&mut folder, &mut done, work, listener)?,
+    }
+    let results = work.complete(done, runtime, &folder.journal, listener)?;
+    let (record, doubts) = assemble::assemble(work, &results, &folder.journal.bulk, &folder.path, listener)?;
+
+    let mut warnings = reply_warnings;
+    warnings.extend(doubts);
+    warnings.extend(warning_of_deaths_by_time_out(&results));
+    let mut sources = Vec::new();
+    for ((_, attempt), result, version) in izip!(work.versions(), &results, &record.versions) {
+        sources.push(result.source(attempt, version));
+    }
+    Ok(RunResults { folder, record, trials: results, sources, warnings })
+}
+
 fn open_folder(experiment: &Experiment, options: &Options, plan: Plan, shard: Option<Shard>) -> Result<RunFolder> {
-    let provenance = |folder: &Path| {
-        Provenance::new(&experiment.folder, &experiment.lab_root, folder, options.setup.sandbox.lacks().is_none())
-    };
+    let is_confined = options.setup.sandbox.lacks().is_none();
+    let provenance = |folder: &Path| Provenance::new(&experiment.folder, &experiment.lab_root, folder, is_confined);
     match &options.out {
         Some(path) => RunFolder::open(path, plan, shard, provenance),
         None => RunFolder::open_numbered(&experiment.lab_root.join("results/scratch"), plan, shard, provenance),
     }
 }
 
-fn dead_through_time_outs(trials: &[VersionResult]) -> Option<String> {
-    let mut slow = trials.iter().filter(|trial| trial.died_of_time_outs);
+fn warning_of_deaths_by_time_out(results: &[VersionResult]) -> Option<String> {
+    let mut slow = results.iter().filter(|result| result.died_of_time_outs);
     let first = &slow.next()?.version;
     let who = match slow.count() {
         0 => format!("{first} is"),

@@ -1,185 +1,203 @@
-//! Puts the same inputs to several implementations, and says who answered what.
+//! Puts the same inputs to several versions, and has the judge compare their answers.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::slice;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::problem::Problem;
 use nxlab_core::value::{Value, wire};
-use nxlab_exec::substrate::{Call, Failure, Likeness, Limits, Program, Runtime, read_outcome};
+use nxlab_exec::substrate::{Call, Failure, Limits, Program, Runtime};
 use rayon::prelude::*;
 
 use super::VersionSource;
-use super::way::{Verdict, verdict};
-use crate::battery::{Breach, Checks};
+use crate::battery::Checks;
+use crate::judge::{CheckedAnswers, Judge, Observation, PeerVerdict};
 
-/// A search gives a call this much less than its whole budget, so that inputs which hang cost little.
-const HASTE: u64 = 50;
-
-/// A canonical value, or why there is none.
-pub type Answer = Result<Value, Failure>;
+/// A reduced budget is this many times less than the full one.
+const BUDGET_DIVISOR: u64 = 50;
 
 pub struct BuiltVersion<'a> {
     pub entrant: VersionSource,
     pub program: Program<'a>,
-    /// The inputs that have used up the whole budget alone. Waiting for one again would cost seconds.
+    /// These inputs have used up the full budget alone. Waiting for one again would cost seconds.
     hangs: Mutex<HashMap<Vec<u8>, Call>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Judging {
-    /// Nobody has promised that an input is valid, so one that all reject is no finding.
-    AnyInput,
-    /// A target promises that every input has an answer.
-    ValidInputs,
-    /// The second contender is the first on exact fractions.
-    Exact,
-}
-
 pub struct Comparator<'a> {
-    pub problem: &'a Problem,
+    pub judge: Judge<'a>,
     pub checks: &'a Checks<'a>,
-    pub contenders: Vec<&'a BuiltVersion<'a>>,
+    pub versions: Vec<&'a BuiltVersion<'a>>,
+    /// These make the full budget.
     pub limits: Limits,
-    pub judging: Judging,
 }
 
+/// How much one call may use.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Pace {
-    Hasty,
-    /// With the whole budget.
-    Patient,
+pub enum CallBudget {
+    /// Inputs that hang cost little, but a time-out may be only a slow call.
+    Reduced,
+    Full,
 }
 
-/// One input, and what each contender said to it.
-#[derive(Clone)]
+/// One input, and what each version did on it.
+#[derive(Clone, Debug)]
 pub struct Comparison {
     pub input: Value,
-    pub said: Vec<Observation>,
-    pub verdict: Verdict,
+    /// These are in the order of the comparator's versions.
+    pub observations: Vec<Observation>,
+    pub verdict: PeerVerdict,
 }
 
-#[derive(Clone)]
-pub struct Observation {
-    pub measured: Answer,
-    /// Where both substrates ran it.
-    pub on_wasm: Option<Answer>,
-    pub diverges: bool,
-    pub breaches: Vec<Breach>,
+/// The inputs on which a comparator asks the target's checks.
+#[derive(Clone, Copy, PartialEq)]
+enum CheckedInputs {
+    All,
+    /// Where the answers differ there is a finding already.
+    WhereAnswersAgree,
 }
 
 impl<'a> BuiltVersion<'a> {
-    pub fn new(entrant: VersionSource, problem: &Problem, runtime: &'a Runtime) -> Result<Self> {
-        let signature = problem.signature.named(&entrant.function);
-        let program = runtime.prepare(entrant.language, &entrant.source, &signature)?.map_err(|rejection| {
-            let declaration = (entrant.language.declaration)(&problem.signature);
-            let head = declaration.lines().last().unwrap_or_default();
-            rejection.in_file(
-                &entrant.name,
-                &format!("it must stand alone, with the standard library, and be callable as `{head}`"),
-            )
-        })?;
-        Ok(Self::built(entrant, program))
-    }
-
-    pub fn built(entrant: VersionSource, program: Program<'a>) -> Self {
-        Self { entrant, program, hangs: Mutex::default() }
-    }
-
-    fn limits(&self, whole: &Limits, pace: Pace) -> Limits {
-        match pace {
-            Pace::Hasty => self.program.reduced(whole, HASTE),
-            Pace::Patient => *whole,
+    /// Source that doesn't build is an error of the user's.
+    pub fn build(source: VersionSource, problem: &Problem, runtime: &'a Runtime) -> Result<Self> {
+        let signature = problem.signature.named(&source.function);
+        match runtime.prepare(source.language, &source.source, &signature)? {
+            Ok(program) => Ok(Self::new(source, program)),
+            Err(rejection) => {
+                let declaration = (source.language.declaration)(&problem.signature);
+                let head = declaration.lines().last().unwrap_or_default();
+                let advice = format!("it must stand alone, with the standard library, and be callable as `{head}`");
+                Err(rejection.in_file(&source.name, &advice))
+            }
         }
     }
 
-    /// `whole` is the same on every call.
-    fn run(&self, inputs: &[&[u8]], whole: &Limits, pace: Pace) -> Result<Vec<Call>> {
-        let (&[input], Pace::Patient) = (inputs, pace) else {
-            return self.program.run(inputs, &self.limits(whole, pace));
+    /// Returns `None` if the problem has no reference.
+    pub fn reference(problem: &Problem, runtime: &'a Runtime) -> Result<Option<Self>> {
+        let Some(source) = problem.reference() else {
+            return Ok(None);
         };
-        let hangs = || self.hangs.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = hangs().get(input) {
+        Ok(Some(Self::build(VersionSource::reference(source, problem), problem, runtime)?))
+    }
+
+    pub fn new(source: VersionSource, program: Program<'a>) -> Self {
+        Self { entrant: source, program, hangs: Mutex::default() }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.entrant.name
+    }
+
+    fn limits(&self, full: &Limits, budget: CallBudget) -> Limits {
+        match budget {
+            CallBudget::Reduced => self.program.reduced(full, BUDGET_DIVISOR),
+            CallBudget::Full => *full,
+        }
+    }
+
+    /// `full` must be the same on every call, since hangs are remembered.
+    fn run(&self, inputs: &[&[u8]], full: &Limits, budget: CallBudget) -> Result<Vec<Call>> {
+        match (inputs, budget) {
+            ([input], CallBudget::Full) => self.run_alone(input, full),
+            _ => self.program.run(inputs, &self.limits(full, budget)),
+        }
+    }
+
+    fn run_alone(&self, input: &[u8], full: &Limits) -> Result<Vec<Call>> {
+        if let Some(known) = self.hangs().get(input) {
             return Ok(vec![known.clone()]);
         }
-        let calls = self.program.run(inputs, whole)?;
+        let calls = self.program.run(&[input], full)?;
         if calls[0].measured.as_ref().is_err_and(Failure::is_timeout) {
-            hangs().insert(input.to_vec(), calls[0].clone());
+            self.hangs().insert(input.to_vec(), calls[0].clone());
         }
         Ok(calls)
     }
-}
 
-impl Observation {
-    /// With no check asked yet.
-    pub fn of(call: &Call, problem: &Problem) -> Self {
-        Self {
-            measured: read_outcome(&call.measured, problem),
-            on_wasm: call.on_wasm.as_ref().map(|outcome| read_outcome(outcome, problem)),
-            diverges: call.likeness(|native, wasm| problem.agree(native, wasm)) == Likeness::Divergent,
-            breaches: Vec::new(),
-        }
+    fn hangs(&self) -> MutexGuard<'_, HashMap<Vec<u8>, Call>> {
+        self.hangs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Comparison {
     pub fn has_a_time_out(&self) -> bool {
-        self.said.iter().any(|said| said.measured.as_ref().is_err_and(Failure::is_timeout))
+        self.observations.iter().any(Observation::is_a_time_out)
     }
 }
 
-impl Comparator<'_> {
-    /// The inputs run in order, from a fresh process or instance. The checks are asked only where the answers alone
+impl<'a> Comparator<'a> {
+    pub fn problem(&self) -> &'a Problem {
+        self.judge.problem
+    }
+
+    /// Runs the inputs in order, from a fresh process or instance. The checks are asked only where the answers alone
     /// show nothing.
-    pub fn play(&self, inputs: &[Value], pace: Pace) -> Result<Vec<Comparison>> {
-        self.play_and_check(inputs, pace, |round| matches!(round.verdict, Verdict::Agreed | Verdict::Unopposed))
+    pub fn run(&self, inputs: &[Value], budget: CallBudget) -> Result<Vec<Comparison>> {
+        self.run_and_check(inputs, budget, CheckedInputs::WhereAnswersAgree)
     }
 
-    /// With the whole budget and every check, and nothing run before it.
-    pub fn play_alone(&self, input: &Value) -> Result<Comparison> {
-        Ok(self.play_and_check(std::slice::from_ref(input), Pace::Patient, |_| true)?.remove(0))
+    /// Runs one input with the full budget and every check, and with nothing before it.
+    pub fn run_alone(&self, input: &Value) -> Result<Comparison> {
+        let mut comparisons = self.run_and_check(slice::from_ref(input), CallBudget::Full, CheckedInputs::All)?;
+        Ok(comparisons.remove(0))
     }
 
-    fn play_and_check(
-        &self,
-        inputs: &[Value],
-        pace: Pace,
-        is_to_check: fn(&Comparison) -> bool,
-    ) -> Result<Vec<Comparison>> {
-        let input_type = self.problem.signature.input_type();
+    fn run_and_check(&self, inputs: &[Value], budget: CallBudget, checked: CheckedInputs) -> Result<Vec<Comparison>> {
+        let input_type = self.problem().signature.input_type();
         let encoded = inputs.iter().map(|input| wire::encode(input, &input_type)).collect_vec();
         let encoded = encoded.iter().map(Vec::as_slice).collect_vec();
-        let columns = self.contenders.par_iter().map(|contender| self.ask(contender, &encoded, pace));
-        let mut columns = columns.collect::<Result<Vec<_>>>()?.into_iter().map(Vec::into_iter).collect_vec();
-        let round = |input: &Value| {
-            let said = columns.iter_mut().flat_map(Iterator::next).collect_vec();
-            Comparison { input: input.clone(), verdict: verdict(&said, self, false), said }
-        };
-        let mut rounds = inputs.iter().map(round).collect_vec();
-        if self.checks.can_judge() && self.judging != Judging::Exact {
-            let mut chosen = rounds.iter_mut().zip(encoded).filter(|(round, _)| is_to_check(round)).collect_vec();
-            (0..self.contenders.len()).try_for_each(|seat| self.check(seat, &mut chosen, pace))?;
-            chosen.into_iter().for_each(|(round, _)| round.verdict = verdict(&round.said, self, true));
+
+        let by_version = self.versions.par_iter().map(|version| self.observe(version, &encoded, budget));
+        let by_version: Vec<Vec<Observation>> = by_version.collect::<Result<_>>()?;
+        let mut by_version = by_version.into_iter().map(Vec::into_iter).collect_vec();
+
+        let mut comparisons = Vec::with_capacity(inputs.len());
+        for input in inputs {
+            let observations = by_version.iter_mut().filter_map(Iterator::next).collect_vec();
+            let verdict = self.judge.compare(&observations, false);
+            comparisons.push(Comparison { input: input.clone(), observations, verdict });
         }
-        Ok(rounds)
+        if !self.checks.can_judge() || self.judge.policy.checked_answers == CheckedAnswers::None {
+            return Ok(comparisons);
+        }
+        self.with_checks(comparisons, &encoded, budget, checked)
     }
 
-    fn ask(&self, contender: &BuiltVersion, inputs: &[&[u8]], pace: Pace) -> Result<Vec<Observation>> {
-        Ok(contender.run(inputs, &self.limits, pace)?.iter().map(|call| Observation::of(call, self.problem)).collect())
+    fn observe(&self, version: &BuiltVersion, inputs: &[&[u8]], budget: CallBudget) -> Result<Vec<Observation>> {
+        let calls = version.run(inputs, &self.limits, budget)?;
+        Ok(calls.iter().map(|call| self.judge.observe(call)).collect())
     }
 
-    fn check(&self, seat: usize, rounds: &mut [(&mut Comparison, &[u8])], pace: Pace) -> Result<()> {
-        let with_a_value = rounds.iter_mut().filter_map(|(round, input)| {
-            let said = &mut round.said[seat];
-            let answer = wire::encode(said.measured.as_ref().ok()?, &self.problem.signature.returns);
-            Some((said, (*input, answer)))
-        });
-        let (said, answered): (Vec<&mut Observation>, Vec<_>) = with_a_value.unzip();
-        let answered = answered.iter().map(|(input, answer)| (*input, answer.as_slice())).collect_vec();
-        let contender = self.contenders[seat];
-        let breaches = self.checks.breaches(&answered, &contender.program, &contender.limits(&self.limits, pace))?;
-        said.into_iter().zip(breaches).for_each(|(said, own)| said.breaches = own);
-        Ok(())
+    /// Adds the checks that each value breaks, and judges those inputs again. `inputs` are in the wire encoding.
+    fn with_checks(
+        &self,
+        mut comparisons: Vec<Comparison>,
+        inputs: &[&[u8]],
+        budget: CallBudget,
+        checked: CheckedInputs,
+    ) -> Result<Vec<Comparison>> {
+        let is_to_check = |comparison: &Comparison| {
+            checked == CheckedInputs::All || matches!(comparison.verdict, PeerVerdict::Agreed | PeerVerdict::Unopposed)
+        };
+        let rows = comparisons.iter().positions(is_to_check).collect_vec();
+        for (column, version) in self.versions.iter().enumerate() {
+            let mut answers = Vec::new();
+            for &row in &rows {
+                if let Ok(value) = &comparisons[row].observations[column].measured {
+                    answers.push((row, wire::encode(value, &self.problem().signature.returns)));
+                }
+            }
+            let answered = answers.iter().map(|(row, answer)| (inputs[*row], answer.as_slice())).collect_vec();
+            let breaches = self.checks.breaches(&answered, &version.program, &version.limits(&self.limits, budget))?;
+            for ((row, _), breaches) in answers.iter().zip(breaches) {
+                comparisons[*row].observations[column].breaches = breaches;
+            }
+        }
+        for row in rows {
+            let comparison = &mut comparisons[row];
+            comparison.verdict = self.judge.compare(&comparison.observations, self.checks.has_properties());
+        }
+        Ok(comparisons)
     }
 }

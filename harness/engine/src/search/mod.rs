@@ -1,23 +1,31 @@
-//! Finds and shrinks disagreements: at random, or guided by coverage. docs/diff-and-fuzz.md describes the method.
+//! The one search: a source of inputs, the judge and the shrinker. docs/diff-and-fuzz.md describes the method.
+//!
+//! An [`InputSearch`] feeds a [`Collector`] with inputs that are given, drawn from a seed or steered by coverage. The
+//! collector has a [`Comparator`] run them and the judge rule on them, and [`smallest`] shrinks what it keeps.
 
+mod collector;
 mod comparator;
 mod corpus;
-mod entrants;
 mod finding;
-mod search;
+mod inferred_problem;
 mod shrink;
 mod simpler;
+mod sources;
 mod steering;
 mod survivors;
-mod sweep;
-mod way;
+mod timed;
+mod version_files;
 
-pub use comparator::{Answer, BuiltVersion, Comparator, Comparison, Judging, Observation, Pace};
-pub use corpus::Corpus;
-pub use entrants::{MAX_FILES, VersionSource, check_files, entrants};
-pub use finding::{Finding, smallest};
-pub use search::{Effort, Fuzzing, fuzz, random_batches, search_at_random, seeds};
-pub use steering::{CoverageFuzzer, fuzzer};
-pub use survivors::{Pool, fuzz_survivors};
-pub use sweep::{FindingCollector, Tally};
-pub use way::FindingSignature;
+pub use collector::{FindingCollector, InputTally};
+pub use comparator::{BuiltVersion, CallBudget, Comparator, Comparison};
+pub use corpus::FuzzCorpus;
+pub use finding::Finding;
+pub use shrink::{Shrunk, smallest};
+pub use sources::{Collector, InputSearch, Steering};
+pub use steering::fuzzer;
+pub use survivors::Pool;
+pub(crate) use survivors::{FuzzedSurvivors, fuzz_survivors};
+pub(crate) use timed::search_at_random;
+pub use timed::{Effort, FuzzSummary, fuzz};
+pub use version_files::read_versions as entrants;
+pub use version_files::{MAX_FILES, VersionSource, check_files, read_versions};

@@ -1,46 +1,133 @@
 //! Shrinks an input as a value, so it makes no difference where the input came from.
 
 use std::collections::BTreeSet;
+use std::slice;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::value::Value;
 
-use super::comparator::Comparator;
+use super::comparator::{CallBudget, Comparator, Comparison};
 use super::simpler::{simpler, size};
 
-/// Starting a process costs as much as hundreds of calls, so candidates are tried together.
-const BATCH: usize = 256;
-const PATIENCE: Duration = Duration::from_secs(20);
+/// Starting a process costs as much as hundreds of calls, so this many simpler inputs are tried together.
+const SHRINK_BATCH: usize = 256;
+/// A slow call may take seconds, so only this many are tried between two looks at the clock.
+const SLOW_SHRINK_BATCH: usize = 8;
+const MAX_SHRINK_TIME: Duration = Duration::from_secs(20);
 
-/// Takes simpler valid inputs for as long as `first_that_shows` finds one among at most `together` candidates. Also says
-/// whether it went on until there was none.
-pub fn shrink(
-    comparator: &Comparator,
-    input: &Value,
-    together: usize,
-    first_that_shows: impl Fn(&[Value]) -> Result<Option<usize>>,
-) -> Result<(Value, bool)> {
-    let (start, mut best, mut tried) = (Instant::now(), input.clone(), BTreeSet::new());
-    let input_type = comparator.problem.signature.input_type();
-    'shrinking: loop {
-        let (current, bound) = (best.clone(), size(&best));
-        let within_bounds = simpler(&current)
-            .filter(|candidate| candidate.is_of(&input_type) && comparator.problem.domain.check(candidate).is_ok());
-        for batch in &within_bounds.chunks(BATCH) {
-            // `normalize` may undo a step, or take a larger one.
-            let valid = comparator.checks.normalized(batch.collect())?.into_iter();
-            let untried = valid.filter(|candidate| size(candidate) < bound && tried.insert(candidate.clone()));
-            for candidates in untried.sorted_by_cached_key(size).collect_vec().chunks(together) {
-                if start.elapsed() > PATIENCE {
-                    return Ok((best, false));
-                } else if let Some(found) = first_that_shows(candidates)? {
-                    best = candidates[found].clone();
-                    continue 'shrinking;
-                }
-            }
+/// An input that has shown something alone, with the full budget.
+pub struct Shrunk {
+    pub comparison: Comparison,
+    /// Whether shrinking went on until no simpler input showed it.
+    pub is_minimal: bool,
+}
+
+/// Says whether a comparison shows what the shrinker is to preserve.
+type Symptom<'a> = &'a (dyn Fn(&Comparison) -> bool + Sync);
+
+struct Shrinker<'a> {
+    comparator: &'a Comparator<'a>,
+    shows: Symptom<'a>,
+}
+
+/// How simpler inputs are tried.
+#[derive(Clone, Copy)]
+enum ShrinkMode {
+    Together(CallBudget),
+    Alone,
+}
+
+/// Where a descent ended.
+struct Descent {
+    input: Value,
+    is_minimal: bool,
+}
+
+/// Shrinks `input` for as long as it `shows` something. Returns `None` if `input` itself doesn't show it alone.
+pub fn smallest(comparator: &Comparator, input: &Value, shows: Symptom) -> Result<Option<Shrunk>> {
+    let shrinker = Shrinker { comparator, shows };
+    let Some(original) = shrinker.showing_alone(input)? else {
+        return Ok(None);
+    };
+    let is_quick = comparator.run(slice::from_ref(input), CallBudget::Reduced)?.iter().all(shows);
+    let budget = if is_quick { CallBudget::Reduced } else { CallBudget::Full };
+    if let Some(shrunk) = shrinker.shrink(input, ShrinkMode::Together(budget))? {
+        return Ok(Some(shrunk));
+    }
+    // The result doesn't show it alone. Code that is only slow times out on smaller inputs with the reduced budget, and
+    // trying each with the full budget costs too much. Without a time-out, state leaked between the calls.
+    if !original.has_a_time_out()
+        && let Some(shrunk) = shrinker.shrink(input, ShrinkMode::Alone)?
+    {
+        return Ok(Some(shrunk));
+    }
+    Ok(Some(Shrunk { comparison: original, is_minimal: false }))
+}
+
+impl ShrinkMode {
+    fn batch_size(self) -> usize {
+        match self {
+            Self::Together(CallBudget::Reduced) => SHRINK_BATCH,
+            Self::Together(CallBudget::Full) => SLOW_SHRINK_BATCH,
+            Self::Alone => 1,
         }
-        return Ok((best, true));
     }
 }
+
+impl Shrinker<'_> {
+    /// Returns `None` if the input at which it ends shows nothing alone.
+    fn shrink(&self, input: &Value, mode: ShrinkMode) -> Result<Option<Shrunk>> {
+        let Descent { input, is_minimal } = self.descend(input, mode)?;
+        Ok(self.showing_alone(&input)?.map(|comparison| Shrunk { comparison, is_minimal }))
+    }
+
+    /// Takes simpler valid inputs for as long as one of them shows the symptom, and there is time.
+    fn descend(&self, input: &Value, mode: ShrinkMode) -> Result<Descent> {
+        let problem = self.comparator.problem();
+        let input_type = problem.signature.input_type();
+        let start = Instant::now();
+        let mut best = input.clone();
+        let mut tried = BTreeSet::new();
+        'descent: loop {
+            let current = best.clone();
+            let current_size = size(&current);
+            let within_bounds =
+                simpler(&current).filter(|input| input.is_of(&input_type) && problem.domain.check(input).is_ok());
+            for chunk in &within_bounds.chunks(SHRINK_BATCH) {
+                // `normalize` may undo a step, or take a larger one.
+                let mut inputs = self.comparator.checks.normalized(chunk.collect())?;
+                inputs.retain(|input| size(input) < current_size && tried.insert(input.clone()));
+                inputs.sort_by_cached_key(size);
+                for batch in inputs.chunks(mode.batch_size()) {
+                    if start.elapsed() > MAX_SHRINK_TIME {
+                        return Ok(Descent { input: best, is_minimal: false });
+                    }
+                    if let Some(position) = self.first_showing(batch, mode)? {
+                        best = batch[position].clone();
+                        continue 'descent;
+                    }
+                }
+            }
+            return Ok(Descent { input: best, is_minimal: true });
+        }
+    }
+
+    fn first_showing(&self, batch: &[Value], mode: ShrinkMode) -> Result<Option<usize>> {
+        let comparisons = match mode {
+            ShrinkMode::Together(budget) => self.comparator.run(batch, budget)?,
+            ShrinkMode::Alone => vec![self.comparator.run_alone(&batch[0])?],
+        };
+        Ok(comparisons.iter().position(self.shows))
+    }
+
+    fn showing_alone(&self, input: &Value) -> Result<Option<Comparison>> {
+        let comparison = self.comparator.run_alone(input)?;
+        Ok(if (self.shows)(&comparison) { Some(comparison) } else { None })
+    }
+}
+
+#[cfg(test)]
+#[path = "shrink_tests.rs"]
+mod tests;

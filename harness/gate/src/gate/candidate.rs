@@ -1,4 +1,4 @@
-//! One implementation that asks to pass: a user's file, or the code in a model's reply.
+//! One candidate: a user's file, or the code in a model's reply.
 
 use std::path::Path;
 
@@ -12,11 +12,11 @@ use crate::Mode;
 
 #[derive(Clone)]
 pub struct Candidate {
-    /// Its file, where it has one.
+    /// This is its file, where it has one.
     pub name: String,
-    /// Of the file's text.
+    /// This is the hash of the file's text.
     pub sha256: String,
-    /// Or why there is nothing to build.
+    /// This is what to build, or the reason why there is nothing.
     pub entrant: Result<VersionSource, String>,
 }
 
@@ -24,26 +24,31 @@ impl Candidate {
     /// A file that can't be read is an error. One that lacks the function is a candidate that fails.
     pub fn read(path: &Path, function: Option<&str>, problem: &Problem) -> Result<Self> {
         let function = function.unwrap_or(&problem.signature.function);
-        let (text, entrant) = VersionSource::read(path, function, problem)?;
-        let entrant = entrant.ok_or_else(|| format!("it defines no function `{function}`, or doesn't parse"));
-        Ok(Self { sha256: sha256(&text.content), name: text.origin, entrant })
+        let (text, source) = VersionSource::read(path, function, problem)?;
+        let source = source.ok_or_else(|| format!("it defines no function `{function}`, or doesn't parse"));
+        Ok(Self { sha256: sha256(&text.content), name: text.origin, entrant: source })
     }
 
-    /// For the substrates that `tier` runs on. Or why it doesn't build.
+    /// Builds it for the substrates that `tier` runs on. The inner error says why it doesn't build.
     pub fn build<'a>(
         &self,
         problem: &Problem,
         runtime: &'a Runtime,
         tier: Mode,
     ) -> Result<Result<BuiltVersion<'a>, String>> {
-        let entrant = match self.entrant.clone() {
-            Ok(entrant) => entrant,
+        let source = match self.entrant.clone() {
+            Ok(source) => source,
             Err(reason) => return Ok(Err(reason)),
         };
-        let prepare = if tier == Mode::Light { Runtime::prepare_measured } else { Runtime::prepare };
-        let program = prepare(runtime, entrant.language, &entrant.source, &problem.signature.named(&entrant.function))?;
-        Ok(program
-            .map(|program| BuiltVersion::built(entrant, program))
-            .map_err(|rejection| format!("it doesn't build: {rejection}")))
+        let signature = problem.signature.named(&source.function);
+        let prepared = if tier == Mode::Light {
+            runtime.prepare_measured(source.language, &source.source, &signature)?
+        } else {
+            runtime.prepare(source.language, &source.source, &signature)?
+        };
+        Ok(match prepared {
+            Ok(program) => Ok(BuiltVersion::new(source, program)),
+            Err(rejection) => Err(format!("it doesn't build: {rejection}")),
+        })
     }
 }

@@ -5,183 +5,222 @@ use std::path::Path;
 use itertools::Itertools;
 use nxlab_core::text::word;
 use nxlab_core::value::Value;
-use nxlab_report::findings::Ending;
-use nxlab_report::promotion::promotion;
+use nxlab_engine::diff::json_answer;
+use nxlab_report::findings::answer_json;
+use nxlab_report::promotion::Promotion;
 use nxlab_report::prose::{call, counted, digits, label, printable};
 use serde_json::{Value as Json, json};
 
 use crate::evidence::{Outcome, Run};
-use crate::gate::{CandidateResult, Counterexample, Disagreement, Selection, Status, shown};
+use crate::gate::{CandidateResult, Counterexample, Disagreement, Selection, Status, answer_text};
 use crate::{Assessment, Target};
 
-pub struct Verdict<'a> {
+const SURVIVORS_ARE_IGNORED: &str =
+    "Git ignores the survivors' files. For a proof to commit, copy one into your project and gate that.";
+
+pub type Verdict<'a> = GateReport<'a>;
+
+pub struct GateReport<'a> {
     pub target: &'a Target,
     pub run: &'a Run,
     pub assessment: &'a Assessment,
     pub selection: &'a Selection,
-    /// Where `--function` named one.
+    /// This is the function, if `--function` named one.
     pub function: Option<&'a str>,
-    /// After a pass.
+    /// This is where the proof of a pass was written.
     pub proof: Option<&'a Path>,
 }
 
-impl Verdict<'_> {
+impl GateReport<'_> {
     pub fn json(&self) -> Json {
         let Self { run, selection, .. } = self;
-        let disagreement = |found: &Disagreement| {
-            let answers =
-                found.answers.iter().map(|(file, answer)| json!({"file": file, "answer": Ending::of(answer)}));
-            json!({"input": found.input.to_json(), "answers": answers.collect_vec(), "promote": self.settling(found)})
-        };
+        let inputs = if run.outcome == Outcome::Pass { Some(selection.inputs) } else { None };
         json!({
             "verdict": run.outcome,
             "target": run.target,
             "run": run.id,
             "mode": run.mode,
             "risk": self.assessment,
-            "inputs": (run.outcome == Outcome::Pass).then_some(selection.inputs),
+            "inputs": inputs,
             "seconds": run.seconds,
             "cost": run.cost,
             "agreement": run.agreement,
-            "survivors": selection.survivors().map(|fate| &fate.candidate.name).collect_vec(),
-            "candidates": selection.fates.iter().map(|fate| self.fate_json(fate)).collect_vec(),
-            "disagreements": selection.disagreements.iter().map(disagreement).collect_vec(),
+            "survivors": selection.survivors().map(|result| &result.candidate.name).collect_vec(),
+            "candidates": selection.fates.iter().map(|result| self.candidate_json(result)).collect_vec(),
+            "disagreements": selection.disagreements.iter().map(|found| self.disagreement_json(found)).collect_vec(),
             "obstacle": selection.obstacle,
             "notes": selection.notes,
             "proof": self.proof.map(Path::to_string_lossy),
         })
     }
 
-    fn fate_json(&self, fate: &CandidateResult) -> Json {
-        let (status, reason, found) = match &fate.standing {
-            Status::Survives => ("survived", None, None),
-            Status::Dead(reason) => ("failed", Some(reason.clone()), None),
-            Status::Fails(_, found) => ("failed", Some(found.how(&self.target.problem)), Some(found)),
-            Status::Unjudged(reason) => ("inconclusive", Some(reason.clone()), None),
+    pub fn text(&self) -> String {
+        let selection = self.selection;
+        let mut paragraphs = Vec::new();
+        if !selection.fates.is_empty() {
+            paragraphs.push(selection.fates.iter().map(|result| self.candidate_text(result)).join("\n"));
+        }
+        paragraphs.extend(selection.disagreements.iter().map(|found| self.disagreement_text(found)));
+        paragraphs.push(self.summary());
+        paragraphs.join("\n\n")
+    }
+
+    fn candidate_json(&self, result: &CandidateResult) -> Json {
+        let mut counterexample = None;
+        let (status, reason) = match &result.standing {
+            Status::Survives => ("survived", None),
+            Status::Dead(reason) => ("failed", Some(reason.clone())),
+            Status::Unjudged(reason) => ("inconclusive", Some(reason.clone())),
+            Status::Fails(_, found) => {
+                counterexample = Some(self.counterexample_json(result, found));
+                ("failed", Some(found.how(&self.target.problem)))
+            }
         };
-        let counterexample = found.map(|found| {
-            json!({
-                "input": found.input.to_json(),
-                "kind": found.kind,
-                "answer": Ending::of(&found.said.measured),
-                "expected": found.expected.as_ref().map(Value::to_json),
-                "place": found.place,
-                "depends_on_order": found.depends_on_order,
-                "promote": self.keeping(fate, found),
-            })
-        });
-        let CandidateResult { candidate, checks, .. } = fate;
         json!({
-            "file": candidate.name,
+            "file": result.candidate.name,
             "status": status,
-            "checks": checks,
+            "checks": result.checks,
             "reason": reason,
             "counterexample": counterexample,
         })
     }
 
-    fn keeping(&self, fate: &CandidateResult, found: &Counterexample) -> Option<String> {
-        let folder = self.target.folder.as_deref().filter(|_| found.place.is_none() && !found.depends_on_order)?;
-        let why = format!("found by gate run {}", self.run.id);
-        Some(promotion(folder, &found.input.to_json(), &why, &[&fate.candidate.name], self.function, false))
+    fn counterexample_json(&self, result: &CandidateResult, found: &Counterexample) -> Json {
+        json!({
+            "input": found.input.to_json(),
+            "kind": found.fault,
+            "answer": answer_json(&json_answer(&found.observation.measured)),
+            "expected": found.expected.as_ref().map(Value::to_json),
+            "place": found.place,
+            "depends_on_order": found.depends_on_order,
+            "promote": self.command_to_keep(result, found),
+        })
     }
 
-    fn settling(&self, found: &Disagreement) -> Option<String> {
-        let (files, why) = (
-            found.answers.iter().map(|(file, _)| file.as_str()).collect_vec(),
-            format!("survivors of gate run {} disagreed", self.run.id),
-        );
-        Some(promotion(self.target.folder.as_deref()?, &found.input.to_json(), &why, &files, self.function, true))
+    fn disagreement_json(&self, found: &Disagreement) -> Json {
+        let mut answers = Vec::new();
+        for (file, answer) in &found.answers {
+            answers.push(json!({"file": file, "answer": answer_json(&json_answer(answer))}));
+        }
+        json!({"input": found.input.to_json(), "answers": answers, "promote": self.command_to_settle(found)})
     }
 
-    pub fn text(&self) -> String {
-        let Self { run, selection, .. } = self;
-        let fates = selection.fates.iter().map(|fate| self.fate_text(fate)).join("\n");
-        let disagreements = selection.disagreements.iter().map(|found| self.disagreement_text(found));
-        let survivors = selection.survivors().map(|fate| label(&fate.candidate.name, 200)).collect_vec();
-        let headline = match (run.outcome, &selection.obstacle) {
-            (Outcome::Pass, _) => format!(
-                "pass: no counterexample in {}{}. {}: {}",
-                counted(selection.inputs, "input"),
-                if selection.disagreements.is_empty() { "" } else { ", but the survivors disagree" },
-                if survivors.len() == 1 { "Survivor" } else { "Survivors" },
-                survivors.join(", ")
-            ),
+    /// There is none for an input that is written down already, or that doesn't fail alone.
+    fn command_to_keep(&self, result: &CandidateResult, found: &Counterexample) -> Option<String> {
+        if found.place.is_some() || found.depends_on_order {
+            return None;
+        }
+        let promotion = Promotion {
+            target: self.target.folder.as_deref()?,
+            input: &found.input.to_json(),
+            why: &format!("found by gate run {}", self.run.id),
+            files: &[&result.candidate.name],
+            function: self.function,
+            needs_an_answer: false,
+        };
+        Some(promotion.command())
+    }
+
+    fn command_to_settle(&self, found: &Disagreement) -> Option<String> {
+        let promotion = Promotion {
+            target: self.target.folder.as_deref()?,
+            input: &found.input.to_json(),
+            why: &format!("survivors of gate run {} disagreed", self.run.id),
+            files: &found.answers.iter().map(|(file, _)| file.as_str()).collect_vec(),
+            function: self.function,
+            needs_an_answer: true,
+        };
+        Some(promotion.command())
+    }
+
+    fn summary(&self) -> String {
+        let run = self.run;
+        let mut lines = self.selection.notes.clone();
+        if self.target.folder.is_none() {
+            lines.push(format!("The target is the built-in {}, which has no corpus.", run.target));
+        }
+        if run.generator.is_some() && run.outcome == Outcome::Pass {
+            lines.push(SURVIVORS_ARE_IGNORED.to_owned());
+        }
+        lines.push(self.headline());
+        lines.push(self.circumstances());
+        if let Some(proof) = self.proof {
+            lines.push(format!("The proof is in {}", proof.display()));
+        }
+        lines.join("\n")
+    }
+
+    fn headline(&self) -> String {
+        let selection = self.selection;
+        match (self.run.outcome, &selection.obstacle) {
+            (Outcome::Pass, _) => {
+                let inputs = counted(selection.inputs, "input");
+                let caveat = if selection.disagreements.is_empty() { "" } else { ", but the survivors disagree" };
+                let names = selection.survivors().map(|result| label(&result.candidate.name, 200)).collect_vec();
+                let noun = if names.len() == 1 { "Survivor" } else { "Survivors" };
+                format!("pass: no counterexample in {inputs}{caveat}. {noun}: {}", names.join(", "))
+            }
             (Outcome::Fail, _) => "fail: no candidate survives.".to_owned(),
             (_, Some(obstacle)) => format!("inconclusive: {obstacle}"),
             (_, None) => "inconclusive: a check couldn't run on the candidates that are left.".to_owned(),
-        };
-        let proof = self.proof.map(|path| format!("The proof is in {}", path.display()));
-        let remarks = [
-            self.target
-                .folder
-                .is_none()
-                .then(|| format!("The target is the built-in {}, which has no corpus.", run.target)),
-            (run.generator.is_some() && run.outcome == Outcome::Pass).then(|| {
-                "Git ignores the survivors' files. For a proof to commit, copy one into your project and gate that."
-                    .to_owned()
-            }),
-        ];
-        let last = selection
-            .notes
-            .iter()
-            .cloned()
-            .chain(remarks.into_iter().flatten())
-            .chain([headline, self.circumstances()])
-            .chain(proof)
-            .join("\n");
-        [fates].into_iter().chain(disagreements).chain([last]).filter(|part| !part.is_empty()).join("\n\n")
-    }
-
-    fn circumstances(&self) -> String {
-        let (run, Assessment { risk, tier, lambda, lambda_from }) = (self.run, self.assessment);
-        let tier = tier.map_or("no tier".to_owned(), |tier| format!("tier {tier}"));
-        let measured =
-            lambda.zip(lambda_from.as_ref()).map(|(lambda, file)| format!(", λ {} from {file}", digits(lambda, 2)));
-        let lambda = measured.or(run.generator.as_ref().map(|_| ", λ unknown".to_owned())).unwrap_or_default();
-        let cost = run.cost.map(|cost| format!(", at a model cost of {}", digits(cost, 3))).unwrap_or_default();
-        let seconds = run.seconds.unwrap_or_default();
-        format!(
-            "Run {} took {seconds:.1} s in {} mode{cost}. The risk is {} ({tier}{lambda}).",
-            run.id,
-            word(run.mode),
-            word(risk)
-        )
-    }
-
-    fn fate_text(&self, fate: &CandidateResult) -> String {
-        let (name, problem) = (label(&fate.candidate.name, 200), &self.target.problem);
-        match &fate.standing {
-            Status::Survives => format!("{name} survives."),
-            Status::Dead(reason) => format!("{name} fails: {}", label(reason, 300)),
-            Status::Unjudged(reason) => format!("{name} could not be judged: {reason}"),
-            Status::Fails(_, found) => {
-                let check = fate.failed_check().map(word).unwrap_or_default().replace('_', " ");
-                let sequel = match (&found.place, self.keeping(fate, found)) {
-                    (Some(place), _) => format!("\n   The input is at {place}"),
-                    (_, Some(command)) => format!("\n   To keep it: {}", printable(command)),
-                    _ if found.depends_on_order => {
-                        "\n   It depends on the order of calls, and doesn't show alone.".to_owned()
-                    }
-                    _ => String::new(),
-                };
-                format!(
-                    "{name} fails ({check}): {} {}{sequel}",
-                    call(&problem.signature.function, &found.input.to_json()),
-                    found.how(problem)
-                )
-            }
         }
     }
 
+    fn circumstances(&self) -> String {
+        let run = self.run;
+        let assessment = self.assessment;
+        let tier = match assessment.tier {
+            Some(tier) => format!("tier {tier}"),
+            None => "no tier".to_owned(),
+        };
+        let lambda = match (assessment.lambda, &assessment.lambda_from) {
+            (Some(lambda), Some(file)) => format!(", λ {} from {file}", digits(lambda, 2)),
+            _ if run.generator.is_some() => ", λ unknown".to_owned(),
+            _ => String::new(),
+        };
+        let cost = match run.cost {
+            Some(cost) => format!(", at a model cost of {}", digits(cost, 3)),
+            None => String::new(),
+        };
+        let seconds = run.seconds.unwrap_or_default();
+        let mode = word(run.mode);
+        let risk = word(assessment.risk);
+        format!("Run {} took {seconds:.1} s in {mode} mode{cost}. The risk is {risk} ({tier}{lambda}).", run.id)
+    }
+
+    fn candidate_text(&self, result: &CandidateResult) -> String {
+        let name = label(&result.candidate.name, 200);
+        let found = match &result.standing {
+            Status::Survives => return format!("{name} survives."),
+            Status::Dead(reason) => return format!("{name} fails: {}", label(reason, 300)),
+            Status::Unjudged(reason) => return format!("{name} could not be judged: {reason}"),
+            Status::Fails(_, found) => found,
+        };
+        let check = result.failed_check().map(word).unwrap_or_default().replace('_', " ");
+        let how = found.how(&self.target.problem);
+        let mut lines = vec![format!("{name} fails ({check}): {} {how}", self.call_text(&found.input))];
+        if let Some(place) = &found.place {
+            lines.push(format!("   The input is at {place}"));
+        } else if let Some(command) = self.command_to_keep(result, found) {
+            lines.push(format!("   To keep it: {}", printable(command)));
+        } else if found.depends_on_order {
+            lines.push("   It depends on the order of calls, and doesn't show alone.".to_owned());
+        }
+        lines.join("\n")
+    }
+
     fn disagreement_text(&self, found: &Disagreement) -> String {
-        let head = format!(
-            "The survivors disagree on {}:",
-            call(&self.target.problem.signature.function, &found.input.to_json())
-        );
-        let answers =
-            found.answers.iter().map(|(file, answer)| format!("   {} gives {}", label(file, 200), shown(answer)));
-        let settle = self.settling(found).map(|command| format!("   To settle it: {}", printable(command)));
-        [head].into_iter().chain(answers).chain(settle).join("\n")
+        let mut lines = vec![format!("The survivors disagree on {}:", self.call_text(&found.input))];
+        for (file, answer) in &found.answers {
+            lines.push(format!("   {} gives {}", label(file, 200), answer_text(answer)));
+        }
+        if let Some(command) = self.command_to_settle(found) {
+            lines.push(format!("   To settle it: {}", printable(command)));
+        }
+        lines.join("\n")
+    }
+
+    fn call_text(&self, input: &Value) -> String {
+        call(&self.target.problem.signature.function, &input.to_json())
     }
 }

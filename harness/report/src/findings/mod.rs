@@ -1,155 +1,146 @@
 //! What `diff` and `fuzz` found, for people and as JSON. The text never says more than that no disagreement was seen.
 
-mod shown;
+mod finding;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use serde::Serialize;
+use nxlab_core::text::visible;
+use nxlab_engine::diff::{DiffFinding, DiffNote, DiffResults, DiffVerdict};
+use nxlab_engine::search::FuzzSummary;
 use serde_json::{Value as Json, json};
 
-pub use shown::Ending;
-use shown::{Kind, Shown};
+use crate::promotion::Promotion;
+use crate::prose::{counted, label};
+pub use finding::answer_json;
+use finding::{answer_text, finding_json, finding_text};
 
-use super::prose::{counted, label};
-use crate::promotion::promotion;
-use nxlab_core::problem::Problem;
-use nxlab_core::text::visible;
-use nxlab_engine::search::{Finding, FindingCollector, Fuzzing, Judging, Tally};
+pub type Findings<'a> = DiffReport<'a>;
 
-const WHAT_EXACT_FINDS: &str =
-    "Exact arithmetic finds cancellation and accumulated rounding. It cannot find a wrong formula.";
-
-#[derive(Serialize)]
-pub struct Findings {
-    function: String,
-    findings: Vec<Shown>,
-    #[serde(flatten)]
-    tally: Tally,
-    /// `None` from `diff`.
-    pub fuzzing: Option<Fuzzing>,
-    pub notes: Vec<String>,
+pub struct DiffReport<'a> {
+    pub results: &'a DiffResults,
+    /// This command replays a finding, once it is given the input.
+    pub replay_command: &'a str,
+    /// With a target's folder, each finding comes with the command that adds it to the corpus there.
+    pub target_folder: Option<&'a Path>,
+    /// These are the files as the user named them.
+    pub files: &'a [PathBuf],
+    /// This is the function, if the user named one.
+    pub function: Option<&'a str>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DiffVerdict {
-    Agreement,
-    Disagreement,
-    Inconclusive,
-}
-
-impl Findings {
-    pub fn new(sweep: FindingCollector, findings: &[Finding]) -> Self {
-        let (comparator, left_out) = (sweep.comparator, sweep.ways() - findings.len());
-        let findings = findings.iter().map(|finding| Shown::new(finding, comparator)).collect_vec();
-        let obstacles = comparator.contenders.iter().filter_map(|contender| {
-            Some(format!(
-                "{} ran on one substrate only, since {}.",
-                contender.entrant.name,
-                contender.program.obstacle.as_ref()?
-            ))
-        });
-        let others = [
-            (left_out > 0).then(|| format!("Not shown: {}. Mend these first.", counted(left_out, "further way"))),
-            (comparator.judging != Judging::Exact && findings.iter().any(|finding| finding.kind == Kind::Rounding))
-                .then(|| "To let floats differ by rounding, pass --tolerance 1e-9.".to_owned()),
-            (comparator.judging == Judging::Exact).then(|| WHAT_EXACT_FINDS.to_owned()),
-        ];
-        let notes =
-            not_compared(&sweep.tally).into_iter().chain(obstacles).chain(others.into_iter().flatten()).collect();
-        Self {
-            function: comparator.problem.signature.function.clone(),
-            findings,
-            tally: sweep.tally,
-            fuzzing: None,
-            notes,
-        }
-    }
-
-    /// Of two searches.
-    pub fn and(mut self, other: Self) -> Self {
-        self.findings.extend(other.findings);
-        self.notes = self.notes.into_iter().chain(other.notes).rev().unique().collect_vec().into_iter().rev().collect();
-        Self { tally: self.tally.and(other.tally), ..self }
-    }
-
-    /// Gives each finding the command that adds it to the corpus in `folder`. `command` found it in the user's `files`.
-    pub fn offer_promotion(
-        &mut self,
-        folder: &Path,
-        problem: &Problem,
-        files: &[&str],
-        function: Option<&str>,
-        command: &str,
-    ) {
-        for finding in self.findings.iter_mut().filter(|finding| !finding.depends_on_order) {
-            let needs_an_answer = problem.reference().is_none() && !finding.shows_who_is_wrong();
-            let why = format!("found by {command}");
-            finding.promote = Some(promotion(folder, &finding.input, &why, files, function, needs_an_answer));
-        }
-    }
-
-    pub fn verdict(&self) -> DiffVerdict {
-        match self.findings.len() {
-            0 if self.tally.compared == 0 || self.tally.inconclusive > 0 => DiffVerdict::Inconclusive,
-            0 => DiffVerdict::Agreement,
-            _ => DiffVerdict::Disagreement,
-        }
-    }
-
+impl DiffReport<'_> {
     pub fn json(&self) -> Json {
-        let mut all = json!(self);
-        all["verdict"] = json!(match self.verdict() {
+        let results = self.results;
+        let findings = results.findings.iter().map(|finding| finding_json(finding, self.promotion(finding)));
+        let verdict = match results.verdict() {
             DiffVerdict::Agreement => "no_disagreement",
             DiffVerdict::Disagreement => "findings",
-            _ => "inconclusive",
-        });
-        all
+            DiffVerdict::Inconclusive => "inconclusive",
+        };
+        json!({
+            "function": results.function,
+            "findings": findings.collect_vec(),
+            "inputs": results.tally.compared,
+            "nobody_answers": results.tally.nobody_answers,
+            "unopposed": results.tally.unopposed,
+            "too_slow": results.tally.too_slow,
+            "inconclusive": results.tally.inconclusive,
+            "why_inconclusive": results.tally.why_inconclusive,
+            "fuzzing": results.fuzzing,
+            "notes": self.notes(),
+            "verdict": verdict,
+        })
     }
 
-    /// `replay` is the command that takes a finding's input.
-    pub fn text(&self, replay: &str) -> String {
-        let compared = counted(self.tally.compared, "input");
-        let headline = match (self.verdict(), self.tally.compared) {
-            (DiffVerdict::Agreement, _) => format!("no disagreement in {compared}."),
-            (DiffVerdict::Disagreement, _) => format!("{} in {compared}.", counted(self.findings.len(), "finding")),
-            (_, 0) => "inconclusive: no input could be compared.".to_owned(),
-            _ => format!("inconclusive: only {compared} could be compared, with no finding."),
+    pub fn text(&self) -> String {
+        let results = self.results;
+        let mut paragraphs = Vec::new();
+        for (finding, number) in results.findings.iter().zip(1..) {
+            let promotion = self.promotion(finding);
+            paragraphs.push(finding_text(finding, number, &results.function, self.replay_command, promotion));
+        }
+        let mut summary = vec![format!("{}: {}", label(&results.function, 100), self.headline())];
+        summary.extend(self.notes());
+        summary.extend(results.fuzzing.as_ref().map(fuzzing_text));
+        paragraphs.push(summary.join("\n"));
+        paragraphs.join("\n\n")
+    }
+
+    fn headline(&self) -> String {
+        let results = self.results;
+        let compared = counted(results.tally.compared, "input");
+        match results.verdict() {
+            DiffVerdict::Agreement => format!("no disagreement in {compared}."),
+            DiffVerdict::Disagreement => format!("{} in {compared}.", counted(results.findings.len(), "finding")),
+            DiffVerdict::Inconclusive if results.tally.compared == 0 => {
+                "inconclusive: no input could be compared.".to_owned()
+            }
+            DiffVerdict::Inconclusive => format!("inconclusive: only {compared} could be compared, with no finding."),
+        }
+    }
+
+    /// Where several searches give the same note, only the last is kept.
+    fn notes(&self) -> Vec<String> {
+        let mut notes = self.results.notes.iter().map(note_text).collect_vec();
+        if self.results.searches > 1 {
+            notes = notes.into_iter().rev().unique().collect();
+            notes.reverse();
+        }
+        notes
+    }
+
+    /// A finding that doesn't show alone can't be a check.
+    fn promotion(&self, finding: &DiffFinding) -> Option<String> {
+        if finding.depends_on_order {
+            return None;
+        }
+        let promotion = Promotion {
+            target: self.target_folder?,
+            input: &finding.input,
+            why: if self.results.fuzzing.is_some() { "found by fuzz" } else { "found by diff" },
+            files: &self.files.iter().filter_map(|path| path.to_str()).collect_vec(),
+            function: self.function,
+            needs_an_answer: !self.results.has_reference && !finding.shows_who_is_wrong(),
         };
-        let fuzzing = self.fuzzing.iter().map(|Fuzzing { steered_by, executions, corpus, corpus_inputs }| {
-            let search = match steered_by {
-                0 => "The search was at random".to_owned(),
-                _ => format!(
-                    "The fuzzer made {} on {}",
-                    counted(*executions as usize, "call"),
-                    counted(*steered_by, "Rust file")
-                ),
-            };
-            format!("{search}. The corpus holds {}, in {corpus}", counted(*corpus_inputs, "input"))
-        });
-        let last = [format!("{}: {headline}", label(&self.function, 100))]
-            .into_iter()
-            .chain(self.notes.clone())
-            .chain(fuzzing)
-            .join("\n");
-        let findings =
-            self.findings.iter().zip(1..).map(|(finding, number)| finding.text(number, &self.function, replay));
-        findings.chain([last]).join("\n\n")
+        Some(promotion.command())
     }
 }
 
-fn not_compared(tally: &Tally) -> Vec<String> {
-    let unanswered = tally.unanswered.as_ref().map(|round| {
-        let endings = round.said.iter().map(|said| Ending::of(&said.measured).text()).unique().join("; ");
-        format!("{}: {}", label(&visible(&round.input.to_json()), 200), label(&endings, 200))
-    });
-    let unanswered = unanswered.unwrap_or_default();
-    let reasons = [
-        (tally.nobody_answers, format!("on which every file fails, such as {unanswered}")),
-        (tally.unopposed, "with one answer and nothing to set it against".to_owned()),
-        (tally.too_slow, "for which the time ran out".to_owned()),
-        (tally.inconclusive, format!("on which {}", label(tally.why_inconclusive.as_deref().unwrap_or_default(), 200))),
-    ];
-    let reasons = reasons.into_iter().filter(|(count, _)| *count > 0);
-    reasons.map(|(count, reason)| format!("Not compared: {} {reason}.", counted(count, "input"))).collect()
+fn note_text(note: &DiffNote) -> String {
+    match note {
+        DiffNote::NobodyAnswers { inputs, example, answers } => {
+            let example = label(&visible(example), 200);
+            let failures = label(&answers.iter().map(answer_text).unique().join("; "), 200);
+            not_compared(*inputs, &format!("on which every file fails, such as {example}: {failures}"))
+        }
+        DiffNote::Unopposed { inputs } => not_compared(*inputs, "with one answer and nothing to set it against"),
+        DiffNote::TooSlow { inputs } => not_compared(*inputs, "for which the time ran out"),
+        DiffNote::Inconclusive { inputs, reason } => not_compared(*inputs, &format!("on which {}", label(reason, 200))),
+        DiffNote::OneSubstrate { version, reason } => format!("{version} ran on one substrate only, since {reason}."),
+        DiffNote::FindingsLeftOut { count } => {
+            format!("Not shown: {}. Mend these first.", counted(*count, "further way"))
+        }
+        DiffNote::ToleranceWouldHelp => "To let floats differ by rounding, pass --tolerance 1e-9.".to_owned(),
+        DiffNote::ExactArithmetic => {
+            "Exact arithmetic finds cancellation and accumulated rounding. It cannot find a wrong formula.".to_owned()
+        }
+        DiffNote::OutOfTime { seconds } => {
+            format!("The search stopped early, after {seconds} s. --seconds allows more.")
+        }
+    }
+}
+
+fn not_compared(inputs: usize, reason: &str) -> String {
+    format!("Not compared: {} {reason}.", counted(inputs, "input"))
+}
+
+fn fuzzing_text(summary: &FuzzSummary) -> String {
+    let search = if summary.steered_by == 0 {
+        "The search was at random".to_owned()
+    } else {
+        let calls = counted(summary.executions as usize, "call");
+        format!("The fuzzer made {calls} on {}", counted(summary.steered_by, "Rust file"))
+    };
+    format!("{search}. The corpus holds {}, in {}", counted(summary.corpus_inputs, "input"), summary.corpus)
 }

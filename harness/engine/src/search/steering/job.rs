@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::bytes;
 
 #[derive(Serialize, Deserialize)]
-pub struct Job {
+pub struct FuzzJob {
     /// Of the versions that steer.
     pub libraries: Vec<PathBuf>,
     /// The target's `normalize`, if that is in Rust.
@@ -20,7 +20,7 @@ pub struct Job {
     equality: Equality,
 }
 
-impl Job {
+impl FuzzJob {
     pub const FILE: &str = "job.json";
     /// libFuzzer's folder: a file for each input that reached something new.
     pub const CORPUS: &str = "corpus";
@@ -49,11 +49,9 @@ impl Job {
         [&(fuzzed.len() as u32).to_le_bytes(), fuzzed].concat()
     }
 
-    /// Leaves `notes` as they were unless they start with a whole one.
-    pub(super) fn take_note<'a>(notes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    /// Returns the first note and what follows it, unless `notes` don't start with a whole one.
+    pub(super) fn split_note(notes: &[u8]) -> Option<(&[u8], &[u8])> {
         let (length, rest) = notes.split_first_chunk()?;
-        let (note, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-        *notes = rest;
-        Some(note)
+        rest.split_at_checked(u32::from_le_bytes(*length) as usize)
     }
 }

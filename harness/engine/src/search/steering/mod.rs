@@ -9,6 +9,7 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -25,9 +26,9 @@ use nxlab_exec::substrate::Runtime;
 use rayon::prelude::*;
 use tempfile::TempDir;
 
-use super::VersionSource;
+use super::{Steering, VersionSource};
 use crate::battery::Checks;
-use job::Job;
+use job::FuzzJob;
 
 const LOG: &str = "log";
 /// One input that takes this long is asleep or in a deadlock, since steps are counted.
@@ -38,161 +39,217 @@ const FLAGS: &str = "-use_value_profile=1 -len_control=20 -verbosity=0 -print_fu
     -handle_fpe=0 -handle_int=0 -handle_term=0 -handle_xfsz=0 -handle_usr1=0 -handle_usr2=0";
 
 pub struct CoverageFuzzer<'a> {
-    /// Ended before its folder is removed.
+    /// This field comes first, so that the process ends before its folder is removed.
     process: Option<Process>,
     folder: TempDir,
     runtime: &'a Runtime<'a>,
     problem: &'a Problem,
-    job: Job,
-    /// The files that the job names.
+    job: FuzzJob,
+    /// These keep the files that the job names in the cache.
     _libraries: Vec<Kept>,
-    /// Another for each start, or the fuzzer would walk into the same crash again.
+    /// Each start gets another, or the fuzzer would walk into the same crash again.
     seed: u32,
     known_files: HashSet<OsString>,
     notes: File,
     unread_notes: Vec<u8>,
-    pub executions: u64,
+    executions: u64,
     last_progress: Instant,
 }
 
-/// Inputs within the bounds, before `normalize`.
-#[derive(Default)]
-pub struct Harvest {
-    /// Each reached new code, or came closer in a comparison.
+/// Inputs from the fuzzer. They are within the bounds, and not yet normalized.
+pub struct FuzzerFinds {
+    /// Each of these reached new code, or came closer in a comparison.
     pub advances: Vec<Value>,
-    pub others: Vec<Value>,
+    others: Vec<Value>,
+}
+
+impl FuzzerFinds {
+    pub fn into_inputs(self) -> Vec<Value> {
+        let mut inputs = self.advances;
+        inputs.extend(self.others);
+        inputs
+    }
 }
 
 impl<'a> CoverageFuzzer<'a> {
-    /// `None` where no entrant is in Rust.
+    /// Returns `None` if no version is in Rust.
     pub fn new(
-        entrants: &[&VersionSource],
+        versions: &[&VersionSource],
         problem: &'a Problem,
         checks: &Checks,
         runtime: &'a Runtime<'a>,
         seed: u64,
     ) -> Result<Option<Self>> {
-        let distinct = entrants.iter().unique_by(|entrant| &entrant.source).collect_vec();
-        let libraries = distinct.into_par_iter().map(|entrant| {
-            runtime.build_for_steering(entrant.language, &entrant.source, &problem.signature.named(&entrant.function))
-        });
-        let libraries: Vec<Kept> = libraries.filter_map(Result::transpose).collect::<Result<_>>()?;
+        let mut libraries = build_versions(versions, problem, runtime)?;
         if libraries.is_empty() {
             return Ok(None);
         }
-        let normalize = problem.checks.as_ref().zip(checks.normalize.as_ref()).map(|(source, function)| {
-            let language = Language::of(source);
-            runtime.build_for_steering(language, &(language.adopt)(&source.text.content), &function.signature)
-        });
-        let (normalize, path) = (normalize.transpose()?.flatten(), |library: &Kept| library.to_path_buf());
-        let job = Job::new(problem, libraries.iter().map(path).collect(), normalize.as_ref().map(path));
-        let folder = tempfile::Builder::new().prefix("nxlab-fuzz-").tempdir().doing("create a temporary folder")?;
-        let write =
-            |name: &str, bytes: &[u8]| fs::write(folder.path().join(name), bytes).on_file("write in", folder.path());
-        write(Job::FILE, &serde_json::to_vec(&job).doing("encode the fuzzer's job")?)?;
-        write(Job::STATUS, &[0; Job::STATUS_BYTES])?;
-        write(Job::NOTES, &[])?;
-        create_folder(&folder.path().join(Job::CORPUS))?;
-        let notes = File::open(folder.path().join(Job::NOTES)).on_file("read in", folder.path())?;
-        let (process, known_files, unread_notes, executions) = Default::default();
-        let (seed, last_progress) = (seed as u32, Instant::now());
+        let normalize = build_normalize(problem, checks, runtime)?;
+        let paths = libraries.iter().map(|library| library.to_path_buf()).collect();
+        let job = FuzzJob::new(problem, paths, normalize.as_ref().map(|library| library.to_path_buf()));
+        libraries.extend(normalize);
+        let folder = create_job_folder(&job)?;
+        let notes = File::open(folder.path().join(FuzzJob::NOTES)).on_file("read in", folder.path())?;
         Ok(Some(Self {
-            process,
+            process: None,
             folder,
             runtime,
             problem,
             job,
-            _libraries: libraries.into_iter().chain(normalize).collect(),
-            seed,
-            known_files,
+            _libraries: libraries,
+            seed: seed as u32,
+            known_files: HashSet::new(),
             notes,
-            unread_notes,
-            executions,
-            last_progress,
+            unread_notes: Vec::new(),
+            executions: 0,
+            last_progress: Instant::now(),
         }))
     }
 
-    pub fn libraries(&self) -> usize {
-        self.job.libraries.len()
-    }
-
-    /// To be called before the first harvest.
-    pub fn sow(&mut self, seeds: &[Value]) -> Result<()> {
-        for bytes in seeds.iter().map(|seed| bytes::encode(seed, &self.problem.domain)) {
+    /// Gives the fuzzer inputs to start from. It reads them only when it starts.
+    pub fn add_seeds(&mut self, seeds: &[Value]) -> Result<()> {
+        for seed in seeds {
+            let bytes = bytes::encode(seed, &self.problem.domain);
             let name = sha256(&bytes);
-            let path = self.folder.path().join(Job::CORPUS).join(&name);
-            if bytes.len() <= Job::MAX_INPUT_BYTES && self.known_files.insert(name.into()) {
+            let path = self.corpus_folder().join(&name);
+            if bytes.len() <= FuzzJob::MAX_INPUT_BYTES && self.known_files.insert(name.into()) {
                 fs::write(&path, bytes).on_file("write", &path)?;
             }
         }
         Ok(())
     }
 
-    /// What is new once the fuzzer has run for this long. It runs on until it is dropped.
-    pub fn harvest(&mut self, duration: Duration) -> Result<Harvest> {
-        let (end, mut harvest) = (Instant::now() + duration, Harvest::default());
+    /// Returns what is new once the fuzzer has run for this long. It runs on until it is stopped or dropped.
+    pub fn finds_after(&mut self, duration: Duration) -> Result<FuzzerFinds> {
+        let end = Instant::now() + duration;
+        let mut others = Vec::new();
         loop {
-            harvest.others.extend(self.tend(end.saturating_duration_since(Instant::now()).min(MAX_STANDSTILL / 8))?);
+            let time_left = end.saturating_duration_since(Instant::now());
+            others.extend(self.keep_running(time_left.min(MAX_STANDSTILL / 8))?);
             if Instant::now() >= end {
                 break;
             }
         }
-        let corpus = self.folder.path().join(Job::CORPUS);
+        let advances = self.read_new_corpus_files()?;
+        others.extend(self.read_new_notes()?);
+        Ok(FuzzerFinds { advances, others })
+    }
+
+    pub fn stop(self) -> Steering {
+        Steering { sources: self.job.libraries.len(), executions: self.executions }
+    }
+
+    fn corpus_folder(&self) -> PathBuf {
+        self.folder.path().join(FuzzJob::CORPUS)
+    }
+
+    fn read_new_corpus_files(&mut self) -> Result<Vec<Value>> {
+        let corpus = self.corpus_folder();
+        let mut inputs = Vec::new();
         for entry in corpus.read_dir().on_file("list", &corpus)?.flatten() {
+            if self.known_files.contains(&entry.file_name()) {
+                continue;
+            }
             // libFuzzer may be about to fill the file, or may have replaced it with a shorter one.
-            let is_new = !self.known_files.contains(&entry.file_name());
-            if let Some(bytes) = is_new.then(|| fs::read(entry.path()).ok()).flatten().filter(|bytes| !bytes.is_empty())
-            {
+            let bytes = fs::read(entry.path()).unwrap_or_default();
+            if !bytes.is_empty() {
                 self.known_files.insert(entry.file_name());
-                harvest.advances.extend(bytes::decode(&bytes, &self.problem.domain));
+                inputs.extend(bytes::decode(&bytes, &self.problem.domain));
             }
         }
+        Ok(inputs)
+    }
+
+    fn read_new_notes(&mut self) -> Result<Vec<Value>> {
         self.notes.read_to_end(&mut self.unread_notes).on_file("read in", self.folder.path())?;
-        let mut rest = &self.unread_notes[..];
-        let notes = std::iter::from_fn(|| Job::take_note(&mut rest));
-        harvest.others.extend(notes.filter_map(|note| bytes::decode(note, &self.problem.domain)));
-        self.unread_notes = rest.to_vec();
-        Ok(harvest)
+        let mut inputs = Vec::new();
+        let mut unread = &self.unread_notes[..];
+        while let Some((note, rest)) = FuzzJob::split_note(unread) {
+            inputs.extend(bytes::decode(note, &self.problem.domain));
+            unread = rest;
+        }
+        self.unread_notes = unread.to_vec();
+        Ok(inputs)
     }
 
     /// Keeps the fuzzer going for a moment. If an input has ended it, returns that input.
-    fn tend(&mut self, moment: Duration) -> Result<Option<Value>> {
-        let mut process = self.process.take().map_or_else(|| self.start(), Ok)?;
+    fn keep_running(&mut self, moment: Duration) -> Result<Option<Value>> {
+        let mut process = match self.process.take() {
+            Some(process) => process,
+            None => self.start()?,
+        };
         let has_ended = process.wait(moment)?.is_some();
-        let status = fs::read(self.folder.path().join(Job::STATUS)).on_file("read in", self.folder.path())?;
-        let (count, mut current) = status.split_first_chunk().unwrap_or((&[0; 8], &[]));
-        if std::mem::replace(&mut self.executions, u64::from_le_bytes(*count)) != self.executions {
+        let status = fs::read(self.folder.path().join(FuzzJob::STATUS)).on_file("read in", self.folder.path())?;
+        let (count, current) = status.split_first_chunk().unwrap_or((&[0; 8], &[]));
+        let executions = u64::from_le_bytes(*count);
+        if executions != self.executions {
+            self.executions = executions;
             self.last_progress = Instant::now();
         }
-        if !has_ended && (self.last_progress.elapsed() < MAX_STANDSTILL || self.executions == 0) {
+        let is_stuck = executions > 0 && self.last_progress.elapsed() >= MAX_STANDSTILL;
+        if !has_ended && !is_stuck {
             self.process = Some(process);
             return Ok(None);
         }
-        if self.executions == 0 {
-            let log = fs::read(self.folder.path().join(LOG)).unwrap_or_default();
-            let fault =
-                format!("the fuzzer ended before its first input: {}", excerpt(&String::from_utf8_lossy(&log), 1000));
-            return Err(Error::lab(fault, "search at random with `nxlab diff`"));
+        if executions == 0 {
+            return Err(failure_to_start(self.folder.path()));
         }
-        let fatal = Job::take_note(&mut current).unwrap_or_default();
+        let (fatal_input, _) = FuzzJob::split_note(current).unwrap_or_default();
         // If it was a seed, it would end every start.
-        let _ = fs::remove_file(self.folder.path().join(Job::CORPUS).join(sha256(fatal)));
-        Ok(bytes::decode(fatal, &self.problem.domain))
+        let _ = fs::remove_file(self.corpus_folder().join(sha256(fatal_input)));
+        Ok(bytes::decode(fatal_input, &self.problem.domain))
     }
 
     fn start(&mut self) -> Result<Process> {
         // To libFuzzer, 0 means a seed from the clock.
-        (self.seed, self.last_progress) = (self.seed.wrapping_add(1).max(1), Instant::now());
-        let program = std::env::current_exe().doing("find nxlab's own program")?;
-        let (folder, mut command) = (self.folder.path(), Command::new(program));
-        command.args(FLAGS.split_whitespace()).arg(format!("-seed={}", self.seed));
-        command.arg(format!("-max_len={}", Job::MAX_INPUT_BYTES)).arg(Job::CORPUS);
+        self.seed = self.seed.wrapping_add(1).max(1);
+        self.last_progress = Instant::now();
+        let folder = self.folder.path();
+        let mut command = Command::new(std::env::current_exe().doing("find nxlab's own program")?);
+        command.args(FLAGS.split_whitespace());
+        command.arg(format!("-seed={}", self.seed));
+        command.arg(format!("-max_len={}", FuzzJob::MAX_INPUT_BYTES));
+        command.arg(FuzzJob::CORPUS);
         command.current_dir(folder);
-        let log = Some(File::create(folder.join(LOG)).on_file("write in", folder)?);
+        let log = File::create(folder.join(LOG)).on_file("write in", folder)?;
         let libraries = self.job.libraries.iter().chain(&self.job.normalize).cloned().collect_vec();
-        self.runtime.sandbox.spawn(
-            Launch { command, name: Some(fuzzer::NAME), log },
-            Profile::Fuzzing { libraries: &libraries, folder },
-        )
+        let launch = Launch { command, name: Some(fuzzer::NAME), log: Some(log) };
+        self.runtime.sandbox.spawn(launch, Profile::Fuzzing { libraries: &libraries, folder })
     }
+}
+
+/// Builds a library of each distinct source that can steer.
+fn build_versions(versions: &[&VersionSource], problem: &Problem, runtime: &Runtime) -> Result<Vec<Kept>> {
+    let distinct = versions.iter().unique_by(|version| &version.source).collect_vec();
+    let libraries = distinct.into_par_iter().map(|version| {
+        runtime.build_for_steering(version.language, &version.source, &problem.signature.named(&version.function))
+    });
+    let libraries: Vec<Option<Kept>> = libraries.collect::<Result<_>>()?;
+    Ok(libraries.into_iter().flatten().collect())
+}
+
+/// Returns `None` unless the target has a `normalize` in Rust.
+fn build_normalize(problem: &Problem, checks: &Checks, runtime: &Runtime) -> Result<Option<Kept>> {
+    let (Some(source), Some(normalize)) = (&problem.checks, &checks.normalize) else {
+        return Ok(None);
+    };
+    let language = Language::of(source);
+    runtime.build_for_steering(language, &(language.adopt)(&source.text.content), &normalize.signature)
+}
+
+fn create_job_folder(job: &FuzzJob) -> Result<TempDir> {
+    let folder = tempfile::Builder::new().prefix("nxlab-fuzz-").tempdir().doing("create a temporary folder")?;
+    let write =
+        |name: &str, bytes: &[u8]| fs::write(folder.path().join(name), bytes).on_file("write in", folder.path());
+    write(FuzzJob::FILE, &serde_json::to_vec(job).doing("encode the fuzzer's job")?)?;
+    write(FuzzJob::STATUS, &[0; FuzzJob::STATUS_BYTES])?;
+    write(FuzzJob::NOTES, &[])?;
+    create_folder(&folder.path().join(FuzzJob::CORPUS))?;
+    Ok(folder)
+}
+
+fn failure_to_start(folder: &Path) -> Error {
+    let log = fs::read(folder.join(LOG)).unwrap_or_default();
+    let log = excerpt(&String::from_utf8_lossy(&log), 1000);
+    Error::lab(format!("the fuzzer ended before its first input: {log}"), "search at random with `nxlab diff`")
 }

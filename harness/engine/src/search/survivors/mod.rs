@@ -1,8 +1,8 @@
-//! `run --fuzz`: fuzzes the versions that passed the battery, with the reference as the judge.
+//! `run --fuzz`: fuzzes the versions that passed the battery, with the reference as the oracle.
 //!
 //! The search yields only a pool of inputs. The tables come from replaying that pool, which is all that `verify` does.
 
-mod field;
+mod replay;
 mod search;
 
 use std::collections::BTreeMap;
@@ -14,9 +14,9 @@ use nxlab_core::event::{Event, Listener};
 use nxlab_exec::substrate::Runtime;
 
 use crate::experiment::Experiment;
-use crate::record::{FUZZ_FAILURES, saved_inputs};
+use crate::record::{FUZZ_FAILURES, FuzzFacts, FuzzFailure, saved_inputs};
 use crate::run::RunResults;
-use field::Field;
+use replay::Survivors;
 
 /// Where the pool of inputs comes from.
 #[derive(Clone, Copy)]
@@ -24,39 +24,50 @@ pub enum Pool<'a> {
     Fuzzing {
         seconds: u64,
     },
-    /// The folder of a finished run.
+    /// The inputs were saved in the folder of a finished run.
     Saved(&'a Path),
 }
 
-/// Adds the falls to the campaign's record.
+/// What fuzzing the survivors adds to a run.
+#[derive(Default)]
+pub struct FuzzedSurvivors {
+    /// Each version that was fuzzed is here under its position in the record, with its failure if it has one.
+    pub versions: Vec<(usize, Option<FuzzFailure>)>,
+    /// Each problem that was searched is here under its name.
+    pub facts: BTreeMap<String, FuzzFacts>,
+    pub warnings: Vec<String>,
+}
+
 pub fn fuzz_survivors(
-    campaign: &mut RunResults,
+    results: &RunResults,
     experiment: &Experiment,
     runtime: &Runtime,
     pool: Pool,
     listener: Listener,
-) -> Result<()> {
-    let name = if matches!(pool, Pool::Saved(_)) { "replaying the fuzzer's finds" } else { "fuzzing the survivors" };
+) -> Result<FuzzedSurvivors> {
+    let name = match pool {
+        Pool::Fuzzing { .. } => "fuzzing the survivors",
+        Pool::Saved(_) => "replaying the fuzzer's finds",
+    };
     listener(Event::Stage { name, steps: experiment.problems.len() });
-    let (mut fuzz_failures, mut facts) = (Vec::new(), BTreeMap::new());
+    let mut fuzzed = FuzzedSurvivors::default();
     for problem in &experiment.problems {
         if problem.reference().is_none() {
-            campaign.warnings.push(format!("{} has no reference to judge by, so it was not fuzzed.", problem.name));
+            fuzzed.warnings.push(format!("{} has no reference to judge by, so it was not fuzzed.", problem.name));
         }
-        if let Some(field) = Field::new(problem, campaign, runtime)? {
+        if let Some(survivors) = Survivors::new(problem, results, runtime)? {
             let inputs = match pool {
                 Pool::Saved(folder) => saved_inputs(folder, FUZZ_FAILURES, problem, &[])?,
                 Pool::Fuzzing { seconds } => {
-                    let searched = field.search_or_recall(campaign, runtime, seconds)?;
-                    facts.insert(problem.name.clone(), searched.facts);
-                    campaign.warnings.extend(searched.warning);
-                    searched.pool.iter().map(|json| problem.read_input("the journal", json)).try_collect()?
+                    let search = search::search_or_recall(&survivors, &results.folder, runtime, seconds)?;
+                    fuzzed.facts.insert(problem.name.clone(), search.facts);
+                    fuzzed.warnings.extend(search.warning);
+                    search.pool.iter().map(|json| problem.read_input("the journal", json)).try_collect()?
                 }
             };
-            fuzz_failures.extend(field.replay(inputs, campaign)?);
+            fuzzed.versions.extend(survivors.replay(inputs, &results.record.versions)?);
         }
         listener(Event::Step);
     }
-    (campaign.record.fuzz_failures, campaign.folder.manifest.fuzz) = (Some(fuzz_failures), Some(facts));
-    Ok(())
+    Ok(fuzzed)
 }

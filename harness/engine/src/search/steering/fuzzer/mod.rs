@@ -9,7 +9,7 @@ use std::convert::Infallible;
 use std::error::Error;
 use std::ffi::{CString, c_char, c_int};
 
-use super::Job;
+use super::FuzzJob;
 use guest::{Guest, Runner, Silence};
 use notebook::FuzzLog;
 
@@ -29,7 +29,7 @@ unsafe extern "C" {
 }
 
 struct Fuzzer {
-    job: Job,
+    job: FuzzJob,
     versions: Vec<Guest>,
     normalize: Option<Guest>,
     runner: Runner,
@@ -42,7 +42,7 @@ thread_local! {
 
 impl Fuzzer {
     fn load() -> Result<Self, Box<dyn Error>> {
-        let job: Job = serde_json::from_slice(&std::fs::read(Job::FILE)?)?;
+        let job: FuzzJob = serde_json::from_slice(&std::fs::read(FuzzJob::FILE)?)?;
         let versions = job.libraries.iter().map(|path| Guest::load(path)).collect::<Result<_, _>>()?;
         let normalize = job.normalize.as_deref().map(Guest::load).transpose()?;
         Ok(Self { job, versions, normalize, runner: Runner::new()?, notebook: FuzzLog::open()? })

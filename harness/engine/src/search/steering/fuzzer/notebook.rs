@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use memmap2::MmapMut;
 
-use super::Job;
+use super::FuzzJob;
 use super::guest::Silence;
 
 /// Of each way of splitting, the first so many inputs are noted, and then only shorter ones.
@@ -29,14 +29,14 @@ pub struct FuzzLog {
 impl FuzzLog {
     pub fn open() -> io::Result<Self> {
         // SAFETY: the lab only reads this file.
-        let status = unsafe { MmapMut::map_mut(&File::options().read(true).write(true).open(Job::STATUS)?)? };
+        let status = unsafe { MmapMut::map_mut(&File::options().read(true).write(true).open(FuzzJob::STATUS)?)? };
         let executions = status.first_chunk().map_or(0, |count| u64::from_le_bytes(*count));
-        Ok(Self { status, notes: File::options().append(true).open(Job::NOTES)?, executions, ways: HashMap::new() })
+        Ok(Self { status, notes: File::options().append(true).open(FuzzJob::NOTES)?, executions, ways: HashMap::new() })
     }
 
     pub fn begin(&mut self, fuzzed: &[u8]) {
         self.executions += 1;
-        let status = [&self.executions.to_le_bytes()[..], &Job::note(fuzzed)].concat();
+        let status = [&self.executions.to_le_bytes()[..], &FuzzJob::note(fuzzed)].concat();
         self.status[..status.len()].copy_from_slice(&status);
     }
 
@@ -48,7 +48,7 @@ impl FuzzLog {
             std::mem::replace(shortest, fuzzed.len().min(*shortest)) > fuzzed.len() || *seen <= NOTED_PER_WAY
         };
         if is_notable || self.executions.is_multiple_of(SAMPLED_ONE_IN) {
-            self.notes.write_all(&Job::note(fuzzed)).expect("the notes can be written");
+            self.notes.write_all(&FuzzJob::note(fuzzed)).expect("the notes can be written");
         }
     }
 }

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use nxlab_core::value::Value;
-use nxlab_engine::search::Answer;
 use serde::{Deserialize, Serialize};
 
-use super::{Candidate, Counterexample};
+use super::{Candidate, Counterexample, Disagreement};
 use crate::Mode;
 use crate::evidence::{Agreement, Outcome};
 
@@ -23,18 +21,18 @@ pub enum Check {
 }
 
 /// Every check is present. One that didn't run is `None`.
-pub type Checks = BTreeMap<Check, Option<Checked>>;
+pub type CheckResults = BTreeMap<Check, Option<Checked>>;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Checked {
     pub passed: bool,
-    /// `None` for the build, and for a check that failed.
+    /// This is `None` for the build, and for a check that failed.
     pub inputs: Option<usize>,
 }
 
 pub struct CandidateResult {
     pub candidate: Candidate,
-    pub checks: Checks,
+    pub checks: CheckResults,
     /// How many inputs it was given, with repeats and without fuzzing.
     pub calls: usize,
     pub standing: Status,
@@ -42,27 +40,22 @@ pub struct CandidateResult {
 
 pub enum Status {
     Survives,
+    /// There is nothing to run, for this reason.
     Dead(String),
-    /// In the tier that this mode adds.
+    /// It fails in the tier that this mode adds.
     Fails(Mode, Box<Counterexample>),
     /// A check couldn't run on it, for this reason.
     Unjudged(String),
 }
 
-/// Among survivors, where no reference can rule.
-pub struct Disagreement {
-    pub input: Value,
-    /// By the candidate's name.
-    pub answers: Vec<(String, Answer)>,
-}
-
+/// The result of one gate run.
 #[derive(Default)]
 pub struct Selection {
     pub fates: Vec<CandidateResult>,
-    /// The distinct ones that every survivor answered.
+    /// The number of distinct inputs that every survivor answered.
     pub inputs: usize,
     pub disagreements: Vec<Disagreement>,
-    /// Why nobody could be judged.
+    /// This says why no candidate could be judged, if so.
     pub obstacle: Option<String>,
     pub notes: Vec<String>,
 }
@@ -73,7 +66,7 @@ impl Check {
 }
 
 impl CandidateResult {
-    pub fn new(candidate: &Candidate) -> Self {
+    pub(super) fn new(candidate: &Candidate) -> Self {
         let checks = Check::ALL.map(|check| (check, None)).into();
         Self { candidate: candidate.clone(), checks, calls: 0, standing: Status::Survives }
     }
@@ -82,71 +75,86 @@ impl CandidateResult {
         matches!(self.standing, Status::Survives)
     }
 
+    pub(crate) fn failed_check(&self) -> Option<Check> {
+        let (check, _) = self.checks.iter().find(|(_, result)| result.is_some_and(|result| !result.passed))?;
+        Some(*check)
+    }
+
     /// A check of no inputs hasn't run.
-    pub fn passes(&mut self, check: Check, inputs: Option<usize>) {
-        self.checks.insert(check, (inputs != Some(0)).then_some(Checked { passed: true, inputs }));
+    pub(super) fn passes(&mut self, check: Check, inputs: Option<usize>) {
+        let result = if inputs == Some(0) { None } else { Some(Checked { passed: true, inputs }) };
+        self.checks.insert(check, result);
     }
 
-    pub fn fails(&mut self, check: Check, standing: Status) {
+    pub(super) fn fails(&mut self, check: Check, status: Status) {
         self.checks.insert(check, Some(Checked { passed: false, inputs: None }));
-        self.standing = standing;
+        self.standing = status;
     }
 
-    pub fn failed_check(&self) -> Option<Check> {
-        self.checks.iter().find(|(_, own)| own.is_some_and(|own| !own.passed)).map(|(check, _)| *check)
+    pub(super) fn leave_unjudged(&mut self, reason: impl ToString) {
+        self.standing = Status::Unjudged(reason.to_string());
     }
 
-    fn fell_in(&self) -> Option<Mode> {
+    fn failed_tier(&self) -> Option<Mode> {
         match self.standing {
             Status::Dead(_) => Some(Mode::Light),
             Status::Fails(tier, _) => Some(tier),
             Status::Survives | Status::Unjudged(_) => None,
         }
     }
+
+    fn has_failed(&self) -> bool {
+        self.failed_tier().is_some()
+    }
 }
 
 impl Selection {
+    /// The result of a run in which no candidate could be judged.
     pub fn hindered(obstacle: impl ToString) -> Self {
         Self { obstacle: Some(obstacle.to_string()), ..Self::default() }
     }
 
     pub fn survivors(&self) -> impl Iterator<Item = &CandidateResult> {
-        self.fates.iter().filter(|fate| fate.survives())
+        self.fates.iter().filter(|result| result.survives())
     }
 
+    /// The outcome where one survivor is enough.
     pub fn outcome(&self) -> Outcome {
         if self.survivors().next().is_some() {
             Outcome::Pass
-        } else if self.obstacle.is_none() && self.fates.iter().all(|fate| fate.fell_in().is_some()) {
+        } else if self.obstacle.is_none() && self.fates.iter().all(CandidateResult::has_failed) {
             Outcome::Fail
         } else {
             Outcome::Inconclusive
         }
     }
 
-    /// Where one survivor isn't enough.
+    /// The outcome where every candidate must survive.
     pub fn outcome_for_all(&self) -> Outcome {
-        match self.outcome() {
-            _ if self.fates.iter().any(|fate| fate.fell_in().is_some()) => Outcome::Fail,
-            Outcome::Pass if !self.fates.iter().all(CandidateResult::survives) => Outcome::Inconclusive,
-            outcome => outcome,
+        if self.fates.iter().any(CandidateResult::has_failed) {
+            Outcome::Fail
+        } else if self.fates.iter().all(CandidateResult::survives) {
+            self.outcome()
+        } else {
+            Outcome::Inconclusive
         }
     }
 
     /// The tiers that discarded a candidate.
     pub fn catching_tiers(&self) -> Vec<Mode> {
-        Mode::ALL.into_iter().filter(|&tier| self.fates.iter().any(|fate| fate.fell_in() == Some(tier))).collect()
+        let discarded_one = |&tier: &Mode| self.fates.iter().any(|result| result.failed_tier() == Some(tier));
+        Mode::ALL.into_iter().filter(discarded_one).collect()
     }
 
     /// Whether the dear tiers bore out the cheap one, and the survivors each other.
     pub fn agreement(&self) -> Option<Agreement> {
         let is_overturned = self.catching_tiers().iter().any(|&tier| tier > Mode::Light);
-        Some(match (self.outcome(), is_overturned) {
-            (Outcome::Inconclusive | Outcome::Bypass, _) => return None,
-            (Outcome::Pass, _) if !self.disagreements.is_empty() => Agreement::No,
-            (Outcome::Pass, true) => Agreement::Partial,
-            (Outcome::Fail, true) => Agreement::No,
-            (_, false) => Agreement::Yes,
-        })
+        match self.outcome() {
+            Outcome::Inconclusive | Outcome::Bypass => None,
+            Outcome::Pass if !self.disagreements.is_empty() => Some(Agreement::No),
+            Outcome::Pass if is_overturned => Some(Agreement::Partial),
+            Outcome::Fail if is_overturned => Some(Agreement::No),
+            Outcome::Pass | Outcome::Fail => Some(Agreement::Yes),
+        }
     }
 }

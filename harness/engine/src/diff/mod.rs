@@ -1,0 +1,207 @@
+//! The workflow of `nxlab diff` and `nxlab fuzz`: from a user's own files to the inputs on which they disagree.
+
+mod results;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use nxlab_core::error::{Error, Result};
+use nxlab_core::event::Listener;
+use nxlab_core::problem::Problem;
+use nxlab_core::value::Value;
+use nxlab_core::workers::on_workers;
+use nxlab_exec::language::{Language, Platform};
+use nxlab_exec::machine::Machine;
+use nxlab_exec::substrate::{DEFAULT_FUEL, Limits, Runtime};
+use rayon::prelude::*;
+
+use crate::battery::Checks;
+use crate::experiment::{DEFAULT_SEED, Settings};
+use crate::judge::{Judge, Policy};
+use crate::search::{
+    BuiltVersion, Comparator, Effort, Finding, FindingCollector, FuzzCorpus, VersionSource, check_files, fuzz,
+    read_versions, search_at_random,
+};
+pub use results::{
+    BrokenCheck, DiffFinding, DiffNote, DiffResults, DiffVerdict, FailedCall, FindingKind, JsonAnswer, VariedCall,
+    VersionAnswer, json_answer,
+};
+
+pub const DEFAULT_DIFF_INPUTS: u32 = 10_000;
+pub const DEFAULT_SEARCH_SECONDS: u64 = 60;
+const MAX_ANSWER_BYTES: usize = 1 << 20;
+/// Floats never equal exact fractions, so an exact search has this tolerance unless it is given one.
+const EXACT_TOLERANCE: f64 = 1e-9;
+
+/// What to compare, and how hard to search. The caller keeps each number within the range of its flag.
+#[derive(Clone, Debug)]
+pub struct DiffRequest {
+    /// Each file is one version. One alone is compared across substrates.
+    pub files: Vec<PathBuf>,
+    /// This names the function to compare, where the files define several.
+    pub function: Option<String>,
+    /// This folder or built-in gives the types, bounds, edge cases and checks.
+    pub target: Option<PathBuf>,
+    /// Whether the target's reference is compared too.
+    pub reference: bool,
+    /// This replaces the target's tolerance for floats.
+    pub tolerance: Option<f64>,
+    /// Whether each file is set against itself on exact fractions, in a search of its own.
+    pub exact: bool,
+    pub search: SearchKind,
+    pub seed: u64,
+    pub seconds: u64,
+    pub stop_at_first: bool,
+    pub fuel: u64,
+    pub platforms: Vec<Platform>,
+    pub machine: Machine,
+}
+
+/// Where the inputs come from.
+#[derive(Clone, Debug)]
+pub enum SearchKind {
+    /// The target's own cases come first, and then so many random inputs.
+    Random { inputs: usize },
+    /// Coverage steers the search. Inputs worth keeping are saved in this folder, or else in the cache.
+    Fuzz { corpus: Option<PathBuf> },
+    /// Only this input runs, and it is not shrunk. It is the text of a JSON array of the arguments.
+    OneInput(String),
+}
+
+/// Builds the files, searches for inputs on which they disagree, and shrinks those.
+pub fn diff(request: &DiffRequest, listener: Listener) -> Result<DiffResults> {
+    let (sources, problem) = request.load()?;
+    let sandbox = request.machine.sandbox(listener)?;
+    let setup = request.machine.setup(&sandbox, request.platforms.clone());
+    let mut languages: BTreeSet<Language> = sources.iter().map(|source| source.language).collect();
+    languages.extend(problem.checks.iter().map(Language::of));
+
+    on_workers(request.machine.jobs, || {
+        let runtime = Runtime::new(&languages, &setup, Settings::DEFAULT.compile_seconds, listener)?;
+        let checks = Checks::new(&problem, &runtime)?;
+        let versions = build_all(sources, &problem, &runtime)?;
+        let versions_per_search = if request.exact { 2 } else { versions.len() };
+        let mut results = DiffResults::empty(&problem);
+        for versions in versions.chunks(versions_per_search) {
+            let comparator = Comparator {
+                judge: Judge::new(&problem, request.policy()),
+                checks: &checks,
+                versions: versions.iter().collect(),
+                limits: Limits { answer_bytes: MAX_ANSWER_BYTES, ..Limits::DEFAULT.with_fuel(request.fuel) },
+            };
+            results.add(request.search(&comparator, &runtime, listener)?);
+        }
+        Ok(results)
+    })
+}
+
+impl DiffRequest {
+    /// A request with the defaults of `nxlab diff`.
+    pub fn new(files: Vec<PathBuf>) -> Self {
+        Self {
+            files,
+            function: None,
+            target: None,
+            reference: false,
+            tolerance: None,
+            exact: false,
+            search: SearchKind::Random { inputs: DEFAULT_DIFF_INPUTS as usize },
+            seed: DEFAULT_SEED,
+            seconds: DEFAULT_SEARCH_SECONDS,
+            stop_at_first: false,
+            fuel: DEFAULT_FUEL,
+            platforms: vec![Platform::Native, Platform::Wasm],
+            machine: Machine::default(),
+        }
+    }
+
+    fn policy(&self) -> Policy {
+        if self.exact {
+            Policy::DIFF_EXACT
+        } else if self.target.is_some() {
+            Policy::DIFF_WITH_TARGET
+        } else {
+            Policy::DIFF
+        }
+    }
+
+    /// In an exact search, each version is followed by its exact twin.
+    fn load(&self) -> Result<(Vec<VersionSource>, Problem)> {
+        if self.files.is_empty() {
+            return Err(Error::input("FILE", "there are no files", "give at least one"));
+        }
+        if self.platforms.is_empty() {
+            return Err(Error::input("--substrates", "there are no substrates", "give at least one"));
+        }
+        check_files(&self.files)?;
+        let target = match &self.target {
+            Some(path) => Some(Problem::at(path, &Language::extensions())?),
+            None => None,
+        };
+        let (mut sources, mut problem) = read_versions(&self.files, self.function.as_deref(), target)?;
+        if self.reference {
+            let Some(reference) = problem.reference() else {
+                return Err(Error::input(&problem.origin, "the target has no reference", "leave out --reference"));
+            };
+            sources.push(VersionSource::reference(reference, &problem));
+        }
+        if self.target.is_some() {
+            for source in &sources {
+                source.language.check_problem(&problem)?;
+            }
+        }
+        if self.tolerance.is_some() {
+            problem.equality.tolerance = self.tolerance;
+        }
+        if self.exact {
+            let twins: Vec<VersionSource> = sources.iter().map(VersionSource::exact_twin).try_collect()?;
+            sources = sources.into_iter().interleave(twins).collect();
+            problem.equality.tolerance.get_or_insert(EXACT_TOLERANCE);
+        }
+        Ok((sources, problem))
+    }
+
+    fn search(&self, comparator: &Comparator, runtime: &Runtime, listener: Listener) -> Result<DiffResults> {
+        let problem = comparator.problem();
+        let effort = Effort { seed: self.seed, seconds: self.seconds };
+        let mut collector = FindingCollector::new(comparator, self.stop_at_first);
+        match &self.search {
+            SearchKind::Random { inputs } => {
+                let ran_out_of_time = search_at_random(&mut collector, *inputs, effort, listener)?;
+                let mut results = DiffResults::of_search(&collector, &collector.findings()?);
+                if ran_out_of_time {
+                    results.notes.push(DiffNote::OutOfTime { seconds: self.seconds });
+                }
+                Ok(results)
+            }
+            SearchKind::Fuzz { corpus } => {
+                let corpus = FuzzCorpus::open(corpus.as_deref(), problem, listener)?;
+                let summary = fuzz(&mut collector, runtime, corpus, effort, listener)?;
+                let results = DiffResults::of_search(&collector, &collector.findings()?);
+                Ok(DiffResults { fuzzing: Some(summary), ..results })
+            }
+            SearchKind::OneInput(text) => {
+                let comparison = collector.add_alone(&parse_input(text, problem)?)?;
+                Ok(DiffResults::of_search(&collector, Finding::unshrunk(comparison).as_slice()))
+            }
+        }
+    }
+}
+
+fn build_all<'a>(
+    sources: Vec<VersionSource>,
+    problem: &Problem,
+    runtime: &'a Runtime,
+) -> Result<Vec<BuiltVersion<'a>>> {
+    let built: Vec<_> = sources.into_par_iter().map(|source| BuiltVersion::build(source, problem, runtime)).collect();
+    // Collecting in two steps makes the error the first file's at any number of jobs.
+    built.into_iter().collect()
+}
+
+fn parse_input(text: &str, problem: &Problem) -> Result<Value> {
+    match serde_json::from_str(text) {
+        Ok(json) => problem.read_input("--input", &json),
+        Err(error) => Err(Error::input("--input", format!("this is not JSON: {error}"), problem.input_advice())),
+    }
+}

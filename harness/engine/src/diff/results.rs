@@ -1,0 +1,293 @@
+//! What `diff` and `fuzz` found, as values that outlive the search.
+
+use itertools::Itertools;
+use nxlab_core::problem::Problem;
+use nxlab_exec::language::Platform;
+use nxlab_exec::substrate::{Failure, read_outcome};
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use crate::battery::Breach;
+use crate::judge::{Answer, Fault, FindingSignature, Observation};
+use crate::search::{BuiltVersion, Comparator, Finding, FindingCollector, FuzzSummary, InputTally};
+
+#[derive(Clone, Debug)]
+pub struct DiffResults {
+    /// The name of the function that was compared.
+    pub function: String,
+    /// Whether the target has a reference, which can say who is wrong. It need not have been compared.
+    pub has_reference: bool,
+    /// An exact comparison makes one search for each file. Any other makes one in all.
+    pub searches: usize,
+    /// Within each search, the finding with the smallest input comes first.
+    pub findings: Vec<DiffFinding>,
+    pub tally: InputTally,
+    /// This is `None` unless the fuzzer was asked for.
+    pub fuzzing: Option<FuzzSummary>,
+    pub notes: Vec<DiffNote>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DiffVerdict {
+    /// No disagreement was seen. That doesn't make any version right.
+    Agreement,
+    Disagreement,
+    /// There is no finding, but no input was compared or some were inconclusive.
+    Inconclusive,
+}
+
+/// One finding, on the smallest input that was seen to show it.
+#[derive(Clone, Debug)]
+pub struct DiffFinding {
+    /// The array of arguments.
+    pub input: Json,
+    pub kind: FindingKind,
+    /// There is one for each version on each substrate that ran the input, with the measured substrate first.
+    pub answers: Vec<VersionAnswer>,
+    /// How many of the inputs compared showed it.
+    pub inputs: usize,
+    /// Whether it showed after other calls, and doesn't alone.
+    pub depends_on_order: bool,
+    /// Whether no simpler input that was tried shows it, and none was left untried.
+    pub is_minimal: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FindingKind {
+    /// The answers differ.
+    Split,
+    /// The answers differ only in the last digits of floats.
+    Rounding,
+    /// The answers agree, and break a check of the target.
+    BrokenCheck,
+    /// No version answers an input that the target promises an answer to.
+    NoAnswer,
+}
+
+/// What one version did on one substrate.
+#[derive(Clone, Debug)]
+pub struct VersionAnswer {
+    /// The version's name, which is its file.
+    pub version: String,
+    pub substrate: Platform,
+    pub answer: JsonAnswer,
+    pub broken: Vec<BrokenCheck>,
+}
+
+/// A value as JSON, or the reason why there is none.
+pub type JsonAnswer = Result<Json, FailedCall>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FailedCall {
+    /// This is a crash or a time-out.
+    pub fault: Fault,
+    /// This is the message of a panic or an exception, or else what ended the call.
+    pub detail: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct BrokenCheck {
+    pub check: String,
+    /// Only a relation has one.
+    pub varied: Option<VariedCall>,
+}
+
+/// The second call that a relation makes.
+#[derive(Clone, Debug)]
+pub struct VariedCall {
+    pub input: Json,
+    pub answer: JsonAnswer,
+}
+
+/// Something that qualifies the verdict. The first four count inputs that were not compared.
+#[derive(Clone, Debug)]
+pub enum DiffNote {
+    /// Every version fails on these inputs. The smallest is given, with each version's failure.
+    NobodyAnswers {
+        inputs: usize,
+        example: Json,
+        answers: Vec<JsonAnswer>,
+    },
+    /// These inputs had one answer, and nothing to set it against.
+    Unopposed {
+        inputs: usize,
+    },
+    TooSlow {
+        inputs: usize,
+    },
+    /// The reason is that of the first such input.
+    Inconclusive {
+        inputs: usize,
+        reason: String,
+    },
+    /// A version ran on one substrate only.
+    OneSubstrate {
+        version: String,
+        reason: String,
+    },
+    /// There were more findings than are shrunk and listed.
+    FindingsLeftOut {
+        count: usize,
+    },
+    /// A tolerance would remove a finding.
+    ToleranceWouldHelp,
+    /// The search was exact, and so can't find a wrong formula.
+    ExactArithmetic,
+    /// The time ran out before all random inputs were tried.
+    OutOfTime {
+        seconds: u64,
+    },
+}
+
+pub fn json_answer(answer: &Answer) -> JsonAnswer {
+    let failure = match answer {
+        Ok(value) => return Ok(value.to_json()),
+        Err(failure) => failure,
+    };
+    let detail = match failure {
+        Failure::WrongType => "the result is not of the declared type, or is an integer past 64 bits",
+        _ => failure.message().unwrap_or(failure.name()),
+    };
+    Err(FailedCall { fault: Fault::of_failure(failure), detail: detail.to_owned() })
+}
+
+impl DiffResults {
+    pub fn verdict(&self) -> DiffVerdict {
+        if !self.findings.is_empty() {
+            DiffVerdict::Disagreement
+        } else if self.tally.compared == 0 || self.tally.inconclusive > 0 {
+            DiffVerdict::Inconclusive
+        } else {
+            DiffVerdict::Agreement
+        }
+    }
+
+    pub(super) fn empty(problem: &Problem) -> Self {
+        Self {
+            function: problem.signature.function.clone(),
+            has_reference: problem.reference().is_some(),
+            searches: 0,
+            findings: Vec::new(),
+            tally: InputTally::default(),
+            fuzzing: None,
+            notes: Vec::new(),
+        }
+    }
+
+    pub(super) fn of_search(collector: &FindingCollector, findings: &[Finding]) -> Self {
+        let comparator = collector.comparator;
+        let findings = findings.iter().map(|finding| DiffFinding::new(finding, comparator)).collect_vec();
+        let mut notes = notes_on_inputs_not_compared(collector);
+        for version in &comparator.versions {
+            if let Some(reason) = version.program.obstacle.clone() {
+                notes.push(DiffNote::OneSubstrate { version: version.name().to_owned(), reason });
+            }
+        }
+        let left_out = collector.distinct_findings() - findings.len();
+        if left_out > 0 {
+            notes.push(DiffNote::FindingsLeftOut { count: left_out });
+        }
+        if comparator.judge.policy.last_peer_is_exact {
+            notes.push(DiffNote::ExactArithmetic);
+        } else if findings.iter().any(|finding| finding.kind == FindingKind::Rounding) {
+            notes.push(DiffNote::ToleranceWouldHelp);
+        }
+        Self { searches: 1, findings, tally: collector.tally.clone(), notes, ..Self::empty(comparator.problem()) }
+    }
+
+    /// Adds the results of a further search.
+    pub(super) fn add(&mut self, other: Self) {
+        self.searches += other.searches;
+        self.findings.extend(other.findings);
+        self.tally.add(other.tally);
+        self.notes.extend(other.notes);
+        if self.fuzzing.is_none() {
+            self.fuzzing = other.fuzzing;
+        }
+    }
+}
+
+fn notes_on_inputs_not_compared(collector: &FindingCollector) -> Vec<DiffNote> {
+    let tally = &collector.tally;
+    let mut notes = Vec::new();
+    if let Some(example) = &collector.unanswered {
+        notes.push(DiffNote::NobodyAnswers {
+            inputs: tally.nobody_answers,
+            example: example.input.to_json(),
+            answers: example.observations.iter().map(|observation| json_answer(&observation.measured)).collect(),
+        });
+    }
+    if tally.unopposed > 0 {
+        notes.push(DiffNote::Unopposed { inputs: tally.unopposed });
+    }
+    if tally.too_slow > 0 {
+        notes.push(DiffNote::TooSlow { inputs: tally.too_slow });
+    }
+    if let Some(reason) = tally.why_inconclusive.clone() {
+        notes.push(DiffNote::Inconclusive { inputs: tally.inconclusive, reason });
+    }
+    notes
+}
+
+impl DiffFinding {
+    /// Whether it needs no reference to say who is wrong: a version gives no value, breaks a check, or differs from
+    /// itself.
+    pub fn shows_who_is_wrong(&self) -> bool {
+        let one_fails = self.answers.iter().any(|given| given.answer.is_err() || !given.broken.is_empty());
+        let mut neighbours = self.answers.iter().tuple_windows();
+        one_fails || neighbours.any(|(a, b)| a.version == b.version && a.answer != b.answer)
+    }
+
+    fn new(finding: &Finding, comparator: &Comparator) -> Self {
+        let kind = match finding.signature {
+            FindingSignature::Split { only_by_rounding: true, .. } => FindingKind::Rounding,
+            FindingSignature::Split { .. } => FindingKind::Split,
+            FindingSignature::Breach(_) => FindingKind::BrokenCheck,
+            FindingSignature::NobodyAnswers { .. } => FindingKind::NoAnswer,
+        };
+        let mut answers = Vec::new();
+        for (version, observation) in comparator.versions.iter().zip(&finding.comparison.observations) {
+            answers.extend(answers_of(version, observation, comparator.problem()));
+        }
+        Self {
+            input: finding.comparison.input.to_json(),
+            kind,
+            answers,
+            inputs: finding.inputs,
+            depends_on_order: finding.depends_on_order,
+            is_minimal: finding.is_minimal,
+        }
+    }
+}
+
+/// One version's answer on each substrate that ran the input.
+fn answers_of(version: &BuiltVersion, observation: &Observation, problem: &Problem) -> Vec<VersionAnswer> {
+    // Where fuel runs out on Wasm, nothing runs natively.
+    let ran_only_on_wasm = observation.on_wasm.is_none() && version.program.twin.is_some();
+    let mut answers = vec![VersionAnswer {
+        version: version.name().to_owned(),
+        substrate: if ran_only_on_wasm { Platform::Wasm } else { version.program.platform },
+        answer: json_answer(&observation.measured),
+        broken: observation.breaches.iter().map(|breach| BrokenCheck::new(breach, problem)).collect(),
+    }];
+    if let Some(on_wasm) = &observation.on_wasm {
+        answers.push(VersionAnswer {
+            version: version.name().to_owned(),
+            substrate: Platform::Wasm,
+            answer: json_answer(on_wasm),
+            broken: Vec::new(),
+        });
+    }
+    answers
+}
+
+impl BrokenCheck {
+    fn new(breach: &Breach, problem: &Problem) -> Self {
+        let varied = breach.varied.as_ref().map(|(input, outcome)| VariedCall {
+            input: input.to_json(),
+            answer: json_answer(&read_outcome(outcome, problem)),
+        });
+        Self { check: breach.check.clone(), varied }
+    }
+}

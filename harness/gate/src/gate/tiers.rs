@@ -1,0 +1,202 @@
+//! Takes the candidates through the tiers: the written inputs, the whole battery, and then the fuzzer.
+
+use itertools::Itertools;
+use nxlab_core::error::Result;
+use nxlab_core::event::{Event, Listener};
+use nxlab_core::problem::Problem;
+use nxlab_engine::judge::Fault;
+use nxlab_engine::search::BuiltVersion;
+use nxlab_exec::substrate::Runtime;
+use rayon::prelude::*;
+
+use super::disagreements::disagreements;
+use super::fuzzing::{FuzzTier, fuzz_survivors};
+use super::{Candidate, CandidateResult, CandidateTester, Check, GatePlan, Selection, Status, TierSchedule};
+use crate::Mode;
+
+const NO_INPUTS: &str = "the target has no edge cases and no corpus\n  help: add some, or use --mode standard";
+const NO_ORACLE: &str =
+    "nothing can judge its answers: give the target a reference, invariants, or checks with --expect";
+const TOO_SLOW: &str = "it is too slow to finish the inputs in the time that `slow_seconds` in gate.toml allows";
+
+/// A candidate on its way through the tiers.
+struct CandidateState<'a> {
+    result: CandidateResult,
+    /// This is the build for the last tier that it entered.
+    built: Option<BuiltVersion<'a>>,
+}
+
+pub(super) fn run(
+    problem: &Problem,
+    candidates: &[Candidate],
+    plan: GatePlan,
+    runtime: &Runtime,
+    listener: Listener,
+) -> Result<Selection> {
+    let tester = CandidateTester::new(problem, plan, runtime, listener)?;
+    if tester.battery.len() == 0 {
+        return Ok(Selection::hindered(NO_INPUTS));
+    }
+    let mut states = candidates.iter().map(CandidateState::new).collect_vec();
+    if plan.schedule == TierSchedule::Tiered || plan.mode == Mode::Light {
+        run_tier(Mode::Light, &mut states, &tester, listener)?;
+    }
+    if plan.mode > Mode::Light {
+        run_tier(Mode::Standard, &mut states, &tester, listener)?;
+    }
+
+    let mut selection = Selection { inputs: tester.distinct_inputs(), ..Selection::default() };
+    let has_an_oracle = problem.reference().is_some() || tester.battery.checks.can_judge();
+    let mut undecided_inputs = Vec::new();
+    if plan.mode == Mode::Full && has_an_oracle {
+        let FuzzTier { counterexamples, last_search } = fuzz_survivors(&tester, &survivors(&states), listener)?;
+        let fuzzed = states.iter_mut().filter(|state| state.survivor().is_some());
+        for (state, counterexample) in fuzzed.zip(counterexamples) {
+            match counterexample {
+                Some(found) => state.result.fails(Check::Fuzzing, Status::Fails(Mode::Full, found.into())),
+                None => state.result.passes(Check::Fuzzing, last_search.as_ref().map(|search| search.inputs)),
+            }
+        }
+        if let Some(search) = last_search {
+            selection.inputs += search.inputs;
+            selection.notes.extend(search.notes());
+            undecided_inputs = search.undecided;
+        }
+    }
+    if problem.reference().is_none() {
+        selection.disagreements = disagreements(&tester, survivors(&states), undecided_inputs)?;
+        if has_an_oracle {
+            selection.notes.push(note_on_the_missing_reference(&tester));
+        }
+    }
+
+    for CandidateState { mut result, .. } in states {
+        if result.survives() && !has_an_oracle {
+            result.leave_unjudged(NO_ORACLE);
+        }
+        selection.fates.push(result);
+    }
+    Ok(selection)
+}
+
+/// Runs the light or the standard tier on the candidates that are left.
+fn run_tier<'a>(
+    tier: Mode,
+    states: &mut [CandidateState<'a>],
+    tester: &CandidateTester<'a>,
+    listener: Listener,
+) -> Result<()> {
+    let left = states.iter_mut().filter(|state| state.result.survives()).collect_vec();
+    if left.is_empty() {
+        return Ok(());
+    }
+    let name = if tier == Mode::Light { "edge cases and corpus" } else { "the battery" };
+    listener(Event::Stage { name, steps: left.len() });
+    left.into_par_iter().try_for_each(|state| {
+        state.enter(tier, tester)?;
+        listener(Event::Step);
+        Ok(())
+    })
+}
+
+fn survivors<'s, 'a>(states: &'s [CandidateState<'a>]) -> Vec<&'s BuiltVersion<'a>> {
+    states.iter().filter_map(CandidateState::survivor).collect()
+}
+
+fn note_on_the_missing_reference(tester: &CandidateTester) -> String {
+    let known = tester.battery.problem.cases.iter().filter(|case| case.expect.is_some()).count();
+    let rest = if tester.battery.checks.has_properties() { "keep the invariants" } else { "return a value" };
+    format!(
+        "The target has no reference. The answer is known for {known} of the inputs, and on the rest a \
+         candidate need only {rest}."
+    )
+}
+
+impl<'a> CandidateState<'a> {
+    fn new(candidate: &Candidate) -> Self {
+        Self { result: CandidateResult::new(candidate), built: None }
+    }
+
+    /// Its build, unless it is out.
+    fn survivor(&self) -> Option<&BuiltVersion<'a>> {
+        if self.result.survives() { self.built.as_ref() } else { None }
+    }
+
+    fn enter(&mut self, tier: Mode, tester: &CandidateTester<'a>) -> Result<()> {
+        let candidate = &self.result.candidate;
+        if let Ok(source) = &candidate.entrant
+            && let Err(error) = tester.admit(source.language)
+        {
+            self.result.leave_unjudged(error);
+            return Ok(());
+        }
+        let built = match candidate.build(tester.battery.problem, tester.runtime, tier)? {
+            Ok(built) => built,
+            Err(reason) => {
+                self.result.fails(Check::Build, Status::Dead(reason));
+                return Ok(());
+            }
+        };
+        self.result.passes(Check::Build, None);
+        if tier == Mode::Light {
+            self.run_written_inputs(&built, tester)?;
+        } else {
+            self.run_whole_battery(&built, tester)?;
+        }
+        self.built = Some(built);
+        Ok(())
+    }
+
+    fn run_written_inputs(&mut self, built: &BuiltVersion, tester: &CandidateTester) -> Result<()> {
+        let result = &mut self.result;
+        let edge_cases = tester.battery.problem.edge_cases();
+        let written = tester.battery.problem.cases.len();
+        for (check, range) in [(Check::EdgeCases, 0..edge_cases), (Check::Corpus, edge_cases..written)] {
+            if !result.survives() && tester.plan.schedule == TierSchedule::Tiered {
+                break;
+            }
+            let scan = tester.scan(&built.program, range, Mode::Light)?;
+            result.calls += scan.calls;
+            if !result.survives() {
+                continue;
+            }
+            match scan.first_fault {
+                Some(found) => result.fails(check, Status::Fails(Mode::Light, found.into())),
+                None if scan.is_too_slow => result.leave_unjudged(TOO_SLOW),
+                None => result.passes(check, Some(scan.calls)),
+            }
+        }
+        let was_checked = tester.judge(Mode::Light).checks_a_right_version() && tester.battery.checks.has_properties();
+        if result.survives() && was_checked {
+            result.passes(Check::Invariants, Some(written));
+        }
+        Ok(())
+    }
+
+    fn run_whole_battery(&mut self, built: &BuiltVersion, tester: &CandidateTester) -> Result<()> {
+        let result = &mut self.result;
+        let scan = tester.scan(&built.program, 0..tester.battery.len(), Mode::Standard)?;
+        result.calls += scan.calls;
+        if let Some(found) = scan.first_fault {
+            let check = match found.fault {
+                Fault::BrokenCheck => Check::Invariants,
+                Fault::Divergence => Check::Substrates,
+                Fault::Wrong | Fault::Crash | Fault::Timeout => Check::Battery,
+            };
+            result.fails(check, Status::Fails(Mode::Standard, tester.shrink(built, found)?.into()));
+            return Ok(());
+        }
+        if scan.is_too_slow {
+            result.leave_unjudged(TOO_SLOW);
+            return Ok(());
+        }
+        result.passes(Check::Battery, Some(scan.calls));
+        result.passes(Check::Invariants, Some(if tester.battery.checks.has_properties() { scan.calls } else { 0 }));
+        result.passes(Check::Substrates, Some(scan.compared));
+        if scan.compared == 0 {
+            let obstacle = built.program.obstacle.as_deref().unwrap_or("it hits a limit on Wasm on every input");
+            result.leave_unjudged(format!("the substrates can't be compared, since {obstacle}"));
+        }
+        Ok(())
+    }
+}

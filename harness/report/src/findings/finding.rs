@@ -1,0 +1,136 @@
+//! One finding, with each version's answer.
+
+use itertools::Itertools;
+use nxlab_core::text::{visible, word};
+use nxlab_engine::diff::{BrokenCheck, DiffFinding, FindingKind, JsonAnswer, VersionAnswer};
+use serde_json::{Value as Json, json};
+
+use crate::prose::{MAX_CHARS, call, counted, label, printable};
+
+/// The versions whose answers read the same.
+struct AnswerGroup {
+    names: String,
+    answer: String,
+}
+
+/// The value is null where there is none, which the kind tells from a null that was returned.
+pub fn answer_json(answer: &JsonAnswer) -> Json {
+    match answer {
+        Ok(value) => json!({"kind": "value", "value": value, "detail": null}),
+        Err(failure) => json!({"kind": failure.fault, "value": null, "detail": failure.detail}),
+    }
+}
+
+pub fn answer_text(answer: &JsonAnswer) -> String {
+    let text = match answer {
+        Ok(value) => visible(value),
+        Err(failure) => format!("{} ({})", word(failure.fault), failure.detail),
+    };
+    label(&text, MAX_CHARS)
+}
+
+pub fn finding_json(finding: &DiffFinding, promotion: Option<String>) -> Json {
+    json!({
+        "input": finding.input,
+        "kind": finding.kind,
+        "answers": finding.answers.iter().map(version_answer_json).collect_vec(),
+        "inputs": finding.inputs,
+        "depends_on_order": finding.depends_on_order,
+        "minimal": finding.is_minimal,
+        "promote": promotion,
+    })
+}
+
+fn version_answer_json(given: &VersionAnswer) -> Json {
+    let answer = answer_json(&given.answer);
+    json!({
+        "file": given.version,
+        "substrate": given.substrate,
+        "kind": answer["kind"],
+        "value": answer["value"],
+        "detail": answer["detail"],
+        "broken": given.broken.iter().map(broken_check_json).collect_vec(),
+    })
+}
+
+fn broken_check_json(broken: &BrokenCheck) -> Json {
+    json!({
+        "check": broken.check,
+        "varied_input": broken.varied.as_ref().map(|varied| &varied.input),
+        "varied_answer": broken.varied.as_ref().map(|varied| answer_json(&varied.answer)),
+    })
+}
+
+pub fn finding_text(
+    finding: &DiffFinding,
+    number: usize,
+    function: &str,
+    replay_command: &str,
+    promotion: Option<String>,
+) -> String {
+    let what = match finding.kind {
+        FindingKind::Split => "the answers differ",
+        FindingKind::Rounding => "the answers differ in their last digits",
+        FindingKind::BrokenCheck => "a check of the target is broken",
+        FindingKind::NoAnswer => "no file answers this valid input",
+    };
+    let mut lines = vec![format!("{number}. {}: {what}", call(function, &finding.input))];
+    let groups = answer_groups(&finding.answers, function);
+    let width = groups.iter().map(|group| group.names.chars().count()).max().unwrap_or(0);
+    for AnswerGroup { names, answer } in groups {
+        lines.push(format!("     {names:width$}  {answer}"));
+    }
+    lines.push(format!("   Seen on {}. {}", counted(finding.inputs, "input"), how_to_replay(finding, replay_command)));
+    if let Some(command) = promotion {
+        lines.push(format!("   To keep it: {}", printable(command)));
+    }
+    lines.join("\n")
+}
+
+/// The groups are in order of first appearance. A version is named with its substrates only where those disagree.
+fn answer_groups(answers: &[VersionAnswer], function: &str) -> Vec<AnswerGroup> {
+    let mut named = Vec::new();
+    for of_one_version in answers.chunk_by(|a, b| a.version == b.version) {
+        let name = label(&of_one_version[0].version, 100);
+        // The substrates word a crash differently, so only its kind is compared.
+        if of_one_version.iter().map(|given| given.answer.as_ref().map_err(|failure| failure.fault)).all_equal() {
+            named.push((name, &of_one_version[0]));
+            continue;
+        }
+        for given in of_one_version.iter().take(2) {
+            named.push((format!("{name} ({})", given.substrate.name()), given));
+        }
+    }
+    let mut groups: Vec<AnswerGroup> = Vec::new();
+    for (name, given) in named {
+        let answer = version_answer_text(given, function);
+        match groups.iter_mut().find(|group| group.answer == answer) {
+            Some(group) => group.names = format!("{}, {name}", group.names),
+            None => groups.push(AnswerGroup { names: name, answer }),
+        }
+    }
+    groups
+}
+
+fn version_answer_text(given: &VersionAnswer, function: &str) -> String {
+    let mut parts = vec![answer_text(&given.answer)];
+    for BrokenCheck { check, varied } in &given.broken {
+        parts.push(match varied {
+            Some(varied) => {
+                format!("breaks {check}, as {} gives {}", call(function, &varied.input), answer_text(&varied.answer))
+            }
+            None => format!("breaks {check}"),
+        });
+    }
+    parts.join("; ")
+}
+
+fn how_to_replay(finding: &DiffFinding, replay_command: &str) -> String {
+    if finding.depends_on_order {
+        return "It depends on the order of calls, and doesn't show alone: a file keeps state.".to_owned();
+    }
+    match shlex::try_quote(&visible(&finding.input)) {
+        Ok(quoted) if quoted.len() <= MAX_CHARS => format!("To replay it: {replay_command} --input {quoted}"),
+        _ => "--json gives the whole input.".to_owned(),
+    }
+}
