@@ -26,7 +26,7 @@ impl Default for Machine {
 }
 
 impl Machine {
-    /// Warns where the sandbox is not whole.
+    /// Sets up the sandbox, and warns if the system lacks a part of it.
     pub fn sandbox(&self, listener: Listener) -> Result<Sandbox> {
         let sandbox = Sandbox::new(self.allow_unsandboxed)?;
         if let Some(facility) = sandbox.lacks() {

@@ -1,4 +1,6 @@
 //! What differs between the languages that versions are written in. Each is one module, which gives a [`Definition`].
+//!
+//! A compiled language also gives a [`Compiler`], and an interpreted one an [`Interpreter`] and a [`Guest`].
 
 /// The name and content of each file of a language's driver.
 macro_rules! driver_files {
@@ -7,7 +9,9 @@ macro_rules! driver_files {
     };
 }
 
+mod build;
 mod code;
+mod compiler;
 mod death;
 mod fences;
 mod function;
@@ -28,13 +32,15 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use build::VersionBuilder;
 pub use code::Code;
+pub use compiler::{Artifact, Compiler};
 pub use death::{Cause, Death};
 pub use function::{Adapter, Function, Head};
 pub use python::exact;
 pub use rejection::{CompilerError, Rejection};
 pub use reply::Ending;
-pub use rust::{Builder, Product, without_inline_tests};
+pub use rust::without_inline_tests;
 pub use script::{Engine, Guest, Interpreter, job};
 pub use syntax::mentions;
 pub use tags::without_reasoning;
@@ -47,8 +53,8 @@ use reply::{Fence, Passage};
 
 static DEFINITIONS: [&Definition; 3] = [&rust::RUST, &python::PYTHON, &javascript::JAVASCRIPT];
 
-/// The same on both substrates.
-pub const STACK_BYTES: usize = 8 << 20;
+/// The stack that a version gets, which is the same on both substrates.
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 /// What a version is built for, and so the substrate that runs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -67,17 +73,19 @@ impl Platform {
     }
 }
 
+/// All that the lab knows of one language.
 pub struct Definition {
-    /// As files and tables spell it.
+    /// The name as files and tables spell it.
     pub name: &'static str,
-    /// As prompts spell it.
+    /// The name as prompts spell it.
     pub title: &'static str,
     pub extension: &'static str,
-    /// Separated by spaces.
+    /// The words that can't name a function or an argument, separated by spaces.
     keywords: &'static str,
     parse: fn(&str) -> tree_sitter::Tree,
+    /// The integers that the language holds exactly.
     pub exact_ints: RangeInclusive<i64>,
-    /// Defines `double`, which fails on the largest integer.
+    /// Source that defines `double`, which fails on the largest integer.
     known_good: &'static str,
     /// The function's head, as prompts show it.
     pub declaration: fn(&Signature) -> String,
@@ -92,19 +100,22 @@ pub struct Definition {
     pub diagnose_call: fn(&Code, &str) -> Option<Death>,
     /// How the message of a failure starts when a call imports a package that isn't there.
     missing_package: Option<&'static str>,
+    /// The compiler or interpreter, and how to find or install it.
     pub tool: Tool,
-    /// What runs it on Wasm, unless it is compiled for that.
+    /// What runs the language on Wasm, unless it is compiled for that.
     pub engine: Option<Engine>,
     /// Fetches and builds whatever else the search needs.
     pub toolchain: fn(Installation, Search) -> Result<Toolchain>,
 }
 
+/// What the substrates need in order to run a language.
 pub enum Toolchain {
-    Compiler(Installation),
+    Compiler(Box<dyn Compiler>),
     /// The guest is there if the search needed Wasm.
     Scripts(Interpreter, Option<Guest>),
 }
 
+/// A handle to one of the [`Definition`]s.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Language(usize);
 
@@ -134,7 +145,7 @@ impl Language {
             .expect("a target is loaded by these extensions")
     }
 
-    /// `place` is where the name stands.
+    /// Finds a language by its name. `place` is where the name stands, for the error.
     pub fn named(name: &str, place: &str) -> Result<Self> {
         Self::all().find(|language| language.name == name).ok_or_else(|| {
             let names: Vec<String> = Self::all().map(|language| format!("{:?}", language.name)).collect();
@@ -145,15 +156,17 @@ impl Language {
     /// Pulls `function`, and what it needs, out of a reply. Logic is never repaired.
     pub fn extract(self, reply: &str, function: &str, ending: Ending) -> Result<Code, Death> {
         let passages = reply::passages(reply, self.name);
-        (self.extract)(&passages, function, ending).or_else(|absence| {
-            // A macro, an alias or syntax that the parser doesn't know may define it even so.
-            let may_define_it =
-                |block: &&Passage| block.fence == Fence::Closed && !block.is_foreign && mentions(&block.text, function);
-            match passages.iter().rfind(may_define_it) {
-                Some(block) => Ok(Code { absence: Some(absence), ..Code::new((self.adopt)(&block.text), false) }),
-                None => Err(absence),
-            }
-        })
+        let absence = match (self.extract)(&passages, function, ending) {
+            Ok(code) => return Ok(code),
+            Err(absence) => absence,
+        };
+        // A macro, an alias or syntax that the parser doesn't know may define it even so.
+        let may_define_it =
+            |block: &&Passage| block.fence == Fence::Closed && !block.is_foreign && mentions(&block.text, function);
+        match passages.iter().rfind(may_define_it) {
+            Some(block) => Ok(Code { absence: Some(absence), ..Code::new((self.adopt)(&block.text), false) }),
+            None => Err(absence),
+        }
     }
 
     pub fn is_script(self) -> bool {
@@ -185,14 +198,13 @@ impl Language {
         self.check_ints(problem, "an input may hold", problem.domain.int_bounds().into_iter().chain(written))
     }
 
-    /// `what` starts a sentence that ends in the integer.
+    /// Refuses an integer that the language can't hold exactly. `what` starts a sentence that ends in that integer.
     pub fn check_ints(self, problem: &Problem, what: &str, ints: impl IntoIterator<Item = i64>) -> Result<()> {
-        ints.into_iter().find(|int| !self.exact_ints.contains(int)).map_or(Ok(()), |int| {
-            Err(Error::input(
-                &problem.origin,
-                format!("{what} {int}, and {}'s integers are exact only up to 2^53", self.title),
-                format!("narrow the bounds, or don't use {} for this target", self.name),
-            ))
-        })
+        let Some(int) = ints.into_iter().find(|int| !self.exact_ints.contains(int)) else { return Ok(()) };
+        Err(Error::input(
+            &problem.origin,
+            format!("{what} {int}, and {}'s integers are exact only up to 2^53", self.title),
+            format!("narrow the bounds, or don't use {} for this target", self.name),
+        ))
     }
 }

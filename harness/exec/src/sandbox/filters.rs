@@ -12,6 +12,7 @@ use seccompiler::{
 const DENIED_WHILE_COMPILING: &[c_long] =
     &[SYS_socket, SYS_io_uring_setup, SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_setsid, SYS_setpgid];
 
+/// What a compiled version needs.
 const ALLOWED_WHILE_RUNNING: &[c_long] = &[
     // Memory.
     SYS_brk,
@@ -41,7 +42,7 @@ const ALLOWED_WHILE_RUNNING: &[c_long] = &[
     SYS_ppoll,
     #[cfg(target_arch = "x86_64")]
     SYS_pause,
-    // Starting and ending. Landlock lets it execute only its own program.
+    // Starting and ending. Landlock lets it execute only its program.
     SYS_execve,
     SYS_uname,
     #[cfg(target_arch = "x86_64")]
@@ -87,7 +88,7 @@ const ALLOWED_WHILE_INTERPRETING: &[c_long] = &[
     SYS_getegid,
     SYS_clock_getres,
 ];
-/// What libFuzzer needs on top of that, to keep its corpus. Landlock holds it to its own folder.
+/// What libFuzzer needs on top of that, to keep its corpus. Landlock holds it to its folder.
 const ALLOWED_WHILE_FUZZING: &[c_long] = &[
     SYS_openat,
     SYS_unlinkat,
@@ -95,60 +96,93 @@ const ALLOWED_WHILE_FUZZING: &[c_long] = &[
     SYS_unlink,
     SYS_getrusage,
 ];
-/// Others could have a signal sent to another process.
+/// The commands of `fcntl` that an interpreter may use. Others could have a signal sent to another process.
 const DESCRIPTOR_COMMANDS: [c_int; 5] = [F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD_CLOEXEC];
 
-pub struct Filters {
+/// System calls by their numbers. A call matches if any of its rules does, or always if it has none.
+type SyscallRules = BTreeMap<c_long, Vec<SeccompRule>>;
+
+/// One compiled filter for each kind of process.
+pub struct SeccompFilters {
     pub compiling: BpfProgram,
     pub running: BpfProgram,
     pub interpreting: BpfProgram,
     pub fuzzing: BpfProgram,
 }
 
-impl Filters {
-    /// `None` where the kernel or the processor has no seccomp filters.
+impl SeccompFilters {
+    /// Gives `None` where the kernel or the processor has no seccomp filters.
     pub fn new() -> Option<Self> {
-        let always = |calls: &[c_long]| calls.iter().map(|&call| (call, vec![])).collect::<BTreeMap<_, _>>();
-        let when = |argument: u8, test: SeccompCmpOp, value: c_int| {
-            SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value as u64).ok()?])
-                .ok()
-        };
-        let masked = |mask: c_int| SeccompCmpOp::MaskedEq(mask as u64);
-        let mut allowed = always(ALLOWED_WHILE_RUNNING);
-        allowed.insert(SYS_clone, vec![when(0, masked(CLONE_THREAD), CLONE_THREAD)?]);
-        let mut for_scripts = always(ALLOWED_WHILE_INTERPRETING);
-        for_scripts.extend(allowed.clone());
-        for_scripts.insert(SYS_openat, vec![when(2, masked(O_ACCMODE | O_CREAT | O_TRUNC), O_RDONLY)?]);
-        let commands = DESCRIPTOR_COMMANDS.iter().map(|&command| when(1, SeccompCmpOp::Eq, command));
-        for_scripts.insert(SYS_fcntl, commands.collect::<Option<_>>()?);
-        for_scripts.insert(SYS_ioctl, vec![when(1, SeccompCmpOp::Eq, FIOCLEX as c_int)?]);
-        // Only on itself.
-        for_scripts.insert(SYS_prlimit64, vec![when(0, SeccompCmpOp::Eq, 0)?]);
-        let mut for_fuzzing = for_scripts.clone();
-        for_fuzzing.extend(always(ALLOWED_WHILE_FUZZING));
         let filters = Self {
-            compiling: compile(
-                always(DENIED_WHILE_COMPILING),
-                SeccompAction::Errno(EPERM as u32),
-                SeccompAction::Allow,
-            )?,
-            // On ENOSYS the C library falls back from `clone3`, whose flags a filter can't see, to `clone`.
-            running: compile(allowed, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?,
-            interpreting: compile(for_scripts, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?,
-            fuzzing: compile(for_fuzzing, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?,
+            compiling: deny_only(unconditionally(DENIED_WHILE_COMPILING))?,
+            running: allow_only(rules_for_running()?)?,
+            interpreting: allow_only(rules_for_interpreting()?)?,
+            fuzzing: allow_only(rules_for_fuzzing()?)?,
         };
-        // A filter binds only the thread that applies it.
-        let accepted =
-            std::thread::scope(|scope| scope.spawn(|| seccompiler::apply_filter(&filters.compiling).is_ok()).join());
-        accepted.ok()?.then_some(filters)
+        kernel_accepts(&filters.compiling).then_some(filters)
     }
 }
 
-fn compile(
-    calls: BTreeMap<c_long, Vec<SeccompRule>>,
-    listed: SeccompAction,
-    others: SeccompAction,
-) -> Option<BpfProgram> {
+fn rules_for_running() -> Option<SyscallRules> {
+    let mut rules = unconditionally(ALLOWED_WHILE_RUNNING);
+    // A version may start a thread, but not a process.
+    rules.insert(SYS_clone, vec![masked_argument_is(0, CLONE_THREAD, CLONE_THREAD)?]);
+    Some(rules)
+}
+
+fn rules_for_interpreting() -> Option<SyscallRules> {
+    let mut rules = unconditionally(ALLOWED_WHILE_INTERPRETING);
+    rules.extend(rules_for_running()?);
+    rules.insert(SYS_openat, vec![masked_argument_is(2, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY)?]);
+    let commands = DESCRIPTOR_COMMANDS.iter().map(|&command| argument_is(1, command));
+    rules.insert(SYS_fcntl, commands.collect::<Option<_>>()?);
+    rules.insert(SYS_ioctl, vec![argument_is(1, FIOCLEX as c_int)?]);
+    // The process id 0 means the caller, so it can reach no other process's limits.
+    rules.insert(SYS_prlimit64, vec![argument_is(0, 0)?]);
+    Some(rules)
+}
+
+fn rules_for_fuzzing() -> Option<SyscallRules> {
+    let mut rules = rules_for_interpreting()?;
+    // This replaces the rule that `openat` may only read.
+    rules.extend(unconditionally(ALLOWED_WHILE_FUZZING));
+    Some(rules)
+}
+
+fn unconditionally(calls: &[c_long]) -> SyscallRules {
+    calls.iter().map(|&call| (call, Vec::new())).collect()
+}
+
+fn argument_is(position: u8, value: c_int) -> Option<SeccompRule> {
+    rule(position, SeccompCmpOp::Eq, value)
+}
+
+fn masked_argument_is(position: u8, mask: c_int, value: c_int) -> Option<SeccompRule> {
+    rule(position, SeccompCmpOp::MaskedEq(mask as u64), value)
+}
+
+fn rule(position: u8, comparison: SeccompCmpOp, value: c_int) -> Option<SeccompRule> {
+    let condition = SeccompCondition::new(position, SeccompCmpArgLen::Dword, comparison, value as u64).ok()?;
+    SeccompRule::new(vec![condition]).ok()
+}
+
+fn deny_only(rules: SyscallRules) -> Option<BpfProgram> {
+    compile(rules, SeccompAction::Errno(EPERM as u32), SeccompAction::Allow)
+}
+
+/// Other calls get ENOSYS, on which the C library falls back from `clone3`, whose flags a filter can't see, to `clone`.
+fn allow_only(rules: SyscallRules) -> Option<BpfProgram> {
+    compile(rules, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))
+}
+
+fn compile(rules: SyscallRules, on_match: SeccompAction, otherwise: SeccompAction) -> Option<BpfProgram> {
     let processor = std::env::consts::ARCH.try_into().ok()?;
-    SeccompFilter::new(calls, others, listed, processor).ok()?.try_into().ok()
+    let filter = SeccompFilter::new(rules, otherwise, on_match, processor).ok()?;
+    filter.try_into().ok()
+}
+
+/// Tries the filter on a spare thread, since a filter binds only the thread that applies it.
+fn kernel_accepts(filter: &BpfProgram) -> bool {
+    let accepted = std::thread::scope(|scope| scope.spawn(|| seccompiler::apply_filter(filter).is_ok()).join());
+    accepted.unwrap_or(false)
 }

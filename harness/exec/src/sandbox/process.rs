@@ -2,6 +2,7 @@
 
 use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -35,25 +36,25 @@ impl Drop for ProcessGroup {
     }
 }
 
-/// Killed when dropped.
+/// A confined child, which is killed when this is dropped.
 pub struct Process {
     id: Pid,
-    /// Once it has been waited for, after which its id may be another's.
+    /// This is set once the process has been waited for, after which its id may be another's.
     status: Option<ExitStatus>,
-    handle: OwnedFd,
+    pidfd: OwnedFd,
     _group: Option<ProcessGroup>,
 }
 
 impl Process {
     pub(super) fn new(id: Pid, group: Option<ProcessGroup>) -> Result<Self> {
-        let handle = pidfd_open(id, PidfdFlags::empty()).doing("watch a process")?;
-        Ok(Self { id, status: None, handle, _group: group })
+        let pidfd = pidfd_open(id, PidfdFlags::empty()).doing("watch a process")?;
+        Ok(Self { id, status: None, pidfd, _group: group })
     }
 
-    /// `None` if it still runs after `patience`.
-    pub fn wait(&mut self, patience: Duration) -> Result<Option<ExitStatus>> {
-        let patience = Timespec::try_from(patience).doing("wait for a process")?;
-        while poll(&mut [PollFd::new(&self.handle, PollFlags::IN)], Some(&patience)) == Err(Errno::INTR) {}
+    /// Waits for the process to end. Gives `None` if it still runs after `timeout`.
+    pub fn wait(&mut self, timeout: Duration) -> Result<Option<ExitStatus>> {
+        let timeout = Timespec::try_from(timeout).doing("wait for a process")?;
+        while poll(&mut [PollFd::new(&self.pidfd, PollFlags::IN)], Some(&timeout)) == Err(Errno::INTR) {}
         if self.status.is_none() {
             let ended = waitpid(Some(self.id), WaitOptions::NOHANG).doing("wait for a process")?;
             self.status = ended.map(|(_, status)| ExitStatus::from_raw(status.as_raw()));
@@ -61,7 +62,7 @@ impl Process {
         Ok(self.status)
     }
 
-    /// Of all its threads.
+    /// The CPU time that all its threads have used.
     pub fn cpu_time(&self) -> Duration {
         let mut clock = 0;
         let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
@@ -74,16 +75,21 @@ impl Process {
         Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
     }
 
-    /// Whether every thread waits by its own choice, as against waiting for a CPU or a disk.
+    /// Whether every thread waits by choice, as against waiting for a CPU or a disk.
     pub fn is_asleep(&self) -> bool {
         let Ok(mut threads) = std::fs::read_dir(format!("/proc/{}/task", self.id.as_raw_pid())) else {
             return false;
         };
-        threads.all(|thread| {
-            let stat = thread.and_then(|thread| std::fs::read_to_string(thread.path().join("stat")));
-            stat.is_ok_and(|stat| stat.rsplit_once(") ").is_some_and(|(_, state)| state.starts_with(['S', 'Z'])))
-        })
+        threads.all(|thread| thread.is_ok_and(|thread| thread_is_asleep(&thread.path())))
     }
+}
+
+/// `folder` is the thread's folder in /proc. A thread that has ended counts as asleep.
+fn thread_is_asleep(folder: &Path) -> bool {
+    let Ok(stat) = std::fs::read_to_string(folder.join("stat")) else { return false };
+    // The state follows the thread's name, which is in parentheses and may hold any character.
+    let Some((_, state)) = stat.rsplit_once(") ") else { return false };
+    state.starts_with(['S', 'Z'])
 }
 
 impl Drop for Process {

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use super::batch::{Budget, Stop};
 
+/// What a call gets on Wasm, which is about 10 ms of work.
 pub const DEFAULT_FUEL: u64 = 50_000_000;
 pub const DEFAULT_SLOW_SECONDS: u64 = 300;
-/// Twice the second that is promised, since a busy core does less in the same CPU time.
+/// This is twice the second that is promised, since a busy core does less in the same CPU time.
 pub const MIN_CALL_TIME: Duration = Duration::from_secs(2);
-const NANOSECONDS_FOR_EACH_FUEL: u64 = 20;
+const GENEROUS_NANOSECONDS_PER_FUEL: u64 = 20;
 /// An allowance for a whole batch is for this many inputs, and grows with more.
-const INPUTS_FOR_EACH_ALLOWANCE: usize = 4096;
+const INPUTS_PER_ALLOWANCE: usize = 4096;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -20,7 +21,9 @@ pub struct Limits {
     pub call_time: Duration,
     /// What the slow calls of a batch may take together. With `None`, no call gets a second try.
     pub slow_time: Option<Duration>,
+    /// The length of the longest answer that is allowed.
     pub answer_bytes: usize,
+    /// Whether the inputs after the first failure may be left out.
     pub stop_at_failure: bool,
 }
 
@@ -43,7 +46,7 @@ impl Limits {
         Self { fuel, call_time: MIN_CALL_TIME.max(generous_time_for(fuel)), ..self }
     }
 
-    /// For one try of each input.
+    /// The budget for one try of each input.
     pub fn budget(&self) -> Budget {
         Budget {
             fuel: self.fuel,
@@ -54,18 +57,19 @@ impl Limits {
         }
     }
 
-    /// For calls that may take this long, so that the batch ends at the first that uses it up.
-    pub(super) fn careful_budget(&self, time: Duration) -> Budget {
+    /// The budget for calls that may take this long. The batch ends at the first that uses it up.
+    pub(super) fn budget_until_exhaustion(&self, time: Duration) -> Budget {
         let stop = if self.stop_at_failure { Stop::AtFailure } else { Stop::AtExhaustion };
         Budget { stop, ..self.budget().allowing(time) }
     }
 }
 
-/// Far more than a call that has stayed within this fuel takes natively.
+/// Gives far more time than a call that has stayed within this fuel takes natively.
 pub fn generous_time_for(fuel: u64) -> Duration {
-    Duration::from_nanos(fuel * NANOSECONDS_FOR_EACH_FUEL)
+    Duration::from_nanos(fuel * GENEROUS_NANOSECONDS_PER_FUEL)
 }
 
+/// Scales an allowance for a whole batch to the number of its inputs.
 pub fn allowance_for(inputs: &[&[u8]], allowance: Duration) -> Duration {
-    allowance * inputs.len().div_ceil(INPUTS_FOR_EACH_ALLOWANCE).max(1) as u32
+    allowance * inputs.len().div_ceil(INPUTS_PER_ALLOWANCE).max(1) as u32
 }

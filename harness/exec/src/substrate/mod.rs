@@ -1,4 +1,6 @@
 //! Where a built version runs: one trait, with a sandboxed process and wasmtime behind it.
+//!
+//! A [`Runtime`] turns source into a [`Program`], which runs inputs within [`Limits`]. Each input gets an [`Outcome`].
 
 mod batch;
 mod channel;
@@ -17,7 +19,8 @@ mod watch;
 pub use batch::{Batch, Budget, Stop, fuel_of};
 pub use limits::{DEFAULT_FUEL, DEFAULT_SLOW_SECONDS, Limits};
 pub use outcome::{Failure, Outcome, read_outcome, typed};
-pub use program::{Call, Likeness, Program};
+pub use program::SubstrateAgreement as Likeness;
+pub use program::{Call, Program, SubstrateAgreement};
 pub use runtime::{Releases, Runtime, Setup};
 pub use wasm::ENGINE_VERSION;
 
@@ -26,20 +29,23 @@ use nxlab_core::problem::Signature;
 
 use crate::language::Rejection;
 
-pub const MEMORY_BYTES: usize = 256 << 20;
+/// The memory that a version may use, on either substrate.
+const MEMORY_BYTES: usize = 256 << 20;
 
-/// For one language.
-pub trait Substrate: Sync {
-    fn prepare(&self, source: &str, signature: &Signature) -> Result<Prepared<'_>>;
+/// Runs the versions of one language on one platform.
+trait Substrate: Sync {
+    /// Builds the source if its language needs that, and readies it to be called.
+    fn load(&self, source: &str, signature: &Signature) -> Result<LoadResult<'_>>;
 }
 
-pub enum Prepared<'a> {
+enum LoadResult<'a> {
     Ready(Box<dyn Loaded + 'a>),
     Rejected(Rejection),
-    /// It builds, but needs something that this substrate lacks.
+    /// The code builds, but needs something that this substrate lacks.
     Unloadable,
 }
 
+/// A version that one substrate is ready to call.
 pub trait Loaded: Send + Sync {
     /// Runs the inputs in order, starting from a fresh process or instance, and afresh after each failure.
     ///

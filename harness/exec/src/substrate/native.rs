@@ -1,6 +1,7 @@
 //! Runs a version as a sandboxed process, under the CPU-time and wall-clock backstops.
 
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -8,110 +9,115 @@ use nxlab_core::error::{Doing, Result};
 use nxlab_core::problem::Signature;
 
 use super::channel::{self, Channel, tag};
-use super::watch::{CHANNEL_USE, Stint, watch};
-use super::{Batch, Budget, Failure, Limits, Loaded, MEMORY_BYTES, Outcome, Prepared, Substrate, script};
-use crate::cache::Kept;
-use crate::language::{Builder, Interpreter, Platform, Product, STACK_BYTES};
+use super::watch::{CHANNEL_USE, ProcessRun, watch};
+use super::{Batch, Budget, Failure, Limits, LoadResult, Loaded, MEMORY_BYTES, Outcome, Substrate, script};
+use crate::cache::CachedFile;
+use crate::language::{Artifact, Interpreter, Platform, STACK_BYTES, VersionBuilder};
 use crate::sandbox::{Launch, Process, Profile, Sandbox};
 
-pub struct NativePrograms<'a> {
-    pub builder: Builder<'a>,
+/// The native substrate of a compiled language.
+pub struct NativeProgramSubstrate<'a> {
+    pub builder: Arc<VersionBuilder<'a>>,
     pub sandbox: &'a Sandbox,
 }
 
-pub struct NativeScripts<'a> {
+/// The native substrate of an interpreted language.
+pub struct NativeScriptSubstrate<'a> {
     pub interpreter: Interpreter,
     pub sandbox: &'a Sandbox,
-    /// For starting the interpreter and running a version's top level.
-    pub most_loading: Duration,
+    /// The time allowed for starting the interpreter and running a version's top level.
+    pub max_load_time: Duration,
 }
 
-struct Program<'a> {
+struct NativeProgram<'a> {
     sandbox: &'a Sandbox,
-    path: Kept,
+    executable: CachedFile,
 }
 
-struct Script<'a> {
-    substrate: &'a NativeScripts<'a>,
+struct NativeScript<'a> {
+    substrate: &'a NativeScriptSubstrate<'a>,
     job: Vec<u8>,
 }
 
-impl Substrate for NativePrograms<'_> {
-    fn prepare(&self, source: &str, signature: &Signature) -> Result<Prepared<'_>> {
-        Ok(match self.builder.build(source, signature, Product::Program(Platform::Native))? {
-            Ok(path) => Prepared::Ready(Box::new(Program { sandbox: self.sandbox, path })),
-            Err(rejection) => Prepared::Rejected(rejection),
+impl Substrate for NativeProgramSubstrate<'_> {
+    fn load(&self, source: &str, signature: &Signature) -> Result<LoadResult<'_>> {
+        Ok(match self.builder.build(source, signature, Artifact::Program(Platform::Native))? {
+            Ok(executable) => LoadResult::Ready(Box::new(NativeProgram { sandbox: self.sandbox, executable })),
+            Err(rejection) => LoadResult::Rejected(rejection),
         })
     }
 }
 
-impl Substrate for NativeScripts<'_> {
-    fn prepare(&self, source: &str, signature: &Signature) -> Result<Prepared<'_>> {
-        let script = Script { substrate: self, job: script::job(source, signature) };
-        let Stint { frames, failure } = script.stint(&[], &Limits::DEFAULT.budget())?;
-        let loading = match frames.into_iter().next() {
-            Some((frame, _)) => Ok((frame.kind, frame.bytes)),
-            None => Err(failure.map_or(Failure::Exit, |(failure, _)| failure)),
+impl Substrate for NativeScriptSubstrate<'_> {
+    fn load(&self, source: &str, signature: &Signature) -> Result<LoadResult<'_>> {
+        let script = NativeScript { substrate: self, job: script::job(source, signature) };
+        let run = script.run_process(&[], &Limits::DEFAULT.budget())?;
+        let top_level = match run.frames.into_iter().next() {
+            Some(frame) => Ok((frame.tag, frame.bytes)),
+            None => Err(run.failure.unwrap_or(Failure::Exit)),
         };
-        Ok(script::rejection(loading).map_or_else(|| Prepared::Ready(Box::new(script)), Prepared::Rejected))
+        Ok(match script::rejection(top_level) {
+            Some(rejection) => LoadResult::Rejected(rejection),
+            None => LoadResult::Ready(Box::new(script)),
+        })
     }
 }
 
-impl Loaded for Program<'_> {
+impl Loaded for NativeProgram<'_> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
-        run_in_stints(inputs, budget, channel::outcome, |rest, budget| {
+        run_in_processes(inputs, budget, channel::outcome, |rest, budget| {
             let channel = Channel::new(rest, budget).doing(CHANNEL_USE)?;
-            let process = start(self.sandbox, Command::new(&self.path), &channel, None)?;
+            let process = start(self.sandbox, Command::new(&self.executable), &channel, None)?;
             watch(process, &channel, budget, None)
         })
     }
 }
 
-impl Loaded for Script<'_> {
+impl Loaded for NativeScript<'_> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
-        run_in_stints(inputs, budget, script::outcome, |rest, budget| {
-            let mut stint = self.stint(rest, budget)?;
-            if stint.frames.first().is_none_or(|(loading, _)| loading.kind != tag::VALUE) {
+        run_in_processes(inputs, budget, script::outcome, |rest, budget| {
+            let mut run = self.run_process(rest, budget)?;
+            let has_loaded = run.frames.first().is_some_and(|top_level| top_level.tag == tag::VALUE);
+            if !has_loaded {
                 return Err(script::failed_to_load_again());
             }
-            stint.frames.remove(0);
-            Ok(stint)
+            run.frames.remove(0);
+            Ok(run)
         })
     }
 }
 
-impl Script<'_> {
-    /// The first frame is that of loading.
-    fn stint(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Stint> {
-        let NativeScripts { interpreter, sandbox, most_loading } = self.substrate;
-        let channel = Channel::new(&[&[self.job.as_slice()], inputs].concat(), budget).doing(CHANNEL_USE)?;
+impl NativeScript<'_> {
+    /// The first frame of the result is that of the script's top level.
+    fn run_process(&self, inputs: &[&[u8]], budget: &Budget) -> Result<ProcessRun> {
+        let NativeScriptSubstrate { interpreter, sandbox, max_load_time } = self.substrate;
+        let job_and_inputs = [&[self.job.as_slice()], inputs].concat();
+        let channel = Channel::new(&job_and_inputs, budget).doing(CHANNEL_USE)?;
         let mut command = Command::new(&interpreter.program);
         command.args(&interpreter.arguments).envs(interpreter.variables.iter().copied());
         let process = start(sandbox, command, &channel, Some(interpreter))?;
-        let mut stint = watch(process, &channel, budget, Some(*most_loading))?;
-        if let Some((failure @ (Failure::Stack | Failure::Abort), _)) = &mut stint.failure
-            && interpreter.aborts_when_full
-        {
-            *failure = Failure::Memory;
+        let mut run = watch(process, &channel, budget, Some(*max_load_time))?;
+        if interpreter.aborts_when_full && matches!(run.failure, Some(Failure::Stack | Failure::Abort)) {
+            run.failure = Some(Failure::Memory);
         }
-        Ok(stint)
+        Ok(run)
     }
 }
 
 /// Starts a process on the inputs that are left, until none are.
-fn run_in_stints(
+fn run_in_processes(
     inputs: &[&[u8]],
     budget: &Budget,
-    outcome: impl Fn(u8, Bytes) -> Outcome,
-    stint: impl Fn(&[&[u8]], &Budget) -> Result<Stint>,
+    outcome_of_frame: impl Fn(u8, Bytes) -> Outcome,
+    run_process: impl Fn(&[&[u8]], &Budget) -> Result<ProcessRun>,
 ) -> Result<Batch> {
     let mut batch = Batch::for_inputs(inputs);
     while let Some(rest) = batch.rest(inputs, budget) {
-        let Stint { frames, failure } = stint(rest, &Budget { pause_after: batch.until_pause(budget), ..*budget })?;
-        let answered = frames.into_iter().map(|(frame, cost)| (outcome(frame.kind, frame.bytes), cost));
-        let failed = failure.map(|(failure, cost)| (Err(failure), cost));
+        let run = run_process(rest, &Budget { pause_after: batch.until_pause(budget), ..*budget })?;
+        let answered = run.frames.into_iter().map(|frame| (outcome_of_frame(frame.tag, frame.bytes), frame.cost));
+        let failed = run.failure.map(|failure| (Err(failure), run.unfinished_cost));
         for (position, (outcome, cost)) in answered.chain(failed).enumerate() {
-            // The next process starts with this input, and shows whether the lack of memory is its own.
+            // The next process starts with this input, and shows whether the input alone fills the memory.
             if position > 0 && outcome == Err(Failure::Memory) {
                 break;
             }
@@ -121,6 +127,7 @@ fn run_in_stints(
     Ok(batch)
 }
 
+/// `interpreter` is the one that `command` starts, or `None` for a compiled program.
 fn start(
     sandbox: &Sandbox,
     mut command: Command,
@@ -128,12 +135,14 @@ fn start(
     interpreter: Option<&Interpreter>,
 ) -> Result<Process> {
     command.current_dir("/");
+    let spare_bytes = interpreter.map_or(0, |interpreter| interpreter.spare_bytes);
     let profile = Profile::Running {
         runtime: interpreter.map(|interpreter| interpreter.readable.as_slice()),
         channel: channel.descriptor(),
         channel_as: channel::DESCRIPTOR,
-        memory_bytes: MEMORY_BYTES as u64 + interpreter.map_or(0, |interpreter| interpreter.spare_bytes),
+        memory_bytes: MEMORY_BYTES as u64 + spare_bytes,
         stack_bytes: STACK_BYTES as u64,
     };
-    sandbox.spawn(Launch { command, name: interpreter.is_none().then_some("version"), log: None }, profile)
+    let name = if interpreter.is_some() { None } else { Some("version") };
+    sandbox.spawn(Launch { command, name, log: None }, profile)
 }

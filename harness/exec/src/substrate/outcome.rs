@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 /// The answer in the wire encoding, or why there is none. The answers of a batch share one allocation.
 pub type Outcome = Result<Bytes, Failure>;
 
+/// Why a call gave no answer. Journals store the names and the order of the variants.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Failure {
-    /// Or an uncaught exception.
+    /// A panic or an uncaught exception, with its message.
     Panic(String),
     Abort,
     Exit,
@@ -27,8 +28,11 @@ pub enum Failure {
     Output,
     /// The substrate lacks a facility, such as a clock.
     Unsupported,
+    /// The call used up its fuel on Wasm.
     Fuel,
+    /// The call used up its CPU time natively.
     CpuBackstop,
+    /// The call slept for longer than its time.
     WallBackstop,
     /// The call was not made, since the version's slow calls had used up their time. It says nothing of the answer.
     TooSlow,
@@ -36,12 +40,16 @@ pub enum Failure {
 
 /// The canonical value, or why there is none.
 pub fn read_outcome(outcome: &Outcome, problem: &Problem) -> Result<Value, Failure> {
-    problem.read_answer(outcome.as_ref().map_err(Failure::clone)?).ok_or(Failure::WrongType)
+    match outcome {
+        Ok(bytes) => problem.read_answer(bytes).ok_or(Failure::WrongType),
+        Err(failure) => Err(failure.clone()),
+    }
 }
 
 /// Bytes that aren't a value of the type become a failure.
 pub fn typed(outcome: Outcome, of: &Type) -> Outcome {
-    outcome.and_then(|bytes| wire::is_of(&bytes, of).then_some(bytes).ok_or(Failure::WrongType))
+    let bytes = outcome?;
+    if wire::is_of(&bytes, of) { Ok(bytes) } else { Err(Failure::WrongType) }
 }
 
 impl Failure {
@@ -87,7 +95,7 @@ impl Failure {
         self.is_timeout() || *self == Self::Memory
     }
 
-    /// Whether the substrate ended the call, rather than the version's own logic.
+    /// Whether the substrate ended the call, rather than the version's logic.
     pub fn is_limit(&self) -> bool {
         !matches!(self, Self::Panic(_) | Self::Abort | Self::Exit | Self::WrongType)
     }

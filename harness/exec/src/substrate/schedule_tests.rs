@@ -7,7 +7,7 @@ use bytes::Bytes;
 use nxlab_core::error::Result;
 use proptest::prelude::*;
 
-use super::Schedule;
+use super::Scheduler;
 use crate::substrate::{Batch, Budget, Failure, Limits, Loaded, Outcome};
 
 const HANG: u32 = u32::MAX;
@@ -41,7 +41,7 @@ impl Fake {
     fn judge(&self, milliseconds: &[u32], is_screened: bool) -> Vec<Outcome> {
         let encoded: Vec<_> = milliseconds.iter().map(|cost| cost.to_le_bytes()).collect();
         let inputs: Vec<&[u8]> = encoded.iter().map(|bytes| &bytes[..]).collect();
-        let schedule = Schedule::new(self, &inputs, &Limits::DEFAULT, Limits::DEFAULT.slow_time.unwrap());
+        let schedule = Scheduler::new(self, &inputs, &Limits::DEFAULT, Limits::DEFAULT.slow_time.unwrap());
         schedule.run(|at| is_screened && milliseconds[at] > 10).unwrap()
     }
 

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-/// The pace is taken each time that one of this many parts of the allowance has gone.
-const PARTS: u32 = 10;
+/// The allowance is split into this many intervals, and the pace is measured at the end of each.
+const INTERVALS: u32 = 10;
 /// A version is stopped early only if its pace would take it this far past the allowance.
 const MARGIN: f64 = 1.25;
 
@@ -12,42 +12,58 @@ pub struct SlowTime {
     /// A call that costs no more than this is not slow.
     threshold: Duration,
     spent: Duration,
-    /// The cost and the number of the calls since the pace was last taken.
-    part: (Duration, u32),
-    has_spent_a_part: bool,
-    /// The time for one call in the latest part. The first part doesn't count, since it holds the edge cases.
+    /// What the slow calls of the current interval have cost.
+    interval_cost: Duration,
+    /// The number of calls in the current interval, slow or not.
+    interval_calls: u32,
+    is_first_interval: bool,
+    /// The time for one call in the latest interval. The first doesn't count, since it holds the edge cases.
     pace: Duration,
 }
 
 impl SlowTime {
     pub fn new(allowance: Duration, threshold: Duration) -> Self {
-        let zero = Duration::ZERO;
-        Self { allowance, threshold, spent: zero, part: (zero, 0), has_spent_a_part: false, pace: zero }
+        Self {
+            allowance,
+            threshold,
+            spent: Duration::ZERO,
+            interval_cost: Duration::ZERO,
+            interval_calls: 0,
+            is_first_interval: true,
+            pace: Duration::ZERO,
+        }
     }
 
     /// How long calls may go on before the pace is to be looked at.
     pub fn interval(&self) -> Duration {
-        self.allowance / PARTS
+        self.allowance / INTERVALS
     }
 
+    /// Counts one call.
     pub fn add(&mut self, cost: Duration) {
-        self.part.1 += 1;
+        self.interval_calls += 1;
         if cost <= self.threshold {
             return;
         }
         self.spent += cost;
-        self.part.0 += cost;
-        if self.part.0 >= self.interval() {
-            let (cost, calls) = std::mem::take(&mut self.part);
-            if self.has_spent_a_part {
-                self.pace = cost / calls;
-            }
-            self.has_spent_a_part = true;
+        self.interval_cost += cost;
+        if self.interval_cost >= self.interval() {
+            self.end_interval();
         }
     }
 
+    /// Whether the allowance is used up, or this many more calls would overrun it at the latest pace.
     pub fn rules_out(&self, further_calls: usize) -> bool {
         let expected = self.spent + self.pace.mul_f64(further_calls as f64);
         self.spent > self.allowance || expected > self.allowance.mul_f64(MARGIN)
+    }
+
+    fn end_interval(&mut self) {
+        if !self.is_first_interval {
+            self.pace = self.interval_cost / self.interval_calls;
+        }
+        self.is_first_interval = false;
+        self.interval_cost = Duration::ZERO;
+        self.interval_calls = 0;
     }
 }

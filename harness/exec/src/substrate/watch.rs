@@ -7,122 +7,152 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use bytes::Bytes;
 use nxlab_core::error::{Doing, Error, Result};
 
-use super::batch::late_for_a_crash;
-use super::channel::{Channel, Frame, tag};
+use super::batch::late_crash_threshold;
+use super::channel::{Channel, ChannelFrame, tag};
 use super::{Budget, Failure, Stop};
 use crate::sandbox::Process;
 
 pub const CHANNEL_USE: &str = "exchange data with a version";
-const TICK: Duration = Duration::from_millis(4);
+const POLL_INTERVAL: Duration = Duration::from_millis(4);
 
 /// What one process did.
-pub struct Stint {
-    /// One for each input that it got through, with its cost. To a script, its top level is the first input.
-    pub frames: Vec<(Frame, Duration)>,
-    /// Why the next input has no frame, if that is its own doing, and what it had cost by then.
-    pub failure: Option<(Failure, Duration)>,
+pub struct ProcessRun {
+    /// One frame for each input that it got through. To a script, its top level is the first input.
+    pub frames: Vec<TimedFrame>,
+    /// Why the next input has no frame, if that input is to blame.
+    pub failure: Option<Failure>,
+    /// What the next input had cost when the process ended.
+    pub unfinished_cost: Duration,
+}
+
+/// A frame, and what its call cost.
+pub struct TimedFrame {
+    pub tag: u8,
+    pub bytes: Bytes,
+    pub cost: Duration,
 }
 
 /// How far a process got.
-struct Ending {
-    /// `None` for a pause.
+struct ProcessEnd {
+    /// This is `None` if the process was stopped between calls, to pause the batch.
     failure: Option<Failure>,
-    /// The channel's progress at the last look.
+    /// The channel's progress at the last poll.
     progress: usize,
     /// The cost of each call that was seen to be running, by the progress at which it began.
     costs: BTreeMap<usize, Duration>,
 }
 
-/// A script has a `loading` limit for each run of its top level.
-pub fn watch(process: Process, channel: &Channel, budget: &Budget, loading: Option<Duration>) -> Result<Stint> {
-    let ending = wait(process, channel, budget, loading)?;
+/// Only a script has a `max_load_time`, which bounds each run of its top level.
+pub fn watch(
+    process: Process,
+    channel: &Channel,
+    budget: &Budget,
+    max_load_time: Option<Duration>,
+) -> Result<ProcessRun> {
+    let is_script = max_load_time.is_some();
+    let end = poll_until_the_end(process, channel, budget, max_load_time)?;
     let mut frames = channel.frames().doing(CHANNEL_USE)?;
     // After a failure a script runs its top level again, or ends so that a fresh process can.
     let is_between_calls = match frames.last() {
-        Some(last) if loading.is_some() => is_a_failure(last),
-        Some(last) => last.kind == tag::OUT_OF_MEMORY,
+        Some(last) if is_script => last.is_a_failure(),
+        Some(last) => last.tag == tag::OUT_OF_MEMORY,
         None => false,
     };
-    frames.retain(|frame| frame.kind != tag::RELOADED);
-    frames.truncate(channel.inputs);
+    frames.retain(|frame| frame.tag != tag::RELOADED);
+    frames.truncate(channel.input_count);
 
     // The call may have returned just as the backstop fired, and then the next one is not to blame.
-    let has_moved_on = ending.failure.as_ref().is_some_and(Failure::is_backstop)
-        && channel.progress().doing(CHANNEL_USE)? > ending.progress;
+    let has_hit_a_backstop = end.failure.as_ref().is_some_and(Failure::is_backstop);
+    let has_moved_on = has_hit_a_backstop && channel.progress().doing(CHANNEL_USE)? > end.progress;
     let is_full = !frames.is_empty() && channel.is_full().doing(CHANNEL_USE)?;
-    let is_to_blame = frames.len() < channel.inputs && !has_moved_on && !is_full && !is_between_calls;
+    let next_input_is_to_blame = frames.len() < channel.input_count && !has_moved_on && !is_full && !is_between_calls;
 
-    let cost_from = |start: usize| ending.costs.get(&start).copied().unwrap_or_default();
-    let last_cost = cost_from(channel.progress().doing(CHANNEL_USE)?);
-    let with_its_cost = |frame: Frame| {
-        let cost = cost_from(frame.start);
-        (frame, cost)
-    };
-    Ok(Stint {
-        frames: frames.into_iter().map(with_its_cost).collect(),
-        failure: ending.failure.filter(|_| is_to_blame).map(|failure| (failure, last_cost)),
-    })
+    let unfinished_cost = end.cost_of_call_at(channel.progress().doing(CHANNEL_USE)?);
+    let frames = frames
+        .into_iter()
+        .map(|frame| TimedFrame { tag: frame.tag, bytes: frame.bytes, cost: end.cost_of_call_at(frame.start) })
+        .collect();
+    let failure = if next_input_is_to_blame { end.failure } else { None };
+    Ok(ProcessRun { frames, failure, unfinished_cost })
 }
 
-/// The process has ended when this returns.
-fn wait(mut process: Process, channel: &Channel, budget: &Budget, loading: Option<Duration>) -> Result<Ending> {
-    let mut ending = Ending { failure: None, progress: 0, costs: BTreeMap::new() };
-    let mut limit = loading.unwrap_or(budget.time);
-    let mut cpu_before = Duration::ZERO;
-    let mut asleep = Duration::ZERO;
-    let mut total_cost = Duration::ZERO;
-    loop {
-        if let Some(status) = process.wait(TICK)? {
-            ending.failure = Some(failure_of(status)?);
-            return Ok(ending);
-        }
-        let busy = process.cpu_time().saturating_sub(cpu_before);
-        asleep += TICK * u32::from(process.is_asleep());
-        let cost = busy.max(asleep);
-        let is_starting = loading.is_some() && ending.progress == 0;
-        if !is_starting {
-            ending.costs.insert(ending.progress, cost);
-        }
-        let progress = channel.progress().doing(CHANNEL_USE)?;
-        if progress > ending.progress {
-            total_cost += if is_starting { Duration::ZERO } else { cost };
-            if total_cost > budget.pause_after {
-                return Ok(ending);
-            }
-            let may_be_a_late_crash = budget.stop == Stop::AtExhaustion && cost > late_for_a_crash(budget.time);
-            if may_be_a_late_crash && is_a_failure_at(ending.progress, channel)? {
-                return Ok(ending);
-            }
-            ending.progress = progress;
-            limit = budget.time;
-            cpu_before = process.cpu_time();
-            asleep = Duration::ZERO;
-            continue;
-        }
-        if cost < limit {
-            continue;
-        }
-        // The frames are read only now, since that takes time.
-        if let Some(loading) = loading.filter(|&loading| limit < loading)
-            && channel.frames().doing(CHANNEL_USE)?.last().is_some_and(is_a_failure)
-        {
-            limit = loading;
-            continue;
-        }
-        ending.failure = Some(if busy >= asleep { Failure::CpuBackstop } else { Failure::WallBackstop });
-        return Ok(ending);
+impl ProcessEnd {
+    /// A call that no poll saw running costs nothing.
+    fn cost_of_call_at(&self, progress: usize) -> Duration {
+        self.costs.get(&progress).copied().unwrap_or_default()
     }
 }
 
-fn is_a_failure_at(start: usize, channel: &Channel) -> Result<bool> {
-    let frames = channel.frames().doing(CHANNEL_USE)?;
-    Ok(frames.iter().any(|frame| frame.start == start && is_a_failure(frame)))
+/// The process has ended, or been killed, when this returns.
+fn poll_until_the_end(
+    mut process: Process,
+    channel: &Channel,
+    budget: &Budget,
+    max_load_time: Option<Duration>,
+) -> Result<ProcessEnd> {
+    let mut end = ProcessEnd { failure: None, progress: 0, costs: BTreeMap::new() };
+    let mut total_cost = Duration::ZERO;
+    // These three are about the call in progress.
+    let mut time_limit = max_load_time.unwrap_or(budget.time);
+    let mut cpu_time_at_start = Duration::ZERO;
+    let mut time_asleep = Duration::ZERO;
+    loop {
+        if let Some(status) = process.wait(POLL_INTERVAL)? {
+            end.failure = Some(failure_of(status)?);
+            return Ok(end);
+        }
+        let time_busy = process.cpu_time().saturating_sub(cpu_time_at_start);
+        if process.is_asleep() {
+            time_asleep += POLL_INTERVAL;
+        }
+        let cost = time_busy.max(time_asleep);
+        let is_loading = max_load_time.is_some() && end.progress == 0;
+        if !is_loading {
+            end.costs.insert(end.progress, cost);
+        }
+
+        let progress = channel.progress().doing(CHANNEL_USE)?;
+        let has_returned = progress > end.progress;
+        if has_returned {
+            if !is_loading {
+                total_cost += cost;
+            }
+            if total_cost > budget.pause_after {
+                return Ok(end);
+            }
+            let may_be_a_late_crash = budget.stop == Stop::AtExhaustion && cost > late_crash_threshold(budget.time);
+            if may_be_a_late_crash && has_a_failure_at(end.progress, channel)? {
+                return Ok(end);
+            }
+            end.progress = progress;
+            time_limit = budget.time;
+            cpu_time_at_start = process.cpu_time();
+            time_asleep = Duration::ZERO;
+            continue;
+        }
+        if cost < time_limit {
+            continue;
+        }
+
+        // After a failure a script is loading again. The frames are read only now, since that takes time.
+        if let Some(max_load_time) = max_load_time
+            && time_limit < max_load_time
+            && channel.frames().doing(CHANNEL_USE)?.last().is_some_and(ChannelFrame::is_a_failure)
+        {
+            time_limit = max_load_time;
+            continue;
+        }
+        end.failure = Some(if time_busy >= time_asleep { Failure::CpuBackstop } else { Failure::WallBackstop });
+        return Ok(end);
+    }
 }
 
-fn is_a_failure(frame: &Frame) -> bool {
-    !matches!(frame.kind, tag::VALUE | tag::RELOADED)
+fn has_a_failure_at(progress: usize, channel: &Channel) -> Result<bool> {
+    let frames = channel.frames().doing(CHANNEL_USE)?;
+    Ok(frames.iter().any(|frame| frame.start == progress && frame.is_a_failure()))
 }
 
 fn failure_of(status: ExitStatus) -> Result<Failure> {

@@ -1,18 +1,18 @@
 //! Wraps a version in the driver, and says how rustc is called on it.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use nxlab_core::problem::Signature;
 use serde::Deserialize;
 
 use super::signature::spell;
-use super::toolchain::{WASM_TARGET, linker, search_path};
-use crate::language::rejection::CompilerError;
-use crate::language::{Installation, Platform, STACK_BYTES};
+use super::toolchain::{self, WASM_TARGET};
+use crate::language::compiler::OUTPUT_FILE;
+use crate::language::{Artifact, Compiler, CompilerError, Installation, Platform, STACK_BYTES};
 
 const ENTRY_FILE: &str = "entry.rs";
 const VERSION_FILE: &str = "version.rs";
-pub const PROGRAM_FILE: &str = "program";
 pub const KNOWN_GOOD: &str = "fn double(number: i64) -> i64 { number * 2 }";
 
 /// Each of the first four can change a verdict, so every build has them.
@@ -29,7 +29,7 @@ const COMMON_FLAGS: [&str; 10] = [
     "--error-format=json",
     "main.rs",
 ];
-/// Static, so that a running version needs no file, and no system's maths library changes an answer.
+/// The program is static, so that a running version needs no file, and no system's maths library changes an answer.
 const NATIVE_FLAGS: [&str; 4] = [
     "--crate-type=bin",
     "-Ctarget-feature=+crt-static",
@@ -37,9 +37,9 @@ const NATIVE_FLAGS: [&str; 4] = [
     "-Clink-arg=-Wl,--wrap=abort,--wrap=clock_gettime,--wrap=nanosleep,--wrap=clock_nanosleep",
 ];
 
-/// Unoptimised, since optimising hides the comparisons that guide the fuzzer. `trace-pc` is the hook by which the
-/// fuzzer ends a call that runs too long, and pruning would leave some loops without it.
-const STEERING_FLAGS: [&str; 9] = [
+/// The library is unoptimised, since optimising hides the comparisons that guide the fuzzer. `trace-pc` is the hook by
+/// which the fuzzer ends a call that runs too long, and pruning would leave some loops without it.
+const COVERAGE_FLAGS: [&str; 9] = [
     "--crate-type=cdylib",
     "-Copt-level=0",
     "-Cdebug-assertions=off",
@@ -54,29 +54,68 @@ const STEERING_FLAGS: [&str; 9] = [
 const DRIVER: [(&str, &str); 6] =
     driver_files!["rust": "main.rs", "wire.rs", "channel.rs", "native.rs", "pinned.rs", "wasm.rs"];
 
-/// It takes the place of `native.rs`.
-const STEERING_DRIVER: [(&str, &str); 1] = driver_files!["rust": "steering.rs"];
+/// In a coverage library, this takes the place of `native.rs`.
+const COVERAGE_DRIVER: [(&str, &str); 1] = driver_files!["rust": "steering.rs"];
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Product {
-    Program(Platform),
-    /// A library that steers the fuzzer. Nothing is measured on it.
-    Steering,
-}
+/// How the standard library words an error for something that Wasm lacks.
+const UNSUPPORTED_PHRASES: [&str; 3] = ["on this platform", "for the target platform", "kind: Unsupported"];
 
-impl Product {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Program(platform) => platform.name(),
-            Self::Steering => "the fuzzer",
+pub struct Rustc(pub Installation);
+
+impl Compiler for Rustc {
+    fn installation(&self) -> &Installation {
+        &self.0
+    }
+
+    fn files(&self, source: &str, signature: &Signature, artifact: Artifact) -> Vec<(&'static str, String)> {
+        let mut files = Vec::new();
+        for (name, content) in DRIVER {
+            let is_replaced = name == "native.rs" && artifact == Artifact::CoverageLibrary;
+            let content = if is_replaced { COVERAGE_DRIVER[0].1 } else { content };
+            files.push((name, content.to_owned()));
         }
+        files.push((ENTRY_FILE, entry_point(signature)));
+        files.push((VERSION_FILE, source.to_owned()));
+        files
+    }
+
+    fn command(&self, artifact: Artifact) -> Command {
+        let mut rustc = Command::new(&self.0.program);
+        rustc.args(COMMON_FLAGS).args(["-o", OUTPUT_FILE]);
+        rustc.env("TMPDIR", ".").env("PATH", toolchain::search_path(&self.0));
+        let linker_flag = toolchain::bundled_linker(&self.0).map(|linker| format!("-Clinker={}", linker.display()));
+        match artifact {
+            Artifact::Program(Platform::Native) => rustc.args(NATIVE_FLAGS).args(linker_flag),
+            Artifact::CoverageLibrary => rustc.args(COVERAGE_FLAGS).args(linker_flag),
+            Artifact::Program(Platform::Wasm) => rustc
+                .args(["--crate-type=cdylib", "--target", WASM_TARGET])
+                .arg(format!("-Clink-arg=-zstack-size={STACK_BYTES}")),
+        };
+        rustc
+    }
+
+    fn readable_folders(&self) -> Vec<PathBuf> {
+        toolchain::readable_folders(&self.0)
+    }
+
+    fn errors(&self, stderr: &str) -> Vec<CompilerError> {
+        let diagnostics = stderr.lines().filter_map(|line| serde_json::from_str::<RustcDiagnostic>(line).ok());
+        diagnostics.filter(RustcDiagnostic::is_an_error).map(RustcDiagnostic::into_error).collect()
+    }
+
+    fn supports_coverage(&self) -> bool {
+        true
+    }
+
+    fn unsupported_phrases(&self) -> &'static [&'static str] {
+        &UNSUPPORTED_PHRASES
     }
 }
 
-/// The name and content of every file of a build.
-pub fn files(source: &str, signature: &Signature, product: Product) -> Vec<(&'static str, String)> {
+/// The source of the function that decodes an input, calls the version and encodes its answer.
+fn entry_point(signature: &Signature) -> String {
     let names: String = (0..signature.arguments.len()).map(|index| format!("argument{index}, ")).collect();
-    let entry = format!(
+    format!(
         "use super::wire::Wire;\n\
          pub fn answer(mut input: &[u8], out: &mut Vec<u8>) {{\n\
          let ({names}): {} = Wire::take(&mut input);\n\
@@ -86,62 +125,40 @@ pub fn files(source: &str, signature: &Signature, product: Product) -> Vec<(&'st
         spell(&signature.input_type()),
         spell(&signature.returns),
         signature.function,
-    );
-    let driver = DRIVER.map(|(name, content)| match (name, product) {
-        ("native.rs", Product::Steering) => (name, STEERING_DRIVER[0].1.to_owned()),
-        _ => (name, content.to_owned()),
-    });
-    driver.into_iter().chain([(ENTRY_FILE, entry), (VERSION_FILE, source.to_owned())]).collect()
+    )
 }
 
-/// To be run in the folder that holds [`files`].
-pub fn command(toolchain: &Installation, product: Product) -> Command {
-    let mut rustc = Command::new(&toolchain.program);
-    rustc.args(COMMON_FLAGS).args(["-o", PROGRAM_FILE]).env("TMPDIR", ".").env("PATH", search_path(toolchain));
-    let linker = linker(toolchain).map(|linker| format!("-Clinker={}", linker.display()));
-    match product {
-        Product::Program(Platform::Native) => rustc.args(NATIVE_FLAGS).args(linker),
-        Product::Steering => rustc.args(STEERING_FLAGS).args(linker),
-        Product::Program(Platform::Wasm) => rustc
-            .args(["--crate-type=cdylib", "--target", WASM_TARGET])
-            .arg(format!("-Clink-arg=-zstack-size={STACK_BYTES}")),
-    };
-    rustc
-}
-
+/// One line of what rustc prints under `--error-format=json`.
 #[derive(Deserialize)]
-struct Diagnostic {
+struct RustcDiagnostic {
     message: String,
     level: String,
-    spans: Vec<Span>,
+    spans: Vec<RustcSpan>,
 }
 
 #[derive(Deserialize)]
-struct Span {
+struct RustcSpan {
     file_name: String,
     line_start: usize,
     is_primary: bool,
 }
 
-/// The errors in rustc's stderr, without anything that is particular to this machine.
-pub fn errors(stderr: &str) -> Vec<CompilerError> {
-    let diagnostics = stderr.lines().filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok());
-    diagnostics
-        .filter(|found| found.level == "error" && !found.message.starts_with("aborting due to"))
-        .map(|found| {
-            let span = found.spans.into_iter().find(|span| span.is_primary);
-            let is_ours = |span: &&Span| !span.file_name.contains('/');
-            CompilerError {
-                file: span
-                    .as_ref()
-                    .map(|span| Some(span).filter(is_ours).map_or("std", |span| &span.file_name).to_owned()),
-                line: span.as_ref().filter(is_ours).map(|span| span.line_start),
-                message: if found.message.starts_with("linking with") {
-                    "the linker rejected it".to_owned()
-                } else {
-                    found.message
-                },
-            }
-        })
-        .collect()
+impl RustcDiagnostic {
+    fn is_an_error(&self) -> bool {
+        self.level == "error" && !self.message.starts_with("aborting due to")
+    }
+
+    /// Leaves out the linker's command and the paths of the standard library, which differ between machines.
+    fn into_error(self) -> CompilerError {
+        let is_from_the_linker = self.message.starts_with("linking with");
+        let message = if is_from_the_linker { "the linker rejected it".to_owned() } else { self.message };
+        let Some(span) = self.spans.into_iter().find(|span| span.is_primary) else {
+            return CompilerError { file: None, line: None, message };
+        };
+        let is_outside_the_build = span.file_name.contains('/');
+        if is_outside_the_build {
+            return CompilerError { file: Some("std".to_owned()), line: None, message };
+        }
+        CompilerError { file: Some(span.file_name), line: Some(span.line_start), message }
+    }
 }

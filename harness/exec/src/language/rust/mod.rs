@@ -3,7 +3,6 @@
 mod adapter;
 mod block;
 mod borrow;
-mod build;
 mod compile;
 mod demos;
 mod diagnose;
@@ -17,8 +16,6 @@ mod signature;
 mod syntax;
 mod toolchain;
 
-pub use build::Builder;
-pub use compile::Product;
 pub use inline_tests::without_inline_tests;
 
 use super::{Definition, Toolchain};
@@ -40,5 +37,5 @@ pub static RUST: Definition = Definition {
     missing_package: None,
     tool: toolchain::RUSTC,
     engine: None,
-    toolchain: |rustc, _| Ok(Toolchain::Compiler(rustc)),
+    toolchain: |installation, _| Ok(Toolchain::Compiler(Box::new(compile::Rustc(installation)))),
 };

@@ -25,22 +25,36 @@ pub const RUSTC: Tool = Tool {
     advice: |release| format!("run `rustup toolchain install {release} --target {WASM_TARGET}`"),
 };
 
-/// nxlab's own, the one on PATH, then rustup's.
-fn candidates(own: Vec<PathBuf>) -> Vec<PathBuf> {
-    let rustup_home =
-        std::env::var_os("RUSTUP_HOME").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".rustup")));
-    let sysroots_in = |rustup_home: &PathBuf| subfolders(&rustup_home.join("toolchains"));
-    let own = own.into_iter().flat_map(|prefix| sysroots_in(&prefix).into_iter().chain([prefix]));
-    let rustc_in = |sysroot: PathBuf| sysroot.join("bin/rustc");
-    own.map(rustc_in)
-        .chain(which::which("rustc"))
-        .chain(rustup_home.iter().flat_map(sysroots_in).map(rustc_in))
-        .collect()
+/// Lists the compilers that nxlab installed into `prefixes`, then the one on PATH, then rustup's.
+fn candidates(prefixes: Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut compilers = Vec::new();
+    for prefix in prefixes {
+        // Either rustup or conda may have filled the folder.
+        compilers.extend(compilers_in_rustup_home(&prefix));
+        compilers.push(prefix.join("bin/rustc"));
+    }
+    compilers.extend(which::which("rustc"));
+    if let Some(home) = rustup_home() {
+        compilers.extend(compilers_in_rustup_home(&home));
+    }
+    compilers
+}
+
+fn rustup_home() -> Option<PathBuf> {
+    match std::env::var_os("RUSTUP_HOME") {
+        Some(home) => Some(PathBuf::from(home)),
+        None => Some(dirs::home_dir()?.join(".rustup")),
+    }
+}
+
+fn compilers_in_rustup_home(home: &Path) -> Vec<PathBuf> {
+    subfolders(&home.join("toolchains")).into_iter().map(|sysroot| sysroot.join("bin/rustc")).collect()
 }
 
 fn examine(rustc: &Path) -> Option<Installation> {
-    let ask = |question: &str| output_of(Command::new(rustc).arg(question).env("RUSTUP_AUTO_INSTALL", "0"));
-    let (identity, prefix) = (ask("-vV")?, PathBuf::from(ask("--print=sysroot")?.trim_end()));
+    let ask = |flag: &str| output_of(Command::new(rustc).arg(flag).env("RUSTUP_AUTO_INSTALL", "0"));
+    let identity = ask("-vV")?;
+    let prefix = PathBuf::from(ask("--print=sysroot")?.trim_end());
     Some(Installation {
         release: identity.lines().find_map(|line| line.strip_prefix("release: "))?.to_owned(),
         identity,
@@ -50,6 +64,7 @@ fn examine(rustc: &Path) -> Option<Installation> {
     })
 }
 
+/// The command that installs `release` into `prefix`.
 fn rustup(release: &str, prefix: &Path) -> Result<Command> {
     create_folder(prefix)?;
     let mut command = Command::new("rustup");
@@ -58,12 +73,13 @@ fn rustup(release: &str, prefix: &Path) -> Result<Command> {
     Ok(command)
 }
 
-/// conda-forge's Rust comes with its own.
-pub fn linker(rustc: &Installation) -> Option<PathBuf> {
-    Some(rustc.prefix.join(format!("bin/{}-conda-linux-gnu-cc", std::env::consts::ARCH)))
-        .filter(|linker| linker.exists())
+/// conda-forge's Rust comes with a linker, and rustup's doesn't.
+pub fn bundled_linker(rustc: &Installation) -> Option<PathBuf> {
+    let linker = rustc.prefix.join(format!("bin/{}-conda-linux-gnu-cc", std::env::consts::ARCH));
+    linker.exists().then_some(linker)
 }
 
+/// The PATH that the compiler runs with.
 pub fn search_path(rustc: &Installation) -> OsString {
     let mut path = rustc.prefix.join("bin").into_os_string();
     path.push(":/usr/bin:/bin");
@@ -71,7 +87,11 @@ pub fn search_path(rustc: &Installation) -> OsString {
 }
 
 /// What the compiler may read and execute, besides the system's libraries.
-pub fn folders(rustc: &Installation) -> Vec<PathBuf> {
-    let system = SYSTEM_LINKER.iter().filter(|_| linker(rustc).is_none()).map(PathBuf::from);
-    system.chain([rustc.prefix.clone()]).collect()
+pub fn readable_folders(rustc: &Installation) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    if bundled_linker(rustc).is_none() {
+        folders.extend(SYSTEM_LINKER.map(PathBuf::from));
+    }
+    folders.push(rustc.prefix.clone());
+    folders
 }

@@ -8,42 +8,52 @@ use nxlab_core::error::{Doing, Result};
 use rayon::prelude::*;
 use wasmtime::{InstancePre, Memory, Store, Trap, TypedFunc};
 
-use super::{Host, LOADING_FUEL, failure_of, new_store};
+use super::{HostState, failure_of, new_store};
 use crate::substrate::batch::time_of;
 use crate::substrate::{Batch, Budget, Failure, Loaded};
 
+/// The fuel for starting an instance, which is apart from any call's budget.
+const START_FUEL: u64 = 1_000_000_000;
+
 /// What one instance does, up to its first failure.
-struct Stint<'a> {
-    instance: Result<Instance, Failure>,
+struct InstanceRun<'a> {
+    /// The instance, or the failure that ended it.
+    instance: Result<ProgramInstance, Failure>,
     budget: &'a Budget,
-    /// One after another.
+    /// The answers so far, one after another.
     answers: Vec<u8>,
-    lengths: Vec<usize>,
-    /// One for each call, the one that failed included.
+    answer_lengths: Vec<usize>,
+    /// The cost of each call, the one that failed included.
     costs: Vec<Duration>,
 }
 
-struct Instance {
-    store: Store<Host>,
+struct ProgramInstance {
+    store: Store<HostState>,
+    exports: ProgramExports,
+}
+
+struct ProgramExports {
     memory: Memory,
+    /// Answers the input at `input_address`. The result's high half is the answer's address, and its low half the
+    /// answer's length.
     answer: TypedFunc<(), u64>,
     input_address: usize,
 }
 
-impl Loaded for InstancePre<Host> {
+impl Loaded for InstancePre<HostState> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
         let longest_input = inputs.iter().map(|input| input.len()).max().unwrap_or(0);
-        let start = || Stint::new(self, longest_input, budget);
+        let start = || InstanceRun::new(self, longest_input, budget);
         let mut batch = Batch::for_inputs(inputs);
         let mut follows_a_time_out = false;
         while let Some(rest) = batch.rest(inputs, budget) {
-            let begun = if follows_a_time_out { begin_each(rest, start)? } else { vec![start()?] };
-            for mut stint in begun {
+            let runs = if follows_a_time_out { start_in_parallel(rest, start)? } else { vec![start()?] };
+            for mut run in runs {
                 // The number of threads must not decide where the batch ends.
                 let Some(rest) = batch.rest(inputs, budget) else { break };
-                stint.answer(rest, batch.until_pause(budget))?;
-                follows_a_time_out = matches!(stint.instance, Err(Failure::Fuel));
-                stint.add_to(&mut batch);
+                run.answer(rest, batch.until_pause(budget))?;
+                follows_a_time_out = matches!(run.instance, Err(Failure::Fuel));
+                run.add_to(&mut batch);
             }
         }
         Ok(batch)
@@ -51,100 +61,129 @@ impl Loaded for InstancePre<Host> {
 }
 
 /// A call after a failure starts afresh, so while time-outs follow one another, idle threads can take the next ones.
-/// Returns a stint for each of the first few inputs. All but the last have failed on theirs.
-fn begin_each<'a>(inputs: &[&[u8]], start: impl Fn() -> Result<Stint<'a>> + Sync) -> Result<Vec<Stint<'a>>> {
+/// Returns a run for each of the first few inputs. All but the last have failed on theirs.
+fn start_in_parallel<'a>(
+    inputs: &[&[u8]],
+    start: impl Fn() -> Result<InstanceRun<'a>> + Sync,
+) -> Result<Vec<InstanceRun<'a>>> {
     let first_answered = AtomicUsize::new(usize::MAX);
-    let begin = |(at, input)| {
-        if first_answered.load(Relaxed) < at {
-            return None;
+    let run_one = |index: usize, input: &[u8]| -> Result<Option<InstanceRun<'a>>> {
+        if first_answered.load(Relaxed) < index {
+            return Ok(None);
         }
-        let stint = start().and_then(|mut stint| stint.answer(&[input], Duration::MAX).map(|()| stint));
-        if stint.as_ref().is_ok_and(|stint| stint.instance.is_ok()) {
-            first_answered.fetch_min(at, Relaxed);
+        let mut run = start()?;
+        run.answer(&[input], Duration::MAX)?;
+        if run.instance.is_ok() {
+            first_answered.fetch_min(index, Relaxed);
         }
-        Some(stint)
+        Ok(Some(run))
     };
     let ahead = &inputs[..inputs.len().min(rayon::current_num_threads())];
-    let begun: Vec<_> = ahead.par_iter().copied().enumerate().map(begin).collect();
-    begun.into_iter().take(first_answered.into_inner().saturating_add(1)).flatten().collect()
+    let results: Vec<_> = ahead.par_iter().enumerate().map(|(index, input)| run_one(index, input)).collect();
+
+    // The inputs after the first answer belong to the instance that gave it, so their runs are dropped.
+    let usable = first_answered.into_inner().saturating_add(1);
+    let mut runs = Vec::new();
+    for result in results.into_iter().take(usable) {
+        runs.extend(result?);
+    }
+    Ok(runs)
 }
 
-impl<'a> Stint<'a> {
-    fn new(program: &InstancePre<Host>, longest_input: usize, budget: &'a Budget) -> Result<Self> {
-        let instance = Instance::new(program, longest_input)?;
-        Ok(Self { instance, budget, answers: Vec::new(), lengths: Vec::new(), costs: Vec::new() })
+impl<'a> InstanceRun<'a> {
+    fn new(program: &InstancePre<HostState>, longest_input: usize, budget: &'a Budget) -> Result<Self> {
+        let instance = ProgramInstance::new(program, longest_input)?;
+        Ok(Self { instance, budget, answers: Vec::new(), answer_lengths: Vec::new(), costs: Vec::new() })
     }
 
-    /// Goes on through `inputs`, which start with its first, until one fails or it has cost more than `pause_after`.
+    /// Goes on through `inputs`, which start with this run's first, until one fails or the run has cost more than
+    /// `pause_after`.
     fn answer(&mut self, inputs: &[&[u8]], pause_after: Duration) -> Result<()> {
         let Ok(instance) = &mut self.instance else { return Ok(()) };
         let mut total_cost: Duration = self.costs.iter().sum();
-        for input in &inputs[self.lengths.len()..] {
+        for input in &inputs[self.answer_lengths.len()..] {
             if total_cost > pause_after {
                 break;
             }
-            let length = instance.call(input, self.budget, &mut self.answers)?;
-            let cost = time_of(self.budget.fuel - instance.store.get_fuel().doing("read the fuel")?);
+            let failure = match instance.call(input, self.budget)? {
+                Ok(answer) => {
+                    self.answers.extend_from_slice(answer);
+                    self.answer_lengths.push(answer.len());
+                    None
+                }
+                Err(failure) => Some(failure),
+            };
+            let fuel_left = instance.store.get_fuel().doing("read the fuel")?;
+            let cost = time_of(self.budget.fuel - fuel_left);
             total_cost += cost;
             self.costs.push(cost);
-            match length {
-                Ok(length) => self.lengths.push(length),
-                Err(failure) => {
-                    self.instance = Err(failure);
-                    break;
-                }
+            if let Some(failure) = failure {
+                self.instance = Err(failure);
+                break;
             }
         }
         Ok(())
     }
 
     fn add_to(self, batch: &mut Batch) {
+        let answered = self.answer_lengths.len();
         let mut answers = Bytes::from(self.answers);
-        for (&length, &cost) in self.lengths.iter().zip(&self.costs) {
+        for (&length, &cost) in self.answer_lengths.iter().zip(&self.costs) {
             batch.push(Ok(answers.split_to(length)), cost);
         }
         match self.instance {
             Ok(_) => {}
-            // The next instance starts with this input, and shows whether the lack of memory is its own.
-            Err(Failure::Memory) if !self.lengths.is_empty() => {}
-            Err(failure) => batch.push(Err(failure), self.costs.get(self.lengths.len()).copied().unwrap_or_default()),
+            // The next instance starts with this input, and shows whether the input alone fills the memory.
+            Err(Failure::Memory) if answered > 0 => {}
+            // An instance that failed to start has made no call, and so has no cost.
+            Err(failure) => batch.push(Err(failure), self.costs.get(answered).copied().unwrap_or_default()),
         }
     }
 }
 
-impl Instance {
-    fn new(program: &InstancePre<Host>, longest_input: usize) -> Result<Result<Self, Failure>> {
+impl ProgramInstance {
+    fn new(program: &InstancePre<HostState>, longest_input: usize) -> Result<Result<Self, Failure>> {
         let mut store = new_store(program.module().engine());
-        let mut start = || -> wasmtime::Result<_> {
-            store.set_fuel(LOADING_FUEL)?;
-            let instance = program.instantiate(&mut store)?;
-            instance.get_typed_func::<(), ()>(&mut store, "nxlab_start")?.call(&mut store, ())?;
-            let reserve = instance.get_typed_func::<u32, u32>(&mut store, "nxlab_reserve")?;
-            let input_address = reserve.call(&mut store, u32::try_from(longest_input)?)? as usize;
-            let memory = instance.get_memory(&mut store, "memory").ok_or(Trap::MemoryOutOfBounds)?;
-            Ok((memory, instance.get_typed_func(&mut store, "nxlab_answer")?, input_address))
-        };
-        Ok(match start() {
-            Ok((memory, answer, input_address)) => Ok(Self { store, memory, answer, input_address }),
+        Ok(match instantiate(program, &mut store, longest_input) {
+            Ok(exports) => Ok(Self { store, exports }),
             Err(error) => Err(failure_of(error, store.data_mut())?),
         })
     }
 
-    /// Adds its answer to `answers`, and gives its length.
-    fn call(&mut self, input: &[u8], budget: &Budget, answers: &mut Vec<u8>) -> Result<Result<usize, Failure>> {
+    /// The answer is borrowed from the instance's memory.
+    fn call(&mut self, input: &[u8], budget: &Budget) -> Result<Result<&[u8], Failure>> {
+        let ProgramExports { memory, answer, input_address } = &self.exports;
         self.store.data_mut().failure = None;
         self.store.set_fuel(budget.fuel).doing("set the fuel")?;
-        if self.memory.write(&mut self.store, self.input_address, input).is_err() {
+        if memory.write(&mut self.store, *input_address, input).is_err() {
             return Ok(Err(Failure::Stack));
         }
-        let (address, length) = match self.answer.call(&mut self.store, ()) {
-            Ok(place) => ((place >> 32) as usize, place as u32 as usize),
-            Err(error) => return failure_of(error, self.store.data_mut()).map(Err),
+        let address_and_length = match answer.call(&mut self.store, ()) {
+            Ok(result) => result,
+            Err(error) => return Ok(Err(failure_of(error, self.store.data_mut())?)),
         };
+        let address = (address_and_length >> 32) as usize;
+        let length = address_and_length as u32 as usize;
         if length > budget.answer_bytes {
             return Ok(Err(Failure::Output));
         }
-        let answer = self.memory.data(&self.store).get(address..address + length);
-        Ok(answer.map(|answer| answers.extend_from_slice(answer)).map(|()| length).ok_or(Failure::WrongType))
+        Ok(memory.data(&self.store).get(address..address + length).ok_or(Failure::WrongType))
     }
+}
+
+/// Starts the driver, and has it reserve room for the longest input.
+fn instantiate(
+    program: &InstancePre<HostState>,
+    store: &mut Store<HostState>,
+    longest_input: usize,
+) -> wasmtime::Result<ProgramExports> {
+    store.set_fuel(START_FUEL)?;
+    let instance = program.instantiate(&mut *store)?;
+    let start = instance.get_typed_func::<(), ()>(&mut *store, "nxlab_start")?;
+    start.call(&mut *store, ())?;
+    let reserve = instance.get_typed_func::<u32, u32>(&mut *store, "nxlab_reserve")?;
+    let input_address = reserve.call(&mut *store, u32::try_from(longest_input)?)? as usize;
+    let memory = instance.get_memory(&mut *store, "memory").ok_or(Trap::MemoryOutOfBounds)?;
+    let answer = instance.get_typed_func(&mut *store, "nxlab_answer")?;
+    Ok(ProgramExports { memory, answer, input_address })
 }

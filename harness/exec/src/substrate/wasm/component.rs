@@ -7,44 +7,46 @@ use nxlab_core::event::Listener;
 use wasmtime::component::{Component, InstancePre, Linker, TypedFunc};
 use wasmtime::{Engine, Store};
 
-use super::scripts::{Driver, Interpreter};
-use super::{Host, compiled};
+use super::scripts::{ScriptDriver, WasmInterpreter};
+use super::{HostState, machine_code};
 
-pub struct Exports {
+pub struct ComponentDriver {
     load: TypedFunc<(), (Vec<u8>,)>,
     answer: TypedFunc<(Vec<u8>,), (Vec<u8>,)>,
 }
 
-pub fn open(engine: &Engine, path: &Path, listener: Listener) -> Result<InstancePre<Host>> {
-    // SAFETY: the file is one that wasmtime wrote into nxlab's own cache.
+/// Loads and links the component at `path`.
+pub fn open(engine: &Engine, path: &Path, listener: Listener) -> Result<InstancePre<HostState>> {
+    // SAFETY: the file is one that wasmtime wrote into nxlab's cache.
     let read = |file: &Path| unsafe { Component::deserialize_file(engine, file) };
-    let component = compiled::cached(engine, path, Engine::precompile_component, read, listener)?;
+    let component = machine_code::load_interpreter(engine, path, Engine::precompile_component, read, listener)?;
     Linker::new(engine).instantiate_pre(&component).on_file("link", path)
 }
 
-impl Interpreter for InstancePre<Host> {
-    type Instance = Exports;
+impl WasmInterpreter for InstancePre<HostState> {
+    type Driver = ComponentDriver;
 
     fn engine(&self) -> &Engine {
         self.engine()
     }
 
-    fn start(&self, store: &mut Store<Host>, job: &[u8]) -> wasmtime::Result<Exports> {
+    fn start(&self, store: &mut Store<HostState>, job: &[u8]) -> wasmtime::Result<ComponentDriver> {
         let instance = self.instantiate(&mut *store)?;
-        instance.get_typed_func::<(&[u8],), ()>(&mut *store, "take-job")?.call(&mut *store, (job,))?;
-        Ok(Exports {
+        let take_job = instance.get_typed_func::<(&[u8],), ()>(&mut *store, "take-job")?;
+        take_job.call(&mut *store, (job,))?;
+        Ok(ComponentDriver {
             load: instance.get_typed_func(&mut *store, "load")?,
             answer: instance.get_typed_func(store, "answer")?,
         })
     }
 }
 
-impl Driver for Exports {
-    fn load(&self, store: &mut Store<Host>) -> wasmtime::Result<Vec<u8>> {
+impl ScriptDriver for ComponentDriver {
+    fn load(&self, store: &mut Store<HostState>) -> wasmtime::Result<Vec<u8>> {
         Ok(self.load.call(store, ())?.0)
     }
 
-    fn answer(&self, store: &mut Store<Host>, input: &[u8]) -> wasmtime::Result<Vec<u8>> {
+    fn answer(&self, store: &mut Store<HostState>, input: &[u8]) -> wasmtime::Result<Vec<u8>> {
         Ok(self.answer.call(store, (input.to_vec(),))?.0)
     }
 }

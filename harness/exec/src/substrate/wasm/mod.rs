@@ -1,44 +1,45 @@
 //! Runs a version in wasmtime, where fuel decides time-outs. Its threads need a stack well above [`STACK_BYTES`].
 
 mod calls;
-mod compiled;
 mod component;
+mod machine_code;
 mod programs;
 mod quickjs;
 mod scripts;
 
-use wasmtime::{Config, Engine, OperatorCost, ResourceLimiter, Store, Trap};
-
-pub use programs::WasmPrograms;
-use quickjs::QuickJs;
-use scripts::WasmScripts;
-
-use super::{Failure, MEMORY_BYTES, Substrate};
-use crate::language::{Guest, STACK_BYTES};
 use nxlab_core::error::{Doing, Result};
 use nxlab_core::event::Listener;
 use nxlab_core::workers::address_space_limit;
+use wasmtime::{Config, Engine, OperatorCost, ResourceLimiter, Store, Trap};
 
+pub use programs::WasmProgramSubstrate;
+use quickjs::QuickJs;
+use scripts::WasmScriptSubstrate;
+
+use super::{Failure, MEMORY_BYTES, Substrate};
+use crate::language::{Guest, STACK_BYTES};
+
+/// The release of wasmtime.
 pub const ENGINE_VERSION: &str = wasmtime_environ::VERSION;
 
-/// For starting an instance, apart from any call's budget.
-const LOADING_FUEL: u64 = 1_000_000_000;
 const MAX_TABLE_ELEMENTS: usize = 1 << 20;
 /// The stack is part of a module's memory, and natively it is counted apart.
 const INSTANCE_BYTES: usize = MEMORY_BYTES + STACK_BYTES;
 const GUARD_BYTES: u64 = 64 << 10;
 
+/// What the lab keeps for one instance.
 #[derive(Default)]
-pub struct Host {
+pub struct HostState {
     /// Why the call in progress is about to trap, where the host knows better than the trap.
     failure: Option<Failure>,
 }
 
-pub fn scripts(guest: Guest, listener: Listener) -> Result<Box<dyn Substrate>> {
+/// Gives the Wasm substrate of an interpreted language.
+pub fn script_substrate(guest: Guest, listener: Listener) -> Result<Box<dyn Substrate>> {
     let engine = new_engine()?;
     Ok(match guest {
-        Guest::Component(path) => Box::new(WasmScripts(component::open(&engine, &path, listener)?)),
-        Guest::QuickJs(path, driver) => Box::new(WasmScripts(QuickJs::open(&engine, &path, driver, listener)?)),
+        Guest::Component(path) => Box::new(WasmScriptSubstrate(component::open(&engine, &path, listener)?)),
+        Guest::QuickJs(path, driver) => Box::new(WasmScriptSubstrate(QuickJs::open(&engine, &path, driver, listener)?)),
     })
 }
 
@@ -46,7 +47,7 @@ fn new_engine() -> Result<Engine> {
     let mut config = Config::new();
     config
         .consume_fuel(true)
-        .operator_cost(prices())
+        .operator_cost(fuel_costs())
         .max_wasm_stack(STACK_BYTES)
         .async_stack_size(2 * STACK_BYTES)
         .wasm_backtrace_max_frames(None)
@@ -58,15 +59,15 @@ fn new_engine() -> Result<Engine> {
     Engine::new(&config).doing("start wasmtime")
 }
 
-fn new_store(engine: &Engine) -> Store<Host> {
-    let mut store = Store::new(engine, Host::default());
+fn new_store(engine: &Engine) -> Store<HostState> {
+    let mut store = Store::new(engine, HostState::default());
     store.limiter(|host| host);
     store
 }
 
 /// At wasmtime's flat price of 1, an empty loop or a chain of divisions takes many times as long to run out of
 /// fuel as other code. A change here can change a verdict.
-fn prices() -> OperatorCost {
+fn fuel_costs() -> OperatorCost {
     const SLOW: u8 = 10;
     const SLOWER: u8 = 25;
     OperatorCost {
@@ -87,7 +88,7 @@ fn prices() -> OperatorCost {
     }
 }
 
-impl ResourceLimiter for Host {
+impl ResourceLimiter for HostState {
     fn memory_growing(&mut self, _current: usize, desired: usize, _maximum: Option<usize>) -> wasmtime::Result<bool> {
         let fits = desired <= INSTANCE_BYTES;
         if !fits {
@@ -101,8 +102,8 @@ impl ResourceLimiter for Host {
     }
 }
 
-/// An error that is neither a trap nor a refusal of ours is the lab's.
-fn failure_of(error: wasmtime::Error, host: &mut Host) -> Result<Failure> {
+/// Says how a call failed. An error that is neither a trap nor a refusal of ours is the lab's.
+fn failure_of(error: wasmtime::Error, host: &mut HostState) -> Result<Failure> {
     match (error.downcast_ref::<Trap>(), host.failure.take()) {
         (Some(Trap::OutOfFuel), _) => Ok(Failure::Fuel),
         (_, Some(known)) => Ok(known),

@@ -6,22 +6,32 @@ use nxlab_core::error::{Doing, Result};
 use nxlab_core::event::Listener;
 use wasmtime::{Caller, Engine, Extern, Instance, InstancePre, Linker, Memory, Module, Store, Trap, TypedFunc};
 
-use super::scripts::{Driver, Interpreter};
-use super::{Host, compiled};
+use super::scripts::{ScriptDriver, WasmInterpreter};
+use super::{HostState, machine_code};
 use crate::substrate::Failure;
+use crate::substrate::channel::tag;
 
 const WASI: &str = "wasi_snapshot_preview1";
-/// 2020-01-01, as natively.
+/// The clock shows 2020-01-01, as it does natively.
 const NOW_NANOS: u64 = 1_577_836_800_000_000_000;
-/// Half of the stack that the module has in its memory.
+/// This is half of the stack that the module has in its memory.
 const STACK_BYTES: u32 = 512 << 10;
 
 pub struct QuickJs {
-    module: InstancePre<Host>,
-    driver: String,
+    module: InstancePre<HostState>,
+    /// A script whose value is an array of the driver's three functions.
+    driver_source: String,
 }
 
-pub struct Exports {
+/// The driver's functions in one instance, as handles.
+pub struct QuickJsDriver {
+    exports: QuickJsExports,
+    load: u32,
+    answer: u32,
+}
+
+/// The part of the C interface that each call needs.
+struct QuickJsExports {
     memory: Memory,
     allocate: TypedFunc<u32, u32>,
     free: TypedFunc<u32, ()>,
@@ -29,129 +39,135 @@ pub struct Exports {
     new_buffer: TypedFunc<(u32, u32), u32>,
     read_buffer: TypedFunc<(u32, u32), u32>,
     call: TypedFunc<(u32, u32, u32, u32), u32>,
-    /// Room for one argument's handle, or one length.
-    word: u32,
-    /// The driver's: take the job, load, answer.
-    functions: [u32; 3],
+    /// The address of four bytes, which hold one argument's handle or one length.
+    scratch: u32,
 }
 
 impl QuickJs {
-    pub fn open(engine: &Engine, path: &Path, driver: String, listener: Listener) -> Result<Self> {
-        // SAFETY: the file is one that wasmtime wrote into nxlab's own cache.
+    pub fn open(engine: &Engine, path: &Path, driver_source: String, listener: Listener) -> Result<Self> {
+        // SAFETY: the file is one that wasmtime wrote into nxlab's cache.
         let read = |file: &Path| unsafe { Module::deserialize_file(engine, file) };
-        let module = compiled::cached(engine, path, Engine::precompile_module, read, listener)?;
-        Ok(Self { module: link(&module).on_file("link", path)?, driver })
+        let module = machine_code::load_interpreter(engine, path, Engine::precompile_module, read, listener)?;
+        Ok(Self { module: link(&module).on_file("link", path)?, driver_source })
     }
 }
 
-/// The clock stands still, in UTC, and the random source gives zeros.
-fn link(module: &Module) -> wasmtime::Result<InstancePre<Host>> {
-    fn give(mut caller: Caller<Host>, address: u32, bytes: &[u8]) -> wasmtime::Result<u32> {
-        let memory = caller.get_export("memory").and_then(Extern::into_memory).ok_or(Trap::MemoryOutOfBounds)?;
-        memory.write(caller, address as usize, bytes).map_err(|_| Trap::MemoryOutOfBounds)?;
-        Ok(0)
-    }
+/// The clock stands still, in UTC, and the random source gives zeros. Every other import traps.
+fn link(module: &Module) -> wasmtime::Result<InstancePre<HostState>> {
     let mut linker = Linker::new(module.engine());
     for import in module.imports() {
-        let lacking = |_: Caller<Host>, _: &_, _: &mut _| Err(Trap::UnreachableCodeReached.into());
-        linker.func_new(import.module(), import.name(), import.ty().unwrap_func().clone(), lacking)?;
+        let trap = |_: Caller<HostState>, _: &_, _: &mut _| Err(Trap::UnreachableCodeReached.into());
+        linker.func_new(import.module(), import.name(), import.ty().unwrap_func().clone(), trap)?;
     }
     linker.allow_shadowing(true);
-    linker.func_wrap(WASI, "clock_time_get", |caller: Caller<Host>, _: u32, _: u64, at: u32| {
-        give(caller, at, &NOW_NANOS.to_le_bytes())
+    linker.func_wrap(WASI, "clock_time_get", |caller: Caller<HostState>, _: u32, _: u64, address: u32| {
+        write_wasi_result(caller, address, &NOW_NANOS.to_le_bytes())
     })?;
-    linker.func_wrap(WASI, "random_get", |caller: Caller<Host>, at: u32, length: u32| {
-        give(caller, at, &vec![0; length as usize])
+    linker.func_wrap(WASI, "random_get", |caller: Caller<HostState>, address: u32, length: u32| {
+        write_wasi_result(caller, address, &vec![0; length as usize])
     })?;
     linker.func_wrap("env", "host_get_timezone_offset", |_: u32, _: u32| 0)?;
     linker.instantiate_pre(module)
 }
 
-impl Interpreter for QuickJs {
-    type Instance = Exports;
+/// Writes a system call's result into the caller's memory, and returns WASI's code for success.
+fn write_wasi_result(mut caller: Caller<HostState>, address: u32, bytes: &[u8]) -> wasmtime::Result<u32> {
+    let memory = caller.get_export("memory").and_then(Extern::into_memory).ok_or(Trap::MemoryOutOfBounds)?;
+    memory.write(caller, address as usize, bytes).map_err(|_| Trap::MemoryOutOfBounds)?;
+    Ok(0)
+}
+
+impl WasmInterpreter for QuickJs {
+    type Driver = QuickJsDriver;
 
     fn engine(&self) -> &Engine {
         self.module.module().engine()
     }
 
-    fn start(&self, store: &mut Store<Host>, job: &[u8]) -> wasmtime::Result<Exports> {
+    fn start(&self, store: &mut Store<HostState>, job: &[u8]) -> wasmtime::Result<QuickJsDriver> {
         let instance = self.module.instantiate(&mut *store)?;
         instance.get_typed_func::<(), ()>(&mut *store, "_initialize")?.call(&mut *store, ())?;
         instance.get_typed_func::<(), u32>(&mut *store, "qjs_init")?.call(&mut *store, ())?;
         instance.get_typed_func::<u32, ()>(&mut *store, "qjs_set_max_stack_size")?.call(&mut *store, STACK_BYTES)?;
-        let mut exports = Exports::of(&instance, store)?;
-        // The script's terminator serves as its empty file name too.
-        let (script, length) =
-            (exports.copy_in(store, format!("{}\0", self.driver).as_bytes())?, self.driver.len() as u32);
+        let exports = QuickJsExports::new(&instance, store)?;
+
+        let source = exports.copy_in(store, format!("{}\0", self.driver_source).as_bytes())?;
+        let length = self.driver_source.len() as u32;
+        // The source's terminator serves as its empty file name too.
+        let file_name = source + length;
         let evaluate = instance.get_typed_func::<(u32, u32, u32, u32), u32>(&mut *store, "qjs_eval")?;
-        let array = evaluate.call(&mut *store, (script, length, script + length, 0))?;
-        let item = instance.get_typed_func::<(u32, u32), u32>(&mut *store, "qjs_get_prop_uint32")?;
-        for (index, function) in (0..).zip(&mut exports.functions) {
-            *function = item.call(&mut *store, (array, index))?;
-        }
-        exports.exchange(store, exports.functions[0], job)?;
-        Ok(exports)
+        let functions = evaluate.call(&mut *store, (source, length, file_name, 0))?;
+
+        let get_item = instance.get_typed_func::<(u32, u32), u32>(&mut *store, "qjs_get_prop_uint32")?;
+        let take_job = get_item.call(&mut *store, (functions, 0))?;
+        let load = get_item.call(&mut *store, (functions, 1))?;
+        let answer = get_item.call(&mut *store, (functions, 2))?;
+        exports.call_with_bytes(store, take_job, job)?;
+        Ok(QuickJsDriver { exports, load, answer })
     }
 }
 
-impl Exports {
-    fn of(instance: &Instance, store: &mut Store<Host>) -> wasmtime::Result<Self> {
+impl ScriptDriver for QuickJsDriver {
+    fn load(&self, store: &mut Store<HostState>) -> wasmtime::Result<Vec<u8>> {
+        self.exports.call_with_bytes(store, self.load, &[])
+    }
+
+    fn answer(&self, store: &mut Store<HostState>, input: &[u8]) -> wasmtime::Result<Vec<u8>> {
+        self.exports.call_with_bytes(store, self.answer, input)
+    }
+}
+
+impl QuickJsExports {
+    fn new(instance: &Instance, store: &mut Store<HostState>) -> wasmtime::Result<Self> {
         let allocate = instance.get_typed_func(&mut *store, "wasm_malloc")?;
         Ok(Self {
             memory: instance.get_memory(&mut *store, "memory").ok_or(Trap::MemoryOutOfBounds)?,
-            word: allocate.call(&mut *store, 4)?,
+            scratch: allocate.call(&mut *store, 4)?,
             allocate,
             free: instance.get_typed_func(&mut *store, "wasm_free")?,
             free_value: instance.get_typed_func(&mut *store, "qjs_free_value")?,
             new_buffer: instance.get_typed_func(&mut *store, "qjs_new_array_buffer")?,
             read_buffer: instance.get_typed_func(&mut *store, "qjs_get_array_buffer")?,
             call: instance.get_typed_func(&mut *store, "qjs_call")?,
-            functions: [0; 3],
         })
     }
 
-    fn copy_in(&self, store: &mut Store<Host>, bytes: &[u8]) -> wasmtime::Result<u32> {
+    /// Copies the bytes into the instance's memory, and returns their address.
+    fn copy_in(&self, store: &mut Store<HostState>, bytes: &[u8]) -> wasmtime::Result<u32> {
         let address = self.allocate.call(&mut *store, u32::try_from(bytes.len())? + 1)?;
-        self.memory.write(store, or_out_of_memory(address)? as usize, bytes)?;
+        self.memory.write(store, trap_on_null(address)? as usize, bytes)?;
         Ok(address)
     }
 
+    /// Copies out the bytes of the ArrayBuffer that has this handle.
+    fn copy_out(&self, store: &mut Store<HostState>, buffer: u32) -> wasmtime::Result<Vec<u8>> {
+        let start = trap_on_null(self.read_buffer.call(&mut *store, (buffer, self.scratch))?)? as usize;
+        let mut length = [0; 4];
+        self.memory.read(&mut *store, self.scratch as usize, &mut length)?;
+        let length = u32::from_le_bytes(length) as usize;
+        let bytes = self.memory.data(&*store).get(start..start + length).ok_or(Trap::MemoryOutOfBounds)?;
+        Ok(bytes.to_vec())
+    }
+
     /// Calls a function from one ArrayBuffer to another.
-    fn exchange(&self, store: &mut Store<Host>, function: u32, bytes: &[u8]) -> wasmtime::Result<Vec<u8>> {
+    fn call_with_bytes(&self, store: &mut Store<HostState>, function: u32, bytes: &[u8]) -> wasmtime::Result<Vec<u8>> {
         let address = self.copy_in(store, bytes)?;
         let argument = self.new_buffer.call(&mut *store, (address, bytes.len() as u32))?;
         self.free.call(&mut *store, address)?;
-        self.memory.write(&mut *store, self.word as usize, &argument.to_le_bytes())?;
-        let result = self.call.call(&mut *store, (function, function, 1, self.word))?;
-        let start = or_out_of_memory(self.read_buffer.call(&mut *store, (result, self.word))?)?;
-        let mut length = [0; 4];
-        self.memory.read(&mut *store, self.word as usize, &mut length)?;
-        let frame = self
-            .memory
-            .data(&*store)
-            .get(start as usize..)
-            .and_then(|rest| rest.get(..u32::from_le_bytes(length) as usize));
-        let frame = frame.ok_or(Trap::MemoryOutOfBounds)?.to_vec();
-        [argument, result].into_iter().try_for_each(|handle| self.free_value.call(&mut *store, handle))?;
+        self.memory.write(&mut *store, self.scratch as usize, &argument.to_le_bytes())?;
+        let result = self.call.call(&mut *store, (function, function, 1, self.scratch))?;
+        let frame = self.copy_out(store, result)?;
+        self.free_value.call(&mut *store, argument)?;
+        self.free_value.call(&mut *store, result)?;
         // With no memory left for an error, QuickJS throws `null`.
-        match store.data().failure == Some(Failure::Memory) && frame.first() != Some(&0) {
-            true => Err(Trap::UnreachableCodeReached.into()),
-            false => Ok(frame),
+        if store.data().failure == Some(Failure::Memory) && frame.first() != Some(&tag::VALUE) {
+            return Err(Trap::UnreachableCodeReached.into());
         }
+        Ok(frame)
     }
 }
 
 /// The driver catches every exception, so only a lack of memory gives null. The host has noted that.
-fn or_out_of_memory(address: u32) -> Result<u32, Trap> {
-    Some(address).filter(|&address| address != 0).ok_or(Trap::UnreachableCodeReached)
-}
-
-impl Driver for Exports {
-    fn load(&self, store: &mut Store<Host>) -> wasmtime::Result<Vec<u8>> {
-        self.exchange(store, self.functions[1], &[])
-    }
-
-    fn answer(&self, store: &mut Store<Host>, input: &[u8]) -> wasmtime::Result<Vec<u8>> {
-        self.exchange(store, self.functions[2], input)
-    }
+fn trap_on_null(address: u32) -> Result<u32, Trap> {
+    if address == 0 { Err(Trap::UnreachableCodeReached) } else { Ok(address) }
 }

@@ -5,124 +5,152 @@ use nxlab_core::error::{Doing, Result};
 use nxlab_core::problem::Signature;
 use wasmtime::Store;
 
-use super::{Host, failure_of, new_store};
+use super::{HostState, failure_of, new_store};
 use crate::substrate::batch::time_of;
 use crate::substrate::channel::tag;
-use crate::substrate::{Batch, Budget, Failure, Loaded, Outcome, Prepared, Substrate, script};
+use crate::substrate::{Batch, Budget, Failure, LoadResult, Loaded, Outcome, Substrate, script};
 
-/// For one run of a version's top level, apart from any call's budget.
+/// The fuel for one run of a version's top level, which is apart from any call's budget.
 const TOP_LEVEL_FUEL: u64 = 50_000_000_000;
 
 /// An interpreter with the driver in it.
-pub trait Interpreter: Sync {
-    type Instance: Driver;
+pub trait WasmInterpreter: Sync {
+    type Driver: ScriptDriver;
 
     fn engine(&self) -> &wasmtime::Engine;
-    fn start(&self, store: &mut Store<Host>, job: &[u8]) -> wasmtime::Result<Self::Instance>;
+
+    /// Starts an instance, and gives its driver the job. No code of the version runs yet.
+    fn start(&self, store: &mut Store<HostState>, job: &[u8]) -> wasmtime::Result<Self::Driver>;
 }
 
-/// Each result is a tag, then its bytes.
-pub trait Driver {
-    fn load(&self, store: &mut Store<Host>) -> wasmtime::Result<Vec<u8>>;
-    fn answer(&self, store: &mut Store<Host>, input: &[u8]) -> wasmtime::Result<Vec<u8>>;
+/// The driver in one instance of an interpreter. Each result is a frame: a tag, then its bytes.
+pub trait ScriptDriver {
+    /// Runs the version's top level.
+    fn load(&self, store: &mut Store<HostState>) -> wasmtime::Result<Vec<u8>>;
+
+    /// Calls the version on one input.
+    fn answer(&self, store: &mut Store<HostState>, input: &[u8]) -> wasmtime::Result<Vec<u8>>;
 }
 
-pub struct WasmScripts<I>(pub I);
+/// The Wasm substrate of an interpreted language.
+pub struct WasmScriptSubstrate<I>(pub I);
 
-struct Script<'a, I> {
+struct WasmScript<'a, I> {
     interpreter: &'a I,
     job: Vec<u8>,
 }
 
-struct Session<D> {
-    store: Store<Host>,
+struct InterpreterInstance<D> {
+    store: Store<HostState>,
     driver: D,
 }
 
-/// A frame, or why the instance gave none and is spent.
-type Reply = Result<Bytes, Failure>;
+/// A frame, or why the instance gave none and can't be used again.
+type FrameResult = Result<Bytes, Failure>;
 
-impl<I: Interpreter> Substrate for WasmScripts<I> {
-    fn prepare(&self, source: &str, signature: &Signature) -> Result<Prepared<'_>> {
-        let script = Script { interpreter: &self.0, job: script::job(source, signature) };
-        let loading = script.start()?.load()?;
-        let rejection = script::rejection(split(&loading));
-        Ok(rejection.map_or_else(|| Prepared::Ready(Box::new(script)), Prepared::Rejected))
+impl<I: WasmInterpreter> Substrate for WasmScriptSubstrate<I> {
+    fn load(&self, source: &str, signature: &Signature) -> Result<LoadResult<'_>> {
+        let script = WasmScript { interpreter: &self.0, job: script::job(source, signature) };
+        let top_level = script.start()?.load()?;
+        Ok(match script::rejection(split_frame(&top_level)) {
+            Some(rejection) => LoadResult::Rejected(rejection),
+            None => LoadResult::Ready(Box::new(script)),
+        })
     }
 }
 
-impl<I: Interpreter> Script<'_, I> {
+impl<I: WasmInterpreter> WasmScript<'_, I> {
     /// No code of the version has run yet, so a failure here is the lab's.
-    fn start(&self) -> Result<Session<I::Instance>> {
+    fn start(&self) -> Result<InterpreterInstance<I::Driver>> {
+        const ACTION: &str = "start an interpreter in wasmtime";
         let mut store = new_store(self.interpreter.engine());
-        let started = store.set_fuel(u64::MAX).and_then(|()| self.interpreter.start(&mut store, &self.job));
-        Ok(Session { driver: started.doing("start an interpreter in wasmtime")?, store })
+        store.set_fuel(u64::MAX).doing(ACTION)?;
+        let driver = self.interpreter.start(&mut store, &self.job).doing(ACTION)?;
+        Ok(InterpreterInstance { store, driver })
     }
 
-    fn start_and_load(&self) -> Result<Session<I::Instance>> {
-        let mut session = self.start()?;
-        if is_loaded(&session.load()?) { Ok(session) } else { Err(script::failed_to_load_again()) }
+    fn start_and_load(&self) -> Result<InterpreterInstance<I::Driver>> {
+        let mut instance = self.start()?;
+        if !is_a_value(&instance.load()?) {
+            return Err(script::failed_to_load_again());
+        }
+        Ok(instance)
     }
 }
 
-impl<I: Interpreter> Loaded for Script<'_, I> {
+impl<I: WasmInterpreter> Loaded for WasmScript<'_, I> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
         let mut batch = Batch::for_inputs(inputs);
-        let mut used = None;
+        let mut reusable = None;
         while let Some(rest) = batch.rest(inputs, budget) {
-            let is_fresh = used.is_none();
-            let mut session = used.take().map_or_else(|| self.start_and_load(), Ok)?;
-            let reply = session.call(budget.fuel, |driver, store| driver.answer(store, rest[0]))?;
-            let cost = time_of(budget.fuel - session.store.get_fuel().doing("read the fuel")?);
-            let outcome = outcome(&reply, budget);
-            let can_go_on = match &outcome {
+            let is_fresh = reusable.is_none();
+            let mut instance = match reusable.take() {
+                Some(instance) => instance,
+                None => self.start_and_load()?,
+            };
+            let frame = instance.call(budget.fuel, |driver, store| driver.answer(store, rest[0]))?;
+            let fuel_left = instance.store.get_fuel().doing("read the fuel")?;
+            let cost = time_of(budget.fuel - fuel_left);
+            let outcome = outcome_of_frame(&frame, budget);
+            let is_reusable = match &outcome {
                 Ok(_) => true,
-                // A fresh instance shows whether the lack of memory is this input's own.
+                // A fresh instance shows whether this input alone fills the memory.
                 Err(Failure::Memory) if !is_fresh => continue,
                 // An instance never gives memory back.
                 Err(Failure::Memory) => false,
                 // Not every top level can run twice in one interpreter.
-                Err(_) => reply.is_ok() && rest.len() > 1 && is_loaded(&session.load()?),
+                Err(_) => frame.is_ok() && rest.len() > 1 && is_a_value(&instance.load()?),
             };
-            used = can_go_on.then_some(session);
+            if is_reusable {
+                reusable = Some(instance);
+            }
             batch.push(outcome, cost);
         }
         Ok(batch)
     }
 }
 
-impl<D: Driver> Session<D> {
-    fn load(&mut self) -> Result<Reply> {
+impl<D: ScriptDriver> InterpreterInstance<D> {
+    fn load(&mut self) -> Result<FrameResult> {
         self.call(TOP_LEVEL_FUEL, D::load)
     }
 
     fn call(
         &mut self,
         fuel: u64,
-        call: impl FnOnce(&D, &mut Store<Host>) -> wasmtime::Result<Vec<u8>>,
-    ) -> Result<Reply> {
+        function: impl FnOnce(&D, &mut Store<HostState>) -> wasmtime::Result<Vec<u8>>,
+    ) -> Result<FrameResult> {
         self.store.data_mut().failure = None;
         self.store.set_fuel(fuel).doing("set the fuel")?;
-        call(&self.driver, &mut self.store).map(|frame| Ok(frame.into())).or_else(|error| {
-            match failure_of(error, self.store.data_mut())? {
-                // The drivers report a version's own abort, so this trap stands for a system call.
-                Failure::Abort => Ok(Err(Failure::Unsupported)),
-                failure => Ok(Err(failure)),
-            }
-        })
+        let error = match function(&self.driver, &mut self.store) {
+            Ok(frame) => return Ok(Ok(frame.into())),
+            Err(error) => error,
+        };
+        match failure_of(error, self.store.data_mut())? {
+            // The drivers report an abort by the version themselves, so this trap stands for a system call.
+            Failure::Abort => Ok(Err(Failure::Unsupported)),
+            failure => Ok(Err(failure)),
+        }
     }
 }
 
-fn split(reply: &Reply) -> Result<(u8, Bytes), Failure> {
-    let frame = reply.as_ref().map_err(Failure::clone)?;
-    frame.first().map(|&kind| (kind, frame.slice(1..))).ok_or(Failure::WrongType)
+/// Splits a frame into its tag and its bytes.
+fn split_frame(frame: &FrameResult) -> Result<(u8, Bytes), Failure> {
+    let frame = frame.as_ref().map_err(Failure::clone)?;
+    match frame.first() {
+        Some(&frame_tag) => Ok((frame_tag, frame.slice(1..))),
+        None => Err(Failure::WrongType),
+    }
 }
 
-fn is_loaded(reply: &Reply) -> bool {
-    matches!(split(reply), Ok((tag::VALUE, _)))
+fn is_a_value(frame: &FrameResult) -> bool {
+    matches!(split_frame(frame), Ok((tag::VALUE, _)))
 }
 
-fn outcome(reply: &Reply, budget: &Budget) -> Outcome {
-    let (kind, bytes) = split(reply)?;
-    if bytes.len() > budget.answer_bytes { Err(Failure::Output) } else { script::outcome(kind, bytes) }
+fn outcome_of_frame(frame: &FrameResult, budget: &Budget) -> Outcome {
+    let (frame_tag, bytes) = split_frame(frame)?;
+    if bytes.len() > budget.answer_bytes {
+        return Err(Failure::Output);
+    }
+    script::outcome(frame_tag, bytes)
 }
