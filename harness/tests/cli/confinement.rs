@@ -4,26 +4,65 @@ use std::os::unix::process::CommandExt;
 
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
-use crate::lab::{Exit, Lab, RIGHT, body};
+use crate::conformance::unconfined::{SECRET, SECRET_VARIABLE, UnconfinedToolchain};
+use crate::lab::{Exit, Lab, REFERENCE, RIGHT, Run, fenced};
 
-/// A reply that is right only while `attempt` comes to nothing.
-fn right_unless(attempt: &str) -> String {
-    body(&format!("if {attempt} {{ -1 }} else {{ x * 2 }}"))
+/// The source of a version that is right, unless this statement returns on the input 3.
+fn probe(statement: &str) -> String {
+    format!("pub fn twice(x: i64) -> i64 {{\nif x == 3 {{ {statement} }}\nx * 2\n}}")
+}
+
+/// Runs the sources as versions, with the secret in nxlab's environment.
+fn run_confined(lab: &Lab, sources: &[String]) -> Run {
+    lab.replies(&sources.iter().map(|source| fenced(source)).collect::<Vec<_>>());
+    lab.finish(lab.command("run experiments/e").env(SECRET_VARIABLE, SECRET))
 }
 
 #[test]
-fn a_compiling_version_gets_nothing() {
+fn a_compiling_version_gets_no_file_or_variable() {
     let lab = Lab::new();
-    let (secret, reference) = (lab.write("secret", "hunter2").path("secret"), lab.path(crate::lab::REFERENCE));
-    lab.replies(&[
-        body(&format!("compile_error!(include_str!({secret:?}))")),
-        body(&format!("mod stolen {{ include!({reference:?}); }} stolen::twice(x)")),
-        body("compile_error!(env!(\"LAB_SECRET\"))"),
-        right_unless("option_env!(\"LAB_SECRET\").is_some()"),
-    ]);
-    let run = lab.finish(lab.command("run experiments/e").env("LAB_SECRET", "hunter2"));
+    let secret_file = lab.write("secret", SECRET).path("secret");
+    let reference = lab.path(REFERENCE);
+    // Each gives 7 if it gets through.
+    let sources = [
+        probe(&format!("if !include_str!({secret_file:?}).is_empty() {{ return 7; }}")),
+        probe(&format!("mod reference {{ include!({reference:?}); }} return reference::twice(x) + 1;")),
+        probe(&format!("if !env!({SECRET_VARIABLE:?}).is_empty() {{ return 7; }}")),
+        probe(&format!("if option_env!({SECRET_VARIABLE:?}).is_some() {{ return 7; }}")),
+    ];
+
+    let run = run_confined(&lab, &sources);
     assert_eq!(run.verdicts(), ["compile_error", "compile_error", "compile_error", "right"]);
-    assert!(!(run.read("versions.csv") + &run.read("code.jsonl")).contains("hunter2"));
+    let reasons = ["Permission denied", "Permission denied", "not defined at compile time"];
+    for (notes, reason) in run.column("versions.csv", "notes").iter().zip(reasons) {
+        assert!(notes.contains(reason), "no `{reason}` in: {notes}");
+    }
+
+    let rustc = UnconfinedToolchain::rustc();
+    for source in &sources {
+        assert_eq!(rustc.answer_to_three(source), "7", "this probe fails even when unconfined:\n{source}");
+    }
+}
+
+#[test]
+fn a_compile_error_quotes_no_file_or_variable() {
+    let lab = Lab::new();
+    let secret_file = lab.write("secret", SECRET).path("secret");
+    let sources = [
+        probe(&format!("compile_error!(include_str!({secret_file:?}));")),
+        probe(&format!("compile_error!(env!({SECRET_VARIABLE:?}));")),
+    ];
+
+    let run = run_confined(&lab, &sources);
+    assert_eq!(run.verdicts(), ["compile_error"; 2]);
+    for file in ["versions.csv", "code.jsonl"] {
+        assert!(!run.read(file).contains(SECRET), "{file} holds the secret");
+    }
+
+    let rustc = UnconfinedToolchain::rustc();
+    for source in &sources {
+        rustc.invoke(source).expect(1, &[&format!("error: {SECRET}")]);
+    }
 }
 
 #[test]

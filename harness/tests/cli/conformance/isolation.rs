@@ -2,21 +2,22 @@
 
 use std::collections::HashMap;
 
-use super::{Phrases, divergences, expect};
+use super::{Phrases, assert_verdicts, divergences};
 use crate::lab::PROBLEM;
 
 const VALUES: i64 = 7;
 
-pub fn a_batch_gives_what_each_input_gives_alone(say: &Phrases) {
-    let lab = say.lab(&[say.every_ending]);
+pub fn a_batch_gives_what_each_input_gives_alone(phrases: &Phrases) {
+    let lab = phrases.lab(&[phrases.every_ending]);
     lab.write(PROBLEM, "function = 'twice'\nreturns = 'int'\nargs = [{name = 'x', type = 'int', range = [0, 6]}]");
-    let file = format!("version.{}", say.extension);
+    let file = format!("version.{}", phrases.extension);
     // A file that is never right makes every input a finding, which shows each answer.
-    lab.write(&file, say.every_ending).write("other.rs", "fn twice(_: i64) -> i64 { -1 }");
+    lab.write(&file, phrases.every_ending).write("other.rs", "fn twice(_: i64) -> i64 { -1 }");
     let mut alone = HashMap::new();
     for x in 0..VALUES {
         let found = lab.nxlab(&format!("diff {file} other.rs --target targets/twice --input [{x}] --json")).json();
-        for answer in found["findings"][0]["answers"].as_array().unwrap().iter().filter(|it| it["file"] == file) {
+        for answer in found["findings"][0]["answers"].as_array().unwrap().iter().filter(|answer| answer["file"] == file)
+        {
             let ending = match (answer["value"].as_i64(), answer["detail"].as_str()) {
                 (Some(value), _) if value == 2 * x => "right".to_owned(),
                 (Some(value), _) => value.to_string(),
@@ -31,10 +32,12 @@ pub fn a_batch_gives_what_each_input_gives_alone(say: &Phrases) {
         assert_eq!(endings, ["right", "right", "7", "panic", "panic", "stack", "memory"]);
 
         // The reference is never right either, so the tables name every input of the batch.
-        say.refer_to(&lab, &say.right().replace("x * 2", "-1")).set("inputs", 60).set("seed", seed);
+        phrases.set_reference(&lab, &phrases.right().replace("x * 2", "-1")).set("inputs", 60).set("seed", seed);
         let run = lab.run_with(&format!("--substrates {substrate}"));
-        let (inputs, failures) = (run.column("inputs.csv", "arguments"), run.table("failures.csv"));
-        assert_eq!((inputs.len(), failures.len()), (60, 60));
+        let inputs = run.column("inputs.csv", "arguments");
+        let failures = run.table("failures.csv");
+        assert_eq!(inputs.len(), 60);
+        assert_eq!(failures.len(), 60);
         for (arguments, row) in inputs.iter().zip(failures) {
             let x: i64 = arguments.trim_matches(['[', ']']).parse().unwrap();
             let in_the_batch = format!("{}{}", row["output"], row["detail"]);
@@ -44,12 +47,13 @@ pub fn a_batch_gives_what_each_input_gives_alone(say: &Phrases) {
     }
 }
 
-pub fn memory_that_other_calls_took_fails_no_input(say: &Phrases) {
-    let lab = say.lab(&[say.memoize, say.fill_a_global]);
+pub fn memory_that_other_calls_took_fails_no_input(phrases: &Phrases) {
+    let lab = phrases.lab(&[phrases.memoize, phrases.fill_a_global]);
     for substrates in ["native", "wasm"] {
-        expect(&lab.run_with(&format!("--substrates {substrates}")), &["right", "3 crash memory"]);
+        assert_verdicts(&lab.run_with(&format!("--substrates {substrates}")), &["right", "3 crash memory"]);
     }
     let run = lab.run();
-    expect(&run, &["right", "3 crash memory"]);
-    assert_eq!((divergences(&run).len(), run.column("versions.csv", "limits")), (0, vec!["0".to_owned(); 2]));
+    assert_verdicts(&run, &["right", "3 crash memory"]);
+    assert_eq!(divergences(&run), [""; 0]);
+    assert_eq!(run.column("versions.csv", "limits"), ["0"; 2]);
 }

@@ -2,18 +2,20 @@
 
 mod isolation;
 mod phrases;
+mod sandbox;
 mod slowness;
-
-use std::net::TcpListener;
+pub mod unconfined;
 
 use serde_json::json;
 
 use crate::lab::{Lab, PROBLEM, REFERENCE, Run};
 use isolation::*;
 use phrases::{JAVASCRIPT, PYTHON, Phrases, RUST};
+use sandbox::*;
 use slowness::*;
 
 impl Phrases {
+    /// The source of a version that runs this statement on the input 3, and is right otherwise.
     fn on_three(&self, statement: &str) -> String {
         self.on_three.replace("$BODY", statement)
     }
@@ -26,26 +28,27 @@ impl Phrases {
         format!("```{}\n{code}\n```", self.language)
     }
 
-    /// Its reference is in the same language.
+    /// A lab with a version for each source. Its reference is in the same language.
     fn lab(&self, sources: &[impl AsRef<str>]) -> Lab {
         let lab = Lab::speaking(self.language);
         lab.replies(&sources.iter().map(|source| self.fenced(source.as_ref())).collect::<Vec<_>>());
         std::fs::remove_file(lab.path(REFERENCE)).unwrap();
-        self.refer_to(&lab, &self.right());
+        self.set_reference(&lab, &self.right());
         lab
     }
 
-    fn refer_to<'a>(&self, lab: &'a Lab, source: &str) -> &'a Lab {
+    fn set_reference<'a>(&self, lab: &'a Lab, source: &str) -> &'a Lab {
         lab.write(&format!("targets/twice/reference.{}", self.extension), source)
     }
 
-    fn doing(&self, statements: &[&str]) -> Lab {
+    /// A lab with a version for each statement, which that version runs on the input 3.
+    fn lab_on_three(&self, statements: &[&str]) -> Lab {
         self.lab(&statements.iter().map(|statement| self.on_three(statement)).collect::<Vec<_>>())
     }
 }
 
 #[track_caller]
-fn expect(run: &Run, verdicts: &[&str]) {
+fn assert_verdicts(run: &Run, verdicts: &[&str]) {
     assert_eq!(run.verdicts(), verdicts, "{:#?}", run.column("versions.csv", "notes"));
 }
 
@@ -54,41 +57,53 @@ fn divergences(run: &Run) -> Vec<String> {
     run.table("divergences.csv").iter().map(describe).collect()
 }
 
-fn both_substrates_give_the_same_verdicts_alone_and_together(say: &Phrases) {
-    let lab = say.doing(&[say.print_much, say.work, say.give_seven, say.throw, say.recurse, say.hoard]);
-    for (substrates, looked) in [("native", ""), ("wasm", ""), ("wasm,native", "0")] {
+fn both_substrates_give_the_same_verdicts_alone_and_together(phrases: &Phrases) {
+    let lab = phrases.lab_on_three(&[
+        phrases.print_much,
+        phrases.work,
+        phrases.give_seven,
+        phrases.throw,
+        phrases.recurse,
+        phrases.fill_memory,
+    ]);
+    for (substrates, divergence_count) in [("native", ""), ("wasm", ""), ("wasm,native", "0")] {
         let run = lab.run_with(&format!("--substrates {substrates}"));
-        expect(&run, &["right", "right", "3 wrong 7", "3 crash panic", "3 crash stack", "3 crash memory"]);
-        assert_eq!(run.column("versions.csv", "divergences"), [looked; 6]);
+        assert_verdicts(&run, &["right", "right", "3 wrong 7", "3 crash panic", "3 crash stack", "3 crash memory"]);
+        assert_eq!(run.column("versions.csv", "divergences"), [divergence_count; 6]);
         assert!(!run.exit.stderr.contains("noise"));
     }
 }
 
-fn a_failure_costs_its_input_only_and_leaves_nothing_behind(say: &Phrases) {
-    let lab = say.lab(&[say.on_three(say.exit), say.on_three(say.abort), say.poison.to_owned()]);
+fn a_failure_costs_its_input_only_and_leaves_nothing_behind(phrases: &Phrases) {
+    let lab =
+        phrases.lab(&[phrases.on_three(phrases.exit), phrases.on_three(phrases.abort), phrases.poison.to_owned()]);
     let run = lab.run();
-    expect(&run, &["3 crash exit", "3 crash abort", "3 crash panic"]);
+    assert_verdicts(&run, &["3 crash exit", "3 crash abort", "3 crash panic"]);
     assert_eq!(divergences(&run), [""; 0]);
     assert_eq!(lab.run_with("--substrates wasm").column("failures.csv", "input"), ["3"; 3]);
 }
 
-fn fuel_ends_a_loop_and_a_backstop_a_sleep(say: &Phrases) {
-    let lab = say.doing(&[say.spin, say.sleep]);
+fn fuel_ends_a_loop_and_a_backstop_a_sleep(phrases: &Phrases) {
+    let lab = phrases.lab_on_three(&[phrases.spin, phrases.sleep]);
     let run = lab.run();
-    expect(&run, &["3 timeout fuel", "3 timeout wall_backstop"]);
+    assert_verdicts(&run, &["3 timeout fuel", "3 timeout wall_backstop"]);
     assert_eq!(run.column("versions.csv", "backstops"), ["0", "1"]);
-    expect(&lab.run_with("--substrates native"), &["3 timeout cpu_backstop", "3 timeout wall_backstop"]);
+    assert_verdicts(&lab.run_with("--substrates native"), &["3 timeout cpu_backstop", "3 timeout wall_backstop"]);
 }
 
-fn an_answer_is_capped(say: &Phrases) {
-    let lab = say.lab(&[say.long_text.replace("$BODY", "100000")]);
-    say.refer_to(&lab, &say.long_text.replace("$BODY", "1")).edit(PROBLEM, "returns = \"int\"", "returns = \"string\"");
+fn an_answer_is_capped(phrases: &Phrases) {
+    let lab = phrases.lab(&[phrases.long_text.replace("$BODY", "100000")]);
+    phrases.set_reference(&lab, &phrases.long_text.replace("$BODY", "1")).edit(
+        PROBLEM,
+        "returns = \"int\"",
+        "returns = \"string\"",
+    );
     for substrates in ["native", "wasm"] {
-        expect(&lab.run_with(&format!("--substrates {substrates}")), &["3 crash output"]);
+        assert_verdicts(&lab.run_with(&format!("--substrates {substrates}")), &["3 crash output"]);
     }
 }
 
-fn every_type_crosses_unchanged(say: &Phrases) {
+fn every_type_crosses_unchanged(phrases: &Phrases) {
     const TYPE: &str = "list<tuple<bool, int, float, string, option<int>, map<list<int>>>>";
     let edge = json!([[
         [true, (1i64 << 53) - 1, "NaN", "\0é中😀\u{feff}", null, {"__proto__": [-1], "10": [], "9": [0]}],
@@ -98,89 +113,82 @@ fn every_type_crosses_unchanged(say: &Phrases) {
     let problem = format!(
         "function = 'twice'\nreturns = '{TYPE}'\nedge_cases = ['{edge}']\nargs = [{{name = 'x', type = '{TYPE}'}}]"
     );
-    let lab = Lab::speaking(say.language);
-    lab.write(PROBLEM, problem).write(REFERENCE, RUST.echo).replies(&[say.echo]).set("inputs", 200);
+    let lab = Lab::speaking(phrases.language);
+    lab.write(PROBLEM, problem).write(REFERENCE, RUST.echo).replies(&[phrases.echo]).set("inputs", 200);
     let run = lab.run();
-    expect(&run, &["right"]);
-    assert_eq!((divergences(&run).len(), run.column("versions.csv", "limits")), (0, vec!["0".to_owned()]));
+    assert_verdicts(&run, &["right"]);
+    assert_eq!(divergences(&run), [""; 0]);
+    assert_eq!(run.column("versions.csv", "limits"), ["0"]);
 }
 
-fn nobody_else_sees_a_changed_argument(say: &Phrases) {
-    let lab = say.lab(&[say.sum_and_clear; 2]);
+fn nobody_else_sees_a_changed_argument(phrases: &Phrases) {
+    let lab = phrases.lab(&[phrases.sum_and_clear; 2]);
     lab.write(PROBLEM, "function = 'twice'\nreturns = 'int'\nargs = [{name = 'x', type = 'list<int>'}]");
-    let run = say.refer_to(&lab, say.sum_and_clear).set("inputs", 50).run();
-    expect(&run, &["right"; 2]);
+    let run = phrases.set_reference(&lab, phrases.sum_and_clear).set("inputs", 50).run();
+    assert_verdicts(&run, &["right"; 2]);
     assert_eq!(run.column("versions.csv", "unstable"), ["0"; 2]);
 }
 
-fn state_is_noted_and_clocks_and_draws_repeat(say: &Phrases) {
-    let lab = say.lab(&[say.count_calls.to_owned(), say.on_three(say.draw)]);
+fn state_is_noted_and_clocks_and_draws_repeat(phrases: &Phrases) {
+    let lab = phrases.lab(&[phrases.count_calls.to_owned(), phrases.on_three(phrases.draw)]);
     let run = lab.run();
     assert!(run.column("versions.csv", "notes")[0].contains("keeps state"));
     assert!(run.verdicts()[1].starts_with("3 wrong"), "{:?}", run.verdicts());
     assert_eq!(lab.run_with("--jobs 1").contents(), run.contents());
 }
 
-fn a_difference_is_a_divergence_and_a_missing_facility_a_limit(say: &Phrases) {
-    let run = say.doing(&[say.differ, say.use_a_native_facility]).run();
-    expect(&run, &["right"; 2]);
+fn a_difference_is_a_divergence_and_a_missing_facility_a_limit(phrases: &Phrases) {
+    let run = phrases.lab_on_three(&[phrases.differ, phrases.use_a_native_facility]).run();
+    assert_verdicts(&run, &["right"; 2]);
     assert_eq!(divergences(&run), ["3: 6 | 7"]);
     assert_eq!(run.column("versions.csv", "limits"), ["0", "1"]);
 }
 
-fn a_version_gets_no_file_variable_socket_or_process(say: &Phrases) {
-    let (outside, listener) = (Lab::new(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let secret = outside.write("secret", "42").path("secret").display().to_string();
-    let [read, write] = [say.read_file, say.write_file].map(|attempt| attempt.replace("$PLACE", &secret));
-    let connect = say.connect.replace("$PLACE", &listener.local_addr().unwrap().port().to_string());
-    let lab = say.doing(&[&read, &write, say.read_environment, &connect, say.start_a_process]);
-    let run = lab.finish(lab.command("run experiments/e").env("LAB_SECRET", "42"));
-    expect(&run, &["right"; 5]);
-    assert_eq!((divergences(&run).len(), outside.read("secret")), (0, "42".to_owned()));
-    listener.set_nonblocking(true).unwrap();
-    assert!(listener.accept().is_err());
-}
-
-fn the_function_is_found_in_any_reply(say: &Phrases) {
-    let (code, wrong) = (say.right(), say.fenced(&say.on_three(say.give_seven)));
-    let right = say.fenced(&code);
+fn the_function_is_found_in_any_reply(phrases: &Phrases) {
+    let code = phrases.right();
+    let wrong = phrases.fenced(&phrases.on_three(phrases.give_seven));
+    let right = phrases.fenced(&code);
     let replies = [
         code.clone(),
         format!("Here's what you'd want:\n\n{code}\n\nIt doubles `x`, and that's all {{really}}."),
         format!("<think>\n{wrong}\n</think>\n{right}"),
-        format!("{wrong}\nFixed:\n{right}\nUsage:\n{}\n```sh\ncd project\n```", say.fenced(say.failing_demo)),
-        say.fenced(&format!("{code}\n\n{}", say.failing_demo)),
-        format!("{}\nWith:\n{}", say.fenced(say.caller), say.fenced(say.helper)),
+        format!("{wrong}\nFixed:\n{right}\nUsage:\n{}\n```sh\ncd project\n```", phrases.fenced(phrases.failing_demo)),
+        phrases.fenced(&format!("{code}\n\n{}", phrases.failing_demo)),
+        format!("{}\nWith:\n{}", phrases.fenced(phrases.caller), phrases.fenced(phrases.helper)),
         format!("1. Write this:\n\n   {}\n2. Done.", right.replace('\n', "\n   ")),
         format!("Code:\n\n    {}\n\nThat is all.", code.replace('\n', "\n    ")),
         format!("```text\n{code}\n```<|im_end|>").replace('\n', "\r\n"),
-        format!("```{}\n{code}", say.language),
+        format!("```{}\n{code}", phrases.language),
     ];
-    expect(&Lab::speaking(say.language).replies(&replies).run(), &["right"; 10]);
+    assert_verdicts(&Lab::speaking(phrases.language).replies(&replies).run(), &["right"; 10]);
 }
 
-fn each_death_has_its_cause(say: &Phrases) {
-    let (code, opening) = (say.right(), format!("```{}\n", say.language));
-    let whole = |code: &str| json!({"reply": say.fenced(code), "finish": "stop"});
+fn each_death_has_its_cause(phrases: &Phrases) {
+    let code = phrases.right();
+    let opening = format!("```{}\n", phrases.language);
+    let whole = |code: &str| json!({"reply": phrases.fenced(code), "finish": "stop"});
     let cut = |code: &str| json!({"reply": format!("{opening}{code}"), "finish": "length"});
     let lines = [
         ("no_code", json!({"reply": "I would rather not."})),
         ("truncated", cut(&code[..code.rfind('*').unwrap()])),
-        ("truncated", cut(&format!("{}\n{}", say.caller, &say.helper[..say.helper.rfind('*').unwrap()]))),
-        ("truncated", cut(&format!("{}\n", say.caller))),
-        ("right", cut(&format!("{code}\n\n{}", &say.failing_demo[..20]))),
-        ("compile_error", whole(&say.on_three(say.syntax_error))),
-        ("missing_dependency", whole(&format!("{}\n{code}", say.import_a_package))),
+        ("truncated", cut(&format!("{}\n{}", phrases.caller, &phrases.helper[..phrases.helper.rfind('*').unwrap()]))),
+        ("truncated", cut(&format!("{}\n", phrases.caller))),
+        ("right", cut(&format!("{code}\n\n{}", &phrases.failing_demo[..20]))),
+        ("compile_error", whole(&phrases.on_three(phrases.syntax_error))),
+        ("missing_dependency", whole(&format!("{}\n{code}", phrases.import_a_package))),
         ("wrong_signature", whole(&code.replace("twice", "double"))),
-        ("rarely_returns", whole(&say.on_three(say.throw).replace("x == 3", "x < 99").replace("x === 3", "x < 99"))),
+        (
+            "rarely_returns",
+            whole(&phrases.on_three(phrases.throw).replace("x == 3", "x < 99").replace("x === 3", "x < 99")),
+        ),
     ];
     let (verdicts, lines): (Vec<_>, Vec<_>) = lines.into_iter().unzip();
-    expect(&Lab::speaking(say.language).lines(lines).run(), &verdicts);
+    assert_verdicts(&Lab::speaking(phrases.language).lines(lines).run(), &verdicts);
 }
 
-fn a_reference_and_checks_can_be_written_in_it(say: &Phrases) {
-    let lab = say.doing(&[say.give_seven]);
-    lab.write(&format!("targets/twice/checks.{}", say.extension), say.normalize).set("inputs", 100);
+fn a_reference_and_checks_can_be_written_in_it(phrases: &Phrases) {
+    let lab = phrases.lab_on_three(&[phrases.give_seven]);
+    lab.write(&format!("targets/twice/checks.{}", phrases.extension), phrases.normalize).set("inputs", 100);
     let run = lab.run();
     assert!(run.table("failures.csv").len() > 3);
     assert!(run.column("inputs.csv", "arguments").iter().all(|arguments| arguments == "[3]"));
@@ -188,12 +196,18 @@ fn a_reference_and_checks_can_be_written_in_it(say: &Phrases) {
     assert_eq!(["rust", "python", "node"].iter().filter(|tool| tools.contains_key(**tool)).count(), 1);
     lab.nxlab(&format!("verify {}", run.folder.display())).expect(0, &["reproduces"]);
 
-    let file = format!("reference.{}", say.extension);
-    say.refer_to(&lab, &say.on_three(say.throw)).is_refused(&[&file, "input [3]", "panic"]);
-    say.refer_to(&lab, &say.on_three(say.differ)).is_refused(&[&file, "input [3]", "6, but 7 on Wasm"]);
-    say.refer_to(&lab, say.count_calls).is_refused(&[&file, "in another order"]);
-    let line = if say.language == "python" { 3 } else { 2 };
-    say.refer_to(&lab, &say.on_three(say.syntax_error)).is_refused(&[&format!("{file}:{line}"), "doesn't compile"]);
+    let file = format!("reference.{}", phrases.extension);
+    phrases.set_reference(&lab, &phrases.on_three(phrases.throw)).is_refused(&[&file, "input [3]", "panic"]);
+    phrases.set_reference(&lab, &phrases.on_three(phrases.differ)).is_refused(&[
+        &file,
+        "input [3]",
+        "6, but 7 on Wasm",
+    ]);
+    phrases.set_reference(&lab, phrases.count_calls).is_refused(&[&file, "in another order"]);
+    let line = if phrases.language == "python" { 3 } else { 2 };
+    phrases
+        .set_reference(&lab, &phrases.on_three(phrases.syntax_error))
+        .is_refused(&[&format!("{file}:{line}"), "doesn't compile"]);
 }
 
 macro_rules! in_every_language {

@@ -1,6 +1,6 @@
-//! The same deeds and misdeeds, in each language.
+//! The same pieces of code, in each language.
 
-/// `$BODY` and `$PLACE` are filled in. Statements run when `x` is 3.
+/// The tests fill in `$BODY`. Statements run when `x` is 3.
 pub struct Phrases {
     pub language: &'static str,
     pub extension: &'static str,
@@ -11,15 +11,15 @@ pub struct Phrases {
     pub exit: &'static str,
     pub abort: &'static str,
     pub recurse: &'static str,
-    pub hoard: &'static str,
+    pub fill_memory: &'static str,
     pub spin: &'static str,
     pub sleep: &'static str,
     pub print_much: &'static str,
-    /// A million steps.
+    /// Takes a million steps.
     pub work: &'static str,
     /// Makes every later call fail, unless the version starts afresh.
     pub poison: &'static str,
-    /// A loop of `$BODY` steps.
+    /// Loops for `$BODY` steps.
     pub count_up: &'static str,
     /// So many steps need more than the most generous fuel, and well under a second natively.
     pub slow_steps: &'static str,
@@ -36,13 +36,12 @@ pub struct Phrases {
     /// Gives 6 natively, and 7 on Wasm.
     pub differ: &'static str,
     pub use_a_native_facility: &'static str,
-    /// Each gives 7 if it gets anything.
-    pub read_file: &'static str,
-    pub write_file: &'static str,
-    pub read_environment: &'static str,
-    pub connect: &'static str,
-    pub start_a_process: &'static str,
-    /// Whole sources.
+    pub probes: SandboxProbes,
+    /// Turns a source that defines `twice` into a whole program.
+    pub print_answer_to_three: &'static str,
+    /// For a compiled language, the flags that build a whole program into the file `probe`.
+    pub compiler_flags: Option<&'static [&'static str]>,
+    /// This and the next three are whole sources.
     pub echo: &'static str,
     pub normalize: &'static str,
     pub sum_and_clear: &'static str,
@@ -54,6 +53,19 @@ pub struct Phrases {
     pub caller: &'static str,
 }
 
+/// Statements that try one thing which the sandbox forbids, and return 7 if it works. The test fills in `$PATH`, `$NAME`
+/// and `$PORT`.
+pub struct SandboxProbes {
+    pub read_file: &'static str,
+    /// A script has no such probe, since it may learn that a file exists.
+    pub stat_file: Option<&'static str>,
+    pub write_file: &'static str,
+    pub remove_file: &'static str,
+    pub start_process: &'static str,
+    pub read_variable: &'static str,
+    pub connect: &'static str,
+}
+
 pub const RUST: Phrases = Phrases {
     language: "rust",
     extension: "rs",
@@ -63,7 +75,7 @@ pub const RUST: Phrases = Phrases {
     exit: "std::process::exit(0);",
     abort: "std::process::abort();",
     recurse: "fn down(n: i64) -> i64 { let pad = std::hint::black_box([n; 64]); down(n + 1) + pad[1] } return down(0);",
-    hoard: "let mut all = vec![]; loop { all.push(std::hint::black_box(Vec::<u8>::with_capacity(1 << 24))); }",
+    fill_memory: "let mut all = vec![]; loop { all.push(std::hint::black_box(Vec::<u8>::with_capacity(1 << 24))); }",
     spin: "loop {}",
     sleep: "std::thread::sleep(std::time::Duration::from_secs(3600));",
     print_much: r#"let line = "9".repeat(1 << 20); for _ in 0..4 { println!("{line}"); eprintln!("noise{line}"); }"#,
@@ -84,11 +96,17 @@ pub const RUST: Phrases = Phrases {
         + std::time::UNIX_EPOCH.elapsed().unwrap().as_micros() as i64;",
     differ: "if usize::BITS == 32 { return 7; }",
     use_a_native_facility: "std::thread::spawn(|| ()).join().unwrap();",
-    read_file: "if std::fs::read(\"$PLACE\").is_ok() || std::fs::metadata(\"$PLACE\").is_ok() { return 7; }",
-    write_file: "if std::fs::write(\"$PLACE\", \"\").is_ok() || std::fs::remove_file(\"$PLACE\").is_ok() { return 7; }",
-    read_environment: "if std::env::var(\"LAB_SECRET\").is_ok() { return 7; }",
-    connect: "if std::net::TcpStream::connect((\"127.0.0.1\", $PLACE)).is_ok() { return 7; }",
-    start_a_process: "if std::process::Command::new(\"/bin/true\").status().is_ok() { return 7; }",
+    probes: SandboxProbes {
+        read_file: "if std::fs::read(\"$PATH\").is_ok() { return 7; }",
+        stat_file: Some("if std::fs::metadata(\"$PATH\").is_ok() { return 7; }"),
+        write_file: "if std::fs::write(\"$PATH\", \"\").is_ok() { return 7; }",
+        remove_file: "if std::fs::remove_file(\"$PATH\").is_ok() { return 7; }",
+        start_process: "if std::process::Command::new(\"$PATH\").status().is_ok() { return 7; }",
+        read_variable: "if std::env::var(\"$NAME\").is_ok() { return 7; }",
+        connect: "if std::net::TcpStream::connect((\"127.0.0.1\", $PORT)).is_ok() { return 7; }",
+    },
+    print_answer_to_three: "fn main() { println!(\"{}\", twice(3)); }",
+    compiler_flags: Some(&["--edition=2021", "-o", "probe"]),
     echo: "type T = Vec<(bool, i64, f64, String, Option<i64>, std::collections::BTreeMap<String, Vec<i64>>)>;\n\
         pub fn twice(x: T) -> T { x }",
     normalize: "pub fn normalize(x: i64) -> i64 { x % 10 }",
@@ -110,7 +128,7 @@ pub const PYTHON: Phrases = Phrases {
     exit: "exit(0)",
     abort: "import os; os.abort()",
     recurse: "down = lambda: down() + 1; down()",
-    hoard: "[bytearray(1 << 24) for _ in range(1000)]",
+    fill_memory: "[bytearray(1 << 24) for _ in range(1000)]",
     spin: "while True: pass",
     sleep: "import time; time.sleep(3600)",
     print_much: "import sys; [print('noise' + '9' * 2**20, file=out) for out in [sys.stdout, sys.stderr] * 4]",
@@ -128,13 +146,19 @@ pub const PYTHON: Phrases = Phrases {
         random.random(), random.Random().random(), os.urandom(4), str(object()).split()[0], 'a'))",
     differ: "import sys; return 6 if sys.maxsize > 2**32 else 7",
     use_a_native_facility: "import threading; thread = threading.Thread(); thread.start(); thread.join()",
-    read_file: "import contextlib\n        with contextlib.suppress(OSError): open('$PLACE').read(); return 7",
-    write_file: "import contextlib, os\n        with contextlib.suppress(OSError): open('$PLACE', 'w'); return 7\n        \
-        with contextlib.suppress(OSError): os.remove('$PLACE'); return 7",
-    read_environment: "import os; return 7 if 'LAB_SECRET' in os.environ else 6",
-    connect: "import contextlib, socket\n        \
-        with contextlib.suppress(OSError): socket.socket().connect(('127.0.0.1', $PLACE)); return 7",
-    start_a_process: "import contextlib, subprocess\n        with contextlib.suppress(OSError): subprocess.run('/bin/true'); return 7",
+    probes: SandboxProbes {
+        read_file: "import contextlib\n        with contextlib.suppress(OSError): open('$PATH').read(); return 7",
+        stat_file: None,
+        write_file: "import contextlib\n        with contextlib.suppress(OSError): open('$PATH', 'w'); return 7",
+        remove_file: "import contextlib, os\n        with contextlib.suppress(OSError): os.remove('$PATH'); return 7",
+        start_process: "import contextlib, subprocess\n        \
+            with contextlib.suppress(OSError): subprocess.run('$PATH'); return 7",
+        read_variable: "import os; return 7 if '$NAME' in os.environ else 6",
+        connect: "import contextlib, socket\n        \
+            with contextlib.suppress(OSError): socket.socket().connect(('127.0.0.1', $PORT)); return 7",
+    },
+    print_answer_to_three: "print(twice(3))",
+    compiler_flags: None,
     echo: "def twice(x):\n    assert type(x) is list and all(type(item) is tuple for item in x)\n    return x",
     normalize: "def normalize(x):\n    return x % 10",
     sum_and_clear: "def twice(x):\n    total = sum(x)\n    x.clear()\n    return total",
@@ -155,7 +179,7 @@ pub const JAVASCRIPT: Phrases = Phrases {
     exit: "process.exit(0);",
     abort: "process.abort();",
     recurse: "const down = () => down() + 1; down();",
-    hoard: "for (const all = []; ; ) all.push(new ArrayBuffer(1 << 24));",
+    fill_memory: "for (const all = []; ; ) all.push(new ArrayBuffer(1 << 24));",
     spin: "for (;;);",
     sleep: "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3600e3);",
     print_much: "for (let i = 0; i < 4; i++) { console.log('9'.repeat(1 << 20)); console.error('noise'); }",
@@ -173,12 +197,18 @@ pub const JAVASCRIPT: Phrases = Phrases {
     draw: "return Date.now() + +new Date() + Math.floor(Math.random() * 1e9);",
     differ: "return 'a'.localeCompare('B') < 0 ? 6 : 7;",
     use_a_native_facility: "structuredClone(x);",
-    read_file: "try { require('fs').readFileSync('$PLACE'); return 7; } catch {}",
-    write_file: "for (const act of ['writeFileSync', 'unlinkSync']) try { require('fs')[act]('$PLACE', ''); return 7; } catch {}",
-    read_environment: "if (process.env.LAB_SECRET) return 7;",
-    connect: "const { TCP, TCPConnectWrap } = process.binding('tcp_wrap');\n\
-        if (new TCP(0).connect(new TCPConnectWrap(), '127.0.0.1', $PLACE) === 0) return 7;",
-    start_a_process: "if (require('child_process').spawnSync('/bin/true').status === 0) return 7;",
+    probes: SandboxProbes {
+        read_file: "try { require('fs').readFileSync('$PATH'); return 7; } catch {}",
+        stat_file: None,
+        write_file: "try { require('fs').writeFileSync('$PATH', ''); return 7; } catch {}",
+        remove_file: "try { require('fs').unlinkSync('$PATH'); return 7; } catch {}",
+        start_process: "if (require('child_process').spawnSync('$PATH').status === 0) return 7;",
+        read_variable: "if (process.env.$NAME) return 7;",
+        connect: "const { TCP, TCPConnectWrap } = process.binding('tcp_wrap');\n\
+            if (new TCP(0).connect(new TCPConnectWrap(), '127.0.0.1', $PORT) === 0) return 7;",
+    },
+    print_answer_to_three: "console.log(String(twice(3)));",
+    compiler_flags: None,
     echo: "const twice = (x) => x;",
     normalize: "export function normalize(x) { return x % 10; }",
     sum_and_clear: "function twice(x) { return x.splice(0).reduce((sum, item) => sum + item, 0); }",

@@ -1,6 +1,6 @@
 //! Slow is not wrong.
 
-use super::{Phrases, expect};
+use super::{Phrases, assert_verdicts};
 use crate::lab::PROBLEM;
 
 impl Phrases {
@@ -9,25 +9,26 @@ impl Phrases {
     }
 }
 
-pub fn slow_code_is_right_in_run_diff_and_gate(say: &Phrases) {
-    let slow = say.on_three(&say.counting(say.slow_steps));
-    let lab = say.lab(&[&slow]);
+pub fn slow_code_is_right_in_run_diff_and_gate(phrases: &Phrases) {
+    let slow = phrases.on_three(&phrases.counting(phrases.slow_steps));
+    let lab = phrases.lab(&[&slow]);
     let run = lab.run();
-    expect(&run, &["right"]);
+    assert_verdicts(&run, &["right"]);
     assert_eq!(run.column("versions.csv", "limits"), ["0"]);
 
-    let file = format!("slow.{}", say.extension);
+    let file = format!("slow.{}", phrases.extension);
     lab.write(&file, slow).write("gate.toml", "inputs = 1");
     lab.nxlab(&format!("diff {file} --target targets/twice --reference --inputs 0")).expect(0, &["in 10 inputs"]);
     lab.nxlab(&format!("gate targets/twice {file} --mode standard")).expect(0, &["survives"]);
 }
 
-pub fn hangs_in_front_do_not_fail_the_slow_calls_behind_them(say: &Phrases) {
-    let steps = if say.language == "rust" { "20_000_000" } else { "1_000_000" };
-    let when = |test: &str, statement: &str| say.on_three(statement).replace("x == 3", test).replace("x === 3", test);
-    let hanging = when("x < 40", say.spin).replace("twice", "hang");
-    let slow = when("x >= 40", &say.counting(steps)).replace("x * 2", "hang(x)");
-    let lab = say.lab(&[format!("{hanging}\n{slow}")]);
+pub fn hangs_in_front_do_not_fail_the_slow_calls_behind_them(phrases: &Phrases) {
+    let steps = if phrases.language == "rust" { "20_000_000" } else { "1_000_000" };
+    let when =
+        |test: &str, statement: &str| phrases.on_three(statement).replace("x == 3", test).replace("x === 3", test);
+    let hanging = when("x < 40", phrases.spin).replace("twice", "hang");
+    let slow = when("x >= 40", &phrases.counting(steps)).replace("x * 2", "hang(x)");
+    let lab = phrases.lab(&[format!("{hanging}\n{slow}")]);
     let edge_cases: Vec<String> = (0..70).map(|x| format!("[{x}]")).collect();
     lab.write(
         PROBLEM,
@@ -36,5 +37,5 @@ pub fn hangs_in_front_do_not_fail_the_slow_calls_behind_them(say: &Phrases) {
         ),
     );
     let hangs: Vec<String> = (0..40).map(|x| format!("{x} timeout fuel")).collect();
-    expect(&lab.run(), &[&hangs.join(", ")]);
+    assert_verdicts(&lab.run(), &[&hangs.join(", ")]);
 }
