@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use nxlab_core::error::Result;
+use nxlab_engine::record::Sheet;
 use nxlab_exec::language::Language;
-use nxlab_table::Sheet;
 use serde::Serialize;
 
 use crate::settings::{self, Risk, Settings};
@@ -78,14 +78,14 @@ fn measured_lambda(generator: &str, language: Language, tier: Option<u8>, lab: &
     let mut best = None;
     let mut max_live = 0;
     for folder in folders_in(&lab.join("results")) {
-        let Some(Sheet { table, .. }) = Sheet::read(&folder, LAMBDA_FILE, "model")? else { continue };
-        for row in 0..table.rows() {
-            let is_wanted = table.field("model", row) == generator
-                && table.field("language", row) == language.name
-                && table.field("tier", row) == tier;
+        let Some(sheet) = Sheet::read(&folder, LAMBDA_FILE, "model")? else { continue };
+        for row in 0..sheet.rows() {
+            let is_wanted = sheet.column("model").get(row) == generator
+                && sheet.column("language").get(row) == language.name
+                && sheet.column("tier").get(row) == tier;
             if is_wanted
-                && let Ok(live) = table.field("live", row).parse::<usize>()
-                && let Ok(value) = table.field("lambda", row).parse::<f64>()
+                && let Ok(live) = sheet.column("live").get(row).parse::<usize>()
+                && let Ok(value) = sheet.column("lambda").get(row).parse::<f64>()
                 && live >= max_live
             {
                 max_live = live;

@@ -1,33 +1,34 @@
 //! Reads one model's figures from a run's `lambda.csv` and `c_res.csv`, and mixes them as a project's work is mixed.
 
+mod rows;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::text::{excerpt, nearest};
-use nxlab_engine::record::{Manifest, Rule, tidy};
+use nxlab_engine::record::Manifest;
 use nxlab_stats::Estimate;
-use nxlab_table::Sheet;
 use serde::Serialize;
 
 use super::{Project, Quantity, Source};
+use rows::{CostRow, CostTable, RateRow};
 
-const SHARES: [&str; 4] = ["defective_share", "variance", "caught", "fault_coverage"];
-const AMOUNTS: [&str; 4] = ["c_res", "generation_cost", "live", "problems_measured"];
+const NONE_DEFECTIVE: &str = "No live version was defective, so no coverage could be measured. The catalogue's stands.";
 const OLDER_RUN: &str = "This run has no `fault_coverage`, so a coverage is too low where some problems fill no unit. \
     Calibrate on `nxlab analyze RUN --out DIR` to mend that.";
 
 #[derive(Serialize)]
 pub struct Calibration {
     pub model: String,
-    /// The share of live versions that are defective. `None` where no tier of the work has one.
+    /// The share of live versions that are defective. It is `None` where no tier of the work has one.
     pub exposure: Option<Quantity>,
     /// The part of it that was measured. The rest is assumed, for work on which nothing was.
     pub measured_exposure: f64,
     pub variance: Option<Quantity>,
     pub mix: Vec<Stratum>,
-    /// Those that were measured for this mix, by their names in `c_res.csv`.
+    /// The practices that were measured for this mix, by their names in `c_res.csv`.
     pub practices: BTreeMap<String, Measured>,
     #[serde(skip)]
     pub notes: Vec<String>,
@@ -37,15 +38,15 @@ pub struct Calibration {
 pub struct Stratum {
     pub tier: String,
     pub language: String,
-    /// Of the work.
+    /// Its share of the work.
     pub share: f64,
-    /// No attempt there is live.
+    /// Whether no attempt there is live.
     pub beyond_this_model: bool,
     #[serde(skip)]
-    row: usize,
+    rates: RateRow,
 }
 
-/// For one function.
+/// What a practice does and costs for one function.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Measured {
     pub coverage: Option<Quantity>,
@@ -53,72 +54,103 @@ pub struct Measured {
     pub generation_cost: Option<f64>,
 }
 
-struct Figures(Sheet);
+/// How much of one stratum's faults a practice covers.
+struct StratumCoverage {
+    /// The stratum's share of the work, times its defective share.
+    faults: f64,
+    /// The share of those faults on which the practice can be used.
+    usable: f64,
+    coverage: Estimate,
+}
 
 impl Calibration {
     /// `scanned` is the language that a scan found most of.
     pub fn load(folder: &Path, model: &str, project: &Project, scanned: Option<&str>) -> Result<Self> {
-        Manifest::is_in(folder).then(|| Manifest::of_finished_run(folder)).transpose()?;
-        let (rates, costs) =
-            (Figures::read(folder, "lambda.csv", &[])?, Figures::read(folder, "c_res.csv", &["practice"])?);
-        let mut notes = Vec::new();
-        let mix = mix(&rates, model, project, scanned, &mut notes)?;
-        let of_rates =
-            |column: &str| mixed(mix.iter().filter_map(|it| Some((it.share, rates.estimate(column, it.row)?))));
-        let seen = of_rates("defective_share");
-        let share_of =
-            |is_meant: &dyn Fn(&&Stratum) -> bool| mix.iter().filter(is_meant).map(|it| it.share).sum::<f64>();
-        let unknown = share_of(&|it| rates.estimate("defective_share", it.row).is_none());
-        let exposure = seen.map(|seen| exposure(seen, unknown, share_of(&|it| it.beyond_this_model)));
-        let measured_exposure = seen.map_or(0.0, |seen| seen.value * (1.0 - unknown));
-        let mut practices = BTreeMap::new();
-        for practice in costs.rows("model", model).map(|row| costs.label("practice", row)).unique() {
-            let row_of = |stratum: &Stratum| {
-                let own = [("practice", practice), ("tier", &stratum.tier), ("language", &stratum.language)];
-                costs.rows("model", model).find(|&row| own.iter().all(|&(column, it)| costs.label(column, row) == it))
-            };
-            let rows = mix.iter().filter_map(|stratum| Some((stratum, row_of(stratum)?))).collect_vec();
-            let of_costs = |column: &str| {
-                mixed(rows.iter().filter_map(|&(it, row)| Some((it.share, costs.estimate(column, row)?))))
-            };
-            // Each stratum's faults, the share of them on which the practice can be used, and its coverage.
-            let covered = rows.iter().filter_map(|&(stratum, row)| {
-                let defective = rates.estimate("defective_share", stratum.row)?;
-                let usable = costs.faults(row).zip(rates.faults(stratum.row)).map_or(1.0, |(own, all)| own / all);
-                Some((stratum.share * defective.value, usable, costs.coverage(row, defective)?))
-            });
-            let covered = covered.collect_vec();
-            let measured = Measured {
-                coverage: mixed(covered.iter().map(|&(faults, _, coverage)| (faults, coverage)))
-                    .map(Quantity::measured),
-                c_res: of_costs("c_res").map(Quantity::measured),
-                generation_cost: of_costs("generation_cost").map(|money| money.value),
-            };
-            let met = covered.iter().map(|(faults, usable, _)| faults * usable).sum::<f64>() / measured_exposure;
-            let name = excerpt(practice, 64);
-            if measured.c_res.is_none() && measured.coverage.is_none() {
-                notes.extend(exposure.map(|_| {
-                    format!("{name} could not be measured: this model has too few live versions for it here.")
-                }));
-                continue;
-            } else if met > 0.0 && met < 0.995 {
-                notes.push(format!(
-                    "{name} could be used on {:.0}% of the faults only. Its figures are assumed for the rest.",
-                    100.0 * met
-                ));
-            }
-            practices.insert(practice.to_owned(), measured);
+        if Manifest::is_in(folder) {
+            // This refuses a run that has not finished.
+            Manifest::of_finished_run(folder)?;
+        }
+        let rates = RateRow::read_all(folder)?;
+        let costs = CostTable::read(folder)?;
+        let WorkMix { strata: mix, notes } = WorkMix::new(&rates, model, project, scanned)?;
+
+        let seen = mixed_rate(&mix, |rates| rates.defective_share);
+        let unknown = share_of_work(&mix, |stratum| stratum.rates.defective_share.is_none());
+        let beyond = share_of_work(&mix, |stratum| stratum.beyond_this_model);
+        let mut calibration = Self {
+            model: model.to_owned(),
+            exposure: seen.map(|seen| exposure(seen, unknown, beyond)),
+            measured_exposure: seen.map_or(0.0, |seen| seen.value * (1.0 - unknown)),
+            variance: mixed_rate(&mix, |rates| rates.variance).map(Quantity::measured),
+            mix,
+            practices: BTreeMap::new(),
+            notes,
+        };
+        let of_model = costs.rows.iter().filter(|row| row.model == model);
+        for practice in of_model.map(|row| &row.practice).unique() {
+            calibration.add_practice(practice, &costs);
         }
         if seen.is_some_and(|seen| seen.value == 0.0) {
-            notes.push(
-                "No live version was defective, so no coverage could be measured. The catalogue's stands.".to_owned(),
-            );
-        } else if seen.is_some() && costs.0.table.column("fault_coverage").is_none() {
-            notes.push(OLDER_RUN.to_owned());
+            calibration.notes.push(NONE_DEFECTIVE.to_owned());
+        } else if seen.is_some() && !costs.has_fault_coverage {
+            calibration.notes.push(OLDER_RUN.to_owned());
         }
-        let variance = of_rates("variance").map(Quantity::measured);
-        Ok(Self { model: model.to_owned(), exposure, measured_exposure, variance, mix, practices, notes })
+        Ok(calibration)
     }
+
+    fn add_practice(&mut self, practice: &str, costs: &CostTable) {
+        let mut rows = Vec::new();
+        let mut coverages = Vec::new();
+        for stratum in &self.mix {
+            if let Some(row) = costs.row(practice, &stratum.rates) {
+                rows.push((stratum.share, row));
+                coverages.extend(StratumCoverage::new(stratum, row, costs));
+            }
+        }
+        let mixed_cost = |figure: fn(&CostRow) -> Option<Estimate>| {
+            mixed(rows.iter().filter_map(|&(share, row)| Some((share, figure(row)?))))
+        };
+        let measured = Measured {
+            coverage: mixed(coverages.iter().map(|part| (part.faults, part.coverage))).map(Quantity::measured),
+            c_res: mixed_cost(|row| row.c_res).map(Quantity::measured),
+            generation_cost: mixed_cost(|row| row.generation_cost).map(|money| money.value),
+        };
+        let name = excerpt(practice, 64);
+        if measured.c_res.is_none() && measured.coverage.is_none() {
+            if self.exposure.is_some() {
+                let note = format!("{name} could not be measured: this model has too few live versions for it here.");
+                self.notes.push(note);
+            }
+            return;
+        }
+        let usable = coverages.iter().map(|part| part.faults * part.usable).sum::<f64>() / self.measured_exposure;
+        if usable > 0.0 && usable < 0.995 {
+            self.notes.push(format!(
+                "{name} could be used on {:.0}% of the faults only. Its figures are assumed for the rest.",
+                100.0 * usable
+            ));
+        }
+        self.practices.insert(practice.to_owned(), measured);
+    }
+}
+
+impl StratumCoverage {
+    fn new(stratum: &Stratum, row: &CostRow, costs: &CostTable) -> Option<Self> {
+        let defective = stratum.rates.defective_share?;
+        let usable = match (row.faults, stratum.rates.faults) {
+            (Some(usable_faults), Some(all_faults)) => usable_faults / all_faults,
+            _ => 1.0,
+        };
+        Some(Self { faults: stratum.share * defective.value, usable, coverage: costs.coverage(row, defective)? })
+    }
+}
+
+fn share_of_work(mix: &[Stratum], is_counted: fn(&&Stratum) -> bool) -> f64 {
+    mix.iter().filter(is_counted).map(|stratum| stratum.share).sum()
+}
+
+fn mixed_rate(mix: &[Stratum], figure: fn(&RateRow) -> Option<Estimate>) -> Option<Estimate> {
+    mixed(mix.iter().filter_map(|stratum| Some((stratum.share, figure(&stratum.rates)?))))
 }
 
 /// Work that is `beyond` the model is assumed defective, and the rest of the `unknown` share to be like what was `seen`.
@@ -129,64 +161,91 @@ fn exposure(seen: Estimate, unknown: f64, beyond: f64) -> Quantity {
     Quantity { source: if unknown > 0.0 { Source::Provisional } else { Source::Measured }, ..Quantity::measured(mixed) }
 }
 
-/// The weighted mean of independent estimates. `None` without weight.
+/// The mean of independent estimates, each of which comes after its weight. There is none without weight.
 fn mixed(terms: impl Iterator<Item = (f64, Estimate)> + Clone) -> Option<Estimate> {
-    let whole = Some(terms.clone().map(|(weight, _)| weight).sum::<f64>()).filter(|&whole| whole > 0.0)?;
-    terms.map(|(weight, estimate)| estimate.map(|value| value * weight / whole)).reduce(Estimate::plus)
+    let whole: f64 = terms.clone().map(|(weight, _)| weight).sum();
+    if whole > 0.0 {
+        terms.map(|(weight, estimate)| estimate.map(|value| value * weight / whole)).reduce(Estimate::plus)
+    } else {
+        None
+    }
 }
 
-fn mix(
-    rates: &Figures,
-    model: &str,
-    project: &Project,
-    scanned: Option<&str>,
-    notes: &mut Vec<String>,
-) -> Result<Vec<Stratum>> {
-    let rows = rates.rows("model", model).collect_vec();
-    if rows.is_empty() {
-        let models = (0..rates.0.table.rows()).map(|row| rates.label("model", row)).unique().collect_vec();
-        return Err(unknown("--model", "model", model, &models));
+/// How a project's work divides among tiers and languages, and what was assumed to say so.
+struct WorkMix {
+    strata: Vec<Stratum>,
+    notes: Vec<String>,
+}
+
+impl WorkMix {
+    fn new(rates: &[RateRow], model: &str, project: &Project, scanned: Option<&str>) -> Result<Self> {
+        let rows = rates.iter().filter(|row| row.model == model).collect_vec();
+        if rows.is_empty() {
+            let models = rates.iter().map(|row| row.model.as_str()).unique().collect_vec();
+            return Err(unknown("--model", "model", model, &models));
+        }
+        let mut mix = Self { strata: Vec::new(), notes: Vec::new() };
+        let languages = mix.choose_languages(&rows, project, scanned)?;
+        for (tier, share) in mix.choose_tiers(&rows, project) {
+            if share > 0.0 {
+                for language in &languages {
+                    let rates = find_rates(&rows, &tier, language, project)?;
+                    mix.strata.push(Stratum {
+                        tier: tier.clone(),
+                        language: (*language).to_owned(),
+                        share: share / languages.len() as f64,
+                        beyond_this_model: rates.live == Some(0.0),
+                        rates: rates.clone(),
+                    });
+                }
+            }
+        }
+        Ok(mix)
     }
-    let labels = |column: &str| rows.iter().map(|&row| rates.label(column, row)).unique().collect_vec();
-    let (known, tiers) = (labels("language"), labels("tier"));
-    let languages = match (project.language.as_deref(), scanned.filter(|language| known.contains(language))) {
-        (Some(language), _) if !known.contains(&language) => {
-            return Err(unknown(&project.origin, "language", language, &known));
+
+    fn choose_languages<'a>(
+        &mut self,
+        rows: &[&'a RateRow],
+        project: &'a Project,
+        scanned: Option<&'a str>,
+    ) -> Result<Vec<&'a str>> {
+        let known = rows.iter().map(|row| row.language.as_str()).unique().collect_vec();
+        if let Some(language) = project.language.as_deref() {
+            if !known.contains(&language) {
+                return Err(unknown(&project.origin, "language", language, &known));
+            }
+            return Ok(vec![language]);
         }
-        (Some(language), _) => vec![language],
-        (_, Some(language)) => {
-            notes.push(format!("Assumed: the language is {language}, which the scan found most of."));
-            vec![language]
+        if let Some(language) = scanned
+            && known.contains(&language)
+        {
+            self.notes.push(format!("Assumed: the language is {language}, which the scan found most of."));
+            return Ok(vec![language]);
         }
-        _ => known,
-    };
-    notes.extend(
-        (languages.len() > 1).then(|| "Assumed: an equal mix of the run's languages. Set `language`.".to_owned()),
-    );
-    notes.extend(
-        (project.tiers.is_none() && tiers.len() > 1)
-            .then(|| "Assumed: an equal mix of the run's tiers. Set `tiers`.".to_owned()),
-    );
-    let shares: Vec<(String, f64)> = match &project.tiers {
-        Some(shares) => shares.iter().enumerate().map(|(tier, &share)| (tier.to_string(), share)).collect(),
-        None => tiers.iter().map(|&tier| (tier.to_owned(), 1.0 / tiers.len() as f64)).collect(),
-    };
-    let stratum = |((tier, share), language): ((String, f64), &&str)| {
-        let is_meant = |row: &&usize| rates.label("tier", **row) == tier && rates.label("language", **row) == *language;
-        let &row = rows.iter().find(is_meant).ok_or_else(|| {
-            let fault = format!("the run has no attempt by this model in tier {tier} in {}", excerpt(language, 64));
-            Error::input(&project.origin, fault, "give that tier a share of 0 in `tiers`, or use another run")
-        })?;
-        let beyond_this_model = rates.estimate("live", row).is_some_and(|live| live.value == 0.0);
-        Ok(Stratum {
-            tier,
-            language: (*language).to_owned(),
-            share: share / languages.len() as f64,
-            beyond_this_model,
-            row,
-        })
-    };
-    shares.into_iter().filter(|(_, share)| *share > 0.0).cartesian_product(&languages).map(stratum).collect()
+        if known.len() > 1 {
+            self.notes.push("Assumed: an equal mix of the run's languages. Set `language`.".to_owned());
+        }
+        Ok(known)
+    }
+
+    /// Each tier, with its share of the work.
+    fn choose_tiers(&mut self, rows: &[&RateRow], project: &Project) -> Vec<(String, f64)> {
+        if let Some(shares) = &project.tiers {
+            return shares.iter().enumerate().map(|(tier, &share)| (tier.to_string(), share)).collect();
+        }
+        let tiers = rows.iter().map(|row| &row.tier).unique().collect_vec();
+        if tiers.len() > 1 {
+            self.notes.push("Assumed: an equal mix of the run's tiers. Set `tiers`.".to_owned());
+        }
+        tiers.iter().map(|&tier| (tier.clone(), 1.0 / tiers.len() as f64)).collect()
+    }
+}
+
+fn find_rates<'a>(rows: &[&'a RateRow], tier: &str, language: &str, project: &Project) -> Result<&'a RateRow> {
+    rows.iter().copied().find(|row| row.tier == tier && row.language == language).ok_or_else(|| {
+        let cause = format!("the run has no attempt by this model in tier {tier} in {}", excerpt(language, 64));
+        Error::input(&project.origin, cause, "give that tier a share of 0 in `tiers`, or use another run")
+    })
 }
 
 fn unknown(place: &str, kind: &str, name: &str, known: &[&str]) -> Error {
@@ -196,75 +255,4 @@ fn unknown(place: &str, kind: &str, name: &str, known: &[&str]) -> Error {
         _ => format!("choose among {}", excerpt(&known.join(", "), 1000)),
     };
     Error::input(place, format!("the run has no {kind} `{}`", excerpt(name, 100)), advice)
-}
-
-impl Figures {
-    fn read(folder: &Path, name: &str, keys: &[&str]) -> Result<Self> {
-        let mut sheet = Sheet::read(folder, name, "model")?.ok_or_else(|| {
-            Error::input(
-                folder.display(),
-                format!("there is no {name} here"),
-                "give a folder that `run` or `analyze` wrote",
-            )
-        })?;
-        let stem = |column: &str| column.trim_end_matches("_lo").trim_end_matches("_hi").to_owned();
-        let ceiling = |column: &str| match &*stem(column) {
-            stem if SHARES.contains(&stem) => Some(1.0),
-            stem => AMOUNTS.contains(&stem).then_some(1e12),
-        };
-        let keys = [&["model", "tier", "language"], keys].concat();
-        let figure = if keys.contains(&"practice") { ["caught", "c_res"] } else { ["live", "defective_share"] };
-        tidy(&mut sheet, &[&keys[..], &figure].concat(), |column| match column {
-            "language" | "practice" => Rule::Lowercase,
-            "model" => Rule::Text,
-            "tier" => Rule::Label,
-            _ => ceiling(column).map_or(Rule::Opaque, |_| Rule::Figure),
-        })?;
-        let figures = Self(sheet);
-        let (rows, table) = (0..figures.0.table.rows(), &figures.0.table);
-        let refuse = |row: usize, fault: String| Err(Error::input(figures.0.place(row), fault, "restore the file"));
-        if let Some(row) =
-            rows.clone().duplicates_by(|&row| keys.iter().map(|key| table.field(key, row)).collect_vec()).next()
-        {
-            return refuse(row, format!("an earlier row has the same {}", keys.join(", ")));
-        }
-        for (row, column) in rows.cartesian_product(table.names()) {
-            let is_outside = |(it, ceiling): (Estimate, f64)| ![0.0, it.lo, it.value, it.hi, ceiling].is_sorted();
-            if figures.estimate(column, row).zip(ceiling(column)).is_some_and(is_outside) {
-                return refuse(row, format!("{column} or its interval is out of range"));
-            }
-        }
-        Ok(figures)
-    }
-
-    fn label(&self, column: &str, row: usize) -> &str {
-        self.0.table.field(column, row)
-    }
-
-    fn rows(&self, column: &str, label: &str) -> impl Iterator<Item = usize> {
-        (0..self.0.table.rows()).filter(move |&row| self.label(column, row) == label)
-    }
-
-    fn estimate(&self, column: &str, row: usize) -> Option<Estimate> {
-        let figure = |end: &str| self.label(&format!("{column}{end}"), row).parse::<f64>().ok();
-        figure("").map(|value| Estimate {
-            value,
-            lo: figure("_lo").unwrap_or(value),
-            hi: figure("_hi").unwrap_or(value),
-        })
-    }
-
-    /// The defective share, summed over the row's problems.
-    fn faults(&self, row: usize) -> Option<f64> {
-        Some(self.estimate("defective_share", row)?.value * self.estimate("problems_measured", row)?.value)
-    }
-
-    /// Older runs have no `fault_coverage`, and their `caught` may be for fewer problems than `defective`.
-    fn coverage(&self, row: usize, defective: Estimate) -> Option<Estimate> {
-        if self.0.table.column("fault_coverage").is_some() {
-            return self.estimate("fault_coverage", row);
-        }
-        let caught = self.estimate("caught", row).filter(|_| defective.value > 0.0)?;
-        Some(caught.map(|caught| (caught / defective.value).min(1.0)))
-    }
 }

@@ -1,38 +1,39 @@
 //! Tables, plots, the page and the terminal summary, all read from one typed result.
 
-mod comparison;
+pub mod comparison;
 pub mod contest;
 mod details;
 pub mod findings;
 mod makeup;
+mod old_formats;
 pub mod outlook;
 mod page;
 pub mod plots;
 pub mod promotion;
 pub mod prose;
 mod summary;
+mod table;
 pub mod tables;
 
 use std::path::Path;
 
 use itertools::Itertools;
-use rayon::prelude::*;
-use serde_json::{Map, Value, json};
-
-pub use comparison::RunComparison;
-pub use details::Account;
-pub use findings::Findings;
-use nxlab_stats::analysis::Analysis;
-pub use page::{Backing, PAGE};
-pub use plots::PlotSize;
-pub use prose::aligned;
-
 use nxlab_core::error::{Error, Result};
 use nxlab_core::files::write_whole;
+use nxlab_core::text::excerpt;
 use nxlab_engine::record::{Dataset, Record, SOURCES, Source};
 use nxlab_engine::run::VersionResult;
 use nxlab_stats::Choices;
-pub use nxlab_table::{Builder, Table};
+use nxlab_stats::analysis::{Analysis, UnknownColumn};
+use rayon::prelude::*;
+use serde_json::{Map, Value, json};
+
+pub use details::Account;
+pub use findings::Findings;
+pub use page::{Backing, PAGE};
+pub use plots::PlotSize;
+pub use prose::aligned;
+pub use table::{Builder, Table};
 
 /// A path within a folder, and its bytes.
 pub type File = (String, Vec<u8>);
@@ -52,75 +53,62 @@ pub struct Formats {
     pub plot_size: Option<PlotSize>,
 }
 
+/// Every table of a dataset, and the analysis that the plots, the page and the summary are made from.
 pub struct Report<'a> {
-    dataset: &'a Dataset,
     pub study: Analysis<'a>,
+    /// The first is `versions.csv`.
+    facts: Vec<Table>,
     derived: Vec<Table>,
 }
 
 impl<'a> Report<'a> {
     pub fn new(dataset: &'a Dataset, choices: &'a Choices) -> Result<Self> {
-        let study = Analysis::new(&dataset.matrix, choices)?;
-        let derived = tables::all(&study)?;
-        if let Some((table, name)) = derived.iter().find_map(|table| Some((table, table.names().duplicates().next()?)))
-        {
-            let fault = format!("`{name}` is also a figure in {}", table.name);
-            return Err(Error::input("--by", fault, "group by another column, or rename this one in versions.csv"));
+        let (analysis, facts) = rayon::join(|| Analysis::new(&dataset.matrix, choices), || tables::facts::all(dataset));
+        let analysis = analysis.map_err(|UnknownColumn(name)| {
+            let cause = format!("versions.csv has no column `{}`", excerpt(&name, 100));
+            Error::input("--by", cause, "group by another column")
+        })?;
+        let derived = tables::derived(&analysis);
+        for table in &derived {
+            if let Some(name) = table.names().duplicates().next() {
+                let cause = format!("`{name}` is also a figure in {}", table.name);
+                return Err(Error::input("--by", cause, "group by another column, or rename this one in versions.csv"));
+            }
         }
-        Ok(Self { dataset, study, derived })
+        Ok(Self { study: analysis, facts, derived })
     }
 
     /// The tables that are the same bytes on every run, facts first.
     pub fn tables(&self) -> impl Iterator<Item = &Table> {
-        let dataset = self.dataset;
-        [&dataset.matrix.table, &dataset.failures]
-            .into_iter()
-            .chain(&dataset.answers)
-            .chain(&dataset.uses)
-            .chain(&dataset.further)
-            .chain(&self.derived)
+        self.facts.iter().chain(&self.derived)
     }
 
-    /// What a run folder of this format holds. Each format has added tables and columns at the end.
+    /// The tables as a run folder of this format holds them.
     pub fn tables_of_format(&self, format: u32) -> Vec<Table> {
-        let last_table = match format {
-            1 => "models.csv",
-            2 => "deaths.csv",
-            _ => "",
-        };
-        let older = |table: &Table| {
-            let last_column = match (table.name.as_str(), format) {
-                ("failures.csv", ..=2) => "detail",
-                ("versions.csv", 2) | (_, 1) => "notes",
-                ("versions.csv", 3) => "fuzzed",
-                ("versions.csv", 4) => "generation_cost",
-                ("c_res.csv", 2 | 3) => "discard_minutes",
-                _ => "",
-            };
-            let mut older = table.clone();
-            older.columns.truncate(table.names().take_while_inclusive(|name| *name != last_column).count());
-            older
-        };
-        self.tables().take_while_inclusive(|table| table.name != last_table).map(older).collect()
+        old_formats::cut_to_format(self.tables(), format)
     }
 
     /// The tables, the plots and the page. `title` names the study.
     pub fn files(&self, title: &str, backing: &Backing, formats: &Formats) -> Result<Vec<File>> {
         let (tables, pictures) =
             rayon::join(|| table_files(self.tables(), formats), || self.plots_and_page(title, backing, formats));
-        Ok([tables?, pictures?].concat())
+        let mut files = tables?;
+        files.extend(pictures?);
+        Ok(files)
     }
 
     /// Writes the same files without holding them.
     pub fn save(&self, folder: &Path, title: &str, backing: &Backing, formats: &Formats) -> Result<()> {
-        let tables = || self.tables().par_bridge().try_for_each(|table| table.save(folder, formats.parquet));
-        let (tables, pictures) = rayon::join(tables, || self.plots_and_page(title, backing, formats));
-        tables.and(save_files(folder, &pictures?))
+        let tables = self.tables().collect_vec();
+        let save_tables = || tables.par_iter().try_for_each(|table| table.save(folder, formats.parquet));
+        let (saved, pictures) = rayon::join(save_tables, || self.plots_and_page(title, backing, formats));
+        saved.and(save_files(folder, &pictures?))
     }
 
     fn plots_and_page(&self, title: &str, backing: &Backing, formats: &Formats) -> Result<Vec<File>> {
         let mut files = plots::all(&self.study, title, formats.plot_size)?;
-        files.push(page::of_matrix(&self.study, &self.derived, title, backing, &files)?);
+        let shown_tables = [&self.facts[0]].into_iter().chain(&self.derived).collect_vec();
+        files.push(page::of_matrix(&self.study, &shown_tables, title, backing, &files)?);
         Ok(files)
     }
 
@@ -146,18 +134,16 @@ pub fn json_of(tables: &[Table]) -> Map<String, Value> {
 
 /// What only a run knows, and `verify` doesn't compare.
 pub fn trial_files(
-    trials: &[VersionResult],
+    results: &[VersionResult],
     sources: &[Source],
     record: &Record,
     formats: &Formats,
 ) -> Result<Vec<File>> {
-    let timings = Builder::new("timings.csv", trials)
-        .column("version", |trial| &trial.version)
-        .column("seconds", |trial| (trial.seconds * 1000.0).round() / 1000.0)
-        .finish();
-    let code = sources.iter().map(|source| format!("{}\n", json!(source)));
-    let mut files = table_files([&timings].into_iter().chain(&tables::practice_timings(record)), formats)?;
-    files.push((SOURCES.to_owned(), code.collect::<String>().into_bytes()));
+    let mut timings = vec![tables::timings::versions(results)];
+    timings.extend(tables::timings::practices(record));
+    let mut files = table_files(&timings, formats)?;
+    let code: String = sources.iter().map(|source| format!("{}\n", json!(source))).collect();
+    files.push((SOURCES.to_owned(), code.into_bytes()));
     Ok(files)
 }
 

@@ -12,18 +12,18 @@ const MIN_SHARE: f64 = 0.1;
 const LIMITATIONS: [Limitation; 4] =
     [Limitation::TokenLimit, Limitation::TimeOut, Limitation::TooSlow, Limitation::MissingPackage];
 
-pub fn sentences(study: &Analysis) -> Vec<String> {
+pub fn sentences(analysis: &Analysis) -> Vec<String> {
     let mut sentences = Vec::new();
-    for (cell, limitation) in study.models.iter().cartesian_product(LIMITATIONS) {
+    for (cell, limitation) in analysis.models.iter().cartesian_product(LIMITATIONS) {
         let makeup = Makeup::new(&cell.group, limitation);
         if makeup.largest_share() >= MIN_SHARE {
-            sentences.push(sentence(study.label("model", cell), cell, &makeup));
+            sentences.push(sentence(cell, &makeup));
         }
     }
     sentences
 }
 
-fn sentence(model: &str, cell: &Cell, makeup: &Makeup) -> String {
+fn sentence(cell: &Cell, makeup: &Makeup) -> String {
     let (what, setting) = match makeup.limitation {
         Limitation::TokenLimit => {
             ("replies cut off at the token limit", "The generator's `max_tokens` sets that limit.")
@@ -52,6 +52,7 @@ fn sentence(model: &str, cell: &Cell, makeup: &Makeup) -> String {
         [first, second, third] => format!("{first}, {second} and {third}"),
         fewer => fewer.join(" and "),
     };
+    let model = &cell.first().model;
     let model = if model.is_empty() { "The study".to_owned() } else { label(model, 60) };
     format!("{model}: {what} make up {parts}. {setting}")
 }

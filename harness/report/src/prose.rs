@@ -4,9 +4,9 @@ use comfy_table::{CellAlignment, presets};
 use itertools::Itertools;
 use nxlab_core::text::{excerpt, visible};
 use nxlab_stats::analysis::Analysis;
-use nxlab_stats::{Band, Estimate, Hours, NOTHING_TO_KEEP, Payoff, Verdict};
+use nxlab_stats::{Band, Estimate, Hours, NOTHING_TO_KEEP, Payoff, Verdict, Version};
 
-/// Of an input or an answer in the terminal.
+/// The most of an input or an answer that the terminal shows.
 pub const MAX_CHARS: usize = 2000;
 
 /// A share to three significant digits, so that a rare failure never prints as 0, nor a rare escape as 1.
@@ -47,8 +47,8 @@ pub fn percentage(share: f64) -> String {
 }
 
 /// A user's label, safe to print.
-pub fn label(text: &str, most_chars: usize) -> String {
-    if text.is_empty() { "(none)".to_owned() } else { excerpt(text, most_chars) }
+pub fn label(text: &str, max_chars: usize) -> String {
+    if text.is_empty() { "(none)".to_owned() } else { excerpt(text, max_chars) }
 }
 
 /// Such as "1 input" and "10000 inputs".
@@ -83,8 +83,8 @@ pub fn aligned(names: usize, rows: impl IntoIterator<Item = Vec<String>>) -> Str
     table.trim_fmt()
 }
 
-pub fn assumptions(study: &Analysis) -> String {
-    let constants = &study.choices.constants;
+pub(crate) fn assumptions(analysis: &Analysis) -> String {
+    let constants = &analysis.choices.constants;
     format!(
         "Assumed: a ruling takes {} min, a discard {} min, and an escaped fault costs {} h.",
         constants.ruling_minutes, constants.discard_minutes, constants.fault_hours
@@ -92,31 +92,37 @@ pub fn assumptions(study: &Analysis) -> String {
 }
 
 /// A sentence for each tier and language, or one for all where they say the same.
-pub fn bands(study: &Analysis) -> Vec<String> {
-    let sentences = study.bands.iter().map(|(_, band)| band_sentence(band)).collect_vec();
+pub(crate) fn bands(analysis: &Analysis) -> Vec<String> {
+    let sentences = analysis.bands.iter().map(|row| band_sentence(&row.band)).collect_vec();
     if sentences.iter().all_equal() {
         return vec![format!("Capability band: {}", sentences[0])];
     }
-    let labels = |column: &'static str| study.bands.iter().map(move |(first, _)| study.matrix.label(column, first));
-    let has_languages = !labels("language").all_equal();
-    let place = |(tier, language): (&str, &str)| {
-        let tier = (!tier.is_empty()).then(|| format!("tier {}", label(tier, 20)));
-        let place = tier.into_iter().chain(has_languages.then(|| label(language, 20))).join(", ");
-        if place.is_empty() { "no tier".to_owned() } else { place }
-    };
-    let places = labels("tier").zip(labels("language")).map(place);
+    let has_languages = !analysis.bands.iter().map(|row| &row.first.language).all_equal();
+    let places = analysis.bands.iter().map(|row| band_place(row.first, has_languages));
     places.zip(sentences).map(|(place, sentence)| format!("Band in {place}: {sentence}")).collect()
 }
 
+fn band_place(first: &Version, has_languages: bool) -> String {
+    let mut parts = Vec::new();
+    if !first.tier.is_empty() {
+        parts.push(format!("tier {}", label(&first.tier, 20)));
+    }
+    if has_languages {
+        parts.push(label(&first.language, 20));
+    }
+    if parts.is_empty() { "no tier".to_owned() } else { parts.join(", ") }
+}
+
 /// What every figure in hours is to be read with.
-pub fn caveats(study: &Analysis) -> Vec<String> {
-    hollow_gains(study).into_iter().chain([assumptions(study)]).collect()
+pub(crate) fn caveats(analysis: &Analysis) -> Vec<String> {
+    hollow_gains(analysis).into_iter().chain([assumptions(analysis)]).collect()
 }
 
 /// Catching a fault counts as a gain even where no member is right, which flatters a weak model.
-pub fn hollow_gains(study: &Analysis) -> Option<String> {
-    let costs = study.calibration.iter().map(|(_, cost)| cost);
-    let paying = costs.filter(|cost| cost.payoff(study.choices.constants.fault_hours) == Payoff::Pays).collect_vec();
+pub(crate) fn hollow_gains(analysis: &Analysis) -> Option<String> {
+    let fault_hours = analysis.choices.constants.fault_hours;
+    let costs = analysis.calibration.iter().map(|row| &row.cost);
+    let paying = costs.filter(|cost| cost.payoff(fault_hours) == Payoff::Pays).collect_vec();
     let hollow = paying.iter().filter(|cost| cost.has_nothing_to_keep()).count();
     (hollow > 0).then(|| format!("In {hollow} of {} cases where the practice pays, {NOTHING_TO_KEEP}.", paying.len()))
 }
@@ -127,11 +133,21 @@ fn band_sentence(band: &Band) -> String {
         Verdict::NoBand => "none at the assumed cost",
         Verdict::TooFew => "too few data to tell",
     };
-    let costs = |Hours { from, to }| match to.is_finite() {
-        true => format!("from {} to {} h", digits(from, 2), digits(to, 2)),
-        false => format!("above {} h", digits(from, 2)),
-    };
-    let shown = band.shown.map(|hours| format!("the intervals show one for fault costs {}", costs(hours)));
-    let estimated = band.estimated.map(|hours| format!("the estimates have one for fault costs {}", costs(hours)));
-    format!("{verdict} ({}).", estimated.into_iter().chain(shown).chain(band.note.map(str::to_owned)).join("; "))
+    let mut reasons = Vec::new();
+    if let Some(hours) = band.estimated {
+        reasons.push(format!("the estimates have one for fault costs {}", range_of_hours(hours)));
+    }
+    if let Some(hours) = band.shown {
+        reasons.push(format!("the intervals show one for fault costs {}", range_of_hours(hours)));
+    }
+    reasons.extend(band.note.map(str::to_owned));
+    format!("{verdict} ({}).", reasons.join("; "))
+}
+
+fn range_of_hours(Hours { from, to }: Hours) -> String {
+    if to.is_finite() {
+        format!("from {} to {} h", digits(from, 2), digits(to, 2))
+    } else {
+        format!("above {} h", digits(from, 2))
+    }
 }

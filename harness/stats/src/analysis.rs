@@ -1,64 +1,108 @@
 //! Groups a matrix in each way that a table needs, and measures the groups: the one result that every format reads.
 
+use std::cmp::{Ordering, Reverse};
+use std::ops::RangeInclusive;
+
 use itertools::Itertools;
-use nxlab_core::error::Result;
 use rayon::prelude::*;
 
 use crate::{
     Band, Checked, Cost, Estimate, Figures, FixedUnit, Group, Independence, MixedUnits, Practised, StandIn, Voting,
 };
-use crate::{Choices, Matrix, Practice, Version};
+use crate::{Choices, Column, Constants, FuzzResult, Matrix, Practice, Version};
 
-const DEFAULT_CELLS: [&str; 4] = ["problem", "tier", "model", "language"];
-pub const CALIBRATION: [&str; 3] = ["model", "tier", "language"];
-const UNIT_SIZES: std::ops::RangeInclusive<usize> = 2..=7;
+const DEFAULT_CELLS: [Column; 4] = [Column::Problem, Column::Tier, Column::Model, Column::Language];
+/// The columns by which costs are calibrated.
+pub const CALIBRATION: [Column; 3] = [Column::Model, Column::Tier, Column::Language];
+const UNIT_SIZES: RangeInclusive<usize> = 2..=7;
 
+/// Every figure of a matrix. In each row, `first` is the first version of a group, and stands for the group's labels.
 pub struct Analysis<'a> {
     pub matrix: &'a Matrix,
     pub choices: &'a Choices,
-    pub by: Vec<&'a str>,
+    /// The columns that define `cells`.
+    pub by: Vec<Column>,
     pub cells: Vec<Cell<'a>>,
-    /// In order of rank, and then those without one.
+    /// The models are in order of rank, and those without one come last.
     pub models: Vec<Cell<'a>>,
-    /// `by`, with the problem.
-    pub within_problem: Vec<&'a str>,
-    pub independence: Vec<(&'a Version, Independence)>,
+    /// The columns of `by`, with the problem among them.
+    pub within_problem: Vec<Column>,
+    /// There is a row for each group by `within_problem`.
+    pub independence: Vec<IndependenceRow<'a>>,
     pub stand_in: StandIn,
-    pub units: Vec<(&'a Version, FixedUnit)>,
-    /// By [`CALIBRATION`], in the order of `models` and then of tier.
-    pub calibration: Vec<(Cell<'a>, Cost)>,
-    /// By practice, and then like `calibration`.
-    pub practised: Vec<(Practice, &'a Version, Practised)>,
-    /// By tier and language.
-    pub bands: Vec<(&'a Version, Band)>,
+    pub units: Vec<UnitRow<'a>>,
+    /// There is a row for each group by [`CALIBRATION`], in the order of `models` and then of tier.
+    pub calibration: Vec<Calibrated<'a>>,
+    /// Each practice has a row for each of `calibration`. N-version programming comes first.
+    pub practised: Vec<PractisedRow<'a>>,
+    /// There is a row for each tier and language.
+    pub bands: Vec<BandRow<'a>>,
     pub mixed: Vec<MixedUnits>,
-    /// For each of `cells`, at each size of unit.
+    /// Each of `cells` has a row for each size of unit.
     pub unit_sizes: Vec<UnitSize<'a>>,
-    /// By problem and model.
+    /// There is a cell for each problem and model.
     pub heat: Vec<Cell<'a>>,
     pub deaths: Vec<Deaths<'a>>,
-    /// By `within_problem`, where checks judged a live version. Each comes with its `silent`.
-    pub checked: Vec<(&'a Version, Checked, Option<f64>)>,
-    /// By model and language. Empty without `--fuzz`.
+    /// There is a row for each group by `within_problem` in which checks judged a live version.
+    pub checked: Vec<CheckedRow<'a>>,
+    /// There is a row for each model and language, and none without `--fuzz`.
     pub fuzzed: Vec<Fuzzed<'a>>,
 }
+
+/// A name in [`Choices::by`] that is no column of the matrix.
+#[derive(Debug)]
+pub struct UnknownColumn(pub String);
 
 pub struct Cell<'a> {
     pub group: Group<'a>,
     pub figures: Figures,
 }
 
+pub struct Calibrated<'a> {
+    pub cell: Cell<'a>,
+    pub cost: Cost,
+}
+
+pub struct IndependenceRow<'a> {
+    pub first: &'a Version,
+    pub test: Independence,
+}
+
+pub struct UnitRow<'a> {
+    pub first: &'a Version,
+    pub unit: FixedUnit,
+}
+
+pub struct PractisedRow<'a> {
+    pub first: &'a Version,
+    pub practice: Practice,
+    pub figures: Practised,
+}
+
+pub struct BandRow<'a> {
+    pub first: &'a Version,
+    pub band: Band,
+}
+
+pub struct CheckedRow<'a> {
+    pub first: &'a Version,
+    pub figures: Checked,
+    /// The share of the group's votes that are unanimous and wrong.
+    pub silent: Option<f64>,
+}
+
 pub struct UnitSize<'a> {
     pub first: &'a Version,
-    /// On every problem where units of this size form.
+    /// The votes on every problem where units of this size form.
     pub voting: Voting,
-    /// On the problems where the largest units form, or a change of problems could pass for an effect of size.
+    /// The votes on the problems where the largest units form, so that a change of problems can't pass for an effect
+    /// of size.
     pub common: Voting,
 }
 
 /// How many of a model's attempts died of one cause.
 pub struct Deaths<'a> {
-    pub model: &'a Version,
+    pub first: &'a Version,
     pub cause: &'a str,
     pub attempts: usize,
     pub dead: usize,
@@ -73,52 +117,33 @@ pub struct Fuzzed<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn new(matrix: &'a Matrix, choices: &'a Choices) -> Result<Self> {
+    pub fn new(matrix: &'a Matrix, choices: &'a Choices) -> Result<Self, UnknownColumn> {
         let Choices { n, seed, ref constants, .. } = *choices;
-        let by = choices.by.as_ref().map_or(DEFAULT_CELLS.to_vec(), |by| by.iter().map(String::as_str).collect());
-        let within_problem = ["problem"].into_iter().filter(|name| !by.contains(name)).chain(by.clone()).collect_vec();
-        let measure = |by: &[&str]| -> Result<Vec<Cell<'a>>> {
-            let groups = matrix.groups(by)?.into_par_iter().map(|attempts| Group::new(&attempts));
-            Ok(groups.map(|group| Cell { figures: Figures::new(&group, n), group }).collect())
-        };
-        let cells = measure(&by)?;
-        let divided = (within_problem != by).then(|| measure(&within_problem)).transpose()?;
-        let of_one_problem = divided.as_ref().unwrap_or(&cells);
+        let by = chosen_columns(matrix, choices)?;
+        let cells = measure(matrix, &by, n);
 
-        let mut models = measure(&["model"])?;
-        let rank = |cell: &Cell| matrix.rank(cell.group.first).unwrap_or(f64::INFINITY);
-        models.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
-        let model_order = models.iter().map(|cell| matrix.label("model", cell.group.first)).collect_vec();
-        let mut calibrated = measure(&CALIBRATION)?;
-        calibrated.sort_by(|a, b| tier_order(matrix, a.group.first, b.group.first));
-        calibrated.sort_by_cached_key(|cell| {
-            model_order.iter().position(|model| *model == matrix.label("model", cell.group.first))
-        });
-        let costs: Vec<Cost> =
-            calibrated.par_iter().map(|cell| Cost::new(&cell.group, &cell.figures, constants, seed)).collect();
-        let calibration = calibrated.into_iter().zip(costs).collect_vec();
-        let practices = &Practice::ALL[..if matrix.has_practices { Practice::ALL.len() } else { 1 }];
-        let practised = practices.iter().cartesian_product(&calibration).map(|(&practice, (cell, cost))| {
-            (practice, cell.group.first, Practised::new(practice, &cell.group, &cell.figures, cost, constants))
-        });
+        let mut within_problem = by.clone();
+        let mut divided_cells = None;
+        if !by.contains(&Column::Problem) {
+            within_problem.insert(0, Column::Problem);
+            divided_cells = Some(measure(matrix, &within_problem, n));
+        }
+        let problem_cells = divided_cells.as_ref().unwrap_or(&cells);
 
-        let fixed_units = matrix.groups(&["problem", "unit"])?.into_iter();
-        let fixed_units = fixed_units.filter(|members| !matrix.label("unit", members[0]).is_empty());
+        let models = models(matrix, n);
+        let calibration = calibration(matrix, &models, choices);
         Ok(Self {
-            independence: of_one_problem
-                .par_iter()
-                .map(|cell| (cell.group.first, Independence::new(&cell.group, n, seed)))
-                .collect(),
-            stand_in: StandIn::new(&of_one_problem.iter().map(|cell| (&cell.group, &cell.figures)).collect_vec(), n),
-            units: fixed_units.map(|members| (members[0], FixedUnit::new(&Group::new(&members)))).collect(),
-            practised: practised.collect(),
-            bands: bands(matrix, &calibration, constants.fault_hours),
-            mixed: MixedUnits::all(matrix, n, seed)?,
+            independence: independence(problem_cells, n, seed),
+            stand_in: stand_in(problem_cells, n),
+            units: fixed_units(matrix),
+            practised: practised(matrix, &calibration, constants),
+            bands: bands(&calibration, constants.fault_hours),
+            mixed: MixedUnits::all(matrix, n, seed),
             unit_sizes: cells.par_iter().flat_map(|cell| unit_sizes(&cell.group)).collect(),
-            heat: measure(&["problem", "model"])?,
+            heat: measure(matrix, &[Column::Problem, Column::Model], n),
             deaths: deaths(matrix, &models),
-            checked: of_one_problem.iter().filter_map(|cell| checked(matrix, cell, n)).collect(),
-            fuzzed: fuzzed(matrix)?,
+            checked: problem_cells.iter().filter_map(|cell| checked(cell, n)).collect(),
+            fuzzed: fuzzed(matrix),
             matrix,
             choices,
             by,
@@ -129,27 +154,121 @@ impl<'a> Analysis<'a> {
         })
     }
 
-    pub fn label(&self, column: &str, cell: &Cell) -> &'a str {
-        self.matrix.label(column, cell.group.first)
+    /// The index in `models` of this version's model.
+    pub fn model_index(&self, version: &Version) -> Option<usize> {
+        model_index(&self.models, version)
     }
 }
 
-/// Numbers first, by value, and then any other names.
-pub fn tier_order(matrix: &Matrix, a: &Version, b: &Version) -> std::cmp::Ordering {
-    let [a, b] = [a, b].map(|entry| matrix.label("tier", entry));
-    let number = |tier: &str| tier.parse().unwrap_or(f64::INFINITY);
-    number(a).total_cmp(&number(b)).then(a.cmp(b))
+impl<'a> Cell<'a> {
+    /// The version that stands for the labels which the cell's versions share.
+    pub fn first(&self) -> &'a Version {
+        self.group.first
+    }
 }
 
-fn bands<'a>(matrix: &'a Matrix, calibration: &[(Cell<'a>, Cost)], fault_hours: f64) -> Vec<(&'a Version, Band)> {
-    let key = |entry: &Version| ["tier", "language"].map(|column| matrix.label(column, entry));
-    let band = |first: &'a Version| {
-        let own = calibration.iter().filter(|(cell, _)| key(cell.group.first) == key(first));
-        let ranked = own.filter_map(|(cell, cost)| Some((matrix.rank(cell.group.first)?, cost)));
-        (first, Band::new(&ranked.collect_vec(), fault_hours))
+impl CheckedRow<'_> {
+    /// The share of the silent votes at which a check is broken.
+    pub fn silent_exposed(&self) -> Option<f64> {
+        let silent = self.silent?;
+        let broken = self.figures.unanimous_broken?;
+        (silent > 0.0).then(|| broken / silent)
+    }
+}
+
+impl Fuzzed<'_> {
+    pub fn fell_share(&self) -> Estimate {
+        Estimate::of_count(self.fell, self.passed)
+    }
+}
+
+/// Puts numbered tiers first, by value, and then those with other names.
+pub fn tier_order(a: &Version, b: &Version) -> Ordering {
+    let number = |version: &Version| version.tier.parse().unwrap_or(f64::INFINITY);
+    number(a).total_cmp(&number(b)).then(a.tier.cmp(&b.tier))
+}
+
+fn chosen_columns(matrix: &Matrix, choices: &Choices) -> Result<Vec<Column>, UnknownColumn> {
+    let Some(names) = &choices.by else {
+        return Ok(DEFAULT_CELLS.to_vec());
     };
-    let firsts = calibration.iter().map(|(cell, _)| cell.group.first).unique_by(|entry| key(entry));
-    firsts.sorted_by(|a, b| tier_order(matrix, a, b)).map(band).collect()
+    names.iter().map(|name| matrix.column_named(name).ok_or_else(|| UnknownColumn(name.clone()))).collect()
+}
+
+fn measure<'a>(matrix: &'a Matrix, by: &[Column], n: usize) -> Vec<Cell<'a>> {
+    let cell = |versions: Vec<&'a Version>| {
+        let group = Group::new(&versions);
+        let figures = Figures::new(&group, n);
+        Cell { group, figures }
+    };
+    matrix.groups(by).into_par_iter().map(cell).collect()
+}
+
+fn models(matrix: &Matrix, n: usize) -> Vec<Cell<'_>> {
+    let rank = |cell: &Cell| cell.first().rank.unwrap_or(f64::INFINITY);
+    let mut models = measure(matrix, &[Column::Model], n);
+    models.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+    models
+}
+
+fn model_index(models: &[Cell], version: &Version) -> Option<usize> {
+    models.iter().position(|model| model.first().model == version.model)
+}
+
+fn calibration<'a>(matrix: &'a Matrix, models: &[Cell], choices: &Choices) -> Vec<Calibrated<'a>> {
+    let mut cells = measure(matrix, &CALIBRATION, choices.n);
+    cells.sort_by(|a, b| tier_order(a.first(), b.first()));
+    cells.sort_by_cached_key(|cell| model_index(models, cell.first()));
+    let calibrate = |cell: Cell<'a>| {
+        let cost = Cost::new(&cell.group, &cell.figures, &choices.constants, choices.seed);
+        Calibrated { cell, cost }
+    };
+    cells.into_par_iter().map(calibrate).collect()
+}
+
+fn independence<'a>(cells: &[Cell<'a>], n: usize, seed: u64) -> Vec<IndependenceRow<'a>> {
+    let test = |cell: &Cell<'a>| IndependenceRow { first: cell.first(), test: Independence::new(&cell.group, n, seed) };
+    cells.par_iter().map(test).collect()
+}
+
+fn stand_in(cells: &[Cell], n: usize) -> StandIn {
+    let measured = cells.iter().map(|cell| (&cell.group, &cell.figures)).collect_vec();
+    StandIn::new(&measured, n)
+}
+
+fn fixed_units(matrix: &Matrix) -> Vec<UnitRow<'_>> {
+    let mut rows = Vec::new();
+    for members in matrix.groups(&[Column::Problem, Column::Unit]) {
+        let first = members[0];
+        if !first.unit.is_empty() {
+            rows.push(UnitRow { first, unit: FixedUnit::new(&Group::new(&members)) });
+        }
+    }
+    rows
+}
+
+fn practised<'a>(matrix: &Matrix, calibration: &[Calibrated<'a>], constants: &Constants) -> Vec<PractisedRow<'a>> {
+    let practices: &[Practice] = if matrix.has_practices { &Practice::ALL } else { &[Practice::NVersion] };
+    let mut rows = Vec::new();
+    for &practice in practices {
+        for Calibrated { cell, cost } in calibration {
+            let figures = Practised::new(practice, &cell.group, &cell.figures, cost, constants);
+            rows.push(PractisedRow { first: cell.first(), practice, figures });
+        }
+    }
+    rows
+}
+
+fn bands<'a>(calibration: &[Calibrated<'a>], fault_hours: f64) -> Vec<BandRow<'a>> {
+    let tier_and_language = |version: &'a Version| (&version.tier, &version.language);
+    let firsts = calibration.iter().map(|row| row.cell.first()).unique_by(|first| tier_and_language(first));
+    let mut rows = Vec::new();
+    for first in firsts.sorted_by(|a, b| tier_order(a, b)) {
+        let alike = calibration.iter().filter(|row| tier_and_language(row.cell.first()) == tier_and_language(first));
+        let ranked_costs = alike.filter_map(|row| Some((row.cell.first().rank?, &row.cost))).collect_vec();
+        rows.push(BandRow { first, band: Band::new(&ranked_costs, fault_hours) });
+    }
+    rows
 }
 
 fn unit_sizes<'a>(group: &Group<'a>) -> Vec<UnitSize<'a>> {
@@ -162,32 +281,41 @@ fn unit_sizes<'a>(group: &Group<'a>) -> Vec<UnitSize<'a>> {
     UNIT_SIZES.map(measure).collect()
 }
 
-/// Each model with each cause that any model died of, the commonest first.
+/// Pairs each model with each cause that any model died of, the commonest first.
 fn deaths<'a>(matrix: &'a Matrix, models: &[Cell<'a>]) -> Vec<Deaths<'a>> {
-    let cause = |entry: &Version| (!entry.is_live).then(|| matrix.label("cause", entry));
-    let causes = matrix.versions.iter().filter_map(cause).counts().into_iter();
-    let causes = causes.sorted_by_key(|&(cause, dead)| (std::cmp::Reverse(dead), cause)).map(|(cause, _)| cause);
-    let deaths = |(model, of): (&Cell<'a>, &'a str)| {
+    let dead_versions = matrix.versions.iter().filter(|version| !version.is_live);
+    let mut causes = Vec::from_iter(dead_versions.counts_by(|version| version.cause.as_str()));
+    causes.sort_by_key(|&(cause, dead)| (Reverse(dead), cause));
+    let mut rows = Vec::new();
+    for model in models {
         let attempts = model.figures.attempts;
-        let dead = model.group.attempts().filter(|entry| cause(entry) == Some(of)).count();
-        Deaths { model: model.group.first, cause: of, attempts, dead, share: Estimate::of_count(dead, attempts) }
-    };
-    models.iter().cartesian_product(causes).map(deaths).collect()
+        for &(cause, _) in &causes {
+            let dead = model.group.attempts().filter(|version| !version.is_live && version.cause == cause).count();
+            let share = Estimate::of_count(dead, attempts);
+            rows.push(Deaths { first: model.first(), cause, attempts, dead, share });
+        }
+    }
+    rows
 }
 
-fn checked<'a>(
-    matrix: &Matrix,
-    Cell { group, figures }: &Cell<'a>,
-    n: usize,
-) -> Option<(&'a Version, Checked, Option<f64>)> {
-    group.attempts().find(|entry| entry.is_live && matrix.count("checks_broken", entry).is_some())?;
-    Some((group.first, Checked::new(group, n), figures.voting.silent.map(|silent| silent.value)))
+fn checked<'a>(cell: &Cell<'a>, n: usize) -> Option<CheckedRow<'a>> {
+    let is_checked = cell.group.attempts().any(|version| version.is_live && version.checks_broken.is_some());
+    if !is_checked {
+        return None;
+    }
+    let silent = cell.figures.voting.silent.map(|silent| silent.value);
+    Some(CheckedRow { first: cell.first(), figures: Checked::new(&cell.group, n), silent })
 }
 
-fn fuzzed(matrix: &Matrix) -> Result<Vec<Fuzzed<'_>>> {
-    let groups = matrix.groups(&["model", "language"])?.into_iter().map(|attempts| {
-        let count = |fate: &str| attempts.iter().filter(|entry| matrix.label("fuzzed", entry) == fate).count();
-        Fuzzed { first: attempts[0], passed: count("held") + count("fell"), fell: count("fell") }
-    });
-    Ok(groups.filter(|group| group.passed > 0).collect())
+fn fuzzed(matrix: &Matrix) -> Vec<Fuzzed<'_>> {
+    let mut rows = Vec::new();
+    for versions in matrix.groups(&[Column::Model, Column::Language]) {
+        let count = |result: FuzzResult| versions.iter().filter(|version| version.fuzzed == result).count();
+        let fell = count(FuzzResult::Fell);
+        let passed = count(FuzzResult::Held) + fell;
+        if passed > 0 {
+            rows.push(Fuzzed { first: versions[0], passed, fell });
+        }
+    }
+    rows
 }

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 /// Everything but the matrix that decides the tables.
 #[derive(Clone, Debug, Serialize)]
 pub struct Choices {
-    /// `None` for the usual cells.
+    /// The names of the columns to group by, or `None` for the default cells.
     pub by: Option<Vec<String>>,
     pub n: usize,
     pub seed: u64,
     pub constants: Constants,
 }
 
+/// The assumed costs of human work, and the k of pass@k.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Constants {
@@ -23,12 +24,12 @@ pub struct Constants {
     pub test_minutes: f64,
     pub check_minutes: f64,
     pub mutant_minutes: f64,
-    /// Of pass@k.
+    /// The k of each pass@k.
     pub k: Vec<usize>,
 }
 
 impl Constants {
-    /// Of each cost.
+    /// The range of each cost.
     pub const RANGE: RangeInclusive<f64> = 0.0..=1e9;
 
     pub fn are_valid(&self) -> bool {

@@ -1,74 +1,97 @@
 //! The versions of a study, and the inputs that each fails: all that the figures are computed from.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use nxlab_core::error::Result;
-use nxlab_table::Table;
+use indexmap::IndexMap;
 
-use crate::{Practice, Use};
+use crate::{Column, ColumnType, Count, Field, Practice, Use};
 
-pub const KNOWN_COLUMNS: [&str; 24] = [
-    "version",
-    "problem",
-    "tier",
-    "model",
-    "rank",
-    "language",
-    "framing",
-    "sample",
-    "status",
-    "cause",
-    "inputs",
-    "failures",
-    "divergences",
-    "limits",
-    "backstops",
-    "unstable",
-    "notes",
-    "unit",
-    "has_reference",
-    "checks_broken",
-    "fuzzed",
-    "generation_cost",
-    "timeouts",
-    "missing_packages",
-];
-
+/// The rows of `versions.csv`, each with its failures.
 pub struct Matrix {
-    /// `versions.csv`, with every column that it came with.
-    pub table: Table,
-    /// One for each row of `table`.
     pub versions: Vec<Version>,
+    /// The columns that `versions.csv` has, in its order.
+    pub columns: Vec<Column>,
+    /// The name of each [`Column::Extra`].
+    pub extra_names: Vec<String>,
     /// Whether further practices were tried.
     pub has_practices: bool,
 }
 
-/// What the figures need to know of one attempt.
+/// One attempt at a problem. A field is empty where `versions.csv` lacks its column.
 #[derive(Clone, Debug, Default)]
 pub struct Version {
-    /// Its row of [`Matrix::table`].
+    /// Its index in [`Matrix::versions`].
     pub row: usize,
     pub name: String,
     pub problem: String,
+    /// A run numbers its tiers, but another program may name them.
+    pub tier: String,
     pub model: String,
+    pub rank: Option<f64>,
     pub language: String,
+    pub framing: String,
+    pub sample: Count,
+    /// The fixed unit in which it votes.
+    pub unit: String,
     pub is_live: bool,
-    /// The size of its problem's battery. `None` only where no version of the problem is live.
+    /// Why it is dead. Another program may use any word.
+    pub cause: String,
+    /// The size of its problem's battery. It is `None` only where no version of the problem is live.
     pub inputs: Option<usize>,
     /// Whether every wrong answer to its problem was recorded.
     pub has_outputs: bool,
     pub has_reference: bool,
-    /// In order of input. With no reference, its answers wherever any version's are recorded.
+    /// Its failures, in order of input. With no reference, these are its answers wherever any version's are recorded.
     pub misses: Vec<Miss>,
-    /// How many inputs those stand for.
+    /// How many inputs the misses stand for.
     pub failures: usize,
-    /// How many inputs it failed by a time-out, and by importing a package that it can't have.
+    /// How many inputs it failed by a time-out.
     pub time_outs: usize,
+    /// How many inputs it failed by importing a package that it can't have.
     pub missing_packages: usize,
     /// What it died of, if the study's own settings could have spared it.
     pub died_of: Option<Limitation>,
+    /// On how many inputs native and Wasm answer differently.
+    pub divergences: Count,
+    /// On how many inputs one substrate answered and the other hit a limit.
+    pub limits: Count,
+    /// How many of its failures a native backstop decided.
+    pub backstops: Count,
+    /// How many of its answers changed with the order of the calls.
+    pub unstable: Count,
+    /// On how many inputs it breaks a check. It is `None` where no check judged it.
+    pub checks_broken: Option<usize>,
+    pub fuzzed: FuzzResult,
     pub generation_cost: Option<f64>,
+    pub notes: String,
+    pub stated: Stated,
+    /// Its field in each [`Column::Extra`].
+    pub extra: Vec<String>,
     pub uses: BTreeMap<Practice, Use>,
+}
+
+/// What a row of `versions.csv` says in the columns that it may leave empty. [`Version`] has the settled values.
+#[derive(Clone, Debug, Default)]
+pub struct Stated {
+    /// A dead version may have stopped part way through the battery.
+    pub inputs: Option<usize>,
+    pub failures: Option<usize>,
+    pub has_reference: Option<bool>,
+    /// A version that died because it rarely returns has these too.
+    pub time_outs: Count,
+    pub missing_packages: Count,
+}
+
+/// What fuzzing did to a version that passed the battery.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum FuzzResult {
+    #[default]
+    NotFuzzed,
+    Held,
+    Fell,
+    /// Another program's word, which only passes through.
+    Other(String),
 }
 
 /// A way to fail that measures the study's settings as much as the model.
@@ -80,6 +103,7 @@ pub enum Limitation {
     MissingPackage,
 }
 
+/// An input that a version fails.
 #[derive(Clone, Copy, Debug)]
 pub struct Miss {
     pub input: usize,
@@ -90,49 +114,133 @@ pub struct Miss {
     pub breaks_a_check: bool,
 }
 
+impl FuzzResult {
+    pub fn from_word(word: &str) -> Self {
+        match word {
+            "" => Self::NotFuzzed,
+            "held" => Self::Held,
+            "fell" => Self::Fell,
+            other => Self::Other(other.to_owned()),
+        }
+    }
+
+    fn word(&self) -> &str {
+        match self {
+            Self::NotFuzzed => "",
+            Self::Held => "held",
+            Self::Fell => "fell",
+            Self::Other(word) => word,
+        }
+    }
+}
+
 impl Version {
     /// The share of inputs failed, for a problem with a reference. A dead version fails them all.
     pub fn failure_share(&self) -> f64 {
-        self.inputs.filter(|_| self.is_live).map_or(1.0, |inputs| self.failures as f64 / inputs as f64)
+        match self.inputs {
+            Some(inputs) if self.is_live => self.failures as f64 / inputs as f64,
+            _ => 1.0,
+        }
+    }
+
+    /// What its row of `versions.csv` holds in this column.
+    pub fn field(&self, column: Column) -> Field<'_> {
+        match column {
+            Column::Version => Field::of_text(&self.name),
+            Column::Problem => Field::of_text(&self.problem),
+            Column::Tier => Field::of_text(&self.tier),
+            Column::Model => Field::of_text(&self.model),
+            Column::Rank => self.rank.map_or(Field::Empty, Field::Figure),
+            Column::Language => Field::of_text(&self.language),
+            Column::Framing => Field::of_text(&self.framing),
+            Column::Sample => self.sample.field(),
+            Column::Status => Field::Text(if self.is_live { "live" } else { "dead" }),
+            Column::Cause => Field::of_text(&self.cause),
+            Column::Inputs => self.stated.inputs.map_or(Field::Empty, Field::Count),
+            Column::Failures => self.stated.failures.map_or(Field::Empty, Field::Count),
+            Column::Divergences => self.divergences.field(),
+            Column::Limits => self.limits.field(),
+            Column::Backstops => self.backstops.field(),
+            Column::Unstable => self.unstable.field(),
+            Column::Notes => Field::of_text(&self.notes),
+            Column::Unit => Field::of_text(&self.unit),
+            Column::HasReference => match self.stated.has_reference {
+                Some(true) => Field::Text("true"),
+                Some(false) => Field::Text("false"),
+                None => Field::Empty,
+            },
+            Column::ChecksBroken => self.checks_broken.map_or(Field::Empty, Field::Count),
+            Column::Fuzzed => Field::of_text(self.fuzzed.word()),
+            Column::GenerationCost => self.generation_cost.map_or(Field::Empty, Field::Figure),
+            Column::Timeouts => self.stated.time_outs.field(),
+            Column::MissingPackages => self.stated.missing_packages.field(),
+            Column::Extra(index) => Field::of_text(&self.extra[index]),
+        }
+    }
+
+    /// Its field in this column, as the text that names a group.
+    pub fn label(&self, column: Column) -> Cow<'_, str> {
+        self.field(column).text()
     }
 }
 
 impl Matrix {
-    /// The attempts that share each value of these columns, in order of first appearance.
-    pub fn groups(&self, by: &[impl AsRef<str>]) -> Result<Vec<Vec<&Version>>> {
-        let groups = self.table.groups(by)?;
-        Ok(groups.iter().map(|rows| rows.iter().map(|&row| &self.versions[row]).collect()).collect())
+    /// The versions that share each value of these columns, in order of first appearance.
+    pub fn groups(&self, by: &[Column]) -> Vec<Vec<&Version>> {
+        let mut groups: IndexMap<Vec<Cow<str>>, Vec<&Version>> = IndexMap::new();
+        for version in &self.versions {
+            let labels = by.iter().map(|&column| version.label(column)).collect();
+            groups.entry(labels).or_default().push(version);
+        }
+        groups.into_values().collect()
     }
 
-    /// Empty where there is no such column.
-    pub fn label(&self, column: &str, entry: &Version) -> &str {
-        self.table.field(column, entry.row)
+    /// Resolves a name that a user gave. A known column is found even where `versions.csv` lacks it.
+    pub fn column_named(&self, name: &str) -> Option<Column> {
+        let extra = self.extra_names.iter().position(|extra| extra == name);
+        Column::known_as(name).or(extra.map(Column::Extra))
     }
 
-    /// `None` for a field that is empty.
-    pub fn count(&self, column: &str, entry: &Version) -> Option<usize> {
-        self.label(column, entry).parse().ok()
+    pub fn name_of(&self, column: Column) -> &str {
+        match column {
+            Column::Extra(index) => &self.extra_names[index],
+            known => known.name(),
+        }
     }
 
-    pub fn rank(&self, entry: &Version) -> Option<f64> {
-        self.label("rank", entry).parse().ok()
+    /// A column that may hold numbers or text holds numbers if none of its fields is anything else.
+    pub fn type_of(&self, column: Column) -> ColumnType {
+        if !self.has(column) {
+            return ColumnType::Text;
+        }
+        if let Some(fixed) = column.fixed_type() {
+            return fixed;
+        }
+        let is_numeric = self.versions.iter().all(|version| version.field(column).fits_among_numbers());
+        if is_numeric { ColumnType::Number } else { ColumnType::Text }
     }
 
-    pub fn has_column(&self, column: &str) -> bool {
-        self.table.column(column).is_some()
+    /// Whether `versions.csv` has this column.
+    pub fn has(&self, column: Column) -> bool {
+        self.columns.contains(&column)
+    }
+
+    /// Whether `versions.csv` has a column of this name.
+    pub fn has_column(&self, name: &str) -> bool {
+        self.column_names().any(|present| present == name)
     }
 
     pub fn column_names(&self) -> impl Iterator<Item = &str> {
-        self.table.names()
+        self.columns.iter().map(|&column| self.name_of(column))
     }
 
-    /// Whether `versions.csv` has this column, or might have had it.
-    pub fn knows(&self, column: &str) -> bool {
-        self.has_column(column) || KNOWN_COLUMNS.contains(&column)
+    /// Whether `versions.csv` has a column of this name, or might have had it.
+    pub fn knows(&self, name: &str) -> bool {
+        self.column_named(name).is_some()
     }
 
     /// The columns of `versions.csv` that mean nothing to the lab.
-    pub fn extra_columns(&self) -> impl Iterator<Item = &str> {
-        self.table.names().filter(|name| !KNOWN_COLUMNS.contains(name))
+    pub fn extra_columns(&self) -> impl Iterator<Item = Column> + use<> {
+        (0..self.extra_names.len()).map(Column::Extra)
     }
 }

@@ -1,90 +1,117 @@
 //! Chooses which versions of a matrix can be mixed across models, languages and framings.
 
+use std::borrow::Cow;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
-use nxlab_core::error::Result;
 
+use super::NO_OUTPUTS;
 use super::mixed::{Contrast, Loss, Sources};
-use super::{NO_OUTPUTS, applying};
-use crate::{Matrix, Version};
+use crate::{Column, Matrix, Version};
 
-/// Each kind of source, and what else the members of its units share.
-const ORIGINS: [(&str, &[&str]); 3] =
-    [("model", &["language"]), ("language", &["model"]), ("framing", &["model", "language"])];
+/// A kind of source that a unit can be mixed across.
+struct Origin {
+    across: Column,
+    /// The other columns in which the members of a unit are to be alike.
+    shared: &'static [Column],
+}
+
+const ORIGINS: [Origin; 3] = [
+    Origin { across: Column::Model, shared: &[Column::Language] },
+    Origin { across: Column::Language, shared: &[Column::Model] },
+    Origin { across: Column::Framing, shared: &[Column::Model, Column::Language] },
+];
 
 /// A row of `mixed.csv`.
 pub struct MixedUnits {
-    pub across: &'static str,
-    /// `None` pools the problems.
+    pub across: Column,
+    /// It is `None` in the row that pools the problems.
     pub problem: Option<String>,
     pub n: Option<usize>,
     pub loss: Loss,
     pub contrast: Option<Contrast>,
     /// Says what else differs between the sources.
     pub confound: Option<String>,
-    /// Whether any problem is left out for that.
+    /// Whether any problem is left out because it has no reference.
     lacks_references: bool,
 }
 
 impl MixedUnits {
-    pub fn all(matrix: &Matrix, n: usize, seed: u64) -> Result<Vec<Self>> {
+    pub(crate) fn all(matrix: &Matrix, n: usize, seed: u64) -> Vec<Self> {
+        ORIGINS.iter().flat_map(|origin| Self::of_origin(matrix, origin, n, seed)).collect()
+    }
+
+    fn of_origin(matrix: &Matrix, origin: &Origin, max_size: usize, seed: u64) -> Vec<Self> {
+        let across = origin.across;
+        let lacks_references = matrix.versions.iter().any(|version| !version.has_reference);
+        let mut confound = None;
+        let mut sets = source_sets(matrix, across, origin.shared);
+        if sets.is_empty() {
+            sets = source_sets(matrix, across, &[]);
+            let shared = origin.shared.iter().map(|column| column.name()).join(" and ");
+            confound = Some(format!("too few versions share a {shared}, so that differs too"));
+        }
+        let can_fill = |n: &usize| sets.iter().any(|set| set.for_units_of(*n).is_some());
+        let Some(largest) = (2..=max_size).rev().find(can_fill) else {
+            let loss = Loss::Silent;
+            return vec![Self {
+                across,
+                problem: None,
+                n: None,
+                loss,
+                contrast: None,
+                confound: None,
+                lacks_references,
+            }];
+        };
+        // Pairs draw on the most problems.
+        let sizes = [largest, 2].into_iter().dedup();
         let mut rows = Vec::new();
-        let lacks_references = matrix.versions.iter().any(|entry| !entry.has_reference);
-        for (across, shared) in ORIGINS {
-            let mut confound = None;
-            let mut sets = sources(matrix, across, shared)?;
-            if sets.is_empty() {
-                sets = sources(matrix, across, &[])?;
-                confound = Some(format!("too few versions share a {}, so that differs too", shared.join(" and ")));
-            }
-            let largest = (2..=n).rev().find(|&n| sets.iter().any(|set| set.for_units_of(n).is_some()));
-            let Some(largest) = largest else {
-                rows.push(Self {
-                    across,
-                    problem: None,
-                    n: None,
-                    loss: Loss::Silent,
-                    contrast: None,
-                    confound: None,
-                    lacks_references,
-                });
-                continue;
+        for (n, loss) in sizes.cartesian_product([Loss::Silent, Loss::AllWrong]) {
+            let row = |problem: Option<&str>, contrast| Self {
+                across,
+                problem: problem.map(str::to_owned),
+                n: Some(n),
+                loss,
+                contrast,
+                confound: confound.clone(),
+                lacks_references,
             };
-            // Pairs draw on the most problems.
-            for (n, loss) in [largest, 2].into_iter().dedup().cartesian_product([Loss::Silent, Loss::AllWrong]) {
-                let mixings = sets.iter().filter_map(|set| set.for_units_of(n)?.mix(n, loss, seed)).collect_vec();
-                let problems = mixings.iter().map(|mixing| Some(mixing.problem)).unique();
-                rows.extend([None].into_iter().chain(problems).map(|problem| {
-                    let own = mixings.iter().filter(|mixing| problem.is_none_or(|problem| problem == mixing.problem));
-                    let contrast = Contrast::new(&own.collect_vec());
-                    let (problem, confound) = (problem.map(str::to_owned), confound.clone());
-                    Self { across, problem, n: Some(n), loss, contrast, confound, lacks_references }
-                }));
+            let mixings = sets.iter().filter_map(|set| set.for_units_of(n)?.mix(n, loss, seed)).collect_vec();
+            rows.push(row(None, Contrast::new(&mixings.iter().collect_vec())));
+            for problem in mixings.iter().map(|mixing| mixing.problem).unique() {
+                let of_problem = mixings.iter().filter(|mixing| mixing.problem == problem).collect_vec();
+                rows.push(row(Some(problem), Contrast::new(&of_problem)));
             }
         }
-        Ok(rows)
+        rows
     }
 
     pub fn notes(&self) -> Vec<String> {
         if self.n.is_none() {
             let kind = if self.lacks_references { " with a reference" } else { "" };
-            return vec![format!("no problem{kind} has 2 {}s with 2 live versions each", self.across)];
+            return vec![format!("no problem{kind} has 2 {}s with 2 live versions each", self.across.name())];
         }
-        applying([self.confound.clone(), why_untested(self.contrast.as_ref()).map(str::to_owned)])
+        let mut notes = Vec::from_iter(self.confound.clone());
+        notes.extend(why_untested(self.contrast.as_ref()).map(str::to_owned));
+        notes
     }
 }
 
 /// The sets of sources that can at least fill a pair.
-fn sources<'a>(matrix: &'a Matrix, across: &str, shared: &[&str]) -> Result<Vec<Sources<'a>>> {
-    let by_source = |attempts: Vec<&'a Version>| {
-        let mut sources: IndexMap<&str, Vec<&Version>> = IndexMap::new();
-        let judged = attempts.into_iter().filter(|entry| entry.is_live && entry.has_reference);
-        for entry in judged.filter(|entry| !matrix.label(across, entry).is_empty()) {
-            sources.entry(matrix.label(across, entry)).or_default().push(entry);
+fn source_sets<'a>(matrix: &'a Matrix, across: Column, shared: &[Column]) -> Vec<Sources<'a>> {
+    let mut sets = Vec::new();
+    for versions in matrix.groups(&[&[Column::Problem], shared].concat()) {
+        let mut by_source: IndexMap<Cow<str>, Vec<&Version>> = IndexMap::new();
+        for version in versions {
+            let source = version.label(across);
+            if version.is_live && version.has_reference && !source.is_empty() {
+                by_source.entry(source).or_default().push(version);
+            }
         }
-        Sources(sources.into_values().collect()).for_units_of(2)
-    };
-    Ok(matrix.groups(&[&["problem"], shared].concat())?.into_iter().filter_map(by_source).collect())
+        sets.extend(Sources(by_source.into_values().collect()).for_units_of(2));
+    }
+    sets
 }
 
 fn why_untested(contrast: Option<&Contrast>) -> Option<&'static str> {

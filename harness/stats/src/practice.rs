@@ -1,6 +1,5 @@
 //! The practices that a run can try, and what one did on one version. docs/practices.md defines each.
 
-use nxlab_core::text::word;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -24,8 +23,17 @@ impl Practice {
         Self::MutationTesting,
     ];
 
+    /// Its name in the tables.
     pub fn name(self) -> String {
-        word(self)
+        let name = match self {
+            Self::NVersion => "n-version",
+            Self::ExampleTests => "example-tests",
+            Self::Invariants => "invariants",
+            Self::SecondSubstrate => "second-substrate",
+            Self::PeerFuzzing => "peer-fuzzing",
+            Self::MutationTesting => "mutation-testing",
+        };
+        name.to_owned()
     }
 
     /// How many live versions it needs, with units of `n`.
@@ -38,14 +46,14 @@ impl Practice {
     }
 }
 
-/// A user draws `drawn` of the `pool`, such as examples or peers, at random.
+/// What a practice did on one version. A user draws `drawn` of the `pool`, such as examples or peers, at random.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Use {
     pub pool: usize,
     pub drawn: usize,
-    /// Those of the pool that expose the version as defective.
+    /// How many of the pool expose the version as defective.
     pub exposing: usize,
-    /// Those that leave a person to rule on who is right.
+    /// How many of the pool leave a person to rule on who is right.
     pub splitting: usize,
     pub tests: usize,
     pub checks: usize,
@@ -56,7 +64,7 @@ pub struct Use {
 impl Use {
     pub const MAX_DRAWN: usize = 1000;
 
-    /// Where there is nothing to draw.
+    /// A use in which there is nothing to draw.
     pub fn certain(exposes: bool) -> Self {
         Self { pool: 1, drawn: 1, exposing: usize::from(exposes), ..Self::default() }
     }

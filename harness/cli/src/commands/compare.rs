@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::text::excerpt;
-use nxlab_report::RunComparison;
-use nxlab_stats::Matrix;
+use nxlab_engine::record::Manifest;
+use nxlab_report::comparison;
+use nxlab_stats::{BaselineTests, Matrix};
 use serde_json::json;
 
-use super::{print, read_matrix};
+use super::{print, read_matrix, warn};
 use crate::commands::exit::Exit;
 
 /// Test whether a model's λ or dead rate is worse than in a baseline, beyond sampling noise
@@ -28,64 +29,104 @@ pub struct Compare {
     json: bool,
 }
 
+/// What the tests come to.
+struct Conclusion {
+    exit: Exit,
+    /// Its name in the JSON.
+    verdict: &'static str,
+    headline: String,
+}
+
 impl Compare {
     pub fn execute(self) -> Result<Exit> {
-        let ((baseline, old), (run, new)) = (read_matrix(&self.baseline)?, read_matrix(&self.run)?);
+        let (baseline, baseline_manifest) = read_matrix(&self.baseline)?;
+        let (run, run_manifest) = read_matrix(&self.run)?;
         self.check_models(&baseline.matrix)?;
-        baseline.warnings.iter().chain(&run.warnings).for_each(super::warn);
-        if let (Some(old), Some(new)) = (&old, &new)
-            && old.predates_the_corrections() != new.predates_the_corrections()
-        {
-            super::warn(
-                "one run was judged by rules that have been corrected since, which may be what differs. `nxlab verify` \
-                 on it says whether they change its tables",
-            );
+        for warning in baseline.warnings.iter().chain(&run.warnings) {
+            warn(warning);
         }
-        let changes = old.zip(new).map(|(old, new)| old.plan.other_task_in(&new.plan));
-        if changes.is_none() {
-            super::warn("without two manifests, equal numbers of inputs are taken to be the same inputs");
+        let changes = compare_manifests(baseline_manifest, run_manifest);
+        if !changes.is_empty() {
+            return self.refuse(&[format!("these differ: {}", changes.join(", "))]);
         }
-        let outcome = match changes.filter(|changes| !changes.is_empty()) {
-            Some(changes) => Err(vec![format!("these differ: {}", changes.join(", "))]),
-            None => RunComparison::new(&baseline.matrix, &run.matrix, &self.model)?,
+        let tests = match BaselineTests::new(&baseline.matrix, &run.matrix, &self.model) {
+            Ok(tests) => tests,
+            Err(mismatches) => return self.refuse(&comparison::reasons(&mismatches)),
         };
-        let comparison = match outcome {
-            Ok(comparison) => comparison,
-            Err(reasons) => {
-                let text = format!("The runs are not comparable:\n  {}", reasons.join("\n  "));
-                let verdict = json!({"verdict": "not comparable", "reasons": reasons, "tests": []});
-                return if self.json { print(verdict) } else { print(text) }.map(|()| Exit::CouldNotFindOut);
-            }
-        };
-        let (worse, untested) = (comparison.worse(), comparison.untested());
-        let (exit, verdict, headline) = if !worse.is_empty() {
-            (Exit::CheckFailed, "worse", format!("Worse beyond sampling noise: {}.", worse.join(", ")))
-        } else if comparison.is_blind() {
-            (Exit::CouldNotFindOut, "inconclusive", "Inconclusive: no change could have been detected.".to_owned())
-        } else if !untested.is_empty() {
-            let headline = format!(
-                "Inconclusive: no change could have been detected in {}. No other model is worse (--model chooses \
-                 which to test).",
-                untested.join(", ")
-            );
-            (Exit::CouldNotFindOut, "inconclusive", headline)
-        } else {
-            (Exit::Done, "not worse", "No model is worse beyond sampling noise.".to_owned())
-        };
+        let conclusion = Conclusion::of(&tests);
         if self.json {
-            let (tests, threshold, new_models) = (comparison.json(), comparison.threshold, &comparison.new_models);
-            print(json!({"verdict": verdict, "tests": tests, "threshold": threshold, "new_models": new_models}))?;
+            print(json!({
+                "verdict": conclusion.verdict,
+                "tests": comparison::json(&tests),
+                "threshold": tests.threshold,
+                "new_models": tests.new_models,
+            }))?;
         } else {
-            print(format_args!("{}\n\n{headline}", comparison.text()))?;
+            print(format_args!("{}\n\n{}", comparison::text(&tests), conclusion.headline))?;
         }
-        Ok(exit)
+        Ok(conclusion.exit)
     }
 
     fn check_models(&self, baseline: &Matrix) -> Result<()> {
-        let models = baseline.versions.iter().map(|entry| baseline.label("model", entry)).unique().collect_vec();
-        self.model.iter().find(|name| !models.contains(&name.as_str())).map_or(Ok(()), |unknown| {
-            let fault = format!("the baseline has no model `{}`", excerpt(unknown, 100));
-            Err(Error::input("--model", fault, format!("choose among {}", excerpt(&models.join(", "), 1000))))
-        })
+        let models = baseline.versions.iter().map(|version| version.model.as_str()).unique().collect_vec();
+        for name in &self.model {
+            if !models.contains(&name.as_str()) {
+                let cause = format!("the baseline has no model `{}`", excerpt(name, 100));
+                let advice = format!("choose among {}", excerpt(&models.join(", "), 1000));
+                return Err(Error::input("--model", cause, advice));
+            }
+        }
+        Ok(())
+    }
+
+    fn refuse(&self, reasons: &[String]) -> Result<Exit> {
+        if self.json {
+            print(json!({"verdict": "not comparable", "reasons": reasons, "tests": []}))?;
+        } else {
+            print(format_args!("The runs are not comparable:\n  {}", reasons.join("\n  ")))?;
+        }
+        Ok(Exit::CouldNotFindOut)
+    }
+}
+
+/// The ways in which the two runs set their models other tasks. It warns of what the manifests leave in doubt.
+fn compare_manifests(baseline: Option<Manifest>, run: Option<Manifest>) -> Vec<String> {
+    let (Some(baseline), Some(run)) = (baseline, run) else {
+        warn("without two manifests, equal numbers of inputs are taken to be the same inputs");
+        return Vec::new();
+    };
+    if baseline.predates_the_corrections() != run.predates_the_corrections() {
+        warn(
+            "one run was judged by rules that have been corrected since, which may be what differs. `nxlab verify` on \
+             it says whether they change its tables",
+        );
+    }
+    baseline.plan.other_task_in(&run.plan)
+}
+
+impl Conclusion {
+    fn of(tests: &BaselineTests) -> Self {
+        let worse = comparison::worse(tests);
+        if !worse.is_empty() {
+            let headline = format!("Worse beyond sampling noise: {}.", worse.join(", "));
+            return Self { exit: Exit::CheckFailed, verdict: "worse", headline };
+        }
+        if tests.is_blind() {
+            return Self::inconclusive("Inconclusive: no change could have been detected.".to_owned());
+        }
+        let untested = comparison::untested(tests);
+        if !untested.is_empty() {
+            return Self::inconclusive(format!(
+                "Inconclusive: no change could have been detected in {}. No other model is worse (--model chooses \
+                 which to test).",
+                untested.join(", ")
+            ));
+        }
+        let headline = "No model is worse beyond sampling noise.".to_owned();
+        Self { exit: Exit::Done, verdict: "not worse", headline }
+    }
+
+    fn inconclusive(headline: String) -> Self {
+        Self { exit: Exit::CouldNotFindOut, verdict: "inconclusive", headline }
     }
 }

@@ -6,7 +6,8 @@ use nxlab_core::error::{Error, Result};
 use nxlab_core::text::{excerpt, nearest};
 use nxlab_engine::record::{DEFAULT_EXAMPLES, VersionDetails};
 use nxlab_report::Account;
-use nxlab_stats::{Matrix, Version};
+use nxlab_report::tables::facts;
+use nxlab_stats::Matrix;
 use serde_json::json;
 
 use super::{print, read_whole_matrix};
@@ -31,24 +32,25 @@ impl Show {
     pub fn execute(self) -> Result<Exit> {
         let (dataset, manifest) = read_whole_matrix(&self.run)?;
         let matrix = &dataset.matrix;
-        let entry = matrix.versions.iter().find(|entry| entry.name == self.version.trim());
-        let entry = entry.ok_or_else(|| self.unknown(matrix))?;
-        let all_details =
-            VersionDetails::read(&self.run, manifest.as_ref(), &dataset, std::slice::from_ref(entry), self.inputs)?;
+        let Some(version) = matrix.versions.iter().find(|version| version.name == self.version.trim()) else {
+            return Err(self.unknown_version(matrix));
+        };
+        let chosen = std::slice::from_ref(version);
+        let details = &VersionDetails::read(&self.run, manifest.as_ref(), &dataset, chosen, self.inputs)?[0];
         if self.json {
-            let mut printed = json!(all_details[0]);
-            printed["facts"] = json!(matrix.table.json()[entry.row]);
+            let mut printed = json!(details);
+            printed["facts"] = json!(facts::versions(matrix, chosen).json()[0]);
             print(printed)?;
         } else {
-            print(Account::new(matrix, entry, &all_details[0], usize::MAX).text(&entry.name))?;
+            print(Account::new(version, details, usize::MAX).text(&version.name))?;
         }
         Ok(Exit::Done)
     }
 
-    fn unknown(&self, matrix: &Matrix) -> Error {
-        let names = || matrix.versions.iter().map(|Version { name, .. }| name);
-        let advice = match names().find(|name| name.contains(&self.version)).or_else(|| nearest(&self.version, names()))
-        {
+    fn unknown_version(&self, matrix: &Matrix) -> Error {
+        let names = matrix.versions.iter().map(|version| &version.name);
+        let containing = names.clone().find(|name| name.contains(&self.version));
+        let advice = match containing.or_else(|| nearest(&self.version, names)) {
             Some(near) => format!("did you mean `{}`? versions.csv lists them all", excerpt(near, 500)),
             None => format!("versions.csv lists them, starting with `{}`", excerpt(&matrix.versions[0].name, 500)),
         };

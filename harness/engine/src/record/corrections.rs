@@ -5,17 +5,14 @@ use std::path::Path;
 
 use nxlab_core::error::Result;
 use nxlab_core::text::excerpt;
-use nxlab_table::{Sheet, Table};
+use nxlab_stats::Column;
 use serde::Serialize;
 
-use super::Source;
-
-/// The columns of `versions.csv` that running a version decides.
-const VERDICT_COLUMNS: [&str; 6] = ["status", "cause", "failures", "divergences", "limits", "unstable"];
+use super::{ANSWERS, AnswerKind, FAILURES, Sheet, Source, VERSIONS};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Rule {
+enum CorrectedRule {
     CrashIsolation,
     SlowIsNotWrong,
     Extraction,
@@ -23,22 +20,45 @@ enum Rule {
 
 /// The versions whose verdicts have changed, by the rule that accounts for each. `None` is for those that no rule does.
 #[derive(Default)]
-pub struct Corrections(BTreeMap<Option<Rule>, Vec<String>>);
+pub struct Corrections(BTreeMap<Option<CorrectedRule>, Vec<String>>);
 
-/// What one run found of one version.
-#[derive(Default, PartialEq)]
-struct Verdict {
-    columns: BTreeMap<&'static str, String>,
-    /// Each one's input, kind, detail and output.
-    failures: BTreeSet<[String; 4]>,
+/// What one run found of one version. It keeps the files' text, since an older format need not pass today's checks.
+#[derive(Default)]
+struct Observed {
+    summary: ObservedSummary,
+    failures: BTreeSet<ObservedFailure>,
     notes: String,
     /// The outer `None` is for a folder that doesn't say.
     code: Option<Option<String>>,
 }
 
-impl Verdict {
-    fn inputs_with(&self, kind: &str) -> BTreeSet<&String> {
-        self.failures.iter().filter(|[_, own, ..]| own == kind).map(|[input, ..]| input).collect()
+/// The columns of `versions.csv` that running a version decides.
+#[derive(Default, PartialEq)]
+struct ObservedSummary {
+    status: String,
+    cause: String,
+    failures: String,
+    divergences: String,
+    limits: String,
+    unstable: String,
+}
+
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct ObservedFailure {
+    input: String,
+    kind: String,
+    detail: String,
+    output: String,
+}
+
+impl Observed {
+    fn inputs_with(&self, kind: AnswerKind) -> BTreeSet<&String> {
+        self.failures.iter().filter(|failure| failure.kind == kind.word()).map(|failure| &failure.input).collect()
+    }
+
+    /// Whether it has a failure of this kind that `later` lacks.
+    fn has_lost(&self, kind: AnswerKind, later: &Self) -> bool {
+        self.failures.difference(&later.failures).any(|failure| failure.kind == kind.word())
     }
 }
 
@@ -46,29 +66,32 @@ impl Corrections {
     /// `rerun` holds today's `versions.csv`, `failures.csv` and any `answers.csv`, and `sources` today's code.
     pub fn between(published: &Path, rerun: &Path, sources: &[Source]) -> Result<Self> {
         let sources = sources.iter().map(|source| (source.version.clone(), source.clone())).collect();
-        let old_verdicts = verdicts(published, Source::all_in(published)?)?;
+        let old_observations = observations(published, Source::all_in(published)?)?;
         let mut corrections = Self::default();
-        for (version, mut new) in verdicts(rerun, Some(sources))? {
-            let Some(old) = old_verdicts.get(&version) else { continue };
+        for (version, mut new) in observations(rerun, Some(sources))? {
+            let Some(old) = old_observations.get(&version) else { continue };
             if old.code.is_none() {
                 new.code = None;
             }
-            let has_moved = old.columns != new.columns || old.failures != new.failures || old.notes != new.notes;
+            let has_moved = old.summary != new.summary || old.failures != new.failures || old.notes != new.notes;
             if has_moved {
-                corrections.0.entry(Rule::behind(old, &new)).or_default().push(version);
+                corrections.0.entry(CorrectedRule::behind(old, &new)).or_default().push(version);
             }
         }
         Ok(corrections)
     }
 
     pub fn json(&self) -> Vec<serde_json::Value> {
-        let named = self.0.iter().filter_map(|(rule, versions)| Some(((*rule)?, versions)));
-        named
-            .map(|(rule, versions)| serde_json::json!({"rule": rule, "text": rule.text(), "versions": versions}))
-            .collect()
+        let mut rules = Vec::new();
+        for (rule, versions) in &self.0 {
+            if let Some(rule) = rule {
+                rules.push(serde_json::json!({"rule": rule, "text": rule.text(), "versions": versions}));
+            }
+        }
+        rules
     }
 
-    /// Empty unless a rule accounts for something.
+    /// There are no lines unless a rule accounts for something.
     pub fn lines(&self) -> Vec<String> {
         let who = |versions: &[String]| match versions {
             [only] => excerpt(only, 200),
@@ -92,7 +115,7 @@ impl Corrections {
     }
 }
 
-impl Rule {
+impl CorrectedRule {
     fn text(self) -> &'static str {
         match self {
             Self::CrashIsolation => {
@@ -105,80 +128,95 @@ impl Rule {
         }
     }
 
-    fn behind(old: &Verdict, new: &Verdict) -> Option<Self> {
-        let has_changed = |column| old.columns[column] != new.columns[column];
-        let old_cause = old.columns["cause"].as_str();
-        let had_run = matches!(old_cause, "" | "rarely_returns");
-        if old.code != new.code || (!had_run && has_changed("cause")) {
+    fn behind(old: &Observed, new: &Observed) -> Option<Self> {
+        let rarely_returned = old.summary.cause == "rarely_returns";
+        let had_run = old.summary.cause.is_empty() || rarely_returned;
+        if old.code != new.code || (!had_run && old.summary.cause != new.summary.cause) {
             return Some(Self::Extraction);
         }
-        let gone = |kind: &str| old.failures.difference(&new.failures).any(|[_, own, ..]| own == kind);
-        let died_of_time = ["fuel", "backstop"].iter().any(|limit| old.notes.contains(limit));
-        if gone("timeout") || new.columns["cause"] == "too_slow" || (old_cause == "rarely_returns" && died_of_time) {
+        let died_of_time = rarely_returned && (old.notes.contains("fuel") || old.notes.contains("backstop"));
+        if old.has_lost(AnswerKind::Timeout, new) || new.summary.cause == "too_slow" || died_of_time {
             return Some(Self::SlowIsNotWrong);
         }
         // A script that hangs loses its extra fuel sooner than it did, so a slow crash may now run out first.
-        if !old.inputs_with("crash").is_disjoint(&new.inputs_with("timeout")) {
+        let old_crashes = old.inputs_with(AnswerKind::Crash);
+        if !old_crashes.is_disjoint(&new.inputs_with(AnswerKind::Timeout)) {
             return Some(Self::SlowIsNotWrong);
         }
-        if gone("crash") || old_cause == "rarely_returns" {
+        if old.has_lost(AnswerKind::Crash, new) || rarely_returned {
             return Some(Self::CrashIsolation);
         }
-        // What is left happened on Wasm alone.
-        if old.failures != new.failures || has_changed("failures") {
-            None
-        } else if old.failures.iter().any(|[_, kind, ..]| kind == "crash") && has_changed("divergences") {
-            Some(Self::CrashIsolation)
-        } else {
-            has_changed("limits").then_some(Self::SlowIsNotWrong)
+        if old.failures != new.failures || old.summary.failures != new.summary.failures {
+            return None;
         }
+        // What is left happened on Wasm alone.
+        if !old_crashes.is_empty() && old.summary.divergences != new.summary.divergences {
+            return Some(Self::CrashIsolation);
+        }
+        (old.summary.limits != new.summary.limits).then_some(Self::SlowIsNotWrong)
     }
 }
 
-fn verdicts(folder: &Path, sources: Option<HashMap<String, Source>>) -> Result<BTreeMap<String, Verdict>> {
-    let table = |name: &str| -> Result<Option<Table>> { Ok(Sheet::read(folder, name, "version")?.map(|it| it.table)) };
-    let mut verdicts = BTreeMap::new();
-    let Some(versions) = table("versions.csv")? else { return Ok(verdicts) };
+/// What the run in `folder` found of each version, by its name.
+fn observations(folder: &Path, sources: Option<HashMap<String, Source>>) -> Result<BTreeMap<String, Observed>> {
+    let Some(versions) = Sheet::read(folder, VERSIONS, "version")? else {
+        return Ok(BTreeMap::new());
+    };
+    let mut observed = BTreeMap::new();
     for row in 0..versions.rows() {
-        let field = |column| versions.field(column, row).to_owned();
-        let name = field("version");
-        let verdict = Verdict {
-            columns: VERDICT_COLUMNS.into_iter().map(|column| (column, field(column))).collect(),
-            failures: BTreeSet::new(),
-            notes: field("notes"),
-            code: sources.as_ref().and_then(|sources| Some(sources.get(&name)?.code.clone())),
+        let field = |column: Column| versions.column(column.name()).get(row).to_owned();
+        let name = field(Column::Version);
+        let summary = ObservedSummary {
+            status: field(Column::Status),
+            cause: field(Column::Cause),
+            failures: field(Column::Failures),
+            divergences: field(Column::Divergences),
+            limits: field(Column::Limits),
+            unstable: field(Column::Unstable),
         };
-        verdicts.insert(name, verdict);
+        let source = sources.as_ref().and_then(|sources| sources.get(&name));
+        let code = source.map(|source| source.code.clone());
+        observed.insert(name, Observed { summary, failures: BTreeSet::new(), notes: field(Column::Notes), code });
     }
-    for listing in [table("failures.csv")?, table("answers.csv")?].into_iter().flatten() {
-        for row in 0..listing.rows() {
-            if let Some(verdict) = verdicts.get_mut(listing.field("version", row)) {
-                let fields = ["input", "kind", "detail", "output"].map(|column| listing.field(column, row).to_owned());
-                verdict.failures.insert(fields);
-            }
+    for file in [FAILURES, ANSWERS] {
+        let Some(sheet) = Sheet::read(folder, file, "version")? else { continue };
+        let names = sheet.column("version");
+        let inputs = sheet.column("input");
+        let kinds = sheet.column("kind");
+        let details = sheet.column("detail");
+        let outputs = sheet.column("output");
+        for row in 0..sheet.rows() {
+            let Some(version) = observed.get_mut(names.get(row)) else { continue };
+            version.failures.insert(ObservedFailure {
+                input: inputs.get(row).to_owned(),
+                kind: kinds.get(row).to_owned(),
+                detail: details.get(row).to_owned(),
+                output: outputs.get(row).to_owned(),
+            });
         }
     }
-    Ok(verdicts)
+    Ok(observed)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Rule, VERDICT_COLUMNS, Verdict};
+    use super::{CorrectedRule, Observed, ObservedFailure};
 
     /// A live version that fails these inputs, each with its kind.
-    fn failing(failures: &[(&str, &str)]) -> Verdict {
-        Verdict {
-            columns: VERDICT_COLUMNS.into_iter().map(|column| (column, String::new())).collect(),
-            failures: failures.iter().map(|&(input, kind)| [input, kind, "", ""].map(str::to_owned)).collect(),
-            ..Verdict::default()
-        }
+    fn failing(failures: &[(&str, &str)]) -> Observed {
+        let failure = |&(input, kind): &(&str, &str)| ObservedFailure {
+            input: input.to_owned(),
+            kind: kind.to_owned(),
+            ..ObservedFailure::default()
+        };
+        Observed { failures: failures.iter().map(failure).collect(), ..Observed::default() }
     }
 
     #[test]
     fn a_crash_that_is_now_a_time_out_is_put_down_to_the_rule_on_time() {
         let old = failing(&[("1", "crash")]);
-        assert!(Rule::behind(&old, &failing(&[("1", "timeout")])) == Some(Rule::SlowIsNotWrong));
-        assert!(Rule::behind(&old, &failing(&[])) == Some(Rule::CrashIsolation));
-        assert!(Rule::behind(&old, &failing(&[("1", "crash"), ("2", "timeout")])).is_none());
+        assert!(CorrectedRule::behind(&old, &failing(&[("1", "timeout")])) == Some(CorrectedRule::SlowIsNotWrong));
+        assert!(CorrectedRule::behind(&old, &failing(&[])) == Some(CorrectedRule::CrashIsolation));
+        assert!(CorrectedRule::behind(&old, &failing(&[("1", "crash"), ("2", "timeout")])).is_none());
     }
 }

@@ -6,83 +6,96 @@ use std::path::Path;
 use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_stats::Version;
-use nxlab_table::Table;
 use serde::Serialize;
 
-use super::{DEFAULT_EXAMPLES, Dataset, FUZZ_FAILURES, FailingExample, Inputs, Manifest, Record, Source};
+use super::examples::{ExampleRow, ExampleTable, InputIndex};
+use super::{DEFAULT_EXAMPLES, Dataset, FailingExample, Manifest, Record, Rows, Source};
 
 #[derive(Serialize)]
 pub struct VersionDetails {
     #[serde(flatten)]
     pub source: Source,
-    /// With no reference, its answers where the versions split or one breaks a check.
+    /// With no reference, these are its answers where the versions split or one breaks a check.
     pub failures: Vec<FailingExample>,
     pub divergences: Vec<FailingExample>,
     pub fuzz_failures: Vec<FailingExample>,
 }
 
-/// The tables of a matrix that was read, by version.
-struct Files<'a> {
-    inputs: Inputs<'a>,
-    listings: HashMap<&'a str, Listing<'a>>,
-}
-
-struct Listing<'a> {
-    table: &'a Table,
-    rows: HashMap<&'a str, Vec<usize>>,
+/// The rows of a table in memory, by version.
+struct RowsByVersion<'a, R> {
+    table: ExampleTable<'a, R>,
+    indices: HashMap<&'a str, Vec<usize>>,
 }
 
 impl VersionDetails {
-    /// One for each of the matrix's entries, and `sources` has one for each too.
+    /// The details of each version of the matrix. `sources` has one for each too.
     pub fn of_run(record: &Record, dataset: &Dataset, sources: Vec<Source>) -> Vec<Self> {
-        let files = Files::of(&dataset.further);
-        let all_details = sources.into_iter().zip(&record.versions).zip(&dataset.matrix.versions);
-        let all_details = all_details.map(|((source, version), entry)| Self {
-            source,
-            failures: version.smallest_failures.clone(),
-            divergences: version.smallest_divergences.clone(),
-            fuzz_failures: files.smallest(FUZZ_FAILURES, entry, DEFAULT_EXAMPLES),
-        });
-        all_details.collect()
+        let fuzz_failures = RowsByVersion::new(dataset.further.fuzz_failures.as_ref());
+        let mut all_details = Vec::new();
+        for (source, version) in sources.into_iter().zip(&dataset.matrix.versions) {
+            let recorded = &record.versions[version.row];
+            all_details.push(Self {
+                source,
+                failures: recorded.smallest_failures.clone(),
+                divergences: recorded.smallest_divergences.clone(),
+                fuzz_failures: fuzz_failures.smallest(version, &InputIndex::default(), DEFAULT_EXAMPLES),
+            });
+        }
+        all_details
     }
 
-    /// For these `entries` of the matrix that was read from `folder`, with at most so many exhibits of each kind.
+    /// The details of these `versions` of the dataset that was read from `folder`, with at most `max_examples` of
+    /// each kind.
     pub fn read(
         folder: &Path,
         manifest: Option<&Manifest>,
         dataset: &Dataset,
-        entries: &[Version],
-        most: usize,
+        versions: &[Version],
+        max_examples: usize,
     ) -> Result<Vec<Self>> {
         let mut sources = HashMap::new();
         if let Some(manifest) = manifest {
             sources = Source::all_in(folder)?.unwrap_or_default();
             Source::recover_replies(&mut sources, folder, manifest);
         }
-        let files = Files::of([&dataset.failures].into_iter().chain(&dataset.answers).chain(&dataset.further));
-        let details = |entry: &Version| Self {
-            source: Source { version: entry.name.clone(), ..sources.remove(&entry.name).unwrap_or_default() },
-            failures: files.smallest(if entry.has_reference { "failures.csv" } else { "answers.csv" }, entry, most),
-            divergences: files.smallest("divergences.csv", entry, most),
-            fuzz_failures: files.smallest(FUZZ_FAILURES, entry, most),
+        let inputs = match dataset.further.inputs.as_ref().and_then(Rows::held) {
+            Some(inputs) => InputIndex::new(&inputs.rows),
+            None => InputIndex::default(),
         };
-        Ok(entries.iter().map(details).collect())
+        let failures = RowsByVersion::new(Some(&dataset.failures));
+        let answers = RowsByVersion::new(dataset.answers.as_ref());
+        let divergences = RowsByVersion::new(dataset.further.divergences.as_ref());
+        let fuzz_failures = RowsByVersion::new(dataset.further.fuzz_failures.as_ref());
+
+        let mut all_details = Vec::new();
+        for version in versions {
+            let source = sources.remove(&version.name).unwrap_or_default();
+            let listing = if version.has_reference { &failures } else { &answers };
+            all_details.push(Self {
+                source: Source { version: version.name.clone(), ..source },
+                failures: listing.smallest(version, &inputs, max_examples),
+                divergences: divergences.smallest(version, &inputs, max_examples),
+                fuzz_failures: fuzz_failures.smallest(version, &inputs, max_examples),
+            });
+        }
+        Ok(all_details)
     }
 }
 
-impl<'a> Files<'a> {
-    fn of(tables: impl IntoIterator<Item = &'a Table> + Clone) -> Self {
-        let inputs = tables.clone().into_iter().find(|table| table.name == "inputs.csv");
-        let listing = |table: &'a Table| {
-            let rows = (0..table.rows()).into_group_map_by(|&row| table.field("version", row));
-            (table.name.as_str(), Listing { table, rows })
+impl<'a, R: ExampleRow> RowsByVersion<'a, R> {
+    fn new(rows: Option<&'a Rows<R>>) -> Self {
+        let table = match rows.and_then(Rows::held) {
+            Some(held) => ExampleTable { rows: &held.rows, layout: held.layout.as_deref() },
+            None => ExampleTable { rows: &[], layout: None },
         };
-        let listings = tables.into_iter().filter(|table| table.column("version").is_some()).map(listing);
-        Self { inputs: inputs.map(Inputs::of).unwrap_or_default(), listings: listings.collect() }
+        let indices = (0..table.rows.len()).into_group_map_by(|&row| table.rows[row].version());
+        Self { table, indices }
     }
 
-    fn smallest(&self, file: &str, entry: &Version, most: usize) -> Vec<FailingExample> {
-        let own = self.listings.get(file).and_then(|it| Some((it.table, it.rows.get(&*entry.name)?)));
-        own.map_or(Vec::new(), |(table, rows)| self.inputs.smallest(&entry.problem, table, rows.iter().copied(), most))
+    fn smallest(&self, version: &Version, inputs: &InputIndex, max_examples: usize) -> Vec<FailingExample> {
+        let Some(rows) = self.indices.get(version.name.as_str()) else {
+            return Vec::new();
+        };
+        self.table.smallest(rows.iter().copied(), &version.problem, inputs, max_examples)
     }
 }

@@ -3,80 +3,223 @@
 use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
-use nxlab_table::Table;
 use serde::Serialize;
 
-/// Of each kind, for each version.
+use super::{AnswerKind, DivergenceRow, FailureRow, FileColumn, FuzzFailureRow, InputRow};
+
+/// How many examples of each kind a version has.
 pub const DEFAULT_EXAMPLES: usize = 5;
-const OUTCOME_COLUMNS: [&str; 6] = ["kind", "output", "detail", "broken", "native", "wasm"];
 
 /// A row of failures or divergences, with the input that it refers to.
 #[derive(Clone, Debug, Serialize)]
 pub struct FailingExample {
-    /// `None` for one from the fuzzer, which is not in the battery.
+    /// It is `None` for an input from the fuzzer, which is not in the battery.
     pub input: Option<usize>,
-    /// `None` in a matrix that only numbers its inputs.
+    /// It is `None` in a matrix that only numbers its inputs.
     pub arguments: Option<String>,
     pub expected: Option<String>,
-    /// By column.
+    /// What the version did, in each column that its table has.
     #[serde(flatten)]
-    pub outcome: BTreeMap<&'static str, Option<String>>,
+    outcome: BTreeMap<ExampleColumn, Option<String>>,
 }
 
-/// The `arguments` and `expected` of each input, by its problem and number.
-#[derive(Default)]
-pub struct Inputs<'a>(HashMap<(&'a str, &'a str), (&'a str, &'a str)>);
+/// A column that an example is made from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ExampleColumn {
+    Arguments,
+    Broken,
+    Detail,
+    Expected,
+    Kind,
+    Native,
+    Output,
+    Wasm,
+}
 
-impl<'a> Inputs<'a> {
-    pub fn of(table: &'a Table) -> Self {
-        let entry = |row| {
-            let field = |column| table.field(column, row);
-            ((field("problem"), field("input")), (field("arguments"), field("expected")))
-        };
-        Self((0..table.rows()).map(entry).collect())
+/// A row that can be shown as an example.
+pub(crate) trait ExampleRow {
+    fn version(&self) -> &str;
+    fn input(&self) -> Option<usize>;
+    /// It is `None` for a column that rows of this type don't have.
+    fn field(&self, column: ExampleColumn) -> Option<&str>;
+}
+
+/// Rows to choose examples from.
+pub(crate) struct ExampleTable<'a, R> {
+    pub rows: &'a [R],
+    /// The columns of the rows' file, which may lack some of ours and have others.
+    pub layout: Option<&'a [FileColumn]>,
+}
+
+/// The rows of `inputs.csv`, by problem and number.
+#[derive(Default)]
+pub(crate) struct InputIndex<'a>(HashMap<(&'a str, usize), &'a InputRow>);
+
+/// A row that may be chosen. The order of the fields is that of preference.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct RankedRow<'a> {
+    length: usize,
+    arguments: &'a str,
+    input: Option<usize>,
+    expected: &'a str,
+    row: usize,
+}
+
+impl ExampleColumn {
+    const OUTCOME: [Self; 6] = [Self::Kind, Self::Output, Self::Detail, Self::Broken, Self::Native, Self::Wasm];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Arguments => "arguments",
+            Self::Broken => "broken",
+            Self::Detail => "detail",
+            Self::Expected => "expected",
+            Self::Kind => "kind",
+            Self::Native => "native",
+            Self::Output => "output",
+            Self::Wasm => "wasm",
+        }
+    }
+}
+
+impl<'a> InputIndex<'a> {
+    pub fn new(rows: &'a [InputRow]) -> Self {
+        let keyed = |row: &'a InputRow| Some(((row.problem.as_str(), row.input.get()?), row));
+        Self(rows.iter().filter_map(keyed).collect())
+    }
+}
+
+impl<'a, R: ExampleRow> ExampleTable<'a, R> {
+    /// Chooses among all of a run's `rows`, which are one version's.
+    pub fn smallest_of_run(rows: &'a [R], problem: &str, inputs: &InputIndex) -> Vec<FailingExample> {
+        Self { rows, layout: None }.smallest(0..rows.len(), problem, inputs, DEFAULT_EXAMPLES)
     }
 
-    /// Of these `rows`, those with the shortest arguments. An input that the battery repeats counts once.
+    /// Chooses, among these rows, those with the shortest arguments. An input that the battery repeats counts once.
     pub fn smallest(
         &self,
+        among: impl Iterator<Item = usize>,
         problem: &str,
-        table: &Table,
-        rows: impl IntoIterator<Item = usize>,
-        most: usize,
+        inputs: &InputIndex,
+        max_examples: usize,
     ) -> Vec<FailingExample> {
-        let ranked = rows.into_iter().map(|row| {
-            let input = table.field("input", row);
-            let own = || (table.field("arguments", row), table.field("expected", row));
-            let (arguments, expected) = self.0.get(&(problem, input)).copied().unwrap_or_else(own);
-            (arguments.len(), arguments, input.parse::<usize>().ok(), expected, row)
-        });
-        let distinct = ranked.sorted_unstable().dedup_by(|a, b| a.0 > 0 && a.1 == b.1);
-        let filled = |field: &str| (!field.is_empty()).then(|| field.to_owned());
-        let columns = OUTCOME_COLUMNS.into_iter().filter(|column| table.column(column).is_some());
-        let example = |(_, arguments, input, expected, row)| FailingExample {
-            input,
-            arguments: filled(arguments),
-            expected: filled(expected),
-            outcome: columns.clone().map(|column| (column, filled(table.field(column, row)))).collect(),
+        let rank = |row: usize| {
+            let input = self.rows[row].input();
+            let listed = input.and_then(|input| inputs.0.get(&(problem, input)));
+            let (arguments, expected) = match listed {
+                Some(listed) => (listed.arguments.as_str(), listed.expected.as_str()),
+                None => (self.text(row, ExampleColumn::Arguments), self.text(row, ExampleColumn::Expected)),
+            };
+            RankedRow { length: arguments.len(), arguments, input, expected, row }
         };
-        distinct.take(most).map(example).collect()
+        let ranked = among.map(rank).sorted_unstable();
+        let distinct = ranked.dedup_by(|a, b| !a.arguments.is_empty() && a.arguments == b.arguments);
+        distinct.take(max_examples).map(|chosen| self.example(&chosen)).collect()
+    }
+
+    fn example(&self, chosen: &RankedRow) -> FailingExample {
+        let filled = |field: &str| (!field.is_empty()).then(|| field.to_owned());
+        let mut outcome = BTreeMap::new();
+        for column in ExampleColumn::OUTCOME {
+            if let Some(field) = self.field(chosen.row, column) {
+                outcome.insert(column, filled(field));
+            }
+        }
+        let arguments = filled(chosen.arguments);
+        FailingExample { input: chosen.input, arguments, expected: filled(chosen.expected), outcome }
+    }
+
+    /// It is `None` where the table lacks the column.
+    fn field(&self, row: usize, column: ExampleColumn) -> Option<&'a str> {
+        if let Some(layout) = self.layout {
+            let in_file = layout.iter().find(|in_file| in_file.name == column.name())?;
+            if let Some(fields) = &in_file.extra_fields {
+                return Some(&fields[row]);
+            }
+        }
+        self.rows[row].field(column)
+    }
+
+    fn text(&self, row: usize, column: ExampleColumn) -> &'a str {
+        self.field(row, column).unwrap_or_default()
     }
 }
 
 impl FailingExample {
-    /// Leaves in `kept` what [`Inputs::smallest`] would choose from the rows of both.
-    pub fn merge(kept: &mut Vec<Self>, more: Vec<Self>) {
+    /// Leaves in `kept` what [`ExampleTable::smallest`] would choose from the rows of both.
+    pub(crate) fn merge(kept: &mut Vec<Self>, more: Vec<Self>) {
         kept.extend(more);
         kept.sort_by(|a, b| a.rank().cmp(&b.rank()));
         kept.dedup_by(|a, b| a.arguments == b.arguments);
         kept.truncate(DEFAULT_EXAMPLES);
     }
 
-    pub fn field(&self, column: &str) -> Option<&str> {
-        self.outcome.get(column)?.as_deref()
+    /// What the version did, by one column. It is `None` where that is empty or missing.
+    pub fn outcome(&self, column: ExampleColumn) -> Option<&str> {
+        self.outcome.get(&column)?.as_deref()
     }
 
     fn rank(&self) -> (Option<usize>, Option<&str>, Option<usize>) {
         (self.arguments.as_ref().map(String::len), self.arguments.as_deref(), self.input)
+    }
+}
+
+impl ExampleRow for FailureRow {
+    fn version(&self) -> &str {
+        &self.version
+    }
+
+    fn input(&self) -> Option<usize> {
+        Some(self.input)
+    }
+
+    fn field(&self, column: ExampleColumn) -> Option<&str> {
+        match column {
+            ExampleColumn::Kind => Some(self.kind.map_or("", AnswerKind::word)),
+            ExampleColumn::Output => Some(&self.output),
+            ExampleColumn::Detail => Some(&self.detail),
+            ExampleColumn::Broken => Some(&self.broken),
+            _ => None,
+        }
+    }
+}
+
+impl ExampleRow for DivergenceRow {
+    fn version(&self) -> &str {
+        &self.version
+    }
+
+    fn input(&self) -> Option<usize> {
+        self.input.get()
+    }
+
+    fn field(&self, column: ExampleColumn) -> Option<&str> {
+        match column {
+            ExampleColumn::Native => Some(&self.native),
+            ExampleColumn::Wasm => Some(&self.wasm),
+            _ => None,
+        }
+    }
+}
+
+impl ExampleRow for FuzzFailureRow {
+    fn version(&self) -> &str {
+        &self.version
+    }
+
+    fn input(&self) -> Option<usize> {
+        None
+    }
+
+    fn field(&self, column: ExampleColumn) -> Option<&str> {
+        match column {
+            ExampleColumn::Arguments => Some(&self.arguments),
+            ExampleColumn::Expected => Some(&self.expected),
+            ExampleColumn::Kind => Some(&self.kind),
+            ExampleColumn::Output => Some(&self.output),
+            ExampleColumn::Detail => Some(&self.detail),
+            _ => None,
+        }
     }
 }

@@ -1,114 +1,169 @@
-//! The tables of facts, from which every figure is derived. docs/run-folder.md describes them.
+//! A row of each table of facts. docs/run-folder.md describes the tables. Text that is empty is undefined.
 
 use nxlab_core::text::word;
-use nxlab_table::{Builder, Table};
+use nxlab_stats::{Count, Practice, Use};
+use serde::{Deserialize, Serialize};
 
-use super::uses::witnesses_table;
-use super::{Divergence, Failure, FailureKind, FuzzFailure, NotedInput, Record, VersionRecord, output_text};
+use super::{Divergence, Failure, FailureKind, FuzzFailure, PracticeResults, output_text};
 
+pub const VERSIONS: &str = "versions.csv";
+pub const FAILURES: &str = "failures.csv";
+pub const ANSWERS: &str = "answers.csv";
+pub const USES: &str = "practices.csv";
+pub const DIVERGENCES: &str = "divergences.csv";
+pub const INPUTS: &str = "inputs.csv";
 pub const FUZZ_FAILURES: &str = "fuzz_failures.csv";
+pub const WITNESSES: &str = "practice_inputs.csv";
 
-impl Record {
-    pub fn versions_table(&self) -> Table {
-        let if_live = |version: &VersionRecord, count: usize| version.is_live().then_some(count);
-        Builder::new("versions.csv", &self.versions)
-            .column("version", |version| &version.name)
-            .column("problem", |version| &version.problem)
-            .column("tier", |version| version.tier)
-            .column("model", |version| &version.model)
-            .column("rank", |version| version.rank)
-            .column("language", |version| &version.language)
-            .column("framing", |version| version.framing.as_ref())
-            .column("sample", |version| version.sample)
-            .column("status", |version| if version.is_live() { "live" } else { "dead" })
-            .column("cause", |version| version.cause.map(word))
-            .column("inputs", |version| version.inputs)
-            .column("failures", |version| if_live(version, version.failures.count).filter(|_| version.has_reference))
-            // Without a second substrate, nobody looked for divergences.
-            .column("divergences", |version| version.limits.map(|_| version.divergences))
-            .column("limits", |version| version.limits)
-            .column("backstops", |version| if_live(version, version.failures.backstops))
-            .column("unstable", |version| if_live(version, version.unstable))
-            .column("notes", |version| version.notes.join("; "))
-            .column("has_reference", |version| version.has_reference.to_string())
-            .column("checks_broken", |version| {
-                if_live(version, version.failures.breaking_a_check).filter(|_| version.is_checked)
-            })
-            .column("fuzzed", |version| version.failed_under_fuzzing.map(|fell| if fell { "fell" } else { "held" }))
-            .column("generation_cost", |version| version.generation_cost)
-            .column("timeouts", |version| {
-                if_live(version, version.failures.time_outs).or(version.time_outs_before_death)
-            })
-            .column("missing_packages", |version| if_live(version, version.failures.missing_packages))
-            .finish()
+/// A row of `failures.csv`, or of `answers.csv`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FailureRow {
+    pub version: String,
+    pub input: usize,
+    /// Another program's file may not say. The answer is then taken to be a value.
+    pub kind: Option<AnswerKind>,
+    /// The value that the version returned. Equal text means agreement.
+    pub output: String,
+    /// What ended a call that crashed or timed out.
+    pub detail: String,
+    /// The names of the checks that the value breaks, separated by spaces.
+    pub broken: String,
+}
+
+/// The `kind` of a [`FailureRow`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum AnswerKind {
+    /// A value that the reference doesn't give.
+    Wrong,
+    /// A value, where there is no reference to judge it by.
+    Value,
+    Crash,
+    Timeout,
+}
+
+/// A row of `divergences.csv`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DivergenceRow {
+    pub version: String,
+    pub input: Count,
+    pub native: String,
+    pub wasm: String,
+}
+
+/// A row of `inputs.csv`: an input that a failure or a divergence refers to.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct InputRow {
+    pub problem: String,
+    pub input: Count,
+    pub arguments: String,
+    pub expected: String,
+}
+
+/// A row of `fuzz_failures.csv`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FuzzFailureRow {
+    pub version: String,
+    pub problem: String,
+    pub arguments: String,
+    pub expected: String,
+    /// No figure depends on it, so it is not checked in a file.
+    pub kind: String,
+    pub output: String,
+    pub detail: String,
+}
+
+/// A row of `practices.csv`: what one practice did on one live version. docs/practices.md describes it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UseRow {
+    pub version: String,
+    pub practice: Practice,
+    pub used: Use,
+}
+
+/// A row of `practice_inputs.csv`: an input on which fuzzing split two peers.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WitnessRow {
+    pub problem: String,
+    pub model: String,
+    pub language: String,
+    pub arguments: String,
+}
+
+impl AnswerKind {
+    pub(super) fn from_word(word: &str) -> Option<Self> {
+        [Self::Wrong, Self::Value, Self::Crash, Self::Timeout].into_iter().find(|kind| kind.word() == word)
     }
 
-    pub fn failures_table(&self) -> Table {
-        self.answers(true)
-    }
-
-    /// `None` where every target has a reference.
-    pub fn answers_table(&self) -> Option<Table> {
-        self.versions.iter().any(|version| !version.has_reference).then(|| self.answers(false))
-    }
-
-    fn answers(&self, has_reference: bool) -> Table {
-        let versions = self.versions.iter().filter(|version| version.has_reference == has_reference);
-        let rows = versions.flat_map(|version| &version.failure_rows).copied().collect();
-        failure_rows("", &[], has_reference).continued(&self.rows, rows)
-    }
-
-    /// The facts that no figure needs.
-    pub fn further_tables(&self) -> Vec<Table> {
-        let rows = self.versions.iter().flat_map(|version| &version.divergence_rows).copied().collect();
-        let divergences = divergence_rows("", &[]).continued(&self.rows, rows);
-        let inputs = input_rows("", &[]).continued(&self.rows, self.input_rows.clone());
-        let found = [
-            self.fuzz_failures.as_deref().map(fuzz_failures_table),
-            self.practice_results.as_deref().map(witnesses_table),
-        ];
-        [divergences, inputs].into_iter().chain(found.into_iter().flatten()).collect()
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Wrong => "wrong",
+            Self::Value => "value",
+            Self::Crash => "crash",
+            Self::Timeout => "timeout",
+        }
     }
 }
 
-pub fn failure_rows(version: &str, failures: &[Failure], has_reference: bool) -> Table {
-    let (name, wrong) = if has_reference { ("failures.csv", "wrong") } else { ("answers.csv", "value") };
-    Builder::new(name, failures)
-        .column("version", |_| version)
-        .column("input", |failure| failure.input)
-        .column("kind", |failure| failure.cause.map_or(wrong.to_owned(), |_| word(failure.kind())))
-        .column("output", |failure| failure.output.as_deref())
-        .column("detail", |failure| failure.cause.map(|cause| cause.name()))
-        .column("broken", |failure| failure.broken.join(" "))
-        .finish()
+impl FailureRow {
+    pub(crate) fn new(version: &str, failure: &Failure, has_reference: bool) -> Self {
+        let kind = match failure.kind() {
+            FailureKind::Wrong if has_reference => AnswerKind::Wrong,
+            FailureKind::Wrong => AnswerKind::Value,
+            FailureKind::Crash => AnswerKind::Crash,
+            FailureKind::Timeout => AnswerKind::Timeout,
+        };
+        Self {
+            version: version.to_owned(),
+            input: failure.input,
+            kind: Some(kind),
+            output: failure.output.as_deref().unwrap_or_default().to_owned(),
+            detail: failure.cause.map_or("", |cause| cause.name()).to_owned(),
+            broken: failure.broken.join(" "),
+        }
+    }
+
+    /// Whether the call returned.
+    pub(super) fn is_a_value(&self) -> bool {
+        !matches!(self.kind, Some(AnswerKind::Crash | AnswerKind::Timeout))
+    }
 }
 
-pub fn divergence_rows(version: &str, divergences: &[Divergence]) -> Table {
-    Builder::new("divergences.csv", divergences)
-        .column("version", |_| version)
-        .column("input", |divergence| divergence.input)
-        .column("native", |divergence| &divergence.native)
-        .column("wasm", |divergence| &divergence.wasm)
-        .finish()
+impl DivergenceRow {
+    pub(crate) fn new(version: &str, divergence: &Divergence) -> Self {
+        Self {
+            version: version.to_owned(),
+            input: Count::Of(divergence.input),
+            native: divergence.native.clone(),
+            wasm: divergence.wasm.clone(),
+        }
+    }
 }
 
-pub fn input_rows(problem: &str, inputs: &[NotedInput]) -> Table {
-    Builder::new("inputs.csv", inputs)
-        .column("problem", |_| problem)
-        .column("input", |noted| noted.input)
-        .column("arguments", |noted| &noted.arguments)
-        .column("expected", |noted| noted.expected.as_ref())
-        .finish()
+impl FuzzFailureRow {
+    pub(super) fn new(failure: &FuzzFailure) -> Self {
+        let (kind, output, detail) = match &failure.answer {
+            Ok(value) => (FailureKind::Wrong, output_text(value), ""),
+            Err(cause) => (FailureKind::of(cause), String::new(), cause.name()),
+        };
+        Self {
+            version: failure.version.clone(),
+            problem: failure.problem.clone(),
+            arguments: failure.input.to_string(),
+            expected: output_text(&failure.expected),
+            kind: word(kind),
+            output,
+            detail: detail.to_owned(),
+        }
+    }
 }
 
-fn fuzz_failures_table(fuzz_failures: &[FuzzFailure]) -> Table {
-    Builder::new(FUZZ_FAILURES, fuzz_failures)
-        .column("version", |fall| &fall.version)
-        .column("problem", |fall| &fall.problem)
-        .column("arguments", |fall| fall.input.to_string())
-        .column("expected", |fall| output_text(&fall.expected))
-        .column("kind", |fall| word(fall.answer.as_ref().map_or_else(FailureKind::of, |_| FailureKind::Wrong)))
-        .column("output", |fall| fall.answer.as_ref().ok().map(output_text))
-        .column("detail", |fall| fall.answer.as_ref().err().map(|failure| failure.name()))
-        .finish()
+impl WitnessRow {
+    pub(super) fn all(results: &PracticeResults) -> impl Iterator<Item = Self> {
+        results.witnesses.iter().map(|input| Self {
+            problem: results.problem.clone(),
+            model: results.model.clone(),
+            language: results.language.clone(),
+            arguments: input.to_string(),
+        })
+    }
 }

@@ -1,213 +1,39 @@
-//! The run folder: facts in, facts out. Verdicts are derived from these by `measure`.
+//! The run folder: facts in, facts out. `nxlab_stats` derives the figures from them.
 
 mod analysis;
 mod corrections;
+mod dataset;
 mod details;
 mod examples;
 mod facts;
 mod folder;
 mod journal;
 mod manifest;
-mod matrix;
+mod results;
+mod rows;
 mod saved;
 mod shard;
+mod sheet;
 mod sources;
-mod uses;
-
-use std::rc::Rc;
-use std::sync::Arc;
-
-use fixedbitset::FixedBitSet;
-use serde::Serialize;
+mod tidy;
 
 pub use analysis::{is_foreign, numbered_folder, write_analysis};
 pub use corrections::Corrections;
+pub use dataset::{Dataset, FurtherTables};
 pub use details::VersionDetails;
-pub use examples::{DEFAULT_EXAMPLES, FailingExample, Inputs};
-pub use facts::{FUZZ_FAILURES, divergence_rows, failure_rows, input_rows};
+pub use examples::{DEFAULT_EXAMPLES, ExampleColumn, FailingExample};
+pub(crate) use examples::{ExampleTable, InputIndex};
+pub use facts::{ANSWERS, DIVERGENCES, FAILURES, FUZZ_FAILURES, INPUTS, USES, VERSIONS, WITNESSES};
+pub use facts::{AnswerKind, DivergenceRow, FailureRow, FuzzFailureRow, InputRow, UseRow, WitnessRow};
 pub use folder::RunFolder;
 pub use journal::Journal;
 pub use manifest::{BatteryFacts, FuzzFacts, Manifest, Plan, Provenance, differing};
-pub use matrix::{Dataset, Rule, tidy};
-use nxlab_stats::Miss;
+pub use results::{
+    Divergence, Failure, FailureKind, Failures, FuzzFailure, PracticeResults, Record, VersionRecord, output_text,
+};
+pub use rows::{FileColumn, HeldRows, Rows, SpilledPart, SpilledRows};
 pub use saved::saved_inputs;
 pub use shard::Shard;
+pub use sheet::{CsvRow, Fields, Sheet, filled_rows, starts_a_formula};
 pub use sources::{SOURCES, Source};
-pub use uses::{PracticeResults, USES, WITNESSES};
-
-use nxlab_core::files::sha256;
-use nxlab_core::spill::{Extent, SpillFile};
-use nxlab_core::value::Value;
-use nxlab_exec::language::Cause;
-use nxlab_exec::substrate;
-
-const MAX_OUTPUT_BYTES: usize = 1024;
-const OUTPUT_PREFIX_BYTES: usize = 200;
-
-pub struct Record {
-    /// Holds the rows of the tables that grow with the battery.
-    rows: Arc<SpillFile>,
-    pub versions: Vec<VersionRecord>,
-    pub input_rows: Vec<Extent>,
-    /// `None` without `--fuzz`.
-    pub fuzz_failures: Option<Vec<FuzzFailure>>,
-    /// `None` without `--practices`.
-    pub practice_results: Option<Vec<PracticeResults>>,
-}
-
-/// One attempt.
-#[derive(Clone, Debug, Default)]
-pub struct VersionRecord {
-    pub name: String,
-    pub problem: String,
-    pub tier: Option<u8>,
-    pub model: String,
-    pub rank: Option<f64>,
-    pub language: String,
-    pub framing: Option<String>,
-    pub sample: u32,
-    /// Of its reply, in the generator's money.
-    pub generation_cost: Option<f64>,
-    /// `None` for a live version. A dead one has no failures or divergences.
-    pub cause: Option<Cause>,
-    /// Only where it rarely returns.
-    pub time_outs_before_death: Option<usize>,
-    pub inputs: usize,
-    pub has_reference: bool,
-    /// Whether its target has checks that judge an answer.
-    pub is_checked: bool,
-    /// `None` unless it passed the battery, and was then fuzzed.
-    pub failed_under_fuzzing: Option<bool>,
-    pub failures: Failures,
-    pub failure_rows: Vec<Extent>,
-    pub smallest_failures: Vec<FailingExample>,
-    pub divergences: usize,
-    pub divergence_rows: Vec<Extent>,
-    pub smallest_divergences: Vec<FailingExample>,
-    /// The message of its first panic or exception.
-    pub first_panic: Option<String>,
-    /// Inputs on which one substrate answered and the other hit a limit. `None` with one substrate.
-    pub limits: Option<usize>,
-    /// Inputs whose answer changed when they were run in another order.
-    pub unstable: usize,
-    pub notes: Vec<String>,
-}
-
-/// What is known of a version's failures without their rows. With no reference, these are its answers where the
-/// versions split, or one of them breaks a check.
-#[derive(Clone, Debug, Default)]
-pub struct Failures {
-    pub count: usize,
-    pub time_outs: usize,
-    /// Those at which it imports a package that it can't have.
-    pub missing_packages: usize,
-    pub breaking_a_check: usize,
-    /// Those that a native backstop decided, where fuel would have been repeatable.
-    pub backstops: usize,
-    /// Whether any is a crash or a time-out, or breaks an invariant or a relation.
-    pub fail_a_property_test: bool,
-    /// Those among the written inputs and the next batch's worth, which is where practices choose their tests.
-    pub early: FixedBitSet,
-    pub early_time_outs: FixedBitSet,
-    /// One for each way in which its problem's versions split.
-    pub misses: Vec<Miss>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Failure<'a> {
-    pub input: usize,
-    /// For a wrong value: equal text means agreement.
-    pub output: Option<Rc<str>>,
-    /// For a crash or a time-out: what ended the call.
-    pub cause: Option<&'a substrate::Failure>,
-    /// The checks that the value breaks.
-    pub broken: &'a [String],
-}
-
-/// An input from the fuzzer, on which a version that passed the battery fails.
-pub struct FuzzFailure {
-    pub version: String,
-    pub problem: String,
-    pub input: Value,
-    pub expected: Value,
-    pub answer: Result<Value, substrate::Failure>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum FailureKind {
-    Wrong,
-    Crash,
-    Timeout,
-}
-
-#[derive(Clone, Debug, Serialize, serde::Deserialize)]
-pub struct Divergence {
-    pub input: usize,
-    pub native: String,
-    pub wasm: String,
-}
-
-/// An input that a failure or a divergence refers to.
-pub struct NotedInput {
-    pub input: usize,
-    pub arguments: String,
-    pub expected: Option<String>,
-}
-
-impl Record {
-    pub fn new(rows: SpillFile) -> Self {
-        Self {
-            rows: rows.into(),
-            versions: Vec::new(),
-            input_rows: Vec::new(),
-            fuzz_failures: None,
-            practice_results: None,
-        }
-    }
-}
-
-impl Failures {
-    pub fn is_empty(&self) -> bool {
-        self.count == 0
-    }
-
-    /// Those of another batch, which has no `misses` of its own.
-    pub fn add(&mut self, more: &Self) {
-        self.count += more.count;
-        self.time_outs += more.time_outs;
-        self.missing_packages += more.missing_packages;
-        self.breaking_a_check += more.breaking_a_check;
-        self.backstops += more.backstops;
-        self.fail_a_property_test |= more.fail_a_property_test;
-        self.early.union_with(&more.early);
-        self.early_time_outs.union_with(&more.early_time_outs);
-    }
-}
-
-impl Failure<'_> {
-    pub fn kind(&self) -> FailureKind {
-        self.cause.map_or(FailureKind::Wrong, FailureKind::of)
-    }
-}
-
-impl FailureKind {
-    pub fn of(failure: &substrate::Failure) -> Self {
-        if failure.is_timeout() { Self::Timeout } else { Self::Crash }
-    }
-}
-
-impl VersionRecord {
-    pub fn is_live(&self) -> bool {
-        self.cause.is_none()
-    }
-}
-
-/// A value as the tables hold it: JSON, or past 1 KB a prefix and a hash.
-pub fn output_text(value: &Value) -> String {
-    let json = value.to_string();
-    if json.len() <= MAX_OUTPUT_BYTES {
-        return json;
-    }
-    format!("{}…sha256:{}", &json[..json.floor_char_boundary(OUTPUT_PREFIX_BYTES)], sha256(&json))
-}
+pub use tidy::Spelling;

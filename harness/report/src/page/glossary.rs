@@ -1,6 +1,6 @@
 //! What the page says of its tables, plots and terms. docs/metrics.md has the full definitions.
 
-/// In the order of the page.
+/// What each table and plot is about, in the order of the page.
 const CONTENTS: [(&str, &str); 28] = [
     ("models.csv", "Each model over all its problems. Choose a row to see its versions."),
     ("cells.csv", "Each group of versions. Choose a row to see them."),
@@ -66,7 +66,7 @@ pub fn place(name: &str) -> usize {
     CONTENTS.iter().take_while(|(known, _)| *known != name).count()
 }
 
-/// Empty for a column that needs no gloss.
+/// The meaning is empty for a column that needs no gloss.
 pub fn term(column: &str) -> &'static str {
     TERMS.iter().find(|(term, _)| *term == column).map_or("", |(_, meaning)| meaning)
 }

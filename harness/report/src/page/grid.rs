@@ -3,12 +3,12 @@
 use itertools::Itertools;
 use nxlab_core::text::excerpt;
 use nxlab_stats::Estimate;
-use nxlab_table::{Column, Kind, Table};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::glossary;
 use crate::prose::{interval, rounded};
+use crate::table::{Datum, Table, Values};
 
 const MAX_CHARS: usize = 500;
 
@@ -21,7 +21,7 @@ pub struct Grid {
     rows: Vec<Vec<Value>>,
     /// The columns that name a row, where rows lead to versions.
     labels: Vec<String>,
-    /// For each row, its rows of `versions.csv`.
+    /// Each row's rows of `versions.csv`.
     members: Option<Vec<Vec<usize>>>,
 }
 
@@ -33,58 +33,85 @@ struct Heading {
 }
 
 /// One column of the page, made of up to three of the file's.
-struct Folded<'a> {
+struct FoldedColumn<'a> {
     name: &'a str,
-    value: Option<&'a Column>,
-    ends: Option<(&'a Column, &'a Column)>,
+    values: Option<&'a Values>,
+    ends: Option<IntervalColumns<'a>>,
+}
+
+struct IntervalColumns<'a> {
+    lo: &'a Values,
+    hi: &'a Values,
 }
 
 impl Grid {
     pub fn of(table: &Table) -> Self {
-        let figure = |name: String| table.column(&name).filter(|column| column.kind == Kind::Figure);
-        let ends = |name: &str| figure(format!("{name}_lo")).zip(figure(format!("{name}_hi")));
-        let names = table.names().map(|name| {
-            let stem = name.strip_suffix("_lo").or_else(|| name.strip_suffix("_hi"));
-            stem.filter(|stem| ends(stem).is_some()).unwrap_or(name)
-        });
-        // Notes are long, and would push what follows them out of sight.
-        let names = names.unique().sorted_by_key(|name| *name == "notes");
-        let columns = names.map(|name| Folded { name, value: table.column(name), ends: ends(name) }).collect_vec();
-        let heading = |column: &Folded| Heading {
-            name: excerpt(column.name, MAX_CHARS),
-            is_numeric: column.value.is_none_or(|value| value.kind != Kind::Text),
-            about: glossary::term(column.name),
-        };
+        let columns = FoldedColumn::all(table);
+        let fields = |row| columns.iter().map(|column| column.field(row)).collect();
         Self {
             name: table.name.trim_end_matches(".csv").to_owned(),
             about: glossary::about(&table.name),
-            columns: columns.iter().map(heading).collect(),
-            rows: (0..table.rows()).map(|row| columns.iter().map(|column| column.field(row)).collect()).collect(),
+            columns: columns.iter().map(FoldedColumn::heading).collect(),
+            rows: (0..table.rows()).map(fields).collect(),
             labels: Vec::new(),
             members: None,
         }
     }
 
-    pub fn leading_to(self, labels: &[&str], members: Vec<Vec<usize>>) -> Self {
-        Self { labels: labels.iter().map(|&label| label.to_owned()).collect(), members: Some(members), ..self }
+    pub fn leading_to(self, labels: Vec<String>, members: Vec<Vec<usize>>) -> Self {
+        Self { labels, members: Some(members), ..self }
     }
 }
 
-impl Folded<'_> {
-    fn field(&self, row: usize) -> Value {
-        let number = |column: &Column| column.fields[row].parse::<f64>().ok();
-        let ends = self.ends.and_then(|(lo, hi)| Some((number(lo)?, number(hi).unwrap_or(f64::INFINITY))));
-        let span = ends.map(|(lo, hi)| interval(Estimate { value: lo, lo, hi }));
-        let Some(column) = self.value.filter(|column| !column.fields[row].is_empty()) else {
-            return ends.map_or(Value::Null, |(lo, _)| json!([lo, "", span]));
+impl<'a> IntervalColumns<'a> {
+    fn of(table: &'a Table, figure: &str) -> Option<Self> {
+        let lo = table.column(&format!("{figure}_lo"))?;
+        let hi = table.column(&format!("{figure}_hi"))?;
+        matches!((lo, hi), (Values::Figures(_), Values::Figures(_))).then_some(Self { lo, hi })
+    }
+
+    /// The interval of one row. Its `value` is its lower end.
+    fn get(&self, row: usize) -> Option<Estimate> {
+        let Datum::Figure(lo) = self.lo.get(row) else {
+            return None;
         };
-        let written = column.written(row);
-        match (column.kind, written.parse::<f64>()) {
-            (Kind::Figure, Ok(value)) => {
+        let hi = if let Datum::Figure(hi) = self.hi.get(row) { hi } else { f64::INFINITY };
+        Some(Estimate { value: lo, lo, hi })
+    }
+}
+
+impl<'a> FoldedColumn<'a> {
+    fn all(table: &'a Table) -> Vec<Self> {
+        let folded_name = |name: &'a str| match name.strip_suffix("_lo").or(name.strip_suffix("_hi")) {
+            Some(figure) if IntervalColumns::of(table, figure).is_some() => figure,
+            _ => name,
+        };
+        // Notes are long, and would push what follows them out of sight.
+        let names = table.names().map(folded_name).unique().sorted_by_key(|name| *name == "notes");
+        names.map(|name| Self { name, values: table.column(name), ends: IntervalColumns::of(table, name) }).collect()
+    }
+
+    fn heading(&self) -> Heading {
+        Heading {
+            name: excerpt(self.name, MAX_CHARS),
+            is_numeric: !matches!(self.values, Some(Values::Text(_))),
+            about: glossary::term(self.name),
+        }
+    }
+
+    fn field(&self, row: usize) -> Value {
+        let ends = self.ends.as_ref().and_then(|ends| ends.get(row));
+        let span = ends.map(interval);
+        let datum = self.values.map_or(Datum::Undefined, |values| values.get(row));
+        let written = datum.written();
+        match (datum, written.parse::<f64>()) {
+            (Datum::Undefined, _) => ends.map_or(Value::Null, |ends| json!([ends.lo, "", span])),
+            (Datum::Figure(_), Ok(value)) => {
                 let short = rounded(value);
-                json!([value, if written.len() <= short.len() { &*written } else { &short }, span])
+                let shown = if written.len() <= short.len() { &*written } else { &short };
+                json!([value, shown, span])
             }
-            (Kind::Number, Ok(value)) => json!([value, written, span]),
+            (Datum::Count(_) | Datum::Numeral(_), Ok(value)) => json!([value, written, span]),
             _ => json!(excerpt(&written, MAX_CHARS)),
         }
     }

@@ -12,74 +12,85 @@ use itertools::Itertools;
 use minijinja::value::Serde;
 use nxlab_core::error::{Doing, Result};
 use nxlab_engine::record::VersionDetails;
+use nxlab_stats::Column;
 use nxlab_stats::analysis::{Analysis, Cell};
-use nxlab_table::Table;
 use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::File;
 use super::details::Account;
 use super::prose::{caveats, label};
+use super::{File, Table};
 use super::{makeup, summary};
 use grid::Grid;
 
 pub const PAGE: &str = "report.html";
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
-/// Divided among the versions, to give the longest that one text may be.
+/// This is divided among the versions, to give the longest that one text may be.
 const CHARS_FOR_ALL: usize = 20_000_000;
-const CHARS_FOR_ONE: (usize, usize) = (300, 20_000);
+const MIN_CHARS_FOR_ONE: usize = 300;
+const MAX_CHARS_FOR_ONE: usize = 20_000;
 
 #[derive(Default)]
 struct Page {
     title: String,
-    /// Paragraphs.
+    /// The opening paragraphs.
     lead: Vec<String>,
-    /// Each with its heading.
+    /// Each list comes with its heading.
     lists: Vec<(&'static str, Vec<String>)>,
     grids: Vec<Grid>,
-    /// For each row of `versions.csv`.
+    /// There is one for each row of `versions.csv`.
     accounts: Vec<Account>,
 }
 
 /// What the page needs beyond the figures.
 pub struct Backing<'a> {
-    /// For each version.
+    /// The details of each version.
     pub all_details: &'a [VersionDetails],
     pub warnings: &'a [String],
 }
 
-pub fn of_matrix(study: &Analysis, derived: &[Table], title: &str, backing: &Backing, plots: &[File]) -> Result<File> {
-    let matrix = study.matrix;
-    let members = |cells: &[Cell]| {
-        cells.iter().map(|cell| cell.group.attempts().map(|entry| entry.row).sorted().collect()).collect()
-    };
-    let grid = |table: &Table| match table.name.as_str() {
-        "models.csv" => Grid::of(table).leading_to(&["model"], members(&study.models)),
-        "cells.csv" => Grid::of(table).leading_to(&study.by, members(&study.cells)),
-        _ => Grid::of(table),
-    };
-    let tables = [&matrix.table].into_iter().chain(derived).filter(|table| table.rows() > 0);
-    let most_chars = (CHARS_FOR_ALL / matrix.versions.len()).clamp(CHARS_FOR_ONE.0, CHARS_FOR_ONE.1);
-    let accounts = matrix.versions.iter().zip(backing.all_details);
+pub fn of_matrix(
+    analysis: &Analysis,
+    tables: &[&Table],
+    title: &str,
+    backing: &Backing,
+    plots: &[File],
+) -> Result<File> {
+    let versions = &analysis.matrix.versions;
+    let tables = tables.iter().filter(|table| table.rows() > 0).sorted_by_key(|table| glossary::place(&table.name));
+    let max_chars = (CHARS_FOR_ALL / versions.len()).clamp(MIN_CHARS_FOR_ONE, MAX_CHARS_FOR_ONE);
+    let accounts = versions.iter().zip(backing.all_details);
     let page = Page {
         title: title.to_owned(),
-        lead: opening::lead(study),
+        lead: opening::lead(analysis),
         lists: vec![
-            ("Each model", opening::models(study)),
-            ("What the figures are made of", makeup::sentences(study)),
-            ("Across the study", [summary::facts(study), summary::findings(study)].concat()),
-            ("Whether voting pays", [vec![opening::band(study)], caveats(study)].concat()),
+            ("Each model", opening::models(analysis)),
+            ("What the figures are made of", makeup::sentences(analysis)),
+            ("Across the study", [summary::facts(analysis), summary::findings(analysis)].concat()),
+            ("Whether voting pays", [vec![opening::band(analysis)], caveats(analysis)].concat()),
             ("Warnings", backing.warnings.to_vec()),
         ],
-        grids: tables.sorted_by_key(|table| glossary::place(&table.name)).map(grid).collect(),
-        accounts: accounts.map(|(entry, details)| Account::new(matrix, entry, details, most_chars)).collect(),
+        grids: tables.map(|table| grid(analysis, table)).collect(),
+        accounts: accounts.map(|(version, details)| Account::new(version, details, max_chars)).collect(),
     };
     page.file(plots)
 }
 
-/// For a study of a finished run, which has no versions of its own.
+/// A row of the models or the cells leads to its versions.
+fn grid(analysis: &Analysis, table: &Table) -> Grid {
+    let (by, cells) = match table.name.as_str() {
+        "models.csv" => (&[Column::Model][..], &analysis.models),
+        "cells.csv" => (&analysis.by[..], &analysis.cells),
+        _ => return Grid::of(table),
+    };
+    let labels = by.iter().map(|&column| analysis.matrix.name_of(column).to_owned()).collect();
+    let members = |cell: &Cell| cell.group.attempts().map(|version| version.row).sorted().collect();
+    Grid::of(table).leading_to(labels, cells.iter().map(members).collect())
+}
+
+/// The page of a study of a finished run, which has no versions of its own.
 pub fn of_study(title: &str, findings: Vec<String>, tables: &[Table], plots: &[File]) -> Result<File> {
     let grids = tables.iter().sorted_by_key(|table| glossary::place(&table.name)).map(Grid::of).collect();
     Page { title: title.to_owned(), lead: findings, grids, ..Page::default() }.file(plots)

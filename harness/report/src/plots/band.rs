@@ -1,8 +1,8 @@
 //! `capability-band`: λ, the dead rate, break-even and net hours against model rank, by tier.
 
 use itertools::{Itertools, chain};
-use nxlab_stats::analysis::{Analysis, Cell};
-use nxlab_stats::{Cost, Estimate, Payoff};
+use nxlab_stats::analysis::{Analysis, Calibrated, Cell};
+use nxlab_stats::{Estimate, Payoff, Version};
 use plotters::style::{BLACK, RGBColor};
 
 use super::axis::Axis;
@@ -21,10 +21,8 @@ const HATCH: RGBColor = RGBColor(0xd0, 0x96, 0x88);
 const STATES: [(Payoff, &str); 3] =
     [(Payoff::Pays, "pays"), (Payoff::DoesNotPay, "doesn't pay"), (Payoff::Undetermined, "undetermined")];
 
-type Calibrated<'a> = (Cell<'a>, Cost);
-
 /// One row of panels.
-struct Quantity {
+struct PanelRow {
     title: [&'static str; 2],
     estimate: fn(&Calibrated) -> Option<Estimate>,
     axis: Axis,
@@ -32,21 +30,31 @@ struct Quantity {
     threshold: Option<f64>,
 }
 
-struct Layout<'a> {
-    study: &'a Analysis<'a>,
+struct BandLayout<'a> {
+    analysis: &'a Analysis<'a>,
     tiers: Vec<&'a str>,
     languages: Vec<&'a str>,
     names: Vec<String>,
 }
 
-pub fn plot<'a>(study: &'a Analysis<'a>) -> Plot<'a> {
-    let labels = |column| study.bands.iter().map(|(first, _)| study.matrix.label(column, first)).unique().collect_vec();
-    let ranked = |(name, cell): (String, &Cell)| match study.matrix.rank(cell.group.first) {
+/// The part of a panel that is for one model and language.
+struct PanelSlot {
+    frame: Frame,
+    /// The index of the language, which chooses the marker.
+    series: usize,
+}
+
+pub fn plot<'a>(analysis: &'a Analysis<'a>) -> Plot<'a> {
+    let with_rank = |(name, cell): (String, &Cell)| match cell.first().rank {
         Some(rank) => format!("{name} ({rank})"),
         None => name,
     };
-    let names = model_names(study).into_iter().zip(&study.models).map(ranked).collect();
-    let layout = Layout { study, tiers: labels("tier"), languages: labels("language"), names };
+    let layout = BandLayout {
+        analysis,
+        tiers: analysis.bands.iter().map(|row| row.first.tier.as_str()).unique().collect(),
+        languages: analysis.bands.iter().map(|row| row.first.language.as_str()).unique().collect(),
+        names: model_names(analysis).into_iter().zip(&analysis.models).map(with_rank).collect(),
+    };
     let model_width = layout.languages.len() as f64 * SLOT_WIDTH + 2.0 * MODEL_PADDING;
     let width = AXIS_WIDTH + layout.tiers.len() as f64 * (GAP + layout.names.len() as f64 * model_width);
     let method = format!(
@@ -54,49 +62,54 @@ pub fn plot<'a>(study: &'a Analysis<'a>) -> Plot<'a> {
          pays where the interval of net hours lies above 0, and so break-even below the assumed cost (black lines). \
          It doesn't where that lies below 0, or the discards alone are shown to cost more than a fault. λ covers only \
          problems with a live version. The values are in band.csv.",
-        study.choices.n
+        analysis.choices.n
     );
     Plot {
         name: "capability-band",
         title: "Where N-version programming pays",
-        caption: chain!([prose::assumptions(study)], prose::bands(study), prose::hollow_gains(study), [method])
-            .collect(),
+        caption: chain!(
+            [prose::assumptions(analysis)],
+            prose::bands(analysis),
+            prose::hollow_gains(analysis),
+            [method]
+        )
+        .collect(),
         body: (width, LEGEND_HEIGHT + 4.0 * PANEL_HEIGHT + widest(&layout.names, SMALL) + 26.0),
         draw: Box::new(move |canvas, frame| layout.draw(canvas, frame)),
     }
 }
 
-fn quantities(study: &Analysis) -> [Quantity; 4] {
-    let fault_hours = study.choices.constants.fault_hours;
+fn quantities(analysis: &Analysis) -> [PanelRow; 4] {
+    let fault_hours = analysis.choices.constants.fault_hours;
     let values = |estimate: fn(&Calibrated) -> Option<Estimate>| {
-        study.calibration.iter().filter_map(estimate).map(|estimate| estimate.value)
+        analysis.calibration.iter().filter_map(estimate).map(|estimate| estimate.value)
     };
-    let lambda: fn(&Calibrated) -> _ = |(cell, _)| cell.figures.lambda;
-    let break_even: fn(&Calibrated) -> _ = |(_, cost)| cost.break_even_hours();
-    let net: fn(&Calibrated) -> _ = |(_, cost)| cost.net_hours;
+    let lambda: fn(&Calibrated) -> _ = |row| row.cell.figures.lambda;
+    let break_even: fn(&Calibrated) -> _ = |row| row.cost.break_even_hours();
+    let net: fn(&Calibrated) -> _ = |row| row.cost.net_hours;
     let hours = values(break_even).chain([fault_hours, 1.0]).filter(|&hours| hours > 0.0).collect_vec();
     let gain = fault_hours.max(0.1);
     let loss = values(net).map(|net| 1.3 * net).fold(-gain / 3.0, f64::min);
     [
-        Quantity {
+        PanelRow {
             title: ["λ among", "live versions"],
             estimate: lambda,
             axis: Axis::failure_shares(values(lambda)),
             threshold: None,
         },
-        Quantity {
+        PanelRow {
             title: ["", "dead rate"],
-            estimate: |(cell, _)| Some(cell.figures.dead_rate),
+            estimate: |row| Some(row.cell.figures.dead_rate),
             axis: Axis::zero_to_one(),
             threshold: None,
         },
-        Quantity {
+        PanelRow {
             title: ["break-even", "hours a fault"],
             estimate: break_even,
             axis: Axis::logarithmic(&hours),
             threshold: Some(fault_hours),
         },
-        Quantity {
+        PanelRow {
             title: ["net hours", "a function"],
             estimate: net,
             axis: Axis::linear(loss, gain, 5),
@@ -105,11 +118,11 @@ fn quantities(study: &Analysis) -> [Quantity; 4] {
     ]
 }
 
-impl Layout<'_> {
+impl BandLayout<'_> {
     fn draw(&self, canvas: &Canvas, frame: Frame) {
         self.legend(canvas, frame);
         let grid = frame.inset(AXIS_WIDTH, LEGEND_HEIGHT, 0.0, widest(&self.names, SMALL) + 26.0);
-        let quantities = quantities(self.study);
+        let quantities = quantities(self.analysis);
         for (column, tier) in self.tiers.iter().enumerate() {
             let panels = grid.column(column, self.tiers.len()).inset(GAP, 0.0, 0.0, 0.0);
             let heading = if tier.is_empty() { "no tier".to_owned() } else { format!("tier {}", label(tier, 16)) };
@@ -126,13 +139,14 @@ impl Layout<'_> {
                 canvas.text((x, panels.bottom + 2.0), name, SMALL.ending().upright());
             }
         }
-        let is_ranked = self.study.models.iter().any(|cell| self.study.matrix.rank(cell.group.first).is_some());
+        let is_ranked = self.analysis.models.iter().any(|cell| cell.first().rank.is_some());
         let order = if is_ranked { "model (rank)" } else { "model (no ranks are given)" };
         canvas.text((grid.centre().0, frame.bottom - 6.0), order, BODY.centred());
     }
 
     fn legend(&self, canvas: &Canvas, frame: Frame) {
-        let (mut x, y) = (frame.left + AXIS_WIDTH + GAP, frame.top + 6.0);
+        let mut x = frame.left + AXIS_WIDTH + GAP;
+        let y = frame.top + 6.0;
         for (state, name) in STATES {
             let swatch = Frame { left: x, right: x + 20.0, top: y - 6.0, bottom: y + 6.0 };
             shade(canvas, swatch, state);
@@ -148,43 +162,54 @@ impl Layout<'_> {
         }
     }
 
-    fn panel(&self, canvas: &Canvas, panel: Frame, quantity: &Quantity, tier: &str) {
-        let study = self.study;
-        let slot = |(cell, _): &Calibrated| {
-            let model =
-                study.models.iter().position(|model| study.label("model", model) == study.label("model", cell))?;
-            let series = self.languages.iter().position(|language| *language == study.label("language", cell))?;
-            let own = panel.column(model, self.names.len()).inset(MODEL_PADDING, 0.0, MODEL_PADDING, 0.0);
-            Some((own.column(series, self.languages.len()), series))
-        };
-        let own = study.calibration.iter().filter(|(cell, _)| study.label("tier", cell) == tier);
-        let own = own.filter_map(|row| Some((row, slot(row)?))).collect_vec();
-        for ((_, cost), (slot, _)) in own.iter().filter(|_| quantity.threshold.is_some()) {
-            shade(canvas, *slot, cost.payoff(study.choices.constants.fault_hours));
+    fn panel(&self, canvas: &Canvas, panel: Frame, quantity: &PanelRow, tier: &str) {
+        let of_tier = self.analysis.calibration.iter().filter(|row| row.cell.first().tier == tier);
+        let placed = of_tier.filter_map(|row| Some((row, self.slot(panel, row.cell.first())?))).collect_vec();
+        if quantity.threshold.is_some() {
+            for (row, slot) in &placed {
+                shade(canvas, slot.frame, row.cost.payoff(self.analysis.choices.constants.fault_hours));
+            }
         }
         let across = |value: f64| [panel.left, panel.right].map(|x| (x, quantity.height(value, panel)));
-        quantity.axis.ticks.iter().for_each(|&tick| canvas.line(across(tick), RULE));
-        quantity.threshold.iter().for_each(|&threshold| canvas.line(across(threshold), BLACK));
-        canvas.outline(panel, GREY);
-        for (row, (slot, series)) in own {
-            let Some(estimate) = (quantity.estimate)(row) else { continue };
-            let x = slot.centre().0.round();
-            let at = |value: f64| (x, quantity.height(value, panel));
-            canvas.line([at(estimate.lo), at(estimate.hi)], INK);
-            for (end, outwards) in [(estimate.lo, 1.0), (estimate.hi, -1.0)] {
-                let y = at(end).1;
-                if (quantity.axis.least..=quantity.axis.most).contains(&end) {
-                    canvas.line([(x - 3.0, y), (x + 3.0, y)], INK);
-                } else {
-                    canvas.polygon([(x - 3.0, y), (x + 3.0, y), (x, y + 6.0 * outwards)], INK);
-                }
-            }
-            canvas.marker(at(estimate.value), series);
+        for &tick in &quantity.axis.ticks {
+            canvas.line(across(tick), RULE);
         }
+        if let Some(threshold) = quantity.threshold {
+            canvas.line(across(threshold), BLACK);
+        }
+        canvas.outline(panel, GREY);
+        for (row, slot) in &placed {
+            if let Some(estimate) = (quantity.estimate)(row) {
+                quantity.draw_estimate(canvas, panel, slot, estimate);
+            }
+        }
+    }
+
+    fn slot(&self, panel: Frame, version: &Version) -> Option<PanelSlot> {
+        let model = self.analysis.model_index(version)?;
+        let series = self.languages.iter().position(|language| *language == version.language)?;
+        let of_model = panel.column(model, self.names.len()).inset(MODEL_PADDING, 0.0, MODEL_PADDING, 0.0);
+        Some(PanelSlot { frame: of_model.column(series, self.languages.len()), series })
     }
 }
 
-impl Quantity {
+impl PanelRow {
+    /// An end of the interval that lies past the axis gets an arrow.
+    fn draw_estimate(&self, canvas: &Canvas, panel: Frame, slot: &PanelSlot, estimate: Estimate) {
+        let x = slot.frame.centre().0.round();
+        let at = |value: f64| (x, self.height(value, panel));
+        canvas.line([at(estimate.lo), at(estimate.hi)], INK);
+        for (end, outwards) in [(estimate.lo, 1.0), (estimate.hi, -1.0)] {
+            let y = self.height(end, panel);
+            if (self.axis.least..=self.axis.most).contains(&end) {
+                canvas.line([(x - 3.0, y), (x + 3.0, y)], INK);
+            } else {
+                canvas.polygon([(x - 3.0, y), (x + 3.0, y), (x, y + 6.0 * outwards)], INK);
+            }
+        }
+        canvas.marker(at(estimate.value), slot.series);
+    }
+
     fn height(&self, value: f64, panel: Frame) -> f64 {
         self.axis.place(value, (panel.bottom - 8.0, panel.top + 8.0))
     }

@@ -1,8 +1,8 @@
 //! `coincident-failures`: how often versions fail together, against what independence would give.
 
 use itertools::Itertools;
-use nxlab_stats::LEVEL;
-use nxlab_stats::analysis::Analysis;
+use nxlab_stats::analysis::{Analysis, IndependenceRow};
+use nxlab_stats::{Column, LEVEL};
 use statrs::distribution::{DiscreteCDF, Poisson};
 
 use super::axis::Axis;
@@ -27,28 +27,15 @@ struct Dot {
     is_rejected: bool,
 }
 
-pub fn plot<'a>(study: &'a Analysis<'a>) -> Plot<'a> {
-    let fields = |column: &'a str| study.independence.iter().map(move |(first, _)| study.matrix.label(column, first));
-    let tells_apart =
-        |column: &&'a str| *column != "tier" && (study.independence.len() == 1 || !fields(column).all_equal());
-    let naming = study.within_problem.iter().copied().filter(tells_apart).collect_vec();
-    let dots = study.independence.iter().filter_map(|(first, test)| {
-        let names = naming.iter().map(|column| study.matrix.label(column, first)).filter(|name| !name.is_empty());
-        let (expected, observed) = (test.expected?, test.coincident?);
-        Some(Dot {
-            name: format!("{}: {observed} against {}", label(&names.collect_vec().join(", "), 48), digits(expected, 3)),
-            expected,
-            observed: observed as f64,
-            is_rejected: test.is_rejected()?,
-        })
-    });
-    let dots = dots.collect_vec();
+pub fn plot<'a>(analysis: &'a Analysis<'a>) -> Plot<'a> {
+    let naming = naming_columns(analysis);
+    let dots = analysis.independence.iter().filter_map(|row| Dot::new(row, &naming)).collect_vec();
     let caption = format!(
         "Inputs on which two or more live versions fail. Of {}, {} can be tested: a test needs two \
          faulty versions, and room for chance. Rejection is expected wherever some inputs are harder than others, and \
          doesn't show copying. The grey range is too wide where most inputs fail, so a dot inside it may still be \
          rejected. The values are in independence.csv.",
-        counted(study.independence.len(), "group"),
+        counted(analysis.independence.len(), "group"),
         dots.len()
     );
     let key_width = widest(dots.iter().take(MAX_NAMED).map(|dot| &dot.name), SMALL).max(200.0) + 44.0;
@@ -58,6 +45,29 @@ pub fn plot<'a>(study: &'a Analysis<'a>) -> Plot<'a> {
         caption: vec![caption],
         body: (AXIS_ROOM + SIDE + key_width, SIDE + 46.0),
         draw: Box::new(move |canvas, frame| draw(canvas, frame.inset(AXIS_ROOM, 6.0, key_width, 40.0), &dots)),
+    }
+}
+
+/// The columns that tell the groups apart. The tier is left out, since it follows from the problem.
+fn naming_columns(analysis: &Analysis) -> Vec<Column> {
+    let rows = &analysis.independence;
+    let varies = |column: Column| !rows.iter().map(|row| row.first.field(column)).all_equal();
+    let columns = analysis.within_problem.iter().copied();
+    columns.filter(|&column| column != Column::Tier && (rows.len() == 1 || varies(column))).collect()
+}
+
+impl Dot {
+    /// A group that can't be tested has no dot.
+    fn new(row: &IndependenceRow, naming: &[Column]) -> Option<Self> {
+        let expected = row.test.expected?;
+        let observed = row.test.coincident?;
+        let group = naming.iter().map(|&column| row.first.label(column)).filter(|name| !name.is_empty()).join(", ");
+        Some(Self {
+            name: format!("{}: {observed} against {}", label(&group, 48), digits(expected, 3)),
+            expected,
+            observed: observed as f64,
+            is_rejected: row.test.is_rejected()?,
+        })
     }
 }
 
@@ -111,14 +121,18 @@ fn draw(canvas: &Canvas, panel: Frame, dots: &[Dot]) {
             None => labels.push(((x, y), number.to_string())),
         }
     }
-    labels.iter().for_each(|((x, y), text)| canvas.text((*x, y - 12.0), text, SMALL.centred()));
+    for ((x, y), text) in labels {
+        canvas.text((x, y - 12.0), &text, SMALL.centred());
+    }
 }
 
 /// A binomial count never spreads more than this.
 fn poisson_quantile(mean: f64, chance: f64) -> f64 {
-    let counts = Poisson::new(mean).ok().filter(|_| mean <= MAX_SPREAD_MEAN);
-    counts.map_or(mean, |counts| {
-        let candidates = (0..2 * mean as u64 + 10).collect_vec();
-        candidates.partition_point(|&count| counts.cdf(count) < chance) as f64
-    })
+    match Poisson::new(mean) {
+        Ok(counts) if mean <= MAX_SPREAD_MEAN => {
+            let candidates = (0..2 * mean as u64 + 10).collect_vec();
+            candidates.partition_point(|&count| counts.cdf(count) < chance) as f64
+        }
+        _ => mean,
+    }
 }

@@ -13,12 +13,12 @@ const HEAD_HEIGHT: f64 = 36.0;
 const FOOT_HEIGHT: f64 = 38.0;
 const COUNT_WIDTH: f64 = 34.0;
 
-pub fn plot<'a>(study: &'a Analysis<'a>) -> Plot<'a> {
+pub fn plot<'a>(analysis: &'a Analysis<'a>) -> Plot<'a> {
     let with_deaths = |(name, cell): (String, &Cell)| {
         format!("{name} ({} of {})", cell.figures.attempts - cell.figures.live, cell.figures.attempts)
     };
-    let names: Vec<String> = model_names(study).into_iter().zip(&study.models).map(with_deaths).collect();
-    let causes = study.deaths.len() / names.len();
+    let names: Vec<String> = model_names(analysis).into_iter().zip(&analysis.models).map(with_deaths).collect();
+    let causes = analysis.deaths.len() / names.len();
     let caption = "Each model has its dead attempts beside its name. A bar is the share of its attempts that died of one \
                    cause, with a 95% interval and the count. The values are in deaths.csv.";
     let rows = if causes == 0 { 1 } else { names.len() };
@@ -33,10 +33,10 @@ pub fn plot<'a>(study: &'a Analysis<'a>) -> Plot<'a> {
         draw: Box::new(move |canvas, frame| match causes {
             0 => canvas.text(
                 frame.centre(),
-                &format!("None of the {} attempts is dead.", study.matrix.versions.len()),
+                &format!("None of the {} attempts is dead.", analysis.matrix.versions.len()),
                 BODY.centred(),
             ),
-            _ => draw(canvas, frame, &names, &study.deaths),
+            _ => draw(canvas, frame, &names, &analysis.deaths),
         }),
     }
 }

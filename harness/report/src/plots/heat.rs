@@ -16,10 +16,10 @@ const CELL_HEIGHT: f64 = 50.0;
 const SCALE_WIDTH: f64 = 64.0;
 const SCALE_STEPS: usize = 25;
 const MAX_COLUMNS: usize = 5;
-/// Not white, so that λ = 0 doesn't look like a gap.
+/// It is not white, so that λ = 0 doesn't look like a gap.
 const LIGHTEST: RGBColor = RGBColor(0xe4, 0xed, 0xf6);
 
-struct Grid {
+struct HeatMap {
     rows: Vec<String>,
     columns: Vec<String>,
     tiles: Vec<Tile>,
@@ -33,28 +33,26 @@ struct Tile {
     support: String,
 }
 
-pub fn plot<'a>(study: &'a Analysis<'a>) -> Plot<'a> {
-    let matrix = study.matrix;
-    let problems = matrix.versions.iter().unique_by(|entry| &entry.problem);
-    let problems = problems.sorted_by(|a, b| tier_order(matrix, a, b)).collect_vec();
-    let rows = problems.iter().map(|entry| match matrix.label("tier", entry) {
-        "" => label(&entry.problem, 48),
-        tier => format!("{} (tier {})", label(&entry.problem, 48), label(tier, 16)),
+pub(super) fn plot<'a>(analysis: &'a Analysis<'a>) -> Plot<'a> {
+    let problems = analysis.matrix.versions.iter().unique_by(|version| &version.problem);
+    let problems = problems.sorted_by(|a, b| tier_order(a, b)).collect_vec();
+    let rows = problems.iter().map(|version| match version.tier.as_str() {
+        "" => label(&version.problem, 48),
+        tier => format!("{} (tier {})", label(&version.problem, 48), label(tier, 16)),
     });
-    let tiles = study.heat.iter().filter_map(|cell| {
+    let tiles = analysis.heat.iter().filter_map(|cell| {
         Some(Tile {
-            row: problems.iter().position(|entry| entry.problem == cell.group.first.problem)?,
-            column: study.models.iter().position(|model| study.label("model", model) == study.label("model", cell))?,
+            row: problems.iter().position(|version| version.problem == cell.first().problem)?,
+            column: analysis.model_index(cell.first())?,
             lambda: cell.figures.lambda,
             support: format!("{} of {} live", cell.figures.live, cell.figures.attempts),
         })
     });
-    let scale = Axis::failure_shares(study.heat.iter().filter_map(|cell| Some(cell.figures.lambda?.value)));
-    let mut grid = Grid { rows: rows.collect(), columns: model_names(study), tiles: tiles.collect(), scale };
+    let scale = Axis::failure_shares(analysis.heat.iter().filter_map(|cell| Some(cell.figures.lambda?.value)));
+    let mut grid = HeatMap { rows: rows.collect(), columns: model_names(analysis), tiles: tiles.collect(), scale };
     // A page has more room down than across.
     if grid.columns.len() > MAX_COLUMNS.max(grid.rows.len()) {
-        std::mem::swap(&mut grid.rows, &mut grid.columns);
-        grid.tiles.iter_mut().for_each(|tile| std::mem::swap(&mut tile.row, &mut tile.column));
+        grid.transpose();
     }
     let caption = "Each tile gives λ, the mean share of inputs failed, with its 95% interval and the versions behind it. \
                    A gap has no λ.";
@@ -68,7 +66,14 @@ pub fn plot<'a>(study: &'a Analysis<'a>) -> Plot<'a> {
     }
 }
 
-impl Grid {
+impl HeatMap {
+    fn transpose(&mut self) {
+        std::mem::swap(&mut self.rows, &mut self.columns);
+        for tile in &mut self.tiles {
+            std::mem::swap(&mut tile.row, &mut tile.column);
+        }
+    }
+
     fn heading_lines(name: &str) -> Vec<String> {
         textwrap::wrap(name, 16).into_iter().map(Into::into).collect()
     }

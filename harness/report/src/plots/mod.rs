@@ -55,7 +55,7 @@ impl FromStr for PlotSize {
 pub struct Plot<'a> {
     pub name: &'static str,
     pub title: &'static str,
-    /// Paragraphs.
+    /// The paragraphs under the plot.
     pub caption: Vec<String>,
     /// The least width and the best height for `draw`.
     pub body: (f64, f64),
@@ -65,8 +65,8 @@ pub struct Plot<'a> {
 pub type Draw<'a> = Box<dyn Fn(&Canvas, Frame) + 'a>;
 
 /// `study_name` follows each title.
-pub fn all(study: &Analysis, study_name: &str, size: Option<PlotSize>) -> Result<Vec<File>> {
-    let both_formats = |plot: for<'a> fn(&'a Analysis<'a>) -> Plot<'a>| plot(study).files(study_name, size);
+pub(crate) fn all(analysis: &Analysis, study_name: &str, size: Option<PlotSize>) -> Result<Vec<File>> {
+    let both_formats = |plot: for<'a> fn(&'a Analysis<'a>) -> Plot<'a>| plot(analysis).files(study_name, size);
     let plots = [band::plot, heat::plot, deaths::plot, coincidence::plot];
     Ok(plots.into_par_iter().map(both_formats).collect::<Result<Vec<_>>>()?.concat())
 }
@@ -111,7 +111,7 @@ impl Plot<'_> {
     }
 }
 
-/// With a font of its own, so that it is the same on any machine.
+/// It is drawn with an embedded font, so that it is the same on any machine.
 fn png(svg: &str) -> Result<Vec<u8>> {
     let fonts = usvg::FontdbResolver::new(|| {
         let mut fonts = usvg::fontdb::Database::new();
@@ -134,6 +134,6 @@ pub fn widest(texts: impl IntoIterator<Item = impl AsRef<str>>, pen: Pen) -> f64
 }
 
 /// The models' names, in order of rank.
-fn model_names(study: &Analysis) -> Vec<String> {
-    study.models.iter().map(|cell| label(study.label("model", cell), 48)).collect()
+fn model_names(analysis: &Analysis) -> Vec<String> {
+    analysis.models.iter().map(|cell| label(&cell.first().model, 48)).collect()
 }

@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 use nxlab_stats::analysis::{Analysis, Cell};
-use nxlab_stats::{Estimate, Figures, pass_at};
-use nxlab_table::{Builder, Table};
+use nxlab_stats::{Column, Estimate, Figures, pass_at};
 
 use super::Estimates;
+use crate::table::{Builder, Table};
 
+/// A column's name, and where its figure is found.
 type Figure = (&'static str, fn(&Figures) -> Option<Estimate>);
 
 const RATES: [Figure; 6] = [
@@ -31,54 +32,63 @@ const OTHER_PROBLEMS: [Figure; 2] = [
     ("lambda_all_other_problems", |figures| figures.lambda_all_other_problems),
 ];
 
-/// The user's own columns come last, where each has one value in every cell.
-pub fn cells(study: &Analysis) -> Table {
-    let table = figures("cells.csv", study, &study.cells, &study.by);
-    let is_constant = |column: &&str| {
-        study.cells.iter().all(|cell| cell.group.attempts().map(|entry| study.matrix.label(column, entry)).all_equal())
-    };
-    let extra = study.matrix.extra_columns().filter(|column| table.column(column).is_none()).filter(is_constant);
-    let extra = extra.collect_vec();
-    table.beside(
-        Builder::new("", &study.cells).labels(&study.matrix.table, &extra, |cell| cell.group.first.row).finish(),
-    )
+/// The user's extra columns come last, where each has one value in every cell.
+pub fn cells(analysis: &Analysis) -> Table {
+    let table = figures("cells.csv", analysis, &analysis.cells, &analysis.by);
+    let mut extra_columns = Vec::new();
+    for column in analysis.matrix.extra_columns() {
+        let has_one_value = |cell: &Cell| cell.group.attempts().map(|version| version.field(column)).all_equal();
+        if !table.has(analysis.matrix.name_of(column)) && analysis.cells.iter().all(has_one_value) {
+            extra_columns.push(column);
+        }
+    }
+    table.labels(analysis.matrix, &extra_columns, |cell| cell.first()).finish()
 }
 
-pub fn models(study: &Analysis) -> Table {
-    figures("models.csv", study, &study.models, &["model", "rank"])
+pub fn models(analysis: &Analysis) -> Table {
+    figures("models.csv", analysis, &analysis.models, &[Column::Model, Column::Rank]).finish()
 }
 
 /// The columns up to `notes` keep their places, for scripts that count them.
-fn figures(name: &str, study: &Analysis, cells: &[Cell], by: &[&str]) -> Table {
-    let is_pooled = !by.contains(&"problem");
-    let mut table = Builder::new(name, cells).labels(&study.matrix.table, by, |cell| cell.group.first.row);
+fn figures<'a, 'b>(name: &str, analysis: &Analysis, cells: &'a [Cell<'b>], by: &[Column]) -> Builder<'a, Cell<'b>> {
+    let is_pooled = !by.contains(&Column::Problem);
+    let mut table = Builder::new(name, cells).labels(analysis.matrix, by, |cell| cell.first());
     if is_pooled {
-        table = table
-            .column("problems", |cell| cell.figures.problems)
-            .column("problems_measured", |cell| cell.figures.problems_measured);
+        table = table.column("problems", |cell| cell.figures.problems);
+        table = table.column("problems_measured", |cell| cell.figures.problems_measured);
     }
-    table = table.column("attempts", |cell| cell.figures.attempts).column("live", |cell| cell.figures.live);
-    table = RATES.iter().fold(table, value).column("n", |cell| cell.figures.voting.n);
-    table = value(table, &FLAGGED).column("no_majority", |cell| cell.figures.voting.no_majority);
-    table = VOTES.iter().fold(table, value).column("notes", |cell| cell.figures.notes().join("; "));
-    let with_intervals =
-        RATES.iter().chain([&FLAGGED]).chain(&VOTES).chain(OTHER_PROBLEMS.iter().filter(|_| is_pooled));
+    table = table.column("attempts", |cell| cell.figures.attempts);
+    table = table.column("live", |cell| cell.figures.live);
+    table = with_values(table, &RATES);
+    table = table.column("n", |cell| cell.figures.voting.n);
+    table = with_values(table, &[FLAGGED]);
+    table = table.column("no_majority", |cell| cell.figures.voting.no_majority);
+    table = with_values(table, &VOTES);
+    table = table.notes(|cell| cell.figures.notes());
+
+    let mut with_intervals = [&RATES[..], &[FLAGGED], &VOTES].concat();
+    if is_pooled {
+        with_intervals.extend(OTHER_PROBLEMS);
+    }
     for (name, figure) in with_intervals {
         table = table.interval(name, |cell| figure(&cell.figures));
     }
-    for &k in &study.choices.constants.k {
+    for &k in &analysis.choices.constants.k {
         table = table.estimate(&format!("pass_at_{k}"), |cell| pass_at(&cell.group, k));
     }
-    table.finish()
+    table
 }
 
-fn value<'a, 'b>(table: Builder<'a, Cell<'b>>, (name, figure): &Figure) -> Builder<'a, Cell<'b>> {
-    table.value(name, |cell| figure(&cell.figures))
+fn with_values<'a, 'b>(mut table: Builder<'a, Cell<'b>>, figures: &[Figure]) -> Builder<'a, Cell<'b>> {
+    for (name, figure) in figures {
+        table = table.value(name, |cell| figure(&cell.figures));
+    }
+    table
 }
 
-pub fn unit_size(study: &Analysis) -> Table {
-    Builder::new("unit_size.csv", &study.unit_sizes)
-        .labels(&study.matrix.table, &study.by, |size| size.first.row)
+pub fn unit_size(analysis: &Analysis) -> Table {
+    Builder::new("unit_size.csv", &analysis.unit_sizes)
+        .labels(analysis.matrix, &analysis.by, |size| size.first)
         .column("n", |size| size.voting.n)
         .column("problems_measured", |size| size.voting.problems)
         .estimate("flagged", |size| size.voting.flagged)
@@ -88,6 +98,6 @@ pub fn unit_size(study: &Analysis) -> Table {
         .column("problems_common", |size| size.common.problems)
         .estimate("flagged_common", |size| size.common.flagged)
         .estimate("silent_common", |size| size.common.silent)
-        .column("notes", |size| size.voting.notes.join("; "))
+        .notes(|size| &size.voting.notes)
         .finish()
 }

@@ -1,43 +1,44 @@
-//! The columns of every derived table. docs/metrics.md and docs/calibration.md describe them.
+//! The columns of every table. docs/metrics.md and docs/calibration.md describe the derived ones.
 
 mod calibration;
+pub mod facts;
 mod figures;
 mod findings;
+pub(crate) mod timings;
 
-pub use calibration::practice_timings;
-
-use nxlab_core::error::Result;
 use nxlab_stats::Estimate;
 use nxlab_stats::analysis::Analysis;
-use nxlab_table::{Builder, Table};
 
-pub fn all(study: &Analysis) -> Result<Vec<Table>> {
-    let (lambda, c_res) = (calibration::lambda(study), calibration::c_res(study));
-    let band = calibration::band(study, &lambda, &c_res)?;
+use crate::table::{Builder, Table};
+
+/// The tables of figures.
+pub(crate) fn derived(analysis: &Analysis) -> Vec<Table> {
     let mut tables = vec![
-        figures::cells(study),
-        figures::models(study),
-        findings::independence(study),
-        findings::units(study),
-        lambda,
-        c_res,
-        band,
-        calibration::band_ranges(study),
-        findings::mixed(study),
-        figures::unit_size(study),
-        findings::stand_in(study),
-        findings::deaths(study),
-        findings::checks(study),
+        figures::cells(analysis),
+        figures::models(analysis),
+        findings::independence(analysis),
+        findings::units(analysis),
+        calibration::lambda(analysis),
+        calibration::c_res(analysis),
+        calibration::band(analysis),
+        calibration::band_ranges(analysis),
+        findings::mixed(analysis),
+        figures::unit_size(analysis),
+        findings::stand_in(analysis),
+        findings::deaths(analysis),
+        findings::checks(analysis),
     ];
-    tables.extend((!study.fuzzed.is_empty()).then(|| findings::fuzz(study)));
-    Ok(tables)
+    if !analysis.fuzzed.is_empty() {
+        tables.push(findings::fuzz(analysis));
+    }
+    tables
 }
 
 /// Columns for a figure that has an interval.
 pub trait Estimates<'a, T: 'a>: Sized {
     fn value(self, name: &str, estimate: impl Fn(&'a T) -> Option<Estimate>) -> Self;
 
-    /// `name_lo` and `name_hi`. An interval with no upper end has an empty `name_hi`.
+    /// Adds `name_lo` and `name_hi`. An interval with no upper end has an empty `name_hi`.
     fn interval(self, name: &str, estimate: impl Fn(&'a T) -> Option<Estimate>) -> Self;
 
     fn estimate(self, name: &str, estimate: impl Fn(&'a T) -> Option<Estimate>) -> Self {

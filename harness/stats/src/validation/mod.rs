@@ -21,7 +21,7 @@ use super::cohort::{Cohort, is_defective};
 use super::interval::{Estimate, percentile_interval};
 use super::practices::exposure_chances;
 use super::{generator, mean};
-use crate::{Matrix, Practice, Version};
+use crate::{Practice, Version};
 
 /// One value for each of [`Practice::ALL`].
 type ByPractice<T> = [T; Practice::ALL.len()];
@@ -49,8 +49,8 @@ pub struct Statistic {
 
 impl<'a> Validation<'a> {
     /// `cells` are the attempts by problem, model and language. Each problem of the split must be among them.
-    pub fn new(matrix: &'a Matrix, cells: &[Vec<&'a Version>], n: usize, split: &Split) -> Self {
-        let problems = exposures_by_problem(matrix, cells, n);
+    pub fn new(cells: &[Vec<&'a Version>], n: usize, split: &Split) -> Self {
+        let problems = exposures_by_problem(cells, n);
         let named = |names: &[String]| names.iter().map(|name| &problems[name.as_str()]).collect_vec();
         let calibration = named(split.calibrate_on);
         let held_out = named(split.test_on);
@@ -93,17 +93,13 @@ struct ProblemExposures<'a> {
     by_model: IndexMap<&'a str, Vec<VersionExposure>>,
 }
 
-fn exposures_by_problem<'a>(
-    matrix: &'a Matrix,
-    cells: &[Vec<&'a Version>],
-    n: usize,
-) -> IndexMap<&'a str, ProblemExposures<'a>> {
+fn exposures_by_problem<'a>(cells: &[Vec<&'a Version>], n: usize) -> IndexMap<&'a str, ProblemExposures<'a>> {
     let mut problems = IndexMap::new();
     for attempts in cells {
         let first = attempts[0];
         let name = first.problem.as_str();
-        let tier = matrix.label("tier", first);
-        let model = matrix.label("model", first);
+        let tier = first.tier.as_str();
+        let model = first.model.as_str();
         let problem = problems.entry(name).or_insert(ProblemExposures { name, tier, by_model: IndexMap::new() });
         problem.by_model.entry(model).or_default().extend(version_exposures(&Cohort::new(attempts.clone()), n));
     }

@@ -10,7 +10,7 @@ use nxlab_core::error::{Error, Result};
 use nxlab_core::text::{Text, excerpt};
 use nxlab_engine::experiment::{DEFAULT_SEED, number};
 use nxlab_report::{Formats, Product};
-use nxlab_stats::{Split, Validation};
+use nxlab_stats::{Column, Split, Validation};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
@@ -54,8 +54,8 @@ pub fn run(text: &Text, folder: &Path, formats: &Formats) -> Result<Product> {
         resamples,
         seed: file.seed.unwrap_or(DEFAULT_SEED),
     };
-    let cells = matrix.groups(&["problem", "model", "language"])?;
-    tables::product(&Validation::new(matrix, &cells, analysis.n, &split), formats)
+    let cells = matrix.groups(&[Column::Problem, Column::Model, Column::Language]);
+    tables::product(&Validation::new(&cells, analysis.n, &split), formats)
 }
 
 /// Each half must list some of the run's problems, and no problem may be listed twice in the two together.

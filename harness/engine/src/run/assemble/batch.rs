@@ -8,161 +8,250 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use nxlab_core::error::{Doing, Result};
 use nxlab_core::problem::Problem;
-use nxlab_core::spill::Extent;
 use nxlab_core::text::excerpt;
 use nxlab_core::value::Value;
-use nxlab_exec::language::Language;
-use nxlab_stats::Miss;
-use nxlab_table::Table;
+use nxlab_stats::{Count, Miss};
 
-use super::Jury;
-use crate::battery::BATCH;
+use super::{ProblemVersions, TriedVersion};
+use crate::battery::{BATCH, Battery};
 use crate::record::{
-    self, DEFAULT_EXAMPLES, FailingExample, Failure, FailureKind, Failures, Inputs, NotedInput, output_text,
+    DivergenceRow, ExampleTable, FailingExample, Failure, FailureKind, FailureRow, Failures, InputIndex, InputRow,
+    SpilledPart, output_text,
 };
 use crate::run::facts::{Findings, Suspect};
 
 /// What a batch adds to the record.
-pub struct Batch {
-    /// For each version.
-    pub members: Vec<Member>,
-    pub noted_inputs: Option<Extent>,
+#[derive(Default)]
+pub struct BatchRecord {
+    pub versions: Vec<VersionBatch>,
+    pub input_rows: Option<SpilledPart<InputRow>>,
     pub splits: Splits,
-    /// The inputs on which most of the strongest versions agree against the reference, and what is said of the first.
-    pub doubts: usize,
-    pub first_doubt: Option<String>,
+    pub doubts: Doubts,
 }
 
-pub struct Member {
+/// What a batch adds to one version's record.
+pub struct VersionBatch {
     pub failures: Failures,
     pub divergences: usize,
-    pub failure_rows: Option<Extent>,
-    pub divergence_rows: Option<Extent>,
+    pub failure_rows: Option<SpilledPart<FailureRow>>,
+    pub divergence_rows: Option<SpilledPart<DivergenceRow>>,
     pub smallest_failures: Vec<FailingExample>,
     pub smallest_divergences: Vec<FailingExample>,
     pub first_panic: Option<String>,
 }
 
-/// Each way in which the versions split, with the first input that splits them so, and how many do.
-pub type Splits = IndexMap<Vec<Seat>, (usize, u32)>;
+/// The inputs on which most of the strongest versions agree against the reference.
+#[derive(Default)]
+pub struct Doubts {
+    pub count: usize,
+    /// What is said of the first.
+    pub first: Option<String>,
+}
 
-/// One version's part in a split.
+/// Each way in which the versions split, and the inputs that split them so.
+#[derive(Default)]
+pub struct Splits(IndexMap<Vec<SplitAnswer>, SplitInputs>);
+
+/// One failing version's part in a split.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Seat {
-    pub member: u32,
+struct SplitAnswer {
+    version: u32,
+    /// Equal numbers mean agreement. A call that didn't return has none.
     answer: Option<u32>,
     breaks_a_check: bool,
 }
 
-impl Seat {
-    pub fn miss(&self, input: usize, inputs: u32) -> Miss {
-        Miss { input, inputs, answer: self.answer, breaks_a_check: self.breaks_a_check }
+struct SplitInputs {
+    first: usize,
+    count: u32,
+}
+
+/// A failure on one input, with the index of its version.
+struct IndexedFailure<'a> {
+    version: usize,
+    failure: Failure<'a>,
+}
+
+impl Splits {
+    fn add(&mut self, split: Vec<SplitAnswer>, inputs: SplitInputs) {
+        self.0.entry(split).or_insert(SplitInputs { first: inputs.first, count: 0 }).count += inputs.count;
+    }
+
+    pub fn merge(&mut self, later: Self) {
+        for (split, inputs) in later.0 {
+            self.add(split, inputs);
+        }
+    }
+
+    /// A miss for each version in each split, with the version's index.
+    pub fn into_misses(self) -> impl Iterator<Item = (usize, Miss)> {
+        self.0.into_iter().flat_map(|(split, SplitInputs { first, count })| {
+            split.into_iter().map(move |SplitAnswer { version, answer, breaks_a_check }| {
+                (version as usize, Miss { input: first, inputs: count, answer, breaks_a_check })
+            })
+        })
     }
 }
 
-impl Batch {
-    pub fn new(range: Range<usize>, jury: &Jury) -> Result<Self> {
-        let Jury { battery, trials, journal, tables, .. } = *jury;
-        let findings: Vec<Findings> =
-            trials.iter().map(|(_, trial)| trial.facts.findings(range.start, journal)).try_collect()?;
-        let mut by_input = vec![Vec::new(); range.len()];
-        for (member, own) in findings.iter().enumerate() {
-            own.suspects.iter().for_each(|suspect| by_input[suspect.input - range.start].push((member, suspect)));
+impl BatchRecord {
+    pub fn new(range: Range<usize>, problem: &ProblemVersions) -> Result<Self> {
+        let battery = problem.battery;
+        let read_findings = |version: &TriedVersion| version.result.facts.findings(range.start, problem.journal);
+        let findings: Vec<Findings> = problem.versions.iter().map(read_findings).try_collect()?;
+
+        let mut suspects_by_input = vec![Vec::new(); range.len()];
+        let mut listed_inputs = BTreeSet::new();
+        for (version, found) in findings.iter().enumerate() {
+            for suspect in &found.suspects {
+                suspects_by_input[suspect.input - range.start].push((version, suspect));
+            }
+            listed_inputs.extend(found.divergences.iter().map(|divergence| divergence.input));
         }
-        let mut noted: BTreeSet<usize> = findings.iter().flat_map(|own| &own.divergences).map(|it| it.input).collect();
-        let mut rows = vec![Vec::new(); trials.len()];
-        let mut batch =
-            Self { members: Vec::new(), noted_inputs: None, splits: Splits::new(), doubts: 0, first_doubt: None };
-        for (input, suspects) in range.zip(by_input).filter(|(_, suspects)| !suspects.is_empty()) {
-            let failures = failures(&suspects, battery.problem)?;
-            let is_plain = |(_, it): &(usize, Failure)| it.output.is_some() && it.broken.is_empty();
-            let is_unanimous = failures.iter().all(is_plain) && failures.iter().map(|(_, it)| &it.output).all_equal();
-            if battery.problem.reference().is_some() || !is_unanimous {
-                noted.insert(input);
-                batch.add(input, &failures, jury);
-                failures.into_iter().for_each(|(member, failure)| rows[member].push(failure));
+
+        let mut batch = Self::default();
+        let mut failures_by_version = vec![Vec::new(); findings.len()];
+        for (input, suspects) in range.zip(suspects_by_input) {
+            if suspects.is_empty() {
+                continue;
+            }
+            let failures = failures_on_one_input(&suspects, battery.problem)?;
+            if battery.problem.reference().is_none() && is_unanimous(&failures) {
+                continue;
+            }
+            listed_inputs.insert(input);
+            batch.add_split(input, &failures, problem);
+            for IndexedFailure { version, failure } in failures {
+                failures_by_version[version].push(failure);
             }
         }
-        let noted = noted.into_iter().map(|input| NotedInput {
-            input,
-            arguments: battery.input(input).to_string(),
-            expected: battery.expected(input).as_ref().map(output_text),
-        });
-        let noted = record::input_rows(&battery.problem.name, &noted.collect_vec());
-        let inputs = Inputs::of(&noted);
-        let smallest = |table: &Table| inputs.smallest(&battery.problem.name, table, 0..table.rows(), DEFAULT_EXAMPLES);
-        for (((attempt, trial), own), rows) in trials.iter().zip(&findings).zip(rows) {
-            let failures = record::failure_rows(&trial.version, &rows, battery.problem.reference().is_some());
-            let divergences = record::divergence_rows(&trial.version, &own.divergences);
-            batch.members.push(Member {
-                failures: summary(&rows, attempt.language, jury),
-                divergences: own.divergences.len(),
-                failure_rows: failures.put_away(tables)?,
-                divergence_rows: divergences.put_away(tables)?,
-                smallest_failures: smallest(&failures),
-                smallest_divergences: smallest(&divergences),
-                first_panic: own.failures().find_map(|failure| failure.message()).map(str::to_owned),
-            });
+
+        let input_rows = listed_inputs.into_iter().map(|input| input_row(battery, input)).collect_vec();
+        let inputs = InputIndex::new(&input_rows);
+        for (index, failures) in failures_by_version.iter().enumerate() {
+            batch.versions.push(VersionBatch::new(problem, index, failures, &findings[index], &inputs)?);
         }
-        batch.noted_inputs = noted.put_away(tables)?;
+        batch.input_rows = SpilledPart::write(&input_rows, problem.spill)?;
         Ok(batch)
     }
 
-    fn add(&mut self, input: usize, failures: &[(usize, Failure)], jury: &Jury) {
-        let mut answers = IndexSet::new();
-        let seats = failures.iter().map(|(member, failure)| Seat {
-            member: *member as u32,
-            answer: failure.output.as_ref().map(|output| answers.insert_full(output).0 as u32),
-            breaks_a_check: !failure.broken.is_empty(),
-        });
-        let seats = seats.collect_vec();
-        let strong = seats.iter().filter(|seat| jury.is_strong[seat.member as usize]).filter_map(|seat| seat.answer);
-        let commonest = strong.sorted_unstable().dedup_with_count().max();
-        if let Some((count, answer)) = commonest.filter(|(count, _)| *count >= 2 && 2 * count > jury.strong) {
-            self.doubts += 1;
-            self.first_doubt = self.first_doubt.take().or_else(|| {
-                let [input, output, expected] = [
-                    jury.battery.input(input).to_string(),
-                    answers[answer as usize].to_string(),
-                    jury.battery.expected(input)?.to_string(),
-                ]
-                .map(|text| excerpt(&text, 300));
-                Some(format!("On {input}, {count} of {} give {output} and it gives {expected}.", jury.strong))
-            });
+    fn add_split(&mut self, input: usize, failures: &[IndexedFailure], problem: &ProblemVersions) {
+        let mut outputs = IndexSet::new();
+        let mut split = Vec::with_capacity(failures.len());
+        for IndexedFailure { version, failure } in failures {
+            let answer = failure.output.as_ref().map(|output| outputs.insert_full(output).0 as u32);
+            split.push(SplitAnswer { version: *version as u32, answer, breaks_a_check: !failure.broken.is_empty() });
         }
-        self.splits.entry(seats).or_insert((input, 0)).1 += 1;
+        let strong = split.iter().filter(|part| problem.is_strong[part.version as usize]);
+        let commonest = strong.filter_map(|part| part.answer).sorted_unstable().dedup_with_count().max();
+        if let Some((agreeing, answer)) = commonest
+            && agreeing >= 2
+            && 2 * agreeing > problem.strong_count
+        {
+            self.doubts.count += 1;
+            if self.doubts.first.is_none() {
+                self.doubts.first = describe_doubt(problem, input, agreeing, outputs[answer as usize]);
+            }
+        }
+        self.splits.add(split, SplitInputs { first: input, count: 1 });
     }
 }
 
-/// Of one input. Answers that are equal get one text.
-fn failures<'a>(suspects: &[(usize, &'a Suspect)], problem: &Problem) -> Result<Vec<(usize, Failure<'a>)>> {
-    let distinct = suspects.iter().filter_map(|(_, suspect)| suspect.answer.as_deref().ok()).unique();
-    let values: Option<Vec<(&[u8], Value)>> = distinct.map(|it| Some((it, problem.read_answer(it)?))).collect();
-    let values = values.ok_or("an answer is of another type").doing("read the journal")?;
+impl VersionBatch {
+    /// `index` is the version's place among the problem's.
+    fn new(
+        problem: &ProblemVersions,
+        index: usize,
+        failures: &[Failure],
+        findings: &Findings,
+        inputs: &InputIndex,
+    ) -> Result<Self> {
+        let version = &problem.versions[index];
+        let name = &version.result.version;
+        let problem_name = &problem.battery.problem.name;
+        let has_reference = problem.battery.problem.reference().is_some();
+        let failure_rows = failures.iter().map(|failure| FailureRow::new(name, failure, has_reference)).collect_vec();
+        let divergence_rows = findings.divergences.iter().map(|found| DivergenceRow::new(name, found)).collect_vec();
+        Ok(Self {
+            failures: count_failures(failures, version),
+            divergences: divergence_rows.len(),
+            failure_rows: SpilledPart::write(&failure_rows, problem.spill)?,
+            divergence_rows: SpilledPart::write(&divergence_rows, problem.spill)?,
+            smallest_failures: ExampleTable::smallest_of_run(&failure_rows, problem_name, inputs),
+            smallest_divergences: ExampleTable::smallest_of_run(&divergence_rows, problem_name, inputs),
+            first_panic: findings.failures().find_map(|failure| failure.message()).map(str::to_owned),
+        })
+    }
+}
+
+/// Each suspect comes with its version's index. Answers that are equal get one text.
+fn failures_on_one_input<'a>(suspects: &[(usize, &'a Suspect)], problem: &Problem) -> Result<Vec<IndexedFailure<'a>>> {
+    let mut values: Vec<(&[u8], Value)> = Vec::new();
+    for bytes in suspects.iter().filter_map(|(_, suspect)| suspect.answer.as_deref().ok()).unique() {
+        let value = problem.read_answer(bytes).ok_or("an answer is of another type").doing("read the journal")?;
+        values.push((bytes, value));
+    }
     let leaders = problem.equality.leaders(values.iter().map(|(_, value)| value));
     let texts: HashMap<&[u8], Rc<str>> =
         values.iter().map(|(bytes, value)| (*bytes, output_text(leaders[value]).into())).collect();
-    let failure = |&(member, Suspect { input, answer, broken }): &(usize, &'a Suspect)| {
-        let output = answer.as_deref().ok().map(|bytes| texts[bytes].clone());
-        (member, Failure { input: *input, output, cause: answer.as_ref().err(), broken })
-    };
-    Ok(suspects.iter().map(failure).collect())
+
+    let mut failures = Vec::with_capacity(suspects.len());
+    for &(version, suspect) in suspects {
+        let failure = Failure {
+            input: suspect.input,
+            output: suspect.answer.as_deref().ok().map(|bytes| texts[bytes].clone()),
+            cause: suspect.answer.as_ref().err(),
+            broken: &suspect.broken,
+        };
+        failures.push(IndexedFailure { version, failure });
+    }
+    Ok(failures)
 }
 
-fn summary(rows: &[Failure], language: Language, jury: &Jury) -> Failures {
-    let battery = jury.battery;
-    let early = || rows.iter().take_while(|failure| failure.input < battery.problem.cases.len() + BATCH);
+/// Whether every version returned the same value, and it breaks no check.
+fn is_unanimous(answers: &[IndexedFailure]) -> bool {
+    let first_output = &answers[0].failure.output;
+    let agrees = |answer: &IndexedFailure| answer.failure.output == *first_output && answer.failure.broken.is_empty();
+    first_output.is_some() && answers.iter().all(agrees)
+}
+
+fn input_row(battery: &Battery, input: usize) -> InputRow {
+    InputRow {
+        problem: battery.problem.name.clone(),
+        input: Count::Of(input),
+        arguments: battery.input(input).to_string(),
+        expected: battery.expected(input).as_ref().map(output_text).unwrap_or_default(),
+    }
+}
+
+/// There is nothing to say without a reference.
+fn describe_doubt(problem: &ProblemVersions, input: usize, agreeing: usize, output: &str) -> Option<String> {
+    const MAX_CHARS: usize = 300;
+    let expected = excerpt(&problem.battery.expected(input)?.to_string(), MAX_CHARS);
+    let arguments = excerpt(&problem.battery.input(input).to_string(), MAX_CHARS);
+    let output = excerpt(output, MAX_CHARS);
+    Some(format!("On {arguments}, {agreeing} of {} give {output} and it gives {expected}.", problem.strong_count))
+}
+
+/// The failures are in order of input.
+fn count_failures(failures: &[Failure], version: &TriedVersion) -> Failures {
+    let battery = version.battery;
     let is_a_property = |check: &String| battery.checks.names().any(|name| name == check);
-    let messages = rows.iter().filter_map(|failure| failure.cause?.message());
+    let is_a_time_out = |failure: &&Failure| failure.kind() == FailureKind::Timeout;
+    let causes = failures.iter().filter_map(|failure| failure.cause);
+    let messages = causes.clone().filter_map(|cause| cause.message());
+    let language = version.attempt.language;
+    let early = failures.iter().take_while(|failure| failure.input < battery.problem.cases.len() + BATCH);
     Failures {
-        count: rows.len(),
-        time_outs: rows.iter().filter(|failure| failure.kind() == FailureKind::Timeout).count(),
+        count: failures.len(),
+        time_outs: failures.iter().filter(is_a_time_out).count(),
         missing_packages: messages.filter(|message| language.tells_of_a_missing_package(message)).count(),
-        breaking_a_check: rows.iter().filter(|failure| !failure.broken.is_empty()).count(),
-        backstops: rows.iter().filter(|failure| failure.cause.is_some_and(|cause| cause.is_backstop())).count(),
-        fail_a_property_test: rows.iter().any(|it| it.cause.is_some() || it.broken.iter().any(is_a_property)),
-        early: early().map(|failure| failure.input).collect(),
-        early_time_outs: early().filter(|it| it.kind() == FailureKind::Timeout).map(|it| it.input).collect(),
+        breaking_a_check: failures.iter().filter(|failure| !failure.broken.is_empty()).count(),
+        backstops: causes.filter(|cause| cause.is_backstop()).count(),
+        fail_a_property_test: failures
+            .iter()
+            .any(|failure| failure.cause.is_some() || failure.broken.iter().any(is_a_property)),
+        early: early.clone().map(|failure| failure.input).collect(),
+        early_time_outs: early.filter(is_a_time_out).map(|failure| failure.input).collect(),
         misses: Vec::new(),
     }
 }

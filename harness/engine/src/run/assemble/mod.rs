@@ -1,4 +1,4 @@
-//! Turns the trials into the record, a batch at a time, so that no memory goes on each failure.
+//! Turns the versions' results into the record, a batch at a time, so that no memory goes on each failure.
 
 mod batch;
 
@@ -7,141 +7,198 @@ use std::path::Path;
 use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::event::{Event, Listener};
-use nxlab_core::spill::{Extent, SpillFile};
+use nxlab_core::spill::SpillFile;
 use rayon::prelude::*;
 
 use super::attempts::Attempt;
 use super::trial::VersionResult;
 use super::work::Work;
 use crate::battery::{BATCH, Battery};
-use crate::record::{FailingExample, Record, VersionRecord};
-use batch::{Batch, Splits};
+use crate::record::{FailingExample, InputRow, Record, SpilledPart, VersionRecord};
+use batch::{BatchRecord, Doubts, Splits, VersionBatch};
+
+/// A version, and what came of running it.
+#[derive(Clone, Copy)]
+struct TriedVersion<'a> {
+    battery: &'a Battery<'a>,
+    attempt: &'a Attempt<'a>,
+    result: &'a VersionResult,
+}
 
 /// One problem's versions.
-struct Jury<'a> {
+struct ProblemVersions<'a> {
     battery: &'a Battery<'a>,
-    trials: &'a [(&'a Attempt<'a>, &'a VersionResult)],
-    /// For each: whether it is live, and of the highest rank.
+    versions: &'a [TriedVersion<'a>],
+    /// Whether each version is live, and of the highest rank.
     is_strong: Vec<bool>,
-    strong: usize,
+    strong_count: usize,
     journal: &'a SpillFile,
-    tables: &'a SpillFile,
+    /// Where the rows of the long tables go.
+    spill: &'a SpillFile,
+}
+
+/// What the batches so far have shown of one problem.
+struct ProblemRecord {
+    versions: Vec<VersionRecord>,
+    /// The rows of the inputs that the versions' rows refer to.
+    input_rows: Vec<SpilledPart<InputRow>>,
+    splits: Splits,
+    doubts: Doubts,
 }
 
 /// Also warns of each problem that has no reference, or whose versions cast doubt on it. The rows wait in `folder`.
 pub fn assemble(
     work: &Work,
-    trials: &[VersionResult],
+    results: &[VersionResult],
     journal: &SpillFile,
     folder: &Path,
     listener: Listener,
 ) -> Result<(Record, Vec<String>)> {
-    let (tables, tried) = (SpillFile::temporary(folder)?, work.versions().zip(trials).collect_vec());
+    let spill = SpillFile::temporary(folder)?;
+    let tried = work.versions().zip(results);
+    let tried = tried.map(|((battery, attempt), result)| TriedVersion { battery, attempt, result }).collect_vec();
     let steps = work.batteries.iter().map(|battery| battery.batches(BATCH).count()).sum();
     listener(Event::Stage { name: "comparing the answers", steps });
-    let problems = tried.par_chunks(tried.len() / work.batteries.len()).map(|own| {
-        let trials = own.iter().map(|&((_, attempt), trial)| (attempt, trial)).collect_vec();
-        Jury::new(own[0].0.0, &trials, journal, &tables).verdict(listener)
-    });
-    let problems = problems.collect::<Result<Vec<_>>>()?;
-    let (mut record, mut warnings) = (Record::new(tables), Vec::new());
-    for (versions, noted_inputs, warning) in problems {
-        record.versions.extend(versions);
-        record.input_rows.extend(noted_inputs);
-        warnings.extend(warning);
+
+    let versions_per_problem = tried.len() / work.batteries.len();
+    let problems = tried.par_chunks(versions_per_problem);
+    let problems = problems.map(|versions| ProblemVersions::new(versions, journal, &spill).record(listener));
+    let problems: Vec<ProblemRecord> = problems.collect::<Result<_>>()?;
+
+    let mut record = Record::new(spill);
+    let mut warnings = Vec::new();
+    for problem in problems {
+        warnings.extend(problem.warning());
+        record.versions.extend(problem.versions);
+        record.input_rows.extend(problem.input_rows);
     }
     Ok((record, warnings))
 }
 
-impl<'a> Jury<'a> {
-    fn new(
-        battery: &'a Battery,
-        trials: &'a [(&Attempt, &VersionResult)],
-        journal: &'a SpillFile,
-        tables: &'a SpillFile,
-    ) -> Self {
-        let top_rank = trials.iter().filter_map(|(attempt, _)| attempt.generator.rank).reduce(f64::max);
-        let is_strong = trials.iter().map(|(attempt, trial)| {
-            trial.death.is_none() && attempt.generator.rank.is_none_or(|rank| Some(rank) == top_rank)
-        });
-        let is_strong = is_strong.collect_vec();
-        Self { battery, trials, strong: is_strong.iter().filter(|is| **is).count(), is_strong, journal, tables }
+impl<'a> ProblemVersions<'a> {
+    /// There is at least one version.
+    fn new(versions: &'a [TriedVersion<'a>], journal: &'a SpillFile, spill: &'a SpillFile) -> Self {
+        let top_rank = versions.iter().filter_map(|version| version.attempt.generator.rank).reduce(f64::max);
+        let is_strong = |version: &TriedVersion| {
+            let rank = version.attempt.generator.rank;
+            version.result.death.is_none() && (rank.is_none() || rank == top_rank)
+        };
+        Self {
+            battery: versions[0].battery,
+            versions,
+            is_strong: versions.iter().map(is_strong).collect(),
+            strong_count: versions.iter().filter(|version| is_strong(version)).count(),
+            journal,
+            spill,
+        }
     }
 
-    /// The versions, the rows of the inputs that they refer to, and any warning.
-    fn verdict(&self, listener: Listener) -> Result<(Vec<VersionRecord>, Vec<Extent>, Option<String>)> {
-        let mut versions =
-            self.trials.iter().map(|(attempt, trial)| version(attempt, trial, self.battery)).collect_vec();
-        let (mut noted_inputs, mut splits, mut doubts, mut first_doubt) = (Vec::new(), Splits::new(), 0, None);
-        let add = |batch: Batch| {
-            for (version, own) in versions.iter_mut().zip(batch.members) {
-                version.failures.add(&own.failures);
-                version.divergences += own.divergences;
-                version.failure_rows.extend(own.failure_rows);
-                version.divergence_rows.extend(own.divergence_rows);
-                FailingExample::merge(&mut version.smallest_failures, own.smallest_failures);
-                FailingExample::merge(&mut version.smallest_divergences, own.smallest_divergences);
-                version.first_panic = version.first_panic.take().or(own.first_panic);
-            }
-            noted_inputs.extend(batch.noted_inputs);
-            for (seats, (first, inputs)) in batch.splits {
-                splits.entry(seats).or_insert((first, 0)).1 += inputs;
-            }
-            (doubts, first_doubt) = (doubts + batch.doubts, first_doubt.take().or(batch.first_doubt));
+    fn record(&self, listener: Listener) -> Result<ProblemRecord> {
+        let mut record = ProblemRecord {
+            versions: self.versions.iter().map(TriedVersion::empty_record).collect(),
+            input_rows: Vec::new(),
+            splits: Splits::default(),
+            doubts: Doubts::default(),
+        };
+        let compare = |range| {
+            let batch = BatchRecord::new(range, self)?;
+            listener(Event::Step);
+            Ok(batch)
+        };
+        self.battery.each_batch(BATCH, compare, |batch| {
+            record.add(batch);
             Ok(())
-        };
-        self.battery.each_batch(BATCH, |range| Batch::new(range, self).inspect(|_| listener(Event::Step)), add)?;
-        for (seats, (first, inputs)) in splits {
-            seats.iter().for_each(|seat| versions[seat.member as usize].failures.misses.push(seat.miss(first, inputs)));
+        })?;
+        for (index, miss) in std::mem::take(&mut record.splits).into_misses() {
+            record.versions[index].failures.misses.push(miss);
         }
-        for (version, (attempt, trial)) in versions.iter_mut().zip(self.trials) {
-            version.notes = notes(attempt, trial, version.failures.backstops);
+        for (version, tried) in record.versions.iter_mut().zip(self.versions) {
+            version.notes = tried.notes(version.failures.backstops);
         }
-        let name = &self.battery.problem.name;
-        let warning = match self.battery.problem.reference() {
-            None => Some(format!("{name} has no reference, so the figures that need one are empty.")),
-            Some(_) => first_doubt.map(|first| {
-                format!(
-                    "check the reference and spec of {name}: on {doubts} inputs, most live versions of the strongest \
-                     models agree against it. {first}"
-                )
-            }),
-        };
-        Ok((versions, noted_inputs, warning))
+        Ok(record)
     }
 }
 
-/// Without what the batches add.
-fn version(attempt: &Attempt, trial: &VersionResult, battery: &Battery) -> VersionRecord {
-    VersionRecord {
-        name: trial.version.clone(),
-        problem: battery.problem.name.clone(),
-        tier: battery.problem.tier,
-        model: attempt.generator.name.clone(),
-        rank: attempt.generator.rank,
-        language: attempt.reply.language.clone(),
-        framing: attempt.reply.framing.clone(),
-        sample: attempt.reply.sample,
-        // To the digits that the table keeps, so that an analysis of it starts from the same number.
-        generation_cost: attempt.reply.cost.and_then(|cost| format!("{cost:.9e}").parse().ok()),
-        cause: trial.death.as_ref().map(|death| death.cause),
-        time_outs_before_death: trial.time_outs,
-        inputs: battery.len(),
-        has_reference: battery.problem.reference().is_some(),
-        is_checked: battery.checks.can_judge(),
-        limits: trial.facts.limits,
-        unstable: trial.facts.unstable,
-        ..VersionRecord::default()
+impl ProblemRecord {
+    fn add(&mut self, batch: BatchRecord) {
+        for (version, more) in self.versions.iter_mut().zip(batch.versions) {
+            add_to_version(version, more);
+        }
+        self.input_rows.extend(batch.input_rows);
+        self.splits.merge(batch.splits);
+        self.doubts.count += batch.doubts.count;
+        if self.doubts.first.is_none() {
+            self.doubts.first = batch.doubts.first;
+        }
+    }
+
+    fn warning(&self) -> Option<String> {
+        let VersionRecord { problem, has_reference, .. } = &self.versions[0];
+        if !has_reference {
+            return Some(format!("{problem} has no reference, so the figures that need one are empty."));
+        }
+        let first = self.doubts.first.as_ref()?;
+        Some(format!(
+            "check the reference and spec of {problem}: on {} inputs, most live versions of the strongest models \
+             agree against it. {first}",
+            self.doubts.count
+        ))
     }
 }
 
-fn notes(attempt: &Attempt, trial: &VersionResult, backstops: usize) -> Vec<String> {
-    let notes = [
-        trial.death.as_ref().map(|death| death.reason.clone()),
-        trial.facts.obstacle.clone(),
-        (trial.facts.unstable > 0).then(|| "it keeps state between calls, or is nondeterministic".to_owned()),
-        (backstops > 0).then(|| "a native backstop decided some of its time-outs".to_owned()),
-        attempt.same_as.map(|sample| format!("the same reply as sample {sample}")),
-    ];
-    notes.into_iter().flatten().collect()
+fn add_to_version(version: &mut VersionRecord, batch: VersionBatch) {
+    version.failures.add(&batch.failures);
+    version.divergences += batch.divergences;
+    version.failure_rows.extend(batch.failure_rows);
+    version.divergence_rows.extend(batch.divergence_rows);
+    FailingExample::merge(&mut version.smallest_failures, batch.smallest_failures);
+    FailingExample::merge(&mut version.smallest_divergences, batch.smallest_divergences);
+    if version.first_panic.is_none() {
+        version.first_panic = batch.first_panic;
+    }
+}
+
+impl TriedVersion<'_> {
+    /// Its record, without what the batches add.
+    fn empty_record(&self) -> VersionRecord {
+        let Self { battery, attempt, result } = self;
+        VersionRecord {
+            name: result.version.clone(),
+            problem: battery.problem.name.clone(),
+            tier: battery.problem.tier,
+            model: attempt.generator.name.clone(),
+            rank: attempt.generator.rank,
+            language: attempt.reply.language.clone(),
+            framing: attempt.reply.framing.clone(),
+            sample: attempt.reply.sample,
+            // It keeps the digits that the table does, so that an analysis of the table starts from the same number.
+            generation_cost: attempt.reply.cost.and_then(|cost| format!("{cost:.9e}").parse().ok()),
+            cause: result.death.as_ref().map(|death| death.cause),
+            time_outs_before_death: result.time_outs,
+            inputs: battery.len(),
+            has_reference: battery.problem.reference().is_some(),
+            is_checked: battery.checks.can_judge(),
+            limits: result.facts.limits,
+            unstable: result.facts.unstable,
+            ..VersionRecord::default()
+        }
+    }
+
+    fn notes(&self, backstops: usize) -> Vec<String> {
+        let mut notes = Vec::new();
+        if let Some(death) = &self.result.death {
+            notes.push(death.reason.clone());
+        }
+        notes.extend(self.result.facts.obstacle.clone());
+        if self.result.facts.unstable > 0 {
+            notes.push("it keeps state between calls, or is nondeterministic".to_owned());
+        }
+        if backstops > 0 {
+            notes.push("a native backstop decided some of its time-outs".to_owned());
+        }
+        if let Some(sample) = self.attempt.same_as {
+            notes.push(format!("the same reply as sample {sample}"));
+        }
+        notes
+    }
 }

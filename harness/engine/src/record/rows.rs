@@ -1,0 +1,98 @@
+//! The rows of a table of facts, in memory or on disk.
+
+use std::sync::Arc;
+
+use nxlab_core::error::{Doing, Result};
+use nxlab_core::spill::{Extent, SpillFile};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// Spilled parts are read back until they hold this many rows, so that a batch is neither tiny nor large.
+const MIN_BATCH_ROWS: usize = 16_384;
+
+/// The rows of one table.
+pub enum Rows<R> {
+    Held(HeldRows<R>),
+    Spilled(SpilledRows<R>),
+}
+
+/// Rows in memory.
+pub struct HeldRows<R> {
+    pub rows: Vec<R>,
+    /// The columns of the file that the rows were read from, in its order. It is `None` for a run's own rows.
+    pub layout: Option<Vec<FileColumn>>,
+}
+
+/// A column of a file that was read.
+pub struct FileColumn {
+    pub name: String,
+    /// The fields of a column that the lab doesn't know, which only pass through. The rows hold those of the others.
+    pub extra_fields: Option<Vec<String>>,
+}
+
+/// A run's rows that grow with the battery. They wait on disk, in parts.
+#[derive(Clone)]
+pub struct SpilledRows<R> {
+    file: Arc<SpillFile>,
+    parts: Vec<SpilledPart<R>>,
+}
+
+/// Where some rows of the type `R` lie in a spill file.
+#[derive(Clone, Debug)]
+pub struct SpilledPart<R> {
+    extent: Extent,
+    row_type: std::marker::PhantomData<R>,
+}
+
+impl<R> Rows<R> {
+    pub(super) fn of_run(rows: Vec<R>) -> Self {
+        Self::Held(HeldRows { rows, layout: None })
+    }
+
+    pub(super) fn of_file(rows: Vec<R>, layout: Vec<FileColumn>) -> Self {
+        Self::Held(HeldRows { rows, layout: Some(layout) })
+    }
+
+    pub(super) fn spilled(file: &Arc<SpillFile>, parts: Vec<SpilledPart<R>>) -> Self {
+        Self::Spilled(SpilledRows { file: file.clone(), parts })
+    }
+
+    pub(super) fn held(&self) -> Option<&HeldRows<R>> {
+        match self {
+            Self::Held(held) => Some(held),
+            Self::Spilled(_) => None,
+        }
+    }
+}
+
+impl<R: Serialize> SpilledPart<R> {
+    /// Appends the rows to `file` as one part. There is no part without rows.
+    pub(crate) fn write(rows: &[R], file: &SpillFile) -> Result<Option<Self>> {
+        if rows.is_empty() {
+            return Ok(None);
+        }
+        let bytes = postcard::to_stdvec(rows).doing("encode a table")?;
+        Ok(Some(Self { extent: file.append(&bytes)?, row_type: std::marker::PhantomData }))
+    }
+}
+
+impl<R: DeserializeOwned> SpilledRows<R> {
+    /// Reads all the rows back, in order, a batch at a time.
+    pub fn read_batches(&self) -> impl Iterator<Item = Result<Vec<R>>> {
+        let mut parts = self.parts.iter();
+        std::iter::from_fn(move || if parts.len() == 0 { None } else { Some(self.next_batch(&mut parts)) })
+    }
+
+    fn next_batch(&self, parts: &mut std::slice::Iter<SpilledPart<R>>) -> Result<Vec<R>> {
+        let mut batch = Vec::new();
+        for part in parts {
+            let bytes = self.file.read(&part.extent)?;
+            let rows: Vec<R> = postcard::from_bytes(&bytes).doing("read a table")?;
+            batch.extend(rows);
+            if batch.len() >= MIN_BATCH_ROWS {
+                break;
+            }
+        }
+        Ok(batch)
+    }
+}
