@@ -1,6 +1,6 @@
 //! Claims a run folder, for a new run or for one that resumes.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use nxlab_core::error::{Doing, Error, Result};
@@ -8,6 +8,7 @@ use nxlab_core::files::{create_folder, lock, remove_partial_files};
 
 use super::{Journal, Manifest, Plan, Provenance, Shard};
 
+/// The folder of a run in progress, which no other nxlab can write to while this is held.
 pub struct RunFolder {
     pub path: PathBuf,
     pub manifest: Manifest,
@@ -18,23 +19,19 @@ pub struct RunFolder {
 impl RunFolder {
     /// Refuses a folder that holds anything but an unfinished run, or else this very shard. Returns its manifest.
     pub fn check(path: &Path, shard: Option<Shard>) -> Result<Option<Manifest>> {
-        let refuse = |fault: &str| {
-            Err(Error::input(path.display(), fault, "give --out a new folder: nothing is ever overwritten"))
+        let refuse = |cause: &str| {
+            Err(Error::input(path.display(), cause, "give --out a new folder: nothing is ever overwritten"))
         };
-        // A kill may have left only the manifest's temporary file.
-        let is_content = |entry: fs::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
         if path.is_file() {
             return refuse("this is a file");
         }
         match Manifest::read(path)? {
-            Some(Manifest { shard: Some(own), .. }) if Some(own) != shard => {
-                refuse(&format!("this folder holds shard {own}"))
+            Some(Manifest { shard: Some(held), .. }) if Some(held) != shard => {
+                refuse(&format!("this folder holds shard {held}"))
             }
             Some(Manifest { shard: None, finished: true, .. }) => refuse("this folder holds a finished run"),
             Some(Manifest { shard: None, .. }) if shard.is_some() => refuse("this folder holds a whole run"),
-            None if path.read_dir().into_iter().flatten().flatten().any(is_content) => {
-                refuse("this folder is not empty, and holds no run")
-            }
+            None if has_content(path) => refuse("this folder is not empty, and holds no run"),
             unfinished => Ok(unfinished),
         }
     }
@@ -51,11 +48,11 @@ impl RunFolder {
         let mut provenance = provenance(path)?;
         if let Some(earlier) = Self::check(path, shard)? {
             if earlier.plan != plan {
-                let fault = format!(
+                let cause = format!(
                     "this unfinished run can't be resumed, since these have changed: {}",
                     earlier.plan.changes_in(&plan).join(", ")
                 );
-                return Err(Error::input(path.display(), fault, "undo the changes, or give --out a new folder"));
+                return Err(Error::input(path.display(), cause, "undo the changes, or give --out a new folder"));
             }
             provenance.sandboxed &= earlier.provenance.sandboxed;
         }
@@ -75,8 +72,8 @@ impl RunFolder {
     ) -> Result<Self> {
         create_folder(parent)?;
         // Two runs that start together must not choose the same folder.
-        let turn = File::open(parent).on_file("open", parent)?;
-        turn.lock().on_file("lock", parent)?;
+        let parent_lock = File::open(parent).on_file("open", parent)?;
+        parent_lock.lock().on_file("lock", parent)?;
         let is_idle = |path: &Path| File::open(path).is_ok_and(|folder| folder.try_lock().is_ok());
         let is_resumable = |path: &Path| {
             matches!(Self::check(path, shard), Ok(Some(earlier)) if earlier.plan == plan) && is_idle(path)
@@ -89,20 +86,33 @@ impl RunFolder {
 
     /// A run counts as sandboxed only if all its parts were.
     pub fn note_confinement(&mut self, was_sandboxed: bool) -> Result<()> {
-        self.manifest.provenance.sandboxed &= was_sandboxed;
-        if was_sandboxed { Ok(()) } else { self.manifest.write(&self.path) }
+        if was_sandboxed {
+            return Ok(());
+        }
+        self.manifest.provenance.sandboxed = false;
+        self.manifest.write(&self.path)
     }
 
-    /// To be called once every file is written. Returns the path.
+    /// Marks the run as finished, once every file is written, and returns its path.
     pub fn finish(mut self, tables: Vec<String>, warnings: Vec<String>) -> Result<PathBuf> {
         self.manifest = Manifest { finished: true, tables, warnings, ..self.manifest };
         self.manifest.write(&self.path)?;
-        self.journal.remove().map(|()| self.path)
+        self.journal.remove()?;
+        Ok(self.path)
     }
 
     /// A shard keeps its journal, which is all that it has to give.
     pub fn finish_shard(mut self) -> Result<PathBuf> {
         self.manifest.finished = true;
-        self.manifest.write(&self.path).map(|()| self.path)
+        self.manifest.write(&self.path)?;
+        Ok(self.path)
     }
+}
+
+/// Hidden files don't count, since a kill may have left only the manifest's temporary file.
+fn has_content(folder: &Path) -> bool {
+    let Ok(entries) = folder.read_dir() else {
+        return false;
+    };
+    entries.flatten().any(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
 }

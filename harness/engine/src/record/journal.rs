@@ -44,16 +44,15 @@ impl Journal {
         let path = self.folder.join(LINES);
         let bytes = fs::read(&path).on_file("read", &path)?;
         let lines = bytes.split(|&byte| byte == b'\n').filter_map(|line| str::from_utf8(line).ok());
-        // Lines of format 1 have no checksum.
-        let is_whole = |line: &&str| line.rsplit_once(CHECKSUM).is_none_or(|(open, _)| closed(open) == line.trim_end());
-        Ok(lines.filter(is_whole).filter_map(|line| serde_json::from_str(line).ok()).collect())
+        Ok(lines.filter(|line| is_whole(line)).filter_map(|line| serde_json::from_str(line).ok()).collect())
     }
 
-    /// `entry` is a struct.
+    /// Appends a line for `entry`, which must be a struct.
     pub fn remember(&self, entry: &impl Serialize) -> Result<()> {
         let json = serde_json::to_string(entry).doing("encode a result")?;
+        let unclosed = json.strip_suffix('}').expect("an entry is an object");
         // The line break comes first, so that a torn line can't swallow this one.
-        let line = format!("\n{}", closed(json.strip_suffix('}').expect("an entry is an object")));
+        let line = format!("\n{}", close_with_checksum(unclosed));
         let mut lines = self.lines.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         lines.write_all(line.as_bytes()).on_file("write", &self.folder.join(LINES))
     }
@@ -61,11 +60,22 @@ impl Journal {
     pub fn remove(self) -> Result<()> {
         let paths = [LINES, BULK].map(|name| self.folder.join(name));
         drop(self);
-        paths.iter().try_for_each(|path| fs::remove_file(path).on_file("remove", path))
+        for path in paths {
+            fs::remove_file(&path).on_file("remove", &path)?;
+        }
+        Ok(())
+    }
+}
+
+fn is_whole(line: &str) -> bool {
+    match line.rsplit_once(CHECKSUM) {
+        Some((unclosed, _)) => close_with_checksum(unclosed) == line.trim_end(),
+        // Lines of format 1 have no checksum.
+        None => true,
     }
 }
 
 /// Ends an object with the checksum of all that it holds so far.
-fn closed(open: &str) -> String {
-    format!("{open}{CHECKSUM}{}}}", crc32fast::hash(open.as_bytes()))
+fn close_with_checksum(unclosed: &str) -> String {
+    format!("{unclosed}{CHECKSUM}{}}}", crc32fast::hash(unclosed.as_bytes()))
 }

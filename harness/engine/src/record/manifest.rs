@@ -23,7 +23,7 @@ const CORRECTED_FORMAT: u32 = 5;
 pub struct Manifest {
     pub format: u32,
     pub finished: bool,
-    /// Only in a shard, which has the batteries of its own problems alone, and no tables.
+    /// It is set only in a shard, which has the batteries of its own problems alone, and no tables.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
     #[serde(flatten)]
@@ -33,13 +33,13 @@ pub struct Manifest {
     /// Format 1 had no table that needs them.
     #[serde(default)]
     pub constants: Constants,
-    /// By problem. `None` without `--fuzz`.
+    /// How hard each problem was fuzzed. It is `None` without `--fuzz`.
     #[serde(default)]
     pub fuzz: Option<BTreeMap<String, FuzzFacts>>,
     /// Whether further practices were tried.
     #[serde(default)]
     pub practices: bool,
-    /// The files that `verify` compares. Empty until the run has finished.
+    /// The files that `verify` compares. There are none until the run has finished.
     pub tables: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -47,7 +47,7 @@ pub struct Manifest {
 /// Where a run came from. None of it changes a table.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Provenance {
-    /// Relative to the run folder.
+    /// The path is relative to the run folder.
     pub experiment_path: PathBuf,
     /// The lab's commit, if it is in git.
     pub commit: Option<String>,
@@ -62,9 +62,9 @@ pub struct Plan {
     pub experiment: String,
     pub settings: Settings,
     pub substrates: Vec<Platform>,
-    /// Of nxlab, the guest compilers and interpreters, and the Wasm engines.
+    /// The versions of nxlab, the guest compilers and interpreters, and the Wasm engines.
     pub toolchains: BTreeMap<String, String>,
-    /// SHA-256 of every input file's text.
+    /// The SHA-256 of every input file's text.
     pub hashes: BTreeMap<String, String>,
     pub batteries: BTreeMap<String, BatteryFacts>,
 }
@@ -75,7 +75,7 @@ pub struct BatteryFacts {
     /// How many of the first inputs are edge cases or corpus.
     pub written_inputs: usize,
     pub batch: usize,
-    /// For one call. Null without Wasm.
+    /// The fuel for one call. It is null without Wasm.
     pub fuel: Option<u64>,
     pub answer_bytes: usize,
     pub hash: String,
@@ -85,21 +85,31 @@ pub struct BatteryFacts {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FuzzFacts {
     pub seconds: u64,
-    /// Distinct Rust sources, the reference's included. With none, the search was at random.
+    /// How many distinct Rust sources steered it, the reference's included. With none, the search was at random.
     pub steered_by: usize,
-    /// Inputs tried on those.
+    /// How many inputs were tried on those.
     pub executions: u64,
-    /// Inputs then run on every version that had passed the battery.
+    /// How many inputs were then run on every version that had passed the battery.
     pub replayed: usize,
 }
 
 impl Manifest {
     pub fn new(provenance: Provenance, plan: Plan, shard: Option<Shard>) -> Self {
-        let (constants, fuzz, practices, tables, warnings) = Default::default();
-        Self { format: FORMAT, finished: false, shard, provenance, plan, constants, fuzz, practices, tables, warnings }
+        Self {
+            format: FORMAT,
+            finished: false,
+            shard,
+            provenance,
+            plan,
+            constants: Constants::default(),
+            fuzz: None,
+            practices: false,
+            tables: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
-    /// `None` where the folder has none.
+    /// Returns `None` where the folder has no manifest.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
         #[derive(Deserialize)]
         struct Stamp {
@@ -147,9 +157,12 @@ impl Manifest {
         }
     }
 
-    /// Other programs have a `manifest.json` too.
+    /// Whether the folder has a run's manifest. Other programs have a `manifest.json` too.
     pub fn is_in(folder: &Path) -> bool {
-        Text::read(&folder.join(FILE)).ok().flatten().is_some_and(|text| text.content.contains("\"experiment_path\""))
+        match Text::read(&folder.join(FILE)) {
+            Ok(Some(text)) => text.content.contains("\"experiment_path\""),
+            _ => false,
+        }
     }
 
     pub fn predates_the_corrections(&self) -> bool {
@@ -169,7 +182,8 @@ impl Manifest {
 impl Provenance {
     pub fn new(experiment: &Path, lab: &Path, run_folder: &Path, sandboxed: bool) -> Result<Self> {
         let absolute = |path: &Path| path.canonicalize().on_file("open", path);
-        let (experiment, run_folder) = (absolute(experiment)?, absolute(run_folder)?);
+        let experiment = absolute(experiment)?;
+        let run_folder = absolute(run_folder)?;
         Ok(Self {
             experiment_path: pathdiff::diff_paths(&experiment, run_folder).unwrap_or(experiment),
             commit: git::head(lab),
@@ -183,44 +197,63 @@ impl Provenance {
 impl Plan {
     /// Each way in which `other` differs, for people.
     pub fn changes_in(&self, other: &Self) -> Vec<String> {
-        self.changes_but_for(other, |_| false)
+        self.changes_with(other, differing(&self.batteries, &other.batteries))
     }
 
-    /// The same for shards, each of which has only some of the batteries.
+    /// Like [`Self::changes_in`], for shards, each of which has only some of the batteries.
     pub fn changes_in_common(&self, other: &Self) -> Vec<String> {
-        self.changes_but_for(other, |problem| [self, other].iter().any(|plan| !plan.batteries.contains_key(problem)))
+        let mut problems = differing(&self.batteries, &other.batteries);
+        problems.retain(|problem| self.batteries.contains_key(problem) && other.batteries.contains_key(problem));
+        self.changes_with(other, problems)
     }
 
-    fn changes_but_for(&self, other: &Self, is_excused: impl Fn(&String) -> bool) -> Vec<String> {
+    /// The batteries of `changed_problems` count as changed.
+    fn changes_with(&self, other: &Self, changed_problems: Vec<String>) -> Vec<String> {
         let mut changes = differing(&self.hashes, &other.hashes);
-        changes
-            .extend(differing(&self.toolchains, &other.toolchains).iter().map(|tool| format!("the version of {tool}")));
-        let problems = differing(&self.batteries, &other.batteries).into_iter().filter(|it| !is_excused(it));
-        changes.extend(problems.map(|problem| format!("the battery of {problem}")));
-        changes.extend((self.substrates != other.substrates).then(|| "the substrates".to_owned()));
-        changes.extend((self.settings != other.settings).then(|| "the settings".to_owned()));
-        changes.extend((self.experiment != other.experiment).then(|| "the experiment's name".to_owned()));
+        for tool in differing(&self.toolchains, &other.toolchains) {
+            changes.push(format!("the version of {tool}"));
+        }
+        for problem in changed_problems {
+            changes.push(format!("the battery of {problem}"));
+        }
+        if self.substrates != other.substrates {
+            changes.push("the substrates".to_owned());
+        }
+        if self.settings != other.settings {
+            changes.push("the settings".to_owned());
+        }
+        if self.experiment != other.experiment {
+            changes.push("the experiment's name".to_owned());
+        }
         changes
     }
 
     /// The ways in which `other` set its models another task, or judged them otherwise.
     pub fn other_task_in(&self, other: &Self) -> Vec<String> {
-        // References, checks and corpora count only through the battery that they give.
-        let sets_the_task = |file: &String| {
-            let is_code = Language::all().any(|language| file.ends_with(&format!(".{}", language.extension)));
-            !(file.starts_with("replies/") || is_code || file.ends_with(".jsonl"))
-                && (!file.ends_with(".toml") || file.ends_with("/problem.toml"))
-        };
-        let mut changes: Vec<String> =
-            differing(&self.hashes, &other.hashes).into_iter().filter(sets_the_task).collect();
-        let batteries = differing(&self.batteries, &other.batteries);
-        changes.extend(batteries.iter().map(|problem| format!("the battery of {problem}")));
-        changes.extend((self.substrates != other.substrates).then(|| "the substrates".to_owned()));
-        let compilers = differing(&self.toolchains, &other.toolchains).into_iter();
-        let compilers = compilers.filter(|tool| !["nxlab", "wasmtime"].contains(&tool.as_str()));
-        changes.extend(compilers.map(|tool| format!("the version of {tool}")));
+        let mut changes = differing(&self.hashes, &other.hashes);
+        changes.retain(|file| sets_the_task(file));
+        for problem in differing(&self.batteries, &other.batteries) {
+            changes.push(format!("the battery of {problem}"));
+        }
+        if self.substrates != other.substrates {
+            changes.push("the substrates".to_owned());
+        }
+        for tool in differing(&self.toolchains, &other.toolchains) {
+            if tool != "nxlab" && tool != "wasmtime" {
+                changes.push(format!("the version of {tool}"));
+            }
+        }
         changes
     }
+}
+
+/// References, checks and corpora don't, since they count only through the battery that they give.
+fn sets_the_task(file: &str) -> bool {
+    let is_code = Language::all().any(|language| file.ends_with(&format!(".{}", language.extension)));
+    if is_code || file.starts_with("replies/") || file.ends_with(".jsonl") {
+        return false;
+    }
+    !file.ends_with(".toml") || file.ends_with("/problem.toml")
 }
 
 /// The keys that one of the two lacks, or gives another value.

@@ -6,9 +6,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-pub const MAX_SHARDS: usize = 100_000;
+const MAX_SHARDS: usize = 100_000;
 
-/// `I/N`, where `I` counts from 1.
+/// A shard is written `I/N`, where `I` counts from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Shard {
@@ -27,10 +27,12 @@ impl FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let numbers = text.split_once('/').and_then(|(i, n)| i.trim().parse().ok().zip(n.trim().parse().ok()));
-        let shard = numbers.filter(|&(number, of)| (1..=of).contains(&number) && of <= MAX_SHARDS);
         let advice = || format!("give I/N, such as 1/4, with I from 1 to N and N at most {MAX_SHARDS}");
-        shard.map(|(number, of)| Self { number, of }).ok_or_else(advice)
+        let (number, of) = text.split_once('/').ok_or_else(advice)?;
+        match (number.trim().parse(), of.trim().parse()) {
+            (Ok(number), Ok(of)) if (1..=of).contains(&number) && of <= MAX_SHARDS => Ok(Self { number, of }),
+            _ => Err(advice()),
+        }
     }
 }
 

@@ -26,33 +26,47 @@ pub struct Source {
 }
 
 impl Source {
-    /// By version. `None` where the folder has no such file.
+    /// The sources in a run folder, by version. It is `None` where the folder has no such file.
     pub fn all_in(run: &Path) -> Result<Option<HashMap<String, Self>>> {
-        let read = |(place, line): (String, &str)| {
-            json_line(&place, line, "docs/run-folder.md").map(|source: Self| (source.version.clone(), source))
+        let Some(text) = Text::read(&run.join(SOURCES))? else {
+            return Ok(None);
         };
-        Text::read(&run.join(SOURCES))?.map(|text| text.filled_lines().map(read).collect()).transpose()
+        let mut sources = HashMap::new();
+        for (place, line) in text.filled_lines() {
+            let source: Self = json_line(&place, line, "docs/run-folder.md")?;
+            sources.insert(source.version.clone(), source);
+        }
+        Ok(Some(sources))
     }
 
-    /// For a run folder that doesn't hold its replies. They come from the experiment, if that still has what was run.
+    /// Adds the replies that a run folder doesn't hold. They come from the experiment, if that still has what was run.
     pub fn recover_replies(sources: &mut HashMap<String, Self>, run: &Path, manifest: &Manifest) {
         if sources.values().all(|source| source.reply.is_some()) {
             return;
         }
         let experiment = run.join(&manifest.provenance.experiment_path);
-        let stores = manifest.plan.hashes.iter().filter_map(|(file, hash)| {
-            let model = file.strip_prefix("replies/")?.strip_suffix(".jsonl")?;
-            let text = as_of(Text::read(&experiment.join(file)).ok()??, hash);
-            (sha256(&text.content) == *hash).then_some((model, text))
-        });
-        for (model, text) in stores {
+        for (file, hash) in &manifest.plan.hashes {
+            let Some(model) = model_of_replies(file) else { continue };
+            let Some(text) = text_with_hash(&experiment.join(file), hash) else { continue };
             let replies = text.filled_lines().filter_map(|(place, line)| Reply::parse(&place, line).ok());
             for (slot, replies) in replies.into_group_map_by(Reply::slot) {
                 // Beside a stale one, the run's folder can't tell which was current.
-                if let (Some(source), [only]) = (sources.get_mut(&slot.version_by(model)), &replies[..]) {
+                let [only] = &replies[..] else { continue };
+                if let Some(source) = sources.get_mut(&slot.version_by(model)) {
                     source.reply.get_or_insert_with(|| only.reply.clone());
                 }
             }
         }
     }
+}
+
+/// The model whose replies this file of an experiment holds, if it holds any.
+fn model_of_replies(file: &str) -> Option<&str> {
+    file.strip_prefix("replies/")?.strip_suffix(".jsonl")
+}
+
+/// The file as it was when it had this hash, if it has only grown since.
+fn text_with_hash(path: &Path, hash: &str) -> Option<Text> {
+    let text = as_of(Text::read(path).ok()??, hash);
+    (sha256(&text.content) == hash).then_some(text)
 }

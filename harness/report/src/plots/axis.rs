@@ -20,20 +20,20 @@ pub struct Axis {
 enum Scale {
     Linear,
     Logarithmic,
-    /// Linear below this, so that 0 has a place.
+    /// It is linear below this, so that 0 has a place.
     LogarithmicAbove(f64),
 }
 
 impl Axis {
-    pub fn linear(least: f64, most: f64, most_ticks: usize) -> Self {
-        Self { least, most, ticks: RangedCoordf64::from(least..most).key_points(most_ticks), scale: Scale::Linear }
+    pub fn linear(least: f64, most: f64, max_ticks: usize) -> Self {
+        Self { least, most, ticks: RangedCoordf64::from(least..most).key_points(max_ticks), scale: Scale::Linear }
     }
 
     pub fn zero_to_one() -> Self {
         Self { least: 0.0, most: 1.0, ticks: vec![0.0, 0.5, 1.0], scale: Scale::Linear }
     }
 
-    /// From 0 to 1, and logarithmic where most of the faults are rare.
+    /// It runs from 0 to 1, and is logarithmic where most of the faults are rare.
     pub fn failure_shares(shares: impl Iterator<Item = f64>) -> Self {
         let faults: Vec<f64> = shares.filter(|&share| share > 0.0).collect();
         if 2 * faults.iter().filter(|&&share| share < RARE).count() <= faults.len() {
@@ -45,7 +45,7 @@ impl Axis {
         Self { least: 0.0, most: 1.0, ticks, scale: Scale::LogarithmicAbove(10_f64.powi(first)) }
     }
 
-    /// Whole powers of ten that span these positive values.
+    /// It runs between the whole powers of ten that span these positive values.
     pub fn logarithmic(values: &[f64]) -> Self {
         let powers = || values.iter().map(|value| value.log10());
         let first = powers().fold(f64::INFINITY, f64::min).ceil() as i32 - 1;
@@ -54,10 +54,10 @@ impl Axis {
         Self { least: 10_f64.powi(first), most: 10_f64.powi(last), ticks, scale: Scale::Logarithmic }
     }
 
-    /// Just wider than these positive ticks.
+    /// It is just wider than these positive ticks.
     pub fn logarithmic_at(ticks: Vec<f64>) -> Self {
-        let (least, most) =
-            ticks.iter().fold((f64::INFINITY, 0.0), |(least, most), tick| (tick.min(least), tick.max(most)));
+        let least = ticks.iter().copied().fold(f64::INFINITY, f64::min);
+        let most = ticks.iter().copied().fold(0.0, f64::max);
         Self { least: least / 1.5, most: most * 1.5, ticks, scale: Scale::Logarithmic }
     }
 
@@ -67,7 +67,7 @@ impl Axis {
         Self { least: 0.0, most: 10_f64.powi(last), ticks, scale: Scale::LogarithmicAbove(1.0) }
     }
 
-    /// Between the places of `least` and `most`. A value beyond the axis is put at its end.
+    /// Where a value lies between the places of the two ends. A value beyond the axis is put at its end.
     pub fn place(&self, value: f64, (start, end): Point) -> f64 {
         let warp = |value: f64| match self.scale {
             Scale::Linear => value,

@@ -29,7 +29,7 @@ pub struct Pen {
     pub colour: RGBColor,
     align: HPos,
     is_bold: bool,
-    /// Reads from bottom to top.
+    /// Whether the text reads from bottom to top.
     is_upright: bool,
 }
 
@@ -55,7 +55,7 @@ impl Pen {
     }
 }
 
-/// A generous guess, since a viewer may use another font.
+/// This is a generous guess, since a viewer may use another font.
 pub fn text_width(text: &str, pen: Pen) -> f64 {
     text.chars().count() as f64 * pen.size * if pen.is_bold { 0.66 } else { 0.62 }
 }
@@ -98,7 +98,7 @@ impl Frame {
 
 pub struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>);
 
-/// A page of `size` that is shown at `pixels`.
+/// Draws a page of `size` that is shown at `pixels`.
 pub fn svg(size: Point, pixels: Point, draw: impl Fn(&Canvas)) -> String {
     let mut svg = String::new();
     let canvas = Canvas(SVGBackend::with_string(&mut svg, (size.0 as u32, size.1 as u32)).into_drawing_area());
@@ -148,14 +148,15 @@ impl Canvas<'_> {
     }
 
     pub fn hatch(&self, frame: Frame, colour: RGBColor) {
-        let (width, height) = (frame.width(), frame.height());
+        let width = frame.width();
+        let height = frame.height();
         for along in (0..(width + height) as usize).step_by(HATCH_PITCH).map(|along| along as f64) {
             let from = (frame.left + (along - height).max(0.0), frame.top + along.min(height));
             self.line([from, (frame.left + along.min(width), frame.top + (along - width).max(0.0))], colour);
         }
     }
 
-    /// A circle, square, triangle or diamond, and then the same again, hollow.
+    /// The first four series get a circle, a square, a triangle and a diamond, and the next four the same, hollow.
     pub fn marker(&self, (x, y): Point, series: usize) {
         let shape = |radius: f64, colour: RGBColor| {
             let corners: &[Point] = match series % 4 {

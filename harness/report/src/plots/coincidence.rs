@@ -6,7 +6,7 @@ use nxlab_stats::{Column, LEVEL};
 use statrs::distribution::{DiscreteCDF, Poisson};
 
 use super::axis::Axis;
-use super::canvas::{BODY, Canvas, Frame, GREY, RULE, SMALL, WASH};
+use super::canvas::{BODY, Canvas, Frame, GREY, Point, RULE, SMALL, WASH};
 use super::{Plot, widest};
 use crate::prose::{counted, digits, label};
 
@@ -97,25 +97,40 @@ fn draw(canvas: &Canvas, panel: Frame, dots: &[Dot]) {
     if dots.is_empty() {
         canvas.text((panel.left + 20.0, panel.top + 20.0), "No group can be tested.", BODY);
     }
-
-    let key = |line: usize| (panel.right + 22.0, panel.top + KEY_LINE * (line as f64 + 0.5));
-    let explain = |line: usize, text: &str| canvas.text((key(line).0 + 14.0, key(line).1), text, SMALL);
-    let (x, y) = key(2);
-    canvas.marker(key(0), FILLED);
-    canvas.marker(key(1), HOLLOW);
-    canvas.fill(Frame { left: x - 6.0, right: x + 6.0, top: y - 4.0, bottom: y + 4.0 }, RULE);
-    explain(0, &format!("independence rejected, p ≤ {LEVEL}"));
-    explain(1, "not rejected");
-    explain(2, &format!("{:.0}% range of chance (Poisson)", 100.0 * (1.0 - 2.0 * LEVEL)));
-    if dots.len() > MAX_NAMED {
-        return;
+    draw_key(canvas, panel);
+    if dots.len() <= MAX_NAMED {
+        number_dots(canvas, panel, dots, |dot| at(dot.expected, dot.observed));
     }
+}
+
+/// Where the symbol of a line of the key goes.
+fn key_place(panel: Frame, line: usize) -> Point {
+    (panel.right + 22.0, panel.top + KEY_LINE * (line as f64 + 0.5))
+}
+
+fn key_text(canvas: &Canvas, panel: Frame, line: usize, text: &str) {
+    let (x, y) = key_place(panel, line);
+    canvas.text((x + 14.0, y), text, SMALL);
+}
+
+fn draw_key(canvas: &Canvas, panel: Frame) {
+    let (x, y) = key_place(panel, 2);
+    canvas.marker(key_place(panel, 0), FILLED);
+    canvas.marker(key_place(panel, 1), HOLLOW);
+    canvas.fill(Frame { left: x - 6.0, right: x + 6.0, top: y - 4.0, bottom: y + 4.0 }, RULE);
+    key_text(canvas, panel, 0, &format!("independence rejected, p ≤ {LEVEL}"));
+    key_text(canvas, panel, 1, "not rejected");
+    key_text(canvas, panel, 2, &format!("{:.0}% range of chance (Poisson)", 100.0 * (1.0 - 2.0 * LEVEL)));
+}
+
+/// Numbers each dot, and names it under the key.
+fn number_dots(canvas: &Canvas, panel: Frame, dots: &[Dot], place: impl Fn(&Dot) -> Point) {
     // Dots that lie together share one label.
-    let mut labels: Vec<((f64, f64), String)> = Vec::new();
+    let mut labels: Vec<(Point, String)> = Vec::new();
     for (number, dot) in (1..).zip(dots) {
-        canvas.text(key(number + 3), &number.to_string(), SMALL.centred());
-        explain(number + 3, &dot.name);
-        let (x, y) = at(dot.expected, dot.observed);
+        canvas.text(key_place(panel, number + 3), &number.to_string(), SMALL.centred());
+        key_text(canvas, panel, number + 3, &dot.name);
+        let (x, y) = place(dot);
         match labels.iter_mut().find(|((near_x, near_y), _)| (near_x - x).abs() < 16.0 && (near_y - y).abs() < 12.0) {
             Some((_, text)) => text.push_str(&format!(",{number}")),
             None => labels.push(((x, y), number.to_string())),

@@ -18,7 +18,7 @@ use resvg::{tiny_skia, usvg};
 
 use super::File;
 use super::prose::label;
-use canvas::{Canvas, Frame, Pen, SMALL, TITLE, text_width};
+use canvas::{Canvas, Frame, Pen, Point, SMALL, TITLE, text_width};
 
 const PIXELS: RangeInclusive<u32> = 200..=10_000;
 /// The width at which the type suits a page.
@@ -82,23 +82,29 @@ impl Plot<'_> {
         self.caption.iter().flat_map(|paragraph| textwrap::wrap(paragraph, columns)).map(Into::into).collect()
     }
 
+    /// The image's size in pixels, and how many of them make one unit of the page. `trim` is the height of the title
+    /// and the caption.
+    fn fit(&self, least_width: f64, trim: f64, size: Option<PlotSize>) -> (Point, f64) {
+        let (_, body_height) = self.body;
+        if let Some(size) = size {
+            let width = f64::from(size.width);
+            let height = f64::from(size.height);
+            let least_height = trim + MIN_HEIGHT_SHARE * body_height;
+            return ((width, height), (width / least_width).min(height / least_height));
+        }
+        let height = trim + body_height;
+        let scale = DEFAULT_SCALE.min(f64::from(*PIXELS.end()) / least_width.max(height));
+        (((least_width * scale).ceil(), (height * scale).ceil()), scale)
+    }
+
     fn svg(&self, study_name: &str, size: Option<PlotSize>) -> String {
         let title = format!("{}: {}", self.title, label(study_name, 40));
         let least_width = DEFAULT_WIDTH.max(self.body.0.max(text_width(&title, TITLE)) + 2.0 * MARGIN);
         let foot = |lines: &[String]| CAPTION_LINE * lines.len() as f64 + 2.0 * MARGIN;
         let trim = HEAD + foot(&self.caption_lines(least_width));
-        let (pixels, scale) = match size {
-            Some(size) => {
-                let (width, height) = (f64::from(size.width), f64::from(size.height));
-                ((width, height), (width / least_width).min(height / (trim + MIN_HEIGHT_SHARE * self.body.1)))
-            }
-            None => {
-                let height = trim + self.body.1;
-                let scale = DEFAULT_SCALE.min(f64::from(*PIXELS.end()) / least_width.max(height));
-                (((least_width * scale).ceil(), (height * scale).ceil()), scale)
-            }
-        };
-        let (width, height) = ((pixels.0 / scale).round(), (pixels.1 / scale).round());
+        let (pixels, scale) = self.fit(least_width, trim, size);
+        let width = (pixels.0 / scale).round();
+        let height = (pixels.1 / scale).round();
         let caption = self.caption_lines(width);
         canvas::svg((width, height), pixels, |canvas| {
             canvas.text((MARGIN, HEAD / 2.0), &title, TITLE);
@@ -115,7 +121,8 @@ impl Plot<'_> {
 fn png(svg: &str) -> Result<Vec<u8>> {
     let fonts = usvg::FontdbResolver::new(|| {
         let mut fonts = usvg::fontdb::Database::new();
-        [dejavu::sans::regular(), dejavu::sans::bold()].iter().for_each(|font| fonts.load_font_data(font.to_vec()));
+        fonts.load_font_data(dejavu::sans::regular().to_vec());
+        fonts.load_font_data(dejavu::sans::bold().to_vec());
         fonts
     });
     let resolvers = usvg::Resolvers { font: &fonts, ..usvg::Resolvers::default() };

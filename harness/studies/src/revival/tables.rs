@@ -3,20 +3,19 @@
 use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::text::word;
-use nxlab_report::Builder;
 use nxlab_report::prose::{digits, interval};
 use nxlab_report::tables::Estimates;
-use nxlab_report::{Formats, Product, study_files};
+use nxlab_report::{Builder, Formats, Product, study_files};
 use nxlab_stats::{Estimate, Validation};
 
 const AUTHORS_BAR: f64 = 0.5;
 
 pub fn product(validation: &Validation, formats: &Formats) -> Result<Product> {
     let statistics = Builder::new("validation.csv", &validation.statistics)
-        .column("benefit", |it| word(it.benefit))
-        .column("statistic", |it| it.name)
-        .estimate("value", |it| it.estimate)
-        .column("sample", |it| it.sample);
+        .column("benefit", |row| word(row.benefit))
+        .column("statistic", |row| row.name)
+        .estimate("value", |row| row.estimate)
+        .column("sample", |row| row.sample);
     let predictions = Builder::new("predictions.csv", &validation.predictions)
         .column("benefit", |cell| word(cell.benefit))
         .column("practice", |cell| cell.practice.name())
@@ -28,53 +27,65 @@ pub fn product(validation: &Validation, formats: &Formats) -> Result<Product> {
         .column("predicted", |cell| cell.predicted)
         .column("measured", |cell| cell.measured);
     let together = Builder::new("overlap.csv", &validation.together)
-        .column("practices", |it| it.practices.iter().map(|practice| practice.name()).join(" "))
-        .column("defective", |it| it.defective)
-        .column("exposed", |it| it.exposed)
-        .column("if_independent", |it| it.if_independent)
-        .estimate("difference", |it| it.difference);
+        .column("practices", |row| row.practices.iter().map(|practice| practice.name()).join(" "))
+        .column("defective", |row| row.defective)
+        .column("exposed", |row| row.exposed)
+        .column("if_independent", |row| row.if_independent)
+        .estimate("difference", |row| row.difference);
     let tables = vec![statistics.finish(), predictions.finish(), together.finish()];
-    let (summary, plots) =
-        (summary(validation), Vec::from(super::plot::plot(validation).files("held-out problems", formats.plot_size)?));
+    let summary = summary(validation);
+    let plots = Vec::from(super::plot::plot(validation).files("held-out problems", formats.plot_size)?);
+    // On the page, an indented line joins the claim above it.
     let findings = summary.replace("\n  ", " ").lines().map(str::to_owned).collect();
     let files = study_files("The portfolio's model on held-out problems", findings, &tables, plots, formats)?;
     Ok(Product { tables, files, summary })
 }
 
 pub fn with_interval(estimate: Option<Estimate>) -> String {
-    estimate.map_or("undefined".to_owned(), |it| format!("{} ({})", digits(it.value, 2), interval(it)))
+    match estimate {
+        Some(estimate) => format!("{} ({})", digits(estimate.value, 2), interval(estimate)),
+        None => "undefined".to_owned(),
+    }
 }
 
 fn summary(validation: &Validation) -> String {
-    let claim = |claim: &str, what: &str, estimate: Option<Estimate>, holds: fn(Estimate) -> bool| {
-        let verdict = estimate.map_or("can't be told", |it| if holds(it) { "holds" } else { "is not shown" });
-        format!("{claim}: {verdict}. {what} is {}.", with_interval(estimate))
-    };
-    let [rho, gain, within, by_exposure, by_noise] =
-        ["rho", "gain_over_exposure", "rho_within", "rho_exposure_only", "rho_noise"]
-            .map(|name| validation.statistic(name));
+    let statistic = |name: &str| validation.statistic(name);
     let without_substrate =
-        |name: &str| format!("  Without second-substrate it is {}.", with_interval(validation.statistic(name)));
-    let all = validation.together.last().and_then(|all| all.difference);
-    [
-        claim("The authors' bar, ρ ≥ 0.5", "On the held-out problems ρ", rho, |it| it.value >= AUTHORS_BAR),
+        |name: &str| format!("  Without second-substrate it is {}.", with_interval(statistic(name)));
+    let overlap = validation.together.last().and_then(|all_practices| all_practices.difference);
+    let lines = [
+        claim("The authors' bar, ρ ≥ 0.5", "On the held-out problems ρ", statistic("rho"), |rho| {
+            rho.value >= AUTHORS_BAR
+        }),
         format!(
             "  Exposure alone gives {}, and coverages of pure noise {}.",
-            with_interval(by_exposure),
-            with_interval(by_noise)
+            with_interval(statistic("rho_exposure_only")),
+            with_interval(statistic("rho_noise"))
         ),
-        claim("It beats exposure alone", "The gain in ρ", gain, |it| it.lo > 0.0),
+        claim("It beats exposure alone", "The gain in ρ", statistic("gain_over_exposure"), |gain| gain.lo > 0.0),
         without_substrate("gain_without_substrate"),
-        claim("It ranks practices", "The mean ρ within a model and problem", within, |it| it.lo > 0.0),
+        claim("It ranks practices", "The mean ρ within a model and problem", statistic("rho_within"), |rho| {
+            rho.lo > 0.0
+        }),
         without_substrate("rho_within_without_substrate"),
         claim(
             "Practices overlap beyond independence",
             "What all expose, less what independent ones would,",
-            all,
-            |it| it.hi < 0.0,
+            overlap,
+            |difference| difference.hi < 0.0,
         ),
         "Intervals are 95%, over resampled problems. This tests the coverage of logic errors, not the hours."
             .to_owned(),
-    ]
-    .join("\n")
+    ];
+    lines.join("\n")
+}
+
+/// Says whether a claim holds, and gives the figure that decides it.
+fn claim(claim: &str, figure: &str, estimate: Option<Estimate>, holds: fn(Estimate) -> bool) -> String {
+    let verdict = match estimate {
+        Some(estimate) if holds(estimate) => "holds",
+        Some(_) => "is not shown",
+        None => "can't be told",
+    };
+    format!("{claim}: {verdict}. {figure} is {}.", with_interval(estimate))
 }
