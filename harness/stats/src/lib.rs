@@ -88,8 +88,3 @@ pub fn generator(seed: u64, purpose: &dyn std::fmt::Display) -> ChaCha8Rng {
     let digest = Sha256::digest(format!("{seed}\0{purpose}\0"));
     ChaCha8Rng::from_seed(digest.into())
 }
-
-/// Keeps the notes that apply.
-fn applying<const N: usize>(notes: [Option<String>; N]) -> Vec<String> {
-    notes.into_iter().flatten().collect()
-}
