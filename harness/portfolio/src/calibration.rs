@@ -27,7 +27,7 @@ pub struct Calibration {
     /// The part of it that was measured. The rest is assumed, for work on which nothing was.
     pub measured_exposure: f64,
     pub variance: Option<Quantity>,
-    pub mix: Vec<Stratum>,
+    pub mix: Vec<WorkStratum>,
     /// The practices that were measured for this mix, by their names in `c_res.csv`.
     pub practices: BTreeMap<String, Measured>,
     #[serde(skip)]
@@ -35,7 +35,7 @@ pub struct Calibration {
 }
 
 #[derive(Serialize)]
-pub struct Stratum {
+pub struct WorkStratum {
     pub tier: String,
     pub language: String,
     /// Its share of the work.
@@ -135,7 +135,7 @@ impl Calibration {
 }
 
 impl StratumCoverage {
-    fn new(stratum: &Stratum, row: &CostRow, costs: &CostTable) -> Option<Self> {
+    fn new(stratum: &WorkStratum, row: &CostRow, costs: &CostTable) -> Option<Self> {
         let defective = stratum.rates.defective_share?;
         let usable = match (row.faults, stratum.rates.faults) {
             (Some(usable_faults), Some(all_faults)) => usable_faults / all_faults,
@@ -145,11 +145,11 @@ impl StratumCoverage {
     }
 }
 
-fn share_of_work(mix: &[Stratum], is_counted: fn(&&Stratum) -> bool) -> f64 {
+fn share_of_work(mix: &[WorkStratum], is_counted: fn(&&WorkStratum) -> bool) -> f64 {
     mix.iter().filter(is_counted).map(|stratum| stratum.share).sum()
 }
 
-fn mixed_rate(mix: &[Stratum], figure: fn(&RateRow) -> Option<Estimate>) -> Option<Estimate> {
+fn mixed_rate(mix: &[WorkStratum], figure: fn(&RateRow) -> Option<Estimate>) -> Option<Estimate> {
     mixed(mix.iter().filter_map(|stratum| Some((stratum.share, figure(&stratum.rates)?))))
 }
 
@@ -173,7 +173,7 @@ fn mixed(terms: impl Iterator<Item = (f64, Estimate)> + Clone) -> Option<Estimat
 
 /// How a project's work divides among tiers and languages, and what was assumed to say so.
 struct WorkMix {
-    strata: Vec<Stratum>,
+    strata: Vec<WorkStratum>,
     notes: Vec<String>,
 }
 
@@ -190,7 +190,7 @@ impl WorkMix {
             if share > 0.0 {
                 for language in &languages {
                     let rates = find_rates(&rows, &tier, language, project)?;
-                    mix.strata.push(Stratum {
+                    mix.strata.push(WorkStratum {
                         tier: tier.clone(),
                         language: (*language).to_owned(),
                         share: share / languages.len() as f64,

@@ -4,7 +4,7 @@ use nxlab_core::text::word;
 use nxlab_stats::{Count, Practice, Use};
 use serde::{Deserialize, Serialize};
 
-use super::{Divergence, Failure, FailureKind, FuzzFailure, PracticeResults, output_text};
+use super::{Divergence, FailureKind, FuzzFailure, InputFailure, PracticeResults, output_text};
 
 pub const VERSIONS: &str = "versions.csv";
 pub const FAILURES: &str = "failures.csv";
@@ -105,7 +105,7 @@ impl AnswerKind {
 }
 
 impl FailureRow {
-    pub(crate) fn new(version: &str, failure: &Failure, has_reference: bool) -> Self {
+    pub(crate) fn new(version: &str, failure: &InputFailure, has_reference: bool) -> Self {
         let kind = match failure.kind() {
             FailureKind::Wrong if has_reference => AnswerKind::Wrong,
             FailureKind::Wrong => AnswerKind::Value,

@@ -29,7 +29,7 @@ pub use folder::RunFolder;
 pub use journal::Journal;
 pub use manifest::{BatteryFacts, FuzzFacts, Manifest, Plan, Provenance, differing};
 pub use results::{
-    Divergence, Failure, FailureKind, Failures, FuzzFailure, PracticeResults, Record, VersionRecord, output_text,
+    Divergence, FailureKind, Failures, FuzzFailure, InputFailure, PracticeResults, Record, VersionRecord, output_text,
 };
 pub use rows::{FileColumn, HeldRows, Rows, SpilledPart, SpilledRows};
 pub use saved::saved_inputs;

@@ -88,7 +88,7 @@ pub struct Failures {
 
 /// One version's failure on one input.
 #[derive(Clone, Debug)]
-pub struct Failure<'a> {
+pub struct InputFailure<'a> {
     pub input: usize,
     /// The text of a wrong value. Equal text means agreement.
     pub output: Option<Rc<str>>,
@@ -165,7 +165,7 @@ impl Failures {
     }
 }
 
-impl Failure<'_> {
+impl InputFailure<'_> {
     pub fn kind(&self) -> FailureKind {
         self.cause.map_or(FailureKind::Wrong, FailureKind::of)
     }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::glossary;
 use crate::prose::{interval, rounded};
-use crate::table::{Datum, Table, Values};
+use crate::table::{ColumnValues, Datum, Table};
 
 const MAX_CHARS: usize = 500;
 
@@ -35,13 +35,13 @@ struct Heading {
 /// One column of the page, made of up to three of the file's.
 struct FoldedColumn<'a> {
     name: &'a str,
-    values: Option<&'a Values>,
+    values: Option<&'a ColumnValues>,
     ends: Option<IntervalColumns<'a>>,
 }
 
 struct IntervalColumns<'a> {
-    lo: &'a Values,
-    hi: &'a Values,
+    lo: &'a ColumnValues,
+    hi: &'a ColumnValues,
 }
 
 impl Grid {
@@ -67,7 +67,7 @@ impl<'a> IntervalColumns<'a> {
     fn of(table: &'a Table, figure: &str) -> Option<Self> {
         let lo = table.column(&format!("{figure}_lo"))?;
         let hi = table.column(&format!("{figure}_hi"))?;
-        matches!((lo, hi), (Values::Figures(_), Values::Figures(_))).then_some(Self { lo, hi })
+        matches!((lo, hi), (ColumnValues::Figures(_), ColumnValues::Figures(_))).then_some(Self { lo, hi })
     }
 
     /// The interval of one row. Its `value` is its lower end.
@@ -94,7 +94,7 @@ impl<'a> FoldedColumn<'a> {
     fn heading(&self) -> Heading {
         Heading {
             name: excerpt(self.name, MAX_CHARS),
-            is_numeric: !matches!(self.values, Some(Values::Text(_))),
+            is_numeric: !matches!(self.values, Some(ColumnValues::Text(_))),
             about: glossary::term(self.name),
         }
     }

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use nxlab_stats::{Column, ColumnType, Count, Field, Matrix, Version};
 
-use super::{Table, TableColumn, Values};
+use super::{ColumnValues, Table, TableColumn};
 
 /// A table in the making, with one row for each `T`.
 pub struct Builder<'a, T> {
@@ -31,7 +31,7 @@ impl<'a, T> Builder<'a, T> {
     ) -> Self {
         for &column in columns {
             let fields: Vec<Field> = self.rows.iter().map(|row| version(row).field(column)).collect();
-            self = self.with(matrix.name_of(column), Values::of_fields(&fields, matrix.type_of(column)));
+            self = self.with(matrix.name_of(column), ColumnValues::of_fields(&fields, matrix.type_of(column)));
         }
         self
     }
@@ -49,7 +49,7 @@ impl<'a, T> Builder<'a, T> {
         self.table
     }
 
-    fn with(mut self, name: &str, values: Values) -> Self {
+    fn with(mut self, name: &str, values: ColumnValues) -> Self {
         self.table.columns.push(TableColumn { name: name.to_owned(), values });
         self
     }
@@ -57,61 +57,61 @@ impl<'a, T> Builder<'a, T> {
 
 /// A type that a column can hold.
 pub trait FieldType: Sized {
-    fn values(fields: Vec<Option<Self>>) -> Values;
+    fn values(fields: Vec<Option<Self>>) -> ColumnValues;
 }
 
 impl<F: FieldType> FieldType for Option<F> {
-    fn values(fields: Vec<Option<Self>>) -> Values {
+    fn values(fields: Vec<Option<Self>>) -> ColumnValues {
         F::values(fields.into_iter().map(Option::flatten).collect())
     }
 }
 
 impl FieldType for f64 {
-    fn values(fields: Vec<Option<Self>>) -> Values {
-        Values::of_figures(&fields)
+    fn values(fields: Vec<Option<Self>>) -> ColumnValues {
+        ColumnValues::of_figures(&fields)
     }
 }
 
 impl FieldType for usize {
-    fn values(fields: Vec<Option<Self>>) -> Values {
-        Values::of_counts(&fields)
+    fn values(fields: Vec<Option<Self>>) -> ColumnValues {
+        ColumnValues::of_counts(&fields)
     }
 }
 
 impl FieldType for u8 {
-    fn values(fields: Vec<Option<Self>>) -> Values {
+    fn values(fields: Vec<Option<Self>>) -> ColumnValues {
         usize::values(fields.into_iter().map(|field| field.map(usize::from)).collect())
     }
 }
 
 impl FieldType for &Count {
-    fn values(fields: Vec<Option<Self>>) -> Values {
+    fn values(fields: Vec<Option<Self>>) -> ColumnValues {
         let fields: Vec<Field> = fields.into_iter().map(|count| count.map_or(Field::Empty, Count::field)).collect();
-        Values::of_fields(&fields, ColumnType::Number)
+        ColumnValues::of_fields(&fields, ColumnType::Number)
     }
 }
 
 impl FieldType for &BigUint {
-    fn values(fields: Vec<Option<Self>>) -> Values {
+    fn values(fields: Vec<Option<Self>>) -> ColumnValues {
         let numerals: Vec<_> = fields.into_iter().map(|field| field.map(BigUint::to_string)).collect();
-        Values::of_numerals(&numerals)
+        ColumnValues::of_numerals(&numerals)
     }
 }
 
 impl FieldType for &str {
-    fn values(fields: Vec<Option<Self>>) -> Values {
-        Values::of_texts(&fields)
+    fn values(fields: Vec<Option<Self>>) -> ColumnValues {
+        ColumnValues::of_texts(&fields)
     }
 }
 
 impl FieldType for &String {
-    fn values(fields: Vec<Option<Self>>) -> Values {
-        Values::of_texts(&fields)
+    fn values(fields: Vec<Option<Self>>) -> ColumnValues {
+        ColumnValues::of_texts(&fields)
     }
 }
 
 impl FieldType for String {
-    fn values(fields: Vec<Option<Self>>) -> Values {
-        Values::of_texts(&fields)
+    fn values(fields: Vec<Option<Self>>) -> ColumnValues {
+        ColumnValues::of_texts(&fields)
     }
 }

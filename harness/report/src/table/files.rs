@@ -7,7 +7,7 @@ use nxlab_core::error::{Doing, Result};
 use nxlab_core::files::write_whole_with;
 use polars::prelude::{Column, CsvWriter, DataFrame, ParquetWriter, SerWriter};
 
-use super::{Table, Values};
+use super::{ColumnValues, Table};
 
 impl Table {
     pub fn save(&self, folder: &Path, as_parquet_too: bool) -> Result<()> {
@@ -41,7 +41,7 @@ impl Table {
 
     /// The rows that it holds in memory, as CSV.
     fn held_csv(&self, with_header: bool) -> Result<Vec<u8>> {
-        let mut frame = self.frame(Values::for_csv)?;
+        let mut frame = self.frame(ColumnValues::for_csv)?;
         let mut bytes = Vec::new();
         let mut writer = CsvWriter::new(&mut bytes).include_header(with_header).with_float_scientific(Some(false));
         writer.finish(&mut frame).doing("encode a table")?;
@@ -55,16 +55,16 @@ impl Table {
     /// Writes the same figures as the CSV, typed, with null for undefined.
     pub(crate) fn write_parquet(&self, out: &mut dyn Write) -> Result<()> {
         const WRITING: &str = "write a table as Parquet";
-        let held = self.frame(Values::for_parquet)?;
+        let held = self.frame(ColumnValues::for_parquet)?;
         let mut writer = ParquetWriter::new(out).batched(held.schema()).doing(WRITING)?;
         for batch in self.batches() {
-            writer.write_batch(&batch?.frame(Values::for_parquet)?).doing(WRITING)?;
+            writer.write_batch(&batch?.frame(ColumnValues::for_parquet)?).doing(WRITING)?;
         }
         writer.finish().doing(WRITING)?;
         Ok(())
     }
 
-    fn frame(&self, for_format: fn(&Values, &str) -> Column) -> Result<DataFrame> {
+    fn frame(&self, for_format: fn(&ColumnValues, &str) -> Column) -> Result<DataFrame> {
         let columns = self.columns.iter().map(|column| for_format(&column.values, &column.name)).collect();
         DataFrame::new(self.rows(), columns).doing("encode a table")
     }

@@ -11,7 +11,7 @@ use nxlab_core::error::Result;
 use serde_json::{Map, Value, json};
 
 pub use builder::Builder;
-pub(crate) use values::{Datum, Values};
+pub(crate) use values::{ColumnValues, Datum};
 
 /// A table that is ready to be written.
 #[derive(Clone)]
@@ -27,7 +27,7 @@ pub struct Table {
 #[derive(Clone)]
 pub(crate) struct TableColumn {
     pub name: String,
-    pub values: Values,
+    pub values: ColumnValues,
 }
 
 /// Rows that are made into columns a batch at a time.
@@ -54,7 +54,7 @@ impl Table {
         self.columns.iter().map(|column| column.name.as_str())
     }
 
-    pub(crate) fn column(&self, name: &str) -> Option<&Values> {
+    pub(crate) fn column(&self, name: &str) -> Option<&ColumnValues> {
         self.columns.iter().find(|column| column.name == name).map(|column| &column.values)
     }
 

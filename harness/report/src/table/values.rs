@@ -11,7 +11,7 @@ use polars::prelude::{
 
 /// The values of one column. Text that is empty is null.
 #[derive(Clone)]
-pub enum Values {
+pub enum ColumnValues {
     Text(StringChunked),
     Counts(Int64Chunked),
     /// Numbers that are written digit for digit, and may not fit a count: a user's `2.5`, or a count past 64 bits.
@@ -30,7 +30,7 @@ pub enum Datum<'a> {
     Figure(f64),
 }
 
-impl Values {
+impl ColumnValues {
     pub(crate) fn of_texts(texts: &[Option<impl AsRef<str>>]) -> Self {
         Self::Text(strings(texts))
     }

@@ -8,7 +8,7 @@ use nxlab_engine::record::{
 use nxlab_stats::{Matrix, Version};
 use serde::de::DeserializeOwned;
 
-use crate::table::{Batches, Builder, Table, TableColumn, Values};
+use crate::table::{Batches, Builder, ColumnValues, Table, TableColumn};
 
 /// A row of a table of facts.
 trait FactRow: Clone + DeserializeOwned + Send + Sync + 'static {
@@ -59,7 +59,7 @@ fn as_in_file(table: &Table, layout: &[FileColumn]) -> Table {
     let mut columns = Vec::new();
     for FileColumn { name, extra_fields } in layout {
         let values = match extra_fields {
-            Some(fields) => Values::of_texts(&Vec::from_iter(fields.iter().map(Some))),
+            Some(fields) => ColumnValues::of_texts(&Vec::from_iter(fields.iter().map(Some))),
             None => table.column(name).expect("every column that is parsed is written").clone(),
         };
         columns.push(TableColumn { name: name.clone(), values });

@@ -15,7 +15,7 @@ use nxlab_stats::{Count, Miss};
 use super::{ProblemVersions, TriedVersion};
 use crate::battery::{BATCH, Battery};
 use crate::record::{
-    DivergenceRow, ExampleTable, FailingExample, Failure, FailureKind, FailureRow, Failures, InputIndex, InputRow,
+    DivergenceRow, ExampleTable, FailingExample, FailureKind, FailureRow, Failures, InputFailure, InputIndex, InputRow,
     SpilledPart, output_text,
 };
 use crate::run::facts::{Findings, Suspect};
@@ -50,7 +50,7 @@ pub struct Doubts {
 
 /// Each way in which the versions split, and the inputs that split them so.
 #[derive(Default)]
-pub struct Splits(IndexMap<Vec<SplitAnswer>, SplitInputs>);
+pub struct Splits(IndexMap<Vec<SplitAnswer>, InputsOfSplit>);
 
 /// One failing version's part in a split.
 #[derive(PartialEq, Eq, Hash)]
@@ -61,7 +61,7 @@ struct SplitAnswer {
     breaks_a_check: bool,
 }
 
-struct SplitInputs {
+struct InputsOfSplit {
     first: usize,
     count: u32,
 }
@@ -69,12 +69,12 @@ struct SplitInputs {
 /// A failure on one input, with the index of its version.
 struct IndexedFailure<'a> {
     version: usize,
-    failure: Failure<'a>,
+    failure: InputFailure<'a>,
 }
 
 impl Splits {
-    fn add(&mut self, split: Vec<SplitAnswer>, inputs: SplitInputs) {
-        self.0.entry(split).or_insert(SplitInputs { first: inputs.first, count: 0 }).count += inputs.count;
+    fn add(&mut self, split: Vec<SplitAnswer>, inputs: InputsOfSplit) {
+        self.0.entry(split).or_insert(InputsOfSplit { first: inputs.first, count: 0 }).count += inputs.count;
     }
 
     pub fn merge(&mut self, later: Self) {
@@ -85,7 +85,7 @@ impl Splits {
 
     /// A miss for each version in each split, with the version's index.
     pub fn into_misses(self) -> impl Iterator<Item = (usize, Miss)> {
-        self.0.into_iter().flat_map(|(split, SplitInputs { first, count })| {
+        self.0.into_iter().flat_map(|(split, InputsOfSplit { first, count })| {
             split.into_iter().map(move |SplitAnswer { version, answer, breaks_a_check }| {
                 (version as usize, Miss { input: first, inputs: count, answer, breaks_a_check })
             })
@@ -152,7 +152,7 @@ impl BatchRecord {
                 self.doubts.first = describe_doubt(problem, input, agreeing, outputs[answer as usize]);
             }
         }
-        self.splits.add(split, SplitInputs { first: input, count: 1 });
+        self.splits.add(split, InputsOfSplit { first: input, count: 1 });
     }
 }
 
@@ -161,7 +161,7 @@ impl VersionBatch {
     fn new(
         problem: &ProblemVersions,
         index: usize,
-        failures: &[Failure],
+        failures: &[InputFailure],
         findings: &Findings,
         inputs: &InputIndex,
     ) -> Result<Self> {
@@ -196,7 +196,7 @@ fn failures_on_one_input<'a>(suspects: &[(usize, &'a Suspect)], problem: &Proble
 
     let mut failures = Vec::with_capacity(suspects.len());
     for &(version, suspect) in suspects {
-        let failure = Failure {
+        let failure = InputFailure {
             input: suspect.input,
             output: suspect.answer.as_deref().ok().map(|bytes| texts[bytes].clone()),
             cause: suspect.answer.as_ref().err(),
@@ -233,10 +233,10 @@ fn describe_doubt(problem: &ProblemVersions, input: usize, agreeing: usize, outp
 }
 
 /// The failures are in order of input.
-fn count_failures(failures: &[Failure], version: &TriedVersion) -> Failures {
+fn count_failures(failures: &[InputFailure], version: &TriedVersion) -> Failures {
     let battery = version.battery;
     let is_a_property = |check: &String| battery.checks.names().any(|name| name == check);
-    let is_a_time_out = |failure: &&Failure| failure.kind() == FailureKind::Timeout;
+    let is_a_time_out = |failure: &&InputFailure| failure.kind() == FailureKind::Timeout;
     let causes = failures.iter().filter_map(|failure| failure.cause);
     let messages = causes.clone().filter_map(|cause| cause.message());
     let language = version.attempt.language;
