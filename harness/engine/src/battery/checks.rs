@@ -11,35 +11,36 @@ use nxlab_exec::substrate::{Limits, Outcome, Program, Runtime, typed};
 use rayon::prelude::*;
 
 use super::BATCH;
-use super::trusted::Trusted;
+use super::trusted::TrustedFunction;
 
 const NORMALIZE: &str = "normalize";
 const INVARIANT: &str = "invariant";
 const VARY: &str = "vary_";
 const RELATE: &str = "relate_";
-/// The check that a corpus line's `expect` makes.
+/// This names the check that a corpus line's `expect` makes.
 pub const CORPUS: &str = "corpus";
 
 pub struct Checks<'a> {
     problem: &'a Problem,
-    pub normalize: Option<Trusted<'a>>,
-    invariants: Vec<Trusted<'a>>,
+    pub normalize: Option<TrustedFunction<'a>>,
+    invariants: Vec<TrustedFunction<'a>>,
     relations: Vec<Relation<'a>>,
-    /// In the wire encoding, by input.
+    /// This maps an input to the answer that the corpus expects. Both are in the wire encoding.
     expectations: HashMap<Vec<u8>, Vec<u8>>,
 }
 
+/// A check on the answers to an input and to a second one made from it.
 struct Relation<'a> {
-    vary: Trusted<'a>,
+    vary: TrustedFunction<'a>,
     /// Without it, the two results must be equal.
-    relate: Option<Trusted<'a>>,
+    relate: Option<TrustedFunction<'a>>,
 }
 
 /// A check that an answer breaks.
 #[derive(Clone, Debug)]
 pub struct Breach {
     pub check: String,
-    /// For a relation: the varied input, and how that went.
+    /// For a relation, this is the varied input and how its call ended.
     pub varied: Option<(Value, Outcome)>,
 }
 
@@ -47,47 +48,44 @@ pub struct Breach {
 pub type Answered<'a> = (&'a [u8], &'a [u8]);
 
 impl<'a> Checks<'a> {
+    /// Checks that change no input and refuse no answer.
     pub fn none(problem: &'a Problem) -> Self {
-        let (normalize, invariants, relations, expectations) = Default::default();
-        Self { problem, normalize, invariants, relations, expectations }
+        Self { problem, normalize: None, invariants: Vec::new(), relations: Vec::new(), expectations: HashMap::new() }
     }
 
     pub fn new(problem: &'a Problem, runtime: &'a Runtime) -> Result<Self> {
         let signature = &problem.signature;
-        let expectations = problem.cases.iter().filter_map(|case| {
-            let expected = wire::encode(case.expect.as_ref()?, &signature.returns);
-            Some((wire::encode(&case.input, &signature.input_type()), expected))
-        });
-        let none = Self { expectations: expectations.collect(), ..Self::none(problem) };
+        let expectations = expectations(problem);
         let Some(source) = &problem.checks else {
-            return Ok(none);
+            return Ok(Self { expectations, ..Self::none(problem) });
         };
         let names = function_names(source)?;
-        let starting = |prefix: &'static str| names.par_iter().filter(move |name| name.starts_with(prefix));
-        let check = |signature| Trusted::check(source, signature, runtime);
-        let relation = |vary: &String| {
-            let relate = names.iter().find(|name| name.strip_prefix(RELATE) == vary.strip_prefix(VARY));
-            let relate = relate.map(|name| check(signature.of_judging(name, &["result", "varied_result"])));
-            Ok(Relation { vary: check(signature.of_rewriting(vary))?, relate: relate.transpose()? })
-        };
-        // Collected in two steps, so that the error is the first function's at any number of jobs.
-        let invariants: Vec<_> =
-            starting(INVARIANT).map(|name| check(signature.of_judging(name, &["result"]))).collect();
-        let relations: Vec<_> = starting(VARY).map(relation).collect();
+        let starting_with = |prefix: &'static str| names.par_iter().filter(move |name| name.starts_with(prefix));
+        // Collecting in two steps makes the error the first function's at any number of jobs.
+        let invariants: Vec<_> = starting_with(INVARIANT)
+            .map(|name| TrustedFunction::check(source, signature.of_judging(name, &["result"]), runtime))
+            .collect();
+        let relations: Vec<_> =
+            starting_with(VARY).map(|name| Relation::build(name, &names, source, problem, runtime)).collect();
         // A file with nothing else must be there for `normalize`.
-        let normalizes = names.iter().any(|name| name == NORMALIZE) || (invariants.is_empty() && relations.is_empty());
+        let has_nothing_else = invariants.is_empty() && relations.is_empty();
+        let mut normalize = None;
+        if has_nothing_else || names.iter().any(|name| name == NORMALIZE) {
+            normalize = Some(TrustedFunction::check(source, signature.of_rewriting(NORMALIZE), runtime)?);
+        }
         Ok(Self {
-            normalize: normalizes.then(|| check(signature.of_rewriting(NORMALIZE))).transpose()?,
-            invariants: invariants.into_iter().collect::<Result<_>>()?,
-            relations: relations.into_iter().collect::<Result<_>>()?,
-            ..none
+            problem,
+            normalize,
+            invariants: invariants.into_iter().try_collect()?,
+            relations: relations.into_iter().try_collect()?,
+            expectations,
         })
     }
 
-    /// Of the invariants and relations.
+    /// The names of the invariants and relations.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let functions = self.invariants.iter().chain(self.relations.iter().map(|relation| &relation.vary));
-        functions.map(|function| function.signature.function.as_str())
+        let relations = self.relations.iter().map(|relation| &relation.vary);
+        self.invariants.iter().chain(relations).map(TrustedFunction::name)
     }
 
     /// Whether there is an invariant or a relation.
@@ -95,6 +93,7 @@ impl<'a> Checks<'a> {
         !self.invariants.is_empty() || !self.relations.is_empty()
     }
 
+    /// Whether any answer could break a check.
     pub fn can_judge(&self) -> bool {
         self.has_properties() || !self.expectations.is_empty()
     }
@@ -104,21 +103,24 @@ impl<'a> Checks<'a> {
         if self.normalize.is_none() {
             return Ok(inputs);
         }
-        let of = self.problem.signature.input_type();
-        let rewritten = self.normalized_bytes(inputs.iter().map(|input| wire::encode(input, &of)))?;
+        let input_type = self.problem.signature.input_type();
+        let rewritten = self.normalized_bytes(inputs.iter().map(|input| wire::encode(input, &input_type)))?;
         Ok(rewritten.iter().map(|bytes| self.read_input(bytes)).collect())
     }
 
-    /// The same, in the wire encoding.
+    /// Does the same as [`Self::normalized`], in the wire encoding.
     pub fn normalized_bytes(&self, inputs: impl Iterator<Item = Vec<u8>>) -> Result<Vec<Vec<u8>>> {
-        let (inputs, of) = (inputs.collect_vec(), self.problem.signature.input_type());
+        let inputs = inputs.collect_vec();
         let Some(normalize) = &self.normalize else {
             return Ok(inputs);
         };
         let mut rewritten = normalize.rewrite(&inputs.iter().map(Vec::as_slice).collect_vec(), &self.problem.domain)?;
         // A script may give a map's keys in any order.
-        if of.holds(&|inner| matches!(inner, Type::Map(_))) {
-            rewritten.iter_mut().for_each(|bytes| *bytes = wire::encode(&self.read_input(bytes), &of));
+        let input_type = self.problem.signature.input_type();
+        if input_type.holds(&|inner| matches!(inner, Type::Map(_))) {
+            for bytes in &mut rewritten {
+                *bytes = wire::encode(&self.read_input(bytes), &input_type);
+            }
         }
         Ok(rewritten)
     }
@@ -126,71 +128,79 @@ impl<'a> Checks<'a> {
     /// With no reference, nothing else vets an `expect`, and one that breaks an invariant would fail every version.
     pub fn hold_expectations_to_the_invariants(&self) -> Result<()> {
         let signature = &self.problem.signature;
-        let expecting = self.problem.cases.iter().filter_map(|case| Some((case, case.expect.as_ref()?))).collect_vec();
-        let encoded = expecting.iter().map(|(case, expect)| {
-            [wire::encode(&case.input, &signature.input_type()), wire::encode(expect, &signature.returns)].concat()
-        });
-        let encoded = encoded.collect_vec();
+        let mut places = Vec::new();
+        let mut with_results = Vec::new();
+        for case in &self.problem.cases {
+            if let Some(expected) = &case.expect {
+                let input = wire::encode(&case.input, &signature.input_type());
+                places.push(&case.place);
+                with_results.push([input, wire::encode(expected, &signature.returns)].concat());
+            }
+        }
         for invariant in &self.invariants {
-            let verdicts = encoded.chunks(BATCH).map(|batch| invariant.judge(batch)).flatten_ok();
-            if let Some(at) = verdicts.process_results(|mut all| all.position(|holds| !holds))? {
-                let fault = format!("the expected answer breaks `{}`", invariant.signature.function);
-                return Err(Error::input(&expecting[at].0.place, fault, "correct whichever is wrong"));
+            for (batch, places) in with_results.chunks(BATCH).zip(places.chunks(BATCH)) {
+                if let Some(position) = invariant.holds(batch)?.into_iter().position(|holds| !holds) {
+                    let cause = format!("the expected answer breaks `{}`", invariant.name());
+                    return Err(Error::input(places[position], cause, "correct whichever is wrong"));
+                }
             }
         }
         Ok(())
     }
 
-    /// The checks that each answer breaks. `program` gave them, and answers the varied inputs too.
+    /// The checks that each answer breaks. `program` gave the answers, and answers the varied inputs too.
     pub fn breaches(&self, answered: &[Answered], program: &Program, limits: &Limits) -> Result<Vec<Vec<Breach>>> {
-        let contradicts = |&(input, answer): &Answered| {
-            let is_broken = self.expectations.get(input).is_some_and(|expected| !self.problem.agree(expected, answer));
-            Vec::from_iter(is_broken.then(|| Breach { check: CORPUS.to_owned(), varied: None }))
-        };
-        let mut breaches = answered.iter().map(contradicts).collect_vec();
+        let mut breaches = vec![Vec::new(); answered.len()];
         if answered.is_empty() {
             return Ok(breaches);
+        }
+        for (position, &(input, answer)) in answered.iter().enumerate() {
+            if self.expectations.get(input).is_some_and(|expected| !self.problem.agree(expected, answer)) {
+                breaches[position].push(Breach { check: CORPUS.to_owned(), varied: None });
+            }
         }
         // A tuple is its fields one after another, so this is the arguments and then the result.
         let with_results = answered.iter().map(|&(input, answer)| [input, answer].concat()).collect_vec();
         for invariant in &self.invariants {
-            for (own, _) in breaches.iter_mut().zip(invariant.judge(&with_results)?).filter(|(_, holds)| !holds) {
-                own.push(Breach { check: invariant.signature.function.clone(), varied: None });
+            for position in invariant.holds(&with_results)?.into_iter().positions(|holds| !holds) {
+                breaches[position].push(Breach { check: invariant.name().to_owned(), varied: None });
             }
         }
         for relation in &self.relations {
-            for (index, varied) in self.unrelated(relation, answered, program, limits)? {
-                breaches[index].push(Breach { check: relation.vary.signature.function.clone(), varied: Some(varied) });
+            for (position, breach) in self.breaches_of_relation(relation, answered, program, limits)? {
+                breaches[position].push(breach);
             }
         }
         Ok(breaches)
     }
 
-    /// A crash on the varied input breaks the relation. A limit leaves it unjudged.
-    fn unrelated(
+    /// Each breach follows its answer's position. A crash on the varied input is a breach, and a limit is none.
+    fn breaches_of_relation(
         &self,
         relation: &Relation,
         answered: &[Answered],
         program: &Program,
         limits: &Limits,
-    ) -> Result<Vec<(usize, (Value, Outcome))>> {
-        let varied =
-            relation.vary.rewrite(&answered.iter().map(|(input, _)| *input).collect_vec(), &self.problem.domain)?;
-        let outcomes = program.outcomes(&varied.iter().map(Vec::as_slice).collect_vec(), limits)?;
-        let outcomes = outcomes.into_iter().map(|it| typed(it, &self.problem.signature.returns)).collect_vec();
-        let both = answered.iter().zip(&outcomes).filter_map(|(&own, other)| Some((own, other.as_deref().ok()?)));
-        let mut verdicts = match &relation.relate {
-            Some(relate) => {
-                relate.judge(&both.map(|((input, own), other)| [input, own, other].concat()).collect_vec())?
+    ) -> Result<Vec<(usize, Breach)>> {
+        let inputs = answered.iter().map(|(input, _)| *input).collect_vec();
+        let varied_inputs = relation.vary.rewrite(&inputs, &self.problem.domain)?;
+        let outcomes = program.outcomes(&varied_inputs.iter().map(Vec::as_slice).collect_vec(), limits)?;
+        let outcomes =
+            outcomes.into_iter().map(|outcome| typed(outcome, &self.problem.signature.returns)).collect_vec();
+
+        let mut verdicts = relation.holds(answered, &outcomes, self.problem)?.into_iter();
+        let mut breaches = Vec::new();
+        for (position, outcome) in outcomes.into_iter().enumerate() {
+            let is_broken = match &outcome {
+                Ok(_) => verdicts.next() == Some(false),
+                Err(failure) => !failure.is_limit(),
+            };
+            if is_broken {
+                let varied = Some((self.read_input(&varied_inputs[position]), outcome));
+                breaches.push((position, Breach { check: relation.vary.name().to_owned(), varied }));
             }
-            None => both.map(|((_, own), other)| self.problem.agree(own, other)).collect(),
         }
-        .into_iter();
-        let broken = outcomes.into_iter().enumerate().filter(|(_, outcome)| match outcome {
-            Ok(_) => verdicts.next() == Some(false),
-            Err(failure) => !failure.is_limit(),
-        });
-        Ok(broken.map(|(index, outcome)| (index, (self.read_input(&varied[index]), outcome))).collect())
+        Ok(breaches)
     }
 
     fn read_input(&self, bytes: &[u8]) -> Value {
@@ -198,24 +208,74 @@ impl<'a> Checks<'a> {
     }
 }
 
+impl<'a> Relation<'a> {
+    /// `names` are those of all the functions in `source`.
+    fn build(
+        vary: &str,
+        names: &[String],
+        source: &'a Source,
+        problem: &Problem,
+        runtime: &'a Runtime,
+    ) -> Result<Self> {
+        let signature = &problem.signature;
+        let mut relation =
+            Self { vary: TrustedFunction::check(source, signature.of_rewriting(vary), runtime)?, relate: None };
+        if let Some(relate) = names.iter().find(|name| name.strip_prefix(RELATE) == vary.strip_prefix(VARY)) {
+            let signature = signature.of_judging(relate, &["result", "varied_result"]);
+            relation.relate = Some(TrustedFunction::check(source, signature, runtime)?);
+        }
+        Ok(relation)
+    }
+
+    /// Gives a verdict for each varied call that returned a value, and none for the others.
+    fn holds(&self, answered: &[Answered], varied: &[Outcome], problem: &Problem) -> Result<Vec<bool>> {
+        let pairs = answered.iter().zip(varied).filter_map(|(&first, varied)| Some((first, varied.as_deref().ok()?)));
+        match &self.relate {
+            Some(relate) => {
+                relate.holds(&pairs.map(|((input, answer), varied)| [input, answer, varied].concat()).collect_vec())
+            }
+            None => Ok(pairs.map(|((_, answer), varied)| problem.agree(answer, varied)).collect()),
+        }
+    }
+}
+
+fn expectations(problem: &Problem) -> HashMap<Vec<u8>, Vec<u8>> {
+    let signature = &problem.signature;
+    let mut expectations = HashMap::new();
+    for case in &problem.cases {
+        if let Some(expected) = &case.expect {
+            let input = wire::encode(&case.input, &signature.input_type());
+            expectations.insert(input, wire::encode(expected, &signature.returns));
+        }
+    }
+    expectations
+}
+
 /// Refuses a name that is nearly one of ours, since that check would silently never run.
 fn function_names(source: &Source) -> Result<Vec<String>> {
     let functions = (Language::of(source).functions)(&source.text.content);
     let names = functions.into_iter().map(|function| function.name).unique().collect_vec();
-    let has = |wanted: &str| names.iter().any(|name| name == wanted);
-    let is_near = |word: &str, ours: &str| word != ours && strsim::damerau_levenshtein(&word.to_lowercase(), ours) <= 2;
     for name in &names {
-        let (first_word, rest) = name.split_once('_').unwrap_or((name, ""));
-        let advice = if name.starts_with(RELATE) && !has(&format!("{VARY}{rest}")) {
-            format!("define `{VARY}{rest}`, which makes the second input")
-        } else if is_near(name, NORMALIZE) && !has(NORMALIZE) {
-            format!("did you mean `{NORMALIZE}`?")
-        } else if is_near(first_word, INVARIANT) && !name.starts_with(INVARIANT) && !first_word.starts_with('v') {
-            format!("did you mean `{INVARIANT}_{rest}`?")
-        } else {
-            continue;
-        };
-        return Err(Error::input(&source.text.origin, format!("`{name}` would never be called"), advice));
+        if let Some(advice) = advice_on_a_near_miss(name, &names) {
+            return Err(Error::input(&source.text.origin, format!("`{name}` would never be called"), advice));
+        }
     }
     Ok(names)
+}
+
+fn advice_on_a_near_miss(name: &str, names: &[String]) -> Option<String> {
+    let is_defined = |wanted: &str| names.iter().any(|name| name == wanted);
+    let is_near = |word: &str, ours: &str| word != ours && strsim::damerau_levenshtein(&word.to_lowercase(), ours) <= 2;
+    let (first_word, rest) = name.split_once('_').unwrap_or((name, ""));
+    if name.starts_with(RELATE) && !is_defined(&format!("{VARY}{rest}")) {
+        return Some(format!("define `{VARY}{rest}`, which makes the second input"));
+    }
+    if is_near(name, NORMALIZE) && !is_defined(NORMALIZE) {
+        return Some(format!("did you mean `{NORMALIZE}`?"));
+    }
+    // The word "variant" is near too, but is no slip.
+    if is_near(first_word, INVARIANT) && !name.starts_with(INVARIANT) && !first_word.starts_with('v') {
+        return Some(format!("did you mean `{INVARIANT}_{rest}`?"));
+    }
+    None
 }

@@ -3,6 +3,7 @@
 //! References are wrong too. One that fails, breaks a check, differs between substrates or depends on the order of
 //! its calls stops the run.
 
+use std::iter;
 use std::ops::Range;
 
 use nxlab_core::error::{Error, Result};
@@ -12,124 +13,167 @@ use nxlab_exec::language::Language;
 use nxlab_exec::substrate::{Limits, Runtime};
 
 use super::shelf::MmapVecWriter;
-use super::trusted::{AUTHORS_LIMITS, Trusted};
-use super::{BATCH, Battery, brief};
+use super::trusted::{AUTHORS_LIMITS, TrustedAnswers, TrustedFunction};
+use super::{BATCH, Battery, Breach, brief};
 
-/// A version may take this many times the reference's dearest call, and write this many times its longest answer.
+/// A version may take this many times the fuel of the reference's dearest call.
 const FUEL_MARGIN: u64 = 50;
+/// A version may write this many times the reference's longest answer.
 const ANSWER_MARGIN: usize = 4;
 /// A dearer call than this raises the limits no further.
 const MAX_COUNTED_FUEL: u64 = 1_000_000_000;
+const CORRECT_EITHER: &str = "correct whichever is wrong";
 
 impl Battery<'_> {
-    /// Records the reference's answers, and raises the limits where it needs much.
-    pub(super) fn take_answers_from(&mut self, source: &Source, runtime: &Runtime) -> Result<()> {
-        let problem = self.problem;
-        let reference = &Trusted::reference(source, problem.signature.clone(), runtime)?;
-        let (mut answers, mut limits) = (MmapVecWriter::new()?, self.limits);
-        let record = |(own, work): (Vec<Vec<u8>>, u64)| {
-            let longest = own.iter().map(Vec::len).max().unwrap_or(0);
-            limits.answer_bytes = limits.answer_bytes.max(ANSWER_MARGIN * longest);
-            // In steps, so that a small change to the driver doesn't move the budget.
-            while limits.fuel < FUEL_MARGIN * work.min(MAX_COUNTED_FUEL) {
-                limits = limits.with_fuel(2 * limits.fuel);
-            }
-            answers.extend(&own)
-        };
-        self.each_batch(BATCH, |range| self.ask(reference, range), record)?;
-        (self.answers, self.limits) = (answers.finish()?, limits);
-
-        let order = self.another_order();
-        let (again, _) = reference.run(&*reference.program.measured, &self.inputs(order.iter().copied()))?;
-        for (&index, answer) in order.iter().zip(&again) {
-            let advice = "make it depend on its arguments alone";
-            self.insist_on(index, [self.answer(index), answer], "when called in another order", advice)?;
-        }
-        for (index, case) in problem.cases.iter().enumerate() {
-            let both = case.expect.clone().map(|value| problem.equality.canonical(value)).zip(self.expected(index));
-            if let Some((expected, given)) = both.filter(|(expected, given)| !problem.equality.equal(expected, given)) {
-                let fault = format!("{} is expected to give {expected}, but the reference gives {given}", case.input);
-                return Err(Error::input(&case.place, fault, "correct whichever is wrong"));
-            }
-        }
-        self.each_batch(BATCH, |range| self.hold_to_the_checks(reference, range), Ok)
-    }
-
     /// The reference's answer in the wire encoding, if there is a reference.
     pub fn recorded_answer(&self, index: usize) -> Option<&[u8]> {
         self.answers.get(index)
     }
 
+    /// Records the reference's answers, raises the limits where it needs much, and vets it.
+    pub(super) fn take_answers_from(&mut self, source: &Source, runtime: &Runtime) -> Result<()> {
+        let reference = &TrustedFunction::reference(source, self.problem.signature.clone(), runtime)?;
+        let mut answers = MmapVecWriter::new()?;
+        let mut limits = self.limits;
+        let record = |batch: TrustedAnswers| {
+            limits = with_a_margin_over(&batch, limits);
+            answers.extend(&batch.answers)
+        };
+        self.each_batch(BATCH, |range| self.ask_on_every_substrate(reference, range), record)?;
+        self.answers = answers.finish()?;
+        self.limits = limits;
+
+        self.hold_to_another_order(reference)?;
+        self.hold_to_the_expected_answers()?;
+        self.each_batch(BATCH, |range| self.hold_to_the_checks(reference, range), Ok)
+    }
+
     /// Insists that a further reference gives the same answers, on every substrate.
     pub fn check_against(&self, other: &Source, runtime: &Runtime) -> Result<()> {
         self.check_ints(Language::of(other))?;
-        let trusted = Trusted::reference(other, self.problem.signature.clone(), runtime)?;
+        let further = TrustedFunction::reference(other, self.problem.signature.clone(), runtime)?;
         let circumstance = format!("comes from {}", other.text.origin);
-        for loaded in [&trusted.program.measured].into_iter().chain(&trusted.program.twin) {
+        for loaded in iter::once(&further.program.measured).chain(&further.program.twin) {
             let check = |range: Range<usize>| {
-                let (answers, _) = trusted.run(&**loaded, &self.inputs(range.clone()))?;
-                range.zip(&answers).try_for_each(|(index, answer)| {
-                    self.insist_on(index, [self.answer(index), answer], &circumstance, "correct whichever is wrong")
-                })
+                let batch = further.run_on(&**loaded, &self.inputs(range.clone()))?;
+                for (index, answer) in range.zip(&batch.answers) {
+                    self.insist_on_agreement(index, self.answer(index), answer, &circumstance, CORRECT_EITHER)?;
+                }
+                Ok(())
             };
             self.each_batch(BATCH, check, Ok)?;
         }
         Ok(())
     }
 
-    /// The answers, and the most work that one took.
-    fn ask(&self, reference: &Trusted, range: Range<usize>) -> Result<(Vec<Vec<u8>>, u64)> {
+    /// The answers are the measured substrate's, and the fuel is Wasm's where there are two.
+    fn ask_on_every_substrate(&self, reference: &TrustedFunction, range: Range<usize>) -> Result<TrustedAnswers> {
         let inputs = self.inputs(range.clone());
-        let on_wasm = reference.program.twin.as_ref().map(|twin| reference.run(&**twin, &inputs)).transpose()?;
-        let (answers, work) = reference.run(&*reference.program.measured, &inputs)?;
-        let (wasm_answers, work) = on_wasm.unwrap_or((Vec::new(), work));
-        let has_floats = self.problem.signature.returns.holds(&|inner| *inner == Type::Float);
-        let advice = if has_floats {
+        let Some(twin) = &reference.program.twin else {
+            return reference.run_on(&*reference.program.measured, &inputs);
+        };
+        let on_wasm = reference.run_on(&**twin, &inputs)?;
+        let answers = reference.apply(&inputs)?;
+        let advice = if self.problem.signature.returns.holds(&|inner| *inner == Type::Float) {
             "set or raise `tolerance` in problem.toml: functions such as `powf` round differently on each substrate"
         } else {
             "make it independent of the platform: on Wasm `usize` has 32 bits, sets have another order, and text no locale"
         };
-        for (index, (answer, on_wasm)) in range.zip(answers.iter().zip(&wasm_answers)) {
-            self.insist_on(index, [answer, on_wasm], "on Wasm", advice)?;
+        for (index, (answer, wasm_answer)) in range.zip(answers.iter().zip(&on_wasm.answers)) {
+            self.insist_on_agreement(index, answer, wasm_answer, "on Wasm", advice)?;
         }
-        Ok((answers, work))
+        Ok(TrustedAnswers { answers, max_fuel: on_wasm.max_fuel })
     }
 
-    fn hold_to_the_checks(&self, reference: &Trusted, range: Range<usize>) -> Result<()> {
+    fn hold_to_another_order(&self, reference: &TrustedFunction) -> Result<()> {
+        let order = self.another_order();
+        let again = reference.apply(&self.inputs(order.iter().copied()))?;
+        for (&index, answer) in order.iter().zip(&again) {
+            let advice = "make it depend on its arguments alone";
+            self.insist_on_agreement(index, self.answer(index), answer, "when called in another order", advice)?;
+        }
+        Ok(())
+    }
+
+    fn hold_to_the_expected_answers(&self) -> Result<()> {
+        let equality = self.problem.equality;
+        for (index, case) in self.problem.cases.iter().enumerate() {
+            let (Some(expected), Some(given)) = (&case.expect, self.expected(index)) else {
+                continue;
+            };
+            let expected = equality.canonical(expected.clone());
+            if !equality.equal(&expected, &given) {
+                let cause = format!("{} is expected to give {expected}, but the reference gives {given}", case.input);
+                return Err(Error::input(&case.place, cause, CORRECT_EITHER));
+            }
+        }
+        Ok(())
+    }
+
+    fn hold_to_the_checks(&self, reference: &TrustedFunction, range: Range<usize>) -> Result<()> {
         let answered: Vec<_> = range.clone().map(|index| (self.encoded(index), self.answer(index))).collect();
         let limits = Limits { stop_at_failure: false, ..AUTHORS_LIMITS };
-        let breaches = self.checks.breaches(&answered, &reference.program, &limits)?;
-        let Some((index, breach)) = range.zip(&breaches).find_map(|(index, own)| Some((index, own.first()?))) else {
-            return Ok(());
-        };
-        let varied = breach.varied.as_ref().map(|(input, outcome)| {
-            let answer = outcome.as_ref().map_or_else(ToString::to_string, |bytes| self.shown(bytes));
-            format!(", and on {} it gives {answer}", brief(input))
-        });
-        let fault = format!(
-            "the reference breaks `{}`: on the input {} it gives {}{}",
-            breach.check,
-            brief(&self.input(index)),
-            self.shown(self.answer(index)),
-            varied.unwrap_or_default()
-        );
-        Err(Error::input(&reference.file.origin, fault, "correct the reference, or the check"))
+        for (index, breaches) in range.zip(self.checks.breaches(&answered, &reference.program, &limits)?) {
+            if let Some(breach) = breaches.first() {
+                let cause = self.breach_text(index, breach);
+                return Err(Error::input(&reference.file.origin, cause, "correct the reference, or the check"));
+            }
+        }
+        Ok(())
     }
 
-    fn insist_on(&self, index: usize, [own, other]: [&[u8]; 2], circumstance: &str, advice: &str) -> Result<()> {
-        let Some(reference) = self.problem.reference().filter(|_| !self.problem.agree(other, own)) else {
+    fn breach_text(&self, index: usize, breach: &Breach) -> String {
+        let input = brief(&self.input(index));
+        let answer = self.answer_text(self.answer(index));
+        let text = format!("the reference breaks `{}`: on the input {input} it gives {answer}", breach.check);
+        let Some((varied_input, outcome)) = &breach.varied else {
+            return text;
+        };
+        let varied_answer = match outcome {
+            Ok(bytes) => self.answer_text(bytes),
+            Err(failure) => failure.to_string(),
+        };
+        format!("{text}, and on {} it gives {varied_answer}", brief(varied_input))
+    }
+
+    /// `circumstance` says how the `other` answer came about.
+    fn insist_on_agreement(
+        &self,
+        index: usize,
+        answer: &[u8],
+        other: &[u8],
+        circumstance: &str,
+        advice: &str,
+    ) -> Result<()> {
+        let Some(reference) = self.problem.reference() else {
             return Ok(());
         };
-        let (input, own, other) = (brief(&self.input(index)), self.shown(own), self.shown(other));
-        let fault = format!("on the input {input} the reference gives {own}, but {other} {circumstance}");
-        Err(Error::input(&reference.text.origin, fault, advice))
+        if self.problem.agree(other, answer) {
+            return Ok(());
+        }
+        let input = brief(&self.input(index));
+        let answer = self.answer_text(answer);
+        let other = self.answer_text(other);
+        let cause = format!("on the input {input} the reference gives {answer}, but {other} {circumstance}");
+        Err(Error::input(&reference.text.origin, cause, advice))
     }
 
     fn answer(&self, index: usize) -> &[u8] {
-        self.answers.get(index).expect("the reference has answered")
+        self.recorded_answer(index).expect("the reference has answered")
     }
 
-    fn shown(&self, answer: &[u8]) -> String {
+    fn answer_text(&self, answer: &[u8]) -> String {
         brief(&self.problem.read_answer(answer).unwrap_or(Value::Null))
     }
+}
+
+/// Raises the limits until they leave a version its margin over what the reference needed.
+fn with_a_margin_over(reference: &TrustedAnswers, mut limits: Limits) -> Limits {
+    let longest = reference.answers.iter().map(Vec::len).max().unwrap_or(0);
+    limits.answer_bytes = limits.answer_bytes.max(ANSWER_MARGIN * longest);
+    // The fuel rises in steps, so that a small change to the driver doesn't move the budget.
+    while limits.fuel < FUEL_MARGIN * reference.max_fuel.min(MAX_COUNTED_FUEL) {
+        limits = limits.with_fuel(2 * limits.fuel);
+    }
+    limits
 }

@@ -7,7 +7,7 @@ use nxlab_core::problem::{Domain, Signature, Source};
 use nxlab_core::text::Text;
 use nxlab_core::value::wire;
 use nxlab_exec::language::{Language, Rejection};
-use nxlab_exec::substrate::{Failure, Limits, Loaded, Outcome, Program, Runtime, fuel_of, typed};
+use nxlab_exec::substrate::{Failure, Limits, Loaded, Program, Runtime, fuel_of, typed};
 
 use super::brief;
 
@@ -19,22 +19,33 @@ pub const AUTHORS_LIMITS: Limits = Limits {
     answer_bytes: 16 << 20,
     stop_at_failure: true,
 };
+/// This is `true` in the wire encoding.
+const TRUE: &[u8] = &[1];
 
-pub struct Trusted<'a> {
+/// One function of a target's author, built.
+pub struct TrustedFunction<'a> {
     pub file: &'a Text,
     pub signature: Signature,
     pub program: Program<'a>,
 }
 
-impl<'a> Trusted<'a> {
-    /// On every substrate.
+/// What a trusted function gave for a batch of inputs.
+pub struct TrustedAnswers {
+    /// These are in the wire encoding, and of the declared type.
+    pub answers: Vec<Vec<u8>>,
+    /// This is the most fuel that compiled code would have needed for one of them.
+    pub max_fuel: u64,
+}
+
+impl<'a> TrustedFunction<'a> {
+    /// Builds a reference, for every substrate.
     pub fn reference(source: &'a Source, signature: Signature, runtime: &'a Runtime) -> Result<Self> {
         let language = Language::of(source);
         let prepared = runtime.prepare(language, &(language.adopt)(&source.text.content), &signature)?;
         Self::new(source, signature, prepared)
     }
 
-    /// On one substrate.
+    /// Builds a function of the checks file, for one substrate.
     pub fn check(source: &'a Source, signature: Signature, runtime: &'a Runtime) -> Result<Self> {
         let language = Language::of(source);
         let prepared = runtime.prepare_once(language, &(language.adopt)(&source.text.content), &signature)?;
@@ -42,7 +53,8 @@ impl<'a> Trusted<'a> {
     }
 
     fn new(source: &'a Source, signature: Signature, prepared: Result<Program<'a>, Rejection>) -> Result<Self> {
-        let (declaration, file) = ((Language::of(source).declaration)(&signature), &source.text);
+        let file = &source.text;
+        let declaration = (Language::of(source).declaration)(&signature);
         let head = declaration.lines().last().unwrap_or_default();
         let advice = format!("define `{head}` with the standard library alone");
         let program = prepared.map_err(|rejection| rejection.in_file(&file.origin, &advice))?;
@@ -52,58 +64,68 @@ impl<'a> Trusted<'a> {
         }
     }
 
-    /// For a function that makes one input from another, which must be within `domain`.
+    pub fn name(&self) -> &str {
+        &self.signature.function
+    }
+
+    /// Calls a function that makes one input from another, which must be within `domain`.
     pub fn rewrite(&self, inputs: &[&[u8]], domain: &Domain) -> Result<Vec<Vec<u8>>> {
-        let (rewritten, of) = (self.apply(inputs)?, self.signature.input_type());
+        let input_type = self.signature.input_type();
+        let rewritten = self.apply(inputs)?;
         for bytes in &rewritten {
             // A lone argument is encoded like a tuple of one.
-            let input = wire::decode(bytes, &of).expect("its answers are of its type");
-            domain.check(&input).map_err(|fault| {
-                Error::input(
-                    &self.file.origin,
-                    format!("`{}` gave {}, in which {fault}", self.signature.function, brief(&input)),
-                    "keep its results within the bounds in problem.toml",
-                )
-            })?;
+            let input = wire::decode(bytes, &input_type).expect("its answers are of its type");
+            if let Err(excess) = domain.check(&input) {
+                let cause = format!("`{}` gave {}, in which {excess}", self.name(), brief(&input));
+                let advice = "keep its results within the bounds in problem.toml";
+                return Err(Error::input(&self.file.origin, cause, advice));
+            }
         }
         Ok(rewritten)
     }
 
+    /// The answers on the measured substrate.
     pub fn apply(&self, inputs: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
-        Ok(self.run(&*self.program.measured, inputs)?.0)
+        Ok(self.run_on(&*self.program.measured, inputs)?.answers)
     }
 
-    /// For a function that judges results. It says no with `false`, or with a panic, so that it may use `assert`.
-    pub fn judge(&self, inputs: &[Vec<u8>]) -> Result<Vec<bool>> {
+    /// Calls an invariant or a relation. It says no with `false`, or with a panic, so that it may use `assert`.
+    pub fn holds(&self, inputs: &[Vec<u8>]) -> Result<Vec<bool>> {
         let inputs: Vec<&[u8]> = inputs.iter().map(Vec::as_slice).collect();
         let outcomes = self.program.outcomes(&inputs, &Limits { stop_at_failure: false, ..AUTHORS_LIMITS })?;
-        let verdict = |(outcome, input): (Outcome, &[u8])| match outcome {
-            Ok(verdict) => Ok(*verdict == [1]),
-            Err(Failure::Panic(_)) => Ok(false),
-            Err(failure) => Err(self.failed(input, &failure, "make it return true or false, whatever the result")),
-        };
-        outcomes.into_iter().zip(inputs).map(verdict).collect()
+        let mut verdicts = Vec::with_capacity(inputs.len());
+        for (outcome, input) in outcomes.into_iter().zip(inputs) {
+            match outcome {
+                Ok(answer) => verdicts.push(answer == TRUE),
+                Err(Failure::Panic(_)) => verdicts.push(false),
+                Err(failure) => {
+                    return Err(self.error(input, &failure, "make it return true or false, whatever the result"));
+                }
+            }
+        }
+        Ok(verdicts)
     }
 
-    fn failed(&self, input: &[u8], failure: &Failure, advice: &str) -> Error {
-        let input = wire::decode(input, &self.signature.input_type()).expect("inputs are checked before they are run");
-        let (function, input) = (&self.signature.function, brief(&input));
-        Error::input(&self.file.origin, format!("`{function}` fails on the input {input} ({failure})"), advice)
-    }
-
-    /// The answers, and the most fuel that compiled code would have needed for one.
-    pub fn run(&self, loaded: &dyn Loaded, inputs: &[&[u8]]) -> Result<(Vec<Vec<u8>>, u64)> {
+    /// `loaded` is this function on one of its substrates.
+    pub fn run_on(&self, loaded: &dyn Loaded, inputs: &[&[u8]]) -> Result<TrustedAnswers> {
         let batch = loaded.run(inputs, &AUTHORS_LIMITS.budget())?;
-        let most_fuel = fuel_of(batch.costs.into_iter().max().unwrap_or_default()) / self.program.slowdown();
-        let answers = batch.outcomes.into_iter().zip(inputs).map(|(outcome, input)| {
-            typed(outcome, &self.signature.returns).map(Vec::from).map_err(|failure| {
-                self.failed(
-                    input,
-                    &failure,
-                    "correct it, or narrow the bounds in problem.toml to what the spec promises",
-                )
-            })
-        });
-        Ok((answers.collect::<Result<_>>()?, most_fuel))
+        let max_fuel = fuel_of(batch.costs.into_iter().max().unwrap_or_default()) / self.program.slowdown();
+        let mut answers = Vec::with_capacity(inputs.len());
+        for (outcome, input) in batch.outcomes.into_iter().zip(inputs) {
+            match typed(outcome, &self.signature.returns) {
+                Ok(answer) => answers.push(Vec::from(answer)),
+                Err(failure) => {
+                    let advice = "correct it, or narrow the bounds in problem.toml to what the spec promises";
+                    return Err(self.error(input, &failure, advice));
+                }
+            }
+        }
+        Ok(TrustedAnswers { answers, max_fuel })
+    }
+
+    fn error(&self, input: &[u8], failure: &Failure, advice: &str) -> Error {
+        let input = wire::decode(input, &self.signature.input_type()).expect("inputs are checked before they are run");
+        let cause = format!("`{}` fails on the input {} ({failure})", self.name(), brief(&input));
+        Error::input(&self.file.origin, cause, advice)
     }
 }

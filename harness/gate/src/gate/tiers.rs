@@ -34,7 +34,7 @@ pub(super) fn run(
     listener: Listener,
 ) -> Result<Selection> {
     let tester = CandidateTester::new(problem, plan, runtime, listener)?;
-    if tester.battery.len() == 0 {
+    if tester.battery.is_empty() {
         return Ok(Selection::hindered(NO_INPUTS));
     }
     let mut states = candidates.iter().map(CandidateState::new).collect_vec();
