@@ -23,6 +23,7 @@ mod lab;
 mod makeup;
 mod matrix;
 mod mock;
+mod one_judge;
 mod oracles;
 mod plots;
 mod portfolio;

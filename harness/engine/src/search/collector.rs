@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use super::comparator::{CallBudget, Comparator, Comparison};
 use super::finding::Finding;
-use super::simpler::size;
+use super::size::size;
 use super::sources::{Collector, SEARCH_BATCH};
 use crate::judge::{FindingSignature, PeerVerdict};
 

@@ -10,9 +10,12 @@ mod finding;
 mod inferred_problem;
 mod shrink;
 mod simpler;
+mod size;
 mod sources;
 mod steering;
 mod survivors;
+#[cfg(test)]
+mod tests;
 mod timed;
 mod version_files;
 

@@ -9,7 +9,8 @@ use nxlab_core::error::Result;
 use nxlab_core::value::Value;
 
 use super::comparator::{CallBudget, Comparator, Comparison};
-use super::simpler::{simpler, size};
+use super::simpler::simpler;
+use super::size::size;
 
 /// Starting a process costs as much as hundreds of calls, so this many simpler inputs are tried together.
 const SHRINK_BATCH: usize = 256;

@@ -4,20 +4,22 @@
 //! among the bytes and writing the other over it, which works only if the bytes are the value.
 
 use std::collections::BTreeMap;
+use std::iter::Peekable;
 use std::ops::RangeInclusive;
+use std::str::Chars;
 
 use arbitrary::Unstructured;
 use nxlab_core::problem::{DEFAULT_FLOATS, Domain, Lengths};
 use nxlab_core::value::{Float, Value};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-/// Every 32-bit constant, signed or not.
+/// This holds every 32-bit constant, signed or not.
 const UNBOUNDED_INTS: RangeInclusive<i64> = -(1 << 32)..=(1 << 32) - 1;
 const UNBOUNDED_LENGTHS: RangeInclusive<usize> = 0..=32;
-/// No UTF-8 holds it.
+/// No UTF-8 holds this byte.
 const END_OF_TEXT: u8 = 0xff;
 
-/// `None` where the bytes make nothing within the bounds, such as a map with too few different keys.
+/// Returns `None` where the bytes make nothing within the bounds, such as a map with too few different keys.
 pub fn decode(bytes: &[u8], domain: &Domain) -> Option<Value> {
     take(&mut Unstructured::new(bytes), domain).ok().filter(|input| domain.check(input).is_ok())
 }
@@ -31,7 +33,7 @@ pub fn encode(value: &Value, domain: &Domain) -> Vec<u8> {
         (_, Value::Bool(flag)) => vec![u8::from(*flag)],
         (_, Value::Int(number)) => number.to_le_bytes().into(),
         (_, Value::Float(Float(number))) => number.to_le_bytes().into(),
-        (_, Value::String(own)) => text(own),
+        (_, Value::String(string)) => text(string),
         (Domain::Tuple(fields), Value::List(items)) => {
             items.iter().zip(fields).flat_map(|(item, field)| encode(item, field)).collect()
         }
@@ -60,14 +62,21 @@ fn take(data: &mut Unstructured, domain: &Domain) -> arbitrary::Result<Value> {
     })
 }
 
+/// A number outside the range wraps round into it.
 fn fold_int(number: i64, range: RangeInclusive<i64>) -> i64 {
-    let (min, max) = (i128::from(*range.start()), i128::from(*range.end()));
+    let min = i128::from(*range.start());
+    let max = i128::from(*range.end());
     (min + (i128::from(number) - min).rem_euclid(max - min + 1)) as i64
 }
 
+/// The bits of a number outside the range choose a point within it.
 fn fold_float(number: f64, range: RangeInclusive<f64>) -> f64 {
-    let (share, (min, max)) = (number.to_bits().rotate_left(12) as f64 / u64::MAX as f64, range.clone().into_inner());
-    if range.contains(&number) { number } else { (min * (1.0 - share) + max * share).clamp(min, max) }
+    if range.contains(&number) {
+        return number;
+    }
+    let share = number.to_bits().rotate_left(12) as f64 / u64::MAX as f64;
+    let (min, max) = range.into_inner();
+    (min * (1.0 - share) + max * share).clamp(min, max)
 }
 
 /// A byte before each optional item says whether it is there, so cutting bytes out cuts items out.
@@ -84,14 +93,21 @@ fn take_many<T>(
     Ok(items)
 }
 
+/// The inverse of [`take_many`].
 fn join(items: impl Iterator<Item = Vec<u8>>, lengths: &Lengths) -> Vec<u8> {
     let (min, max) = lengths.clone().unwrap_or(UNBOUNDED_LENGTHS).into_inner();
-    let (mut bytes, mut count) = (Vec::new(), 0);
+    let mut bytes = Vec::new();
+    let mut count = 0;
     for item in items.take(max) {
-        bytes.extend((count >= min).then_some(1).into_iter().chain(item));
+        if count >= min {
+            bytes.push(1);
+        }
+        bytes.extend(item);
         count += 1;
     }
-    bytes.extend((count < max).then_some(0));
+    if count < max {
+        bytes.push(0);
+    }
     bytes
 }
 
@@ -105,51 +121,78 @@ fn take_text(data: &mut Unstructured, domain: &Domain) -> arbitrary::Result<Stri
     let chunks = bytes.utf8_chunks();
     let chars =
         chunks.flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|&byte| char::from(byte))));
-    let usual = if pattern.is_some() { 0..=usize::MAX } else { UNBOUNDED_LENGTHS };
-    let (min, max) = lengths.clone().unwrap_or(usual).into_inner();
+    let default_lengths = if pattern.is_some() { 0..=usize::MAX } else { UNBOUNDED_LENGTHS };
+    let (min, max) = lengths.clone().unwrap_or(default_lengths).into_inner();
     let written: String = itertools::Itertools::pad_using(chars.take(max), min, |_| 'a').collect();
-    let Some(pattern) = pattern.as_ref().filter(|pattern| !pattern.matches(&written)) else {
-        return Ok(written);
-    };
-    let mut matching = String::new();
-    follow(&pattern.syntax, &mut written.chars().peekable(), &mut matching);
-    Ok(matching)
+    match pattern {
+        Some(pattern) if !pattern.matches(&written) => Ok(matching_text(&pattern.syntax, &written)),
+        _ => Ok(written),
+    }
 }
 
 /// Makes a string that matches `syntax`, keeping the characters of `given` wherever they fit.
-fn follow(syntax: &Hir, given: &mut std::iter::Peekable<std::str::Chars>, out: &mut String) {
-    match syntax.kind() {
-        HirKind::Empty | HirKind::Look(_) => {}
-        HirKind::Literal(literal) => String::from_utf8_lossy(&literal.0).chars().for_each(|needed| {
-            given.next_if_eq(&needed);
-            out.push(needed);
-        }),
-        HirKind::Class(class) => {
-            let (wish, count) = (given.next().unwrap_or_default(), members(class).take(256).count().max(1));
-            out.extend(if holds(class, wish) { Some(wish) } else { members(class).nth(wish as usize % count) });
-        }
-        HirKind::Capture(group) => follow(&group.sub, given, out),
-        HirKind::Concat(parts) => parts.iter().for_each(|part| follow(part, given, out)),
-        HirKind::Alternation(choices) => {
-            follow(&choices[given.next().unwrap_or_default() as usize % choices.len()], given, out)
-        }
-        HirKind::Repetition(repeated) => {
-            for count in 0..repeated.max.unwrap_or(u32::MAX) {
-                let is_needed = count < repeated.min;
-                let goes_on = is_needed
-                    || match repeated.sub.kind() {
-                        HirKind::Class(class) => {
-                            given.peek().is_some_and(|&next| holds(class, next) || !next.is_ascii())
-                        }
-                        _ => given.next().is_some_and(|next| !(next as u32).is_multiple_of(4)),
-                    };
-                if !goes_on {
-                    break;
+fn matching_text(syntax: &Hir, given: &str) -> String {
+    let mut writer = PatternWriter { given: given.chars().peekable(), text: String::new() };
+    writer.follow(syntax);
+    writer.text
+}
+
+struct PatternWriter<'a> {
+    /// These characters are kept where they fit, and also make each choice that the pattern leaves.
+    given: Peekable<Chars<'a>>,
+    text: String,
+}
+
+impl PatternWriter<'_> {
+    fn follow(&mut self, syntax: &Hir) {
+        match syntax.kind() {
+            HirKind::Empty | HirKind::Look(_) => {}
+            HirKind::Literal(literal) => {
+                for needed in String::from_utf8_lossy(&literal.0).chars() {
+                    self.given.next_if_eq(&needed);
+                    self.text.push(needed);
                 }
-                follow(&repeated.sub, given, out);
+            }
+            HirKind::Class(class) => {
+                let wanted = self.given.next().unwrap_or_default();
+                self.text.extend(member_for(class, wanted));
+            }
+            HirKind::Capture(group) => self.follow(&group.sub),
+            HirKind::Concat(parts) => {
+                for part in parts {
+                    self.follow(part);
+                }
+            }
+            HirKind::Alternation(choices) => {
+                let choice = self.given.next().unwrap_or_default() as usize % choices.len();
+                self.follow(&choices[choice]);
+            }
+            HirKind::Repetition(repeated) => {
+                for count in 0..repeated.max.unwrap_or(u32::MAX) {
+                    if count >= repeated.min && !self.repeats_again(&repeated.sub) {
+                        break;
+                    }
+                    self.follow(&repeated.sub);
+                }
             }
         }
     }
+
+    fn repeats_again(&mut self, repeated: &Hir) -> bool {
+        match repeated.kind() {
+            HirKind::Class(class) => self.given.peek().is_some_and(|&next| holds(class, next) || !next.is_ascii()),
+            _ => self.given.next().is_some_and(|next| !(next as u32).is_multiple_of(4)),
+        }
+    }
+}
+
+/// The character itself if the class holds it, or else the member that its code picks.
+fn member_for(class: &Class, wanted: char) -> Option<char> {
+    if holds(class, wanted) {
+        return Some(wanted);
+    }
+    let count = members(class).take(256).count().max(1);
+    members(class).nth(wanted as usize % count)
 }
 
 fn ranges(class: &Class) -> Box<dyn Iterator<Item = RangeInclusive<char>> + '_> {
@@ -163,8 +206,8 @@ fn members(class: &Class) -> impl Iterator<Item = char> {
     ranges(class).flatten()
 }
 
-fn holds(class: &Class, wish: char) -> bool {
-    ranges(class).any(|range| range.contains(&wish))
+fn holds(class: &Class, character: char) -> bool {
+    ranges(class).any(|range| range.contains(&character))
 }
 
 #[cfg(test)]
@@ -179,7 +222,8 @@ mod tests {
     use nxlab_exec::language::Language;
 
     static PROBLEMS: std::sync::LazyLock<Vec<Problem>> = std::sync::LazyLock::new(|| {
-        let folders = Path::new("targets").read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let targets = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../targets");
+        let folders = targets.read_dir().unwrap().map(|entry| entry.unwrap().path());
         folders.map(|folder| Problem::at(&folder, &Language::extensions()).unwrap()).collect()
     });
 

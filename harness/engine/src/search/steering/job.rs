@@ -10,9 +10,9 @@ use super::bytes;
 
 #[derive(Serialize, Deserialize)]
 pub struct FuzzJob {
-    /// Of the versions that steer.
+    /// These are the builds of the versions that steer.
     pub libraries: Vec<PathBuf>,
-    /// The target's `normalize`, if that is in Rust.
+    /// This is the target's `normalize`, if that is in Rust.
     pub normalize: Option<PathBuf>,
     domain: Domain,
     input_type: Type,
@@ -22,21 +22,27 @@ pub struct FuzzJob {
 
 impl FuzzJob {
     pub const FILE: &str = "job.json";
-    /// libFuzzer's folder: a file for each input that reached something new.
+    /// This is libFuzzer's folder, with a file for each input that reached something new.
     pub const CORPUS: &str = "corpus";
-    /// Inputs that split the libraries, and a sample of the rest. Each follows its length, in 4 bytes.
+    /// This holds the inputs that split the libraries, and a sample of the rest. Each follows its length, in 4 bytes.
     pub const NOTES: &str = "notes";
-    /// How many inputs have run, in 8 bytes, and then the current one as in [`Self::NOTES`]. It outlives a crash.
+    /// This holds how many inputs have run, in 8 bytes, and then the current one as a note. It outlives a crash.
     pub const STATUS: &str = "status";
     pub const MAX_INPUT_BYTES: usize = 4096;
     pub const STATUS_BYTES: usize = 12 + Self::MAX_INPUT_BYTES;
 
     pub(super) fn new(problem: &Problem, libraries: Vec<PathBuf>, normalize: Option<PathBuf>) -> Self {
-        let (input_type, returns) = (problem.signature.input_type(), problem.signature.returns.clone());
-        Self { libraries, normalize, domain: problem.domain.clone(), input_type, returns, equality: problem.equality }
+        Self {
+            libraries,
+            normalize,
+            domain: problem.domain.clone(),
+            input_type: problem.signature.input_type(),
+            returns: problem.signature.returns.clone(),
+            equality: problem.equality,
+        }
     }
 
-    /// In the wire encoding.
+    /// The input that the fuzzer's bytes stand for, in the wire encoding.
     pub fn input(&self, fuzzed: &[u8]) -> Option<Vec<u8>> {
         Some(wire::encode(&bytes::decode(fuzzed, &self.domain)?, &self.input_type))
     }

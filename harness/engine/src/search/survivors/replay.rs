@@ -15,7 +15,7 @@ use crate::battery::Checks;
 use crate::judge::{Answer, Judge, Oracle, Policy};
 use crate::record::{FuzzFailure, VersionRecord};
 use crate::run::RunResults;
-use crate::search::simpler::size;
+use crate::search::size::size;
 use crate::search::{BuiltVersion, CallBudget, Comparator, VersionSource};
 
 pub struct Survivors<'a> {

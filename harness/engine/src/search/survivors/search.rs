@@ -15,7 +15,7 @@ use super::replay::Survivors;
 use crate::battery::BATCH;
 use crate::judge::{Fault, Oracle};
 use crate::record::{FuzzFacts, RunFolder};
-use crate::search::simpler::size;
+use crate::search::size::size;
 use crate::search::{BuiltVersion, CallBudget, Collector, Comparison, InputSearch, smallest};
 
 /// So many of one version's failures are tried alone before they are put down to the order of calls.

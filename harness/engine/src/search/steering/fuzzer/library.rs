@@ -12,28 +12,28 @@ use corosensei::{Coroutine, Yielder};
 use libloading::Library;
 
 const STACK_BYTES: usize = 16 << 20;
-/// For the frames that no step is counted in.
+/// This is left for the frames in which no step is counted.
 const STACK_MARGIN: usize = 1 << 20;
-/// A step is one basic block. Every call may take the fewest, and up to the most while there is credit.
-const FEWEST_STEPS: u64 = 20_000;
+/// A step is one basic block. Every call may take the minimum, and up to the maximum while there is credit.
+const MIN_STEPS: u64 = 20_000;
 const MAX_STEPS: u64 = 2_000_000;
-/// Earned by each call that returns, on top of its own steps, so that abandoned calls take under half the time.
+/// Each call that returns earns this on top of its own steps, so that abandoned calls take under half the time.
 const CREDIT_PER_CALL: u64 = 500;
 
-type Answer = unsafe extern "C" fn(*const u8, usize, extern "C" fn(*const u8, usize));
+type AnswerFunction = unsafe extern "C" fn(*const u8, usize, extern "C" fn(*const u8, usize));
 
-pub struct Guest {
-    answer: Answer,
+pub struct SteeringLibrary {
+    answer: AnswerFunction,
     _library: Library,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Silence {
+pub enum NoAnswer {
     Crash,
     TooLong,
 }
 
-pub struct Runner {
+pub struct LibraryCaller {
     stack: DefaultStack,
     credit: u64,
 }
@@ -41,12 +41,12 @@ pub struct Runner {
 thread_local! {
     static STEPS_LEFT: Cell<u64> = const { Cell::new(0) };
     static STACK_END: Cell<usize> = const { Cell::new(0) };
-    /// Null between calls, and in a version's own threads.
-    static WAY_OUT: Cell<*const Yielder<(), Silence>> = const { Cell::new(ptr::null()) };
+    /// This is null between calls, and in a version's own threads.
+    static YIELDER: Cell<*const Yielder<(), NoAnswer>> = const { Cell::new(ptr::null()) };
     static ANSWER: Cell<Option<Vec<u8>>> = const { Cell::new(None) };
 }
 
-impl Guest {
+impl SteeringLibrary {
     pub fn load(path: &Path) -> Result<Self, libloading::Error> {
         // SAFETY: the lab built this library round `drivers/rust/steering.rs`, which has these two functions. Whatever
         // else it does, this process is confined and nothing that it reports is trusted.
@@ -58,17 +58,17 @@ impl Guest {
     }
 }
 
-impl Runner {
+impl LibraryCaller {
     pub fn new() -> std::io::Result<Self> {
         for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE] {
             // SAFETY: zeroes are a valid action. The handler never returns, so the signal must not stay blocked.
             let status = unsafe {
-                let (sa_sigaction, sa_flags) = (__wrap_exit as *const () as usize, libc::SA_NODEFER | libc::SA_ONSTACK);
-                libc::sigaction(
-                    signal,
-                    &libc::sigaction { sa_sigaction, sa_flags, ..std::mem::zeroed() },
-                    ptr::null_mut(),
-                )
+                let action = libc::sigaction {
+                    sa_sigaction: __wrap_exit as *const () as usize,
+                    sa_flags: libc::SA_NODEFER | libc::SA_ONSTACK,
+                    ..std::mem::zeroed()
+                };
+                libc::sigaction(signal, &action, ptr::null_mut())
             };
             if status != 0 {
                 return Err(std::io::Error::last_os_error());
@@ -78,32 +78,35 @@ impl Runner {
     }
 
     /// What an abandoned call holds is leaked. Should that fill the memory, the lab starts the fuzzer again.
-    pub fn call(&mut self, guest: &Guest, input: &[u8]) -> Result<Vec<u8>, Silence> {
-        let budget = self.credit.clamp(FEWEST_STEPS, MAX_STEPS);
+    pub fn call(&mut self, library: &SteeringLibrary, input: &[u8]) -> Result<Vec<u8>, NoAnswer> {
+        let budget = self.credit.clamp(MIN_STEPS, MAX_STEPS);
         STEPS_LEFT.set(budget);
         STACK_END.set(self.stack.limit().get() + STACK_MARGIN);
-        let (answer, start, length) = (guest.answer, input.as_ptr(), input.len());
+        let answer = library.answer;
+        let start = input.as_ptr();
+        let length = input.len();
         // SAFETY: the coroutine is finished or reset before `input` and the stack are used again.
         let ending = unsafe {
-            let mut call = Coroutine::with_stack_unchecked(&mut self.stack, move |way_out: &Yielder<(), _>, ()| {
-                WAY_OUT.set(way_out);
-                answer(start, length, take);
+            let mut call = Coroutine::with_stack_unchecked(&mut self.stack, move |yielder: &Yielder<(), _>, ()| {
+                YIELDER.set(yielder);
+                answer(start, length, receive_answer);
             });
             let ending = call.resume(());
             call.force_reset();
             ending
         };
-        WAY_OUT.set(ptr::null());
-        let silence = ending.as_yield().unwrap_or(Silence::Crash);
-        self.credit = match silence {
-            Silence::TooLong => self.credit.saturating_sub(budget),
-            Silence::Crash => self.credit + budget - STEPS_LEFT.get() + CREDIT_PER_CALL,
+        YIELDER.set(ptr::null());
+        // A call that returns earns credit as a crash does, and has an answer that makes the reason moot.
+        let reason = ending.as_yield().unwrap_or(NoAnswer::Crash);
+        self.credit = match reason {
+            NoAnswer::TooLong => self.credit.saturating_sub(budget),
+            NoAnswer::Crash => self.credit + budget - STEPS_LEFT.get() + CREDIT_PER_CALL,
         };
-        ANSWER.take().ok_or(silence)
+        ANSWER.take().ok_or(reason)
     }
 }
 
-extern "C" fn take(start: *const u8, length: usize) {
+extern "C" fn receive_answer(start: *const u8, length: usize) {
     // SAFETY: the driver passes a slice of its own.
     ANSWER.set(Some(unsafe { std::slice::from_raw_parts(start, length) }.to_vec()));
 }
@@ -114,13 +117,13 @@ extern "C" fn __wrap___sanitizer_cov_trace_pc() {
     let left = STEPS_LEFT.get().saturating_sub(1);
     STEPS_LEFT.set(left);
     if left == 0 || (&raw const left).addr() < STACK_END.get() {
-        abandon(Silence::TooLong);
+        abandon(NoAnswer::TooLong);
     }
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn __wrap_abort() -> ! {
-    abandon(Silence::Crash);
+    abandon(NoAnswer::Crash);
     std::process::abort()
 }
 
@@ -130,9 +133,9 @@ extern "C" fn __wrap_exit(_status: c_int) -> ! {
 }
 
 /// Returns only in a version's own thread.
-fn abandon(silence: Silence) {
+fn abandon(reason: NoAnswer) {
     // SAFETY: it is set only while its coroutine runs, on this thread.
-    if let Some(way_out) = unsafe { WAY_OUT.get().as_ref() } {
-        way_out.suspend(silence);
+    if let Some(yielder) = unsafe { YIELDER.get().as_ref() } {
+        yielder.suspend(reason);
     }
 }

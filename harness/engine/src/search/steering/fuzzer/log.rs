@@ -7,31 +7,37 @@ use std::io::{self, Write};
 use memmap2::MmapMut;
 
 use super::FuzzJob;
-use super::guest::Silence;
+use super::library::NoAnswer;
 
-/// Of each way of splitting, the first so many inputs are noted, and then only shorter ones.
-const NOTED_PER_WAY: usize = 8;
-const MAX_WAYS: usize = 10_000;
+/// Of each split, the first so many inputs are noted, and then only shorter ones.
+const NOTED_PER_SPLIT: usize = 8;
+const MAX_SPLITS: usize = 10_000;
 /// Versions that don't steer may split where these agree, so one input in so many is noted regardless.
 const SAMPLED_ONE_IN: u64 = 256;
 
-/// For each version, the first one with the same answer.
-type Sides = Vec<Result<usize, Silence>>;
+/// For each version, this has the position of the first one with the same answer.
+type AnswerSplit = Vec<Result<usize, NoAnswer>>;
 
 pub struct FuzzLog {
     status: MmapMut,
     notes: File,
     executions: u64,
-    /// How often each was seen, and its shortest input's length.
-    ways: HashMap<Sides, (usize, usize)>,
+    splits: HashMap<AnswerSplit, SplitHistory>,
+}
+
+struct SplitHistory {
+    times_seen: usize,
+    shortest_input: usize,
 }
 
 impl FuzzLog {
     pub fn open() -> io::Result<Self> {
+        let status_file = File::options().read(true).write(true).open(FuzzJob::STATUS)?;
         // SAFETY: the lab only reads this file.
-        let status = unsafe { MmapMut::map_mut(&File::options().read(true).write(true).open(FuzzJob::STATUS)?)? };
+        let status = unsafe { MmapMut::map_mut(&status_file)? };
         let executions = status.first_chunk().map_or(0, |count| u64::from_le_bytes(*count));
-        Ok(Self { status, notes: File::options().append(true).open(FuzzJob::NOTES)?, executions, ways: HashMap::new() })
+        let notes = File::options().append(true).open(FuzzJob::NOTES)?;
+        Ok(Self { status, notes, executions, splits: HashMap::new() })
     }
 
     pub fn begin(&mut self, fuzzed: &[u8]) {
@@ -40,15 +46,22 @@ impl FuzzLog {
         self.status[..status.len()].copy_from_slice(&status);
     }
 
-    pub fn end(&mut self, fuzzed: &[u8], sides: Sides) {
-        let is_a_split = sides.iter().any(|side| *side != Ok(0));
-        let is_notable = is_a_split && self.ways.len() < MAX_WAYS && {
-            let (seen, shortest) = self.ways.entry(sides).or_insert((0, usize::MAX));
-            *seen += 1;
-            std::mem::replace(shortest, fuzzed.len().min(*shortest)) > fuzzed.len() || *seen <= NOTED_PER_WAY
-        };
-        if is_notable || self.executions.is_multiple_of(SAMPLED_ONE_IN) {
+    pub fn end(&mut self, fuzzed: &[u8], split: AnswerSplit) {
+        if self.count_split(split, fuzzed.len()) || self.executions.is_multiple_of(SAMPLED_ONE_IN) {
             self.notes.write_all(&FuzzJob::note(fuzzed)).expect("the notes can be written");
         }
+    }
+
+    /// Returns whether an input of this length is worth a note.
+    fn count_split(&mut self, split: AnswerSplit, length: usize) -> bool {
+        let all_agree = split.iter().all(|first_alike| *first_alike == Ok(0));
+        if all_agree || self.splits.len() >= MAX_SPLITS {
+            return false;
+        }
+        let history = self.splits.entry(split).or_insert(SplitHistory { times_seen: 0, shortest_input: usize::MAX });
+        let is_shortest = length < history.shortest_input;
+        history.times_seen += 1;
+        history.shortest_input = history.shortest_input.min(length);
+        is_shortest || history.times_seen <= NOTED_PER_SPLIT
     }
 }

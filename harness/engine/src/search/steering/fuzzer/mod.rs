@@ -1,8 +1,8 @@
 //! libFuzzer, steered by the versions that a job names. It takes over its process, so nxlab starts itself again for it,
 //! in the sandbox and under another name.
 
-mod guest;
-mod notebook;
+mod library;
+mod log;
 
 use std::cell::RefCell;
 use std::convert::Infallible;
@@ -10,10 +10,10 @@ use std::error::Error;
 use std::ffi::{CString, c_char, c_int};
 
 use super::FuzzJob;
-use guest::{Guest, Runner, Silence};
-use notebook::FuzzLog;
+use library::{LibraryCaller, NoAnswer, SteeringLibrary};
+use log::FuzzLog;
 
-// Named, so that libFuzzer is linked.
+// Naming the crate makes libFuzzer link.
 use libfuzzer_sys as _;
 
 pub const NAME: &str = "nxlab-fuzzer";
@@ -28,52 +28,67 @@ unsafe extern "C" {
     ) -> c_int;
 }
 
-struct Fuzzer {
+type LibraryAnswer = Result<Vec<u8>, NoAnswer>;
+
+struct FuzzerState {
     job: FuzzJob,
-    versions: Vec<Guest>,
-    normalize: Option<Guest>,
-    runner: Runner,
-    notebook: FuzzLog,
+    versions: Vec<SteeringLibrary>,
+    normalize: Option<SteeringLibrary>,
+    caller: LibraryCaller,
+    log: FuzzLog,
 }
 
 thread_local! {
-    static FUZZER: RefCell<Option<Fuzzer>> = const { RefCell::new(None) };
+    static FUZZER: RefCell<Option<FuzzerState>> = const { RefCell::new(None) };
 }
 
-impl Fuzzer {
+impl FuzzerState {
     fn load() -> Result<Self, Box<dyn Error>> {
         let job: FuzzJob = serde_json::from_slice(&std::fs::read(FuzzJob::FILE)?)?;
-        let versions = job.libraries.iter().map(|path| Guest::load(path)).collect::<Result<_, _>>()?;
-        let normalize = job.normalize.as_deref().map(Guest::load).transpose()?;
-        Ok(Self { job, versions, normalize, runner: Runner::new()?, notebook: FuzzLog::open()? })
+        let versions = job.libraries.iter().map(|path| SteeringLibrary::load(path)).collect::<Result<_, _>>()?;
+        let normalize = job.normalize.as_deref().map(SteeringLibrary::load).transpose()?;
+        Ok(Self { job, versions, normalize, caller: LibraryCaller::new()?, log: FuzzLog::open()? })
     }
 
-    /// `None` where the input is not worth building on.
-    fn test(&mut self, fuzzed: &[u8]) -> Option<()> {
-        self.notebook.begin(fuzzed);
-        let mut input = self.job.input(fuzzed)?;
-        if let Some(normalize) = &self.normalize {
-            input = self.runner.call(normalize, &input).ok()?;
-        }
-        let answers: Vec<_> = self.versions.iter().map(|version| self.runner.call(version, &input)).collect();
-        let side = |answer: &Result<Vec<u8>, Silence>| {
-            let own = answer.as_ref().map_err(|&silence| silence)?;
-            Ok(answers.iter().take_while(|other| !other.as_ref().is_ok_and(|other| self.job.agree(own, other))).count())
+    /// Returns whether the input is worth building on.
+    fn test(&mut self, fuzzed: &[u8]) -> bool {
+        self.log.begin(fuzzed);
+        let Some(input) = self.valid_input(fuzzed) else {
+            return false;
         };
-        self.notebook.end(fuzzed, answers.iter().map(side).collect());
-        (!answers.contains(&Err(Silence::TooLong))).then_some(())
+        let answers: Vec<_> = self.versions.iter().map(|version| self.caller.call(version, &input)).collect();
+        let split = answers.iter().map(|answer| self.first_alike(answer, &answers)).collect();
+        self.log.end(fuzzed, split);
+        !answers.contains(&Err(NoAnswer::TooLong))
+    }
+
+    /// The input that the fuzzer's bytes stand for, in the wire encoding.
+    fn valid_input(&mut self, fuzzed: &[u8]) -> Option<Vec<u8>> {
+        let input = self.job.input(fuzzed)?;
+        match &self.normalize {
+            Some(normalize) => self.caller.call(normalize, &input).ok(),
+            None => Some(input),
+        }
+    }
+
+    /// The position of the first answer that agrees with this one. It only picks inputs for the judge to see.
+    fn first_alike(&self, answer: &LibraryAnswer, answers: &[LibraryAnswer]) -> Result<usize, NoAnswer> {
+        let value = answer.as_ref().map_err(|&reason| reason)?;
+        let agrees = |other: &LibraryAnswer| other.as_ref().is_ok_and(|other| self.job.agree(value, other));
+        Ok(answers.iter().take_while(|other| !agrees(other)).count())
     }
 }
 
 extern "C" fn test(data: *const u8, length: usize) -> c_int {
     // SAFETY: libFuzzer passes a buffer of this length, which outlives the call.
     let fuzzed = unsafe { std::slice::from_raw_parts(data, length) };
-    FUZZER.with_borrow_mut(|fuzzer| fuzzer.as_mut()?.test(fuzzed)).map_or(DISCARD, |()| KEEP)
+    let is_worth_keeping = FUZZER.with_borrow_mut(|fuzzer| fuzzer.as_mut().is_some_and(|fuzzer| fuzzer.test(fuzzed)));
+    if is_worth_keeping { KEEP } else { DISCARD }
 }
 
 pub fn main() -> Result<Infallible, Box<dyn Error>> {
-    // Before libFuzzer starts, since it counts the libraries' edges then.
-    FUZZER.set(Some(Fuzzer::load()?));
+    // The libraries load before libFuzzer starts, since it counts the libraries' edges then.
+    FUZZER.set(Some(FuzzerState::load()?));
     let arguments: Vec<CString> = std::env::args().map(CString::new).collect::<Result<_, _>>()?;
     let pointers: Vec<*const c_char> = arguments.iter().map(|argument| argument.as_ptr()).collect();
     // SAFETY: the count is that of the pointers, whose strings outlive the call.

@@ -1,0 +1,76 @@
+//! The order in which values are simple.
+
+use nxlab_core::value::{Float, Value};
+
+/// The simplest comes first. Any other character comes after these, by its code.
+pub(super) const PLAIN_CHARS: &str =
+    "abcdefghijklmnopqrstuvwxyz0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~\n\téß中😀";
+
+/// Fewer parts come first, and then simpler ones from the left. There is no endless descent.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct InputSize {
+    parts: usize,
+    ranks: Vec<u128>,
+}
+
+pub fn size(value: &Value) -> InputSize {
+    let mut size = InputSize { parts: 0, ranks: Vec::new() };
+    size.add_value(value);
+    size
+}
+
+impl InputSize {
+    fn add_value(&mut self, value: &Value) {
+        match value {
+            Value::Null => {}
+            Value::Bool(flag) => self.add_part(u128::from(*flag)),
+            Value::Int(number) => self.add_part(rank_of_int(*number)),
+            Value::Float(Float(number)) => self.add_part(rank_of_float(*number)),
+            Value::String(text) => self.add_text(text),
+            Value::List(items) => {
+                self.add_part(0);
+                for item in items {
+                    // A null has no part of its own, but a list of them must still shrink.
+                    self.add_part(0);
+                    self.add_value(item);
+                }
+            }
+            Value::Map(entries) => {
+                self.add_part(0);
+                for (key, item) in entries {
+                    self.add_text(key);
+                    self.add_value(item);
+                }
+            }
+        }
+    }
+
+    fn add_text(&mut self, text: &str) {
+        self.add_part(0);
+        for character in text.chars() {
+            self.add_part(rank_of_char(character));
+        }
+    }
+
+    fn add_part(&mut self, rank: u128) {
+        self.parts += 1;
+        self.ranks.push(rank);
+    }
+}
+
+/// The order is 0, 1, -1, 2, -2 and so on.
+fn rank_of_int(number: i64) -> u128 {
+    2 * u128::from(number.unsigned_abs()) + u128::from(number < 0)
+}
+
+/// Floats go by the length of their digits written out, so that 0.5 is simpler than 0.001, and then as integers do.
+fn rank_of_float(number: f64) -> u128 {
+    let digits = number.abs().to_string().len() as u128;
+    let magnitude_then_sign = number.to_bits().rotate_left(1);
+    (digits << 64) | u128::from(magnitude_then_sign)
+}
+
+fn rank_of_char(character: char) -> u128 {
+    let position = PLAIN_CHARS.chars().position(|plain| plain == character);
+    position.unwrap_or(PLAIN_CHARS.len() + character as usize) as u128
+}
