@@ -20,7 +20,7 @@ use crate::battery::Checks;
 use crate::experiment::{DEFAULT_SEED, Settings};
 use crate::judge::{Judge, Policy};
 use crate::search::{
-    BuiltVersion, Comparator, Effort, Finding, FindingCollector, FuzzCorpus, VersionSource, check_files, fuzz,
+    BuiltVersion, Comparator, Effort, FindingCollector, FuzzCorpus, SearchFinding, VersionSource, check_files, fuzz,
     read_versions, search_at_random,
 };
 pub use results::{
@@ -183,7 +183,7 @@ impl DiffRequest {
             }
             SearchKind::OneInput(text) => {
                 let comparison = collector.add_alone(&parse_input(text, problem)?)?;
-                Ok(DiffResults::of_search(&collector, Finding::unshrunk(comparison).as_slice()))
+                Ok(DiffResults::of_search(&collector, SearchFinding::unshrunk(comparison).as_slice()))
             }
         }
     }

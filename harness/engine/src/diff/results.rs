@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 
 use crate::battery::Breach;
 use crate::judge::{Answer, Fault, FindingSignature, Observation};
-use crate::search::{BuiltVersion, Comparator, Finding, FindingCollector, FuzzSummary, InputTally};
+use crate::search::{BuiltVersion, Comparator, FindingCollector, FuzzSummary, InputTally, SearchFinding};
 
 #[derive(Clone, Debug)]
 pub struct DiffResults {
@@ -175,7 +175,7 @@ impl DiffResults {
         }
     }
 
-    pub(super) fn of_search(collector: &FindingCollector, findings: &[Finding]) -> Self {
+    pub(super) fn of_search(collector: &FindingCollector, findings: &[SearchFinding]) -> Self {
         let comparator = collector.comparator;
         let findings = findings.iter().map(|finding| DiffFinding::new(finding, comparator)).collect_vec();
         let mut notes = notes_on_inputs_not_compared(collector);
@@ -239,7 +239,7 @@ impl DiffFinding {
         one_fails || neighbours.any(|(a, b)| a.version == b.version && a.answer != b.answer)
     }
 
-    fn new(finding: &Finding, comparator: &Comparator) -> Self {
+    fn new(finding: &SearchFinding, comparator: &Comparator) -> Self {
         let kind = match finding.signature {
             FindingSignature::Split { only_by_rounding: true, .. } => FindingKind::Rounding,
             FindingSignature::Split { .. } => FindingKind::Split,

@@ -15,14 +15,14 @@ pub struct PracticeCell<'a> {
     pub runtime: &'a Runtime<'a>,
     pub language: Language,
     /// These are in order of sample. There is at least one.
-    pub versions: Vec<LiveVersion<'a>>,
+    pub versions: Vec<CellVersion<'a>>,
     pub seed: u64,
     /// The number of versions in a unit.
     pub unit_size: usize,
 }
 
 #[derive(Clone, Copy)]
-pub struct LiveVersion<'a> {
+pub struct CellVersion<'a> {
     pub record: &'a VersionRecord,
     pub source: &'a str,
 }
@@ -37,7 +37,7 @@ impl<'a> PracticeCell<'a> {
                 && record.is_live()
                 && record.has_reference
             {
-                live.push(LiveVersion { record, source });
+                live.push(CellVersion { record, source });
             }
         }
         let mut cells = Vec::new();
@@ -60,7 +60,7 @@ impl<'a> PracticeCell<'a> {
         Judge::new(self.battery.problem, Policy::PRACTICES)
     }
 
-    pub fn build(&self, version: &LiveVersion) -> Result<BuiltVersion<'a>> {
+    pub fn build(&self, version: &CellVersion) -> Result<BuiltVersion<'a>> {
         let problem = self.battery.problem;
         let source = VersionSource {
             name: version.record.name.clone(),
@@ -72,7 +72,7 @@ impl<'a> PracticeCell<'a> {
     }
 }
 
-impl LiveVersion<'_> {
+impl CellVersion<'_> {
     /// Whether it fails an input of the battery.
     pub fn is_defective(&self) -> bool {
         !self.record.failures.is_empty()

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::comparator::{CallBudget, Comparator, Comparison};
-use super::finding::Finding;
+use super::finding::SearchFinding;
 use super::size::size;
 use super::sources::{Collector, SEARCH_BATCH};
 use crate::judge::{FindingSignature, PeerVerdict};
@@ -183,14 +183,14 @@ impl<'a> FindingCollector<'a> {
     }
 
     /// Shrinks an example of each finding, up to a limit. The smallest comes first.
-    pub fn findings(&self) -> Result<Vec<Finding>> {
+    pub fn findings(&self) -> Result<Vec<SearchFinding>> {
         let mut chosen = self.by_signature.iter().collect_vec();
         chosen.sort_by_cached_key(|(_, examples)| size(&examples.smallest[0].input));
         chosen.truncate(MAX_FINDINGS);
         let findings = chosen.into_par_iter().map(|(signature, examples)| {
-            Finding::shrunk(self.comparator, signature, examples.count, &examples.smallest)
+            SearchFinding::shrunk(self.comparator, signature, examples.count, &examples.smallest)
         });
-        let mut findings: Vec<Finding> = findings.collect::<Result<_>>()?;
+        let mut findings: Vec<SearchFinding> = findings.collect::<Result<_>>()?;
         findings.sort_by_cached_key(|finding| size(&finding.comparison.input));
         Ok(findings)
     }

@@ -6,7 +6,7 @@ use super::comparator::{Comparator, Comparison};
 use super::shrink::smallest;
 use crate::judge::{FindingSignature, PeerVerdict};
 
-pub struct Finding {
+pub struct SearchFinding {
     pub signature: FindingSignature,
     pub comparison: Comparison,
     /// How many of the inputs tried showed it.
@@ -17,7 +17,7 @@ pub struct Finding {
     pub is_minimal: bool,
 }
 
-impl Finding {
+impl SearchFinding {
     /// Shrinks the first of the `examples` that shows the finding alone. There must be at least one.
     pub(super) fn shrunk(
         comparator: &Comparator,

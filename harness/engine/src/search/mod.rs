@@ -22,7 +22,7 @@ mod version_files;
 pub use collector::{FindingCollector, InputTally};
 pub use comparator::{BuiltVersion, CallBudget, Comparator, Comparison};
 pub use corpus::FuzzCorpus;
-pub use finding::Finding;
+pub use finding::SearchFinding;
 pub use shrink::{Shrunk, smallest};
 pub use sources::{Collector, InputSearch, Steering};
 pub use steering::fuzzer;

@@ -15,7 +15,7 @@ fn search(
     function: fn(FakeCall) -> Answer,
     stops_at_first: bool,
     feed: impl FnOnce(&mut InputSearch),
-) -> (InputTally, Vec<Finding>) {
+) -> (InputTally, Vec<SearchFinding>) {
     let problem = fake::problem(Domain::Int(Some(0..=1_000_000)), Type::Int);
     fake::against_zero(&problem, function, |comparator| {
         let mut collector = FindingCollector::new(comparator, stops_at_first);

@@ -28,7 +28,7 @@ pub use counterexample::Counterexample;
 pub(crate) use counterexample::{answer_text, value_text};
 pub use disagreements::Disagreement;
 pub use generation::CandidateOrder;
-pub use results::{CandidateResult, Check, CheckResults, Selection, Status};
+pub use results::{CandidateResult, CheckResults, GateCheck, Selection, Status};
 pub use tester::CandidateTester;
 
 pub use CandidateTester as Judge;

@@ -10,7 +10,7 @@ use crate::evidence::{Agreement, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Check {
+pub enum GateCheck {
     Build,
     EdgeCases,
     Corpus,
@@ -21,10 +21,10 @@ pub enum Check {
 }
 
 /// Every check is present. One that didn't run is `None`.
-pub type CheckResults = BTreeMap<Check, Option<Checked>>;
+pub type CheckResults = BTreeMap<GateCheck, Option<GateCheckResult>>;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Checked {
+pub struct GateCheckResult {
     pub passed: bool,
     /// This is `None` for the build, and for a check that failed.
     pub inputs: Option<usize>,
@@ -60,14 +60,14 @@ pub struct Selection {
     pub notes: Vec<String>,
 }
 
-impl Check {
+impl GateCheck {
     const ALL: [Self; 7] =
         [Self::Build, Self::EdgeCases, Self::Corpus, Self::Battery, Self::Invariants, Self::Substrates, Self::Fuzzing];
 }
 
 impl CandidateResult {
     pub(super) fn new(candidate: &Candidate) -> Self {
-        let checks = Check::ALL.map(|check| (check, None)).into();
+        let checks = GateCheck::ALL.map(|check| (check, None)).into();
         Self { candidate: candidate.clone(), checks, calls: 0, standing: Status::Survives }
     }
 
@@ -75,19 +75,19 @@ impl CandidateResult {
         matches!(self.standing, Status::Survives)
     }
 
-    pub(crate) fn failed_check(&self) -> Option<Check> {
+    pub(crate) fn failed_check(&self) -> Option<GateCheck> {
         let (check, _) = self.checks.iter().find(|(_, result)| result.is_some_and(|result| !result.passed))?;
         Some(*check)
     }
 
     /// A check of no inputs hasn't run.
-    pub(super) fn passes(&mut self, check: Check, inputs: Option<usize>) {
-        let result = if inputs == Some(0) { None } else { Some(Checked { passed: true, inputs }) };
+    pub(super) fn passes(&mut self, check: GateCheck, inputs: Option<usize>) {
+        let result = if inputs == Some(0) { None } else { Some(GateCheckResult { passed: true, inputs }) };
         self.checks.insert(check, result);
     }
 
-    pub(super) fn fails(&mut self, check: Check, status: Status) {
-        self.checks.insert(check, Some(Checked { passed: false, inputs: None }));
+    pub(super) fn fails(&mut self, check: GateCheck, status: Status) {
+        self.checks.insert(check, Some(GateCheckResult { passed: false, inputs: None }));
         self.standing = status;
     }
 

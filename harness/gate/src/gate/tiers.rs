@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::disagreements::disagreements;
 use super::fuzzing::{FuzzTier, fuzz_survivors};
-use super::{Candidate, CandidateResult, CandidateTester, Check, GatePlan, Selection, Status, TierSchedule};
+use super::{Candidate, CandidateResult, CandidateTester, GateCheck, GatePlan, Selection, Status, TierSchedule};
 use crate::Mode;
 
 const NO_INPUTS: &str = "the target has no edge cases and no corpus\n  help: add some, or use --mode standard";
@@ -53,8 +53,8 @@ pub(super) fn run(
         let fuzzed = states.iter_mut().filter(|state| state.survivor().is_some());
         for (state, counterexample) in fuzzed.zip(counterexamples) {
             match counterexample {
-                Some(found) => state.result.fails(Check::Fuzzing, Status::Fails(Mode::Full, found.into())),
-                None => state.result.passes(Check::Fuzzing, last_search.as_ref().map(|search| search.inputs)),
+                Some(found) => state.result.fails(GateCheck::Fuzzing, Status::Fails(Mode::Full, found.into())),
+                None => state.result.passes(GateCheck::Fuzzing, last_search.as_ref().map(|search| search.inputs)),
             }
         }
         if let Some(search) = last_search {
@@ -133,11 +133,11 @@ impl<'a> CandidateState<'a> {
         let built = match candidate.build(tester.battery.problem, tester.runtime, tier)? {
             Ok(built) => built,
             Err(reason) => {
-                self.result.fails(Check::Build, Status::Dead(reason));
+                self.result.fails(GateCheck::Build, Status::Dead(reason));
                 return Ok(());
             }
         };
-        self.result.passes(Check::Build, None);
+        self.result.passes(GateCheck::Build, None);
         if tier == Mode::Light {
             self.run_written_inputs(&built, tester)?;
         } else {
@@ -151,7 +151,7 @@ impl<'a> CandidateState<'a> {
         let result = &mut self.result;
         let edge_cases = tester.battery.problem.edge_cases();
         let written = tester.battery.problem.cases.len();
-        for (check, range) in [(Check::EdgeCases, 0..edge_cases), (Check::Corpus, edge_cases..written)] {
+        for (check, range) in [(GateCheck::EdgeCases, 0..edge_cases), (GateCheck::Corpus, edge_cases..written)] {
             if !result.survives() && tester.plan.schedule == TierSchedule::Tiered {
                 break;
             }
@@ -168,7 +168,7 @@ impl<'a> CandidateState<'a> {
         }
         let was_checked = tester.judge(Mode::Light).checks_a_right_version() && tester.battery.checks.has_properties();
         if result.survives() && was_checked {
-            result.passes(Check::Invariants, Some(written));
+            result.passes(GateCheck::Invariants, Some(written));
         }
         Ok(())
     }
@@ -179,9 +179,9 @@ impl<'a> CandidateState<'a> {
         result.calls += scan.calls;
         if let Some(found) = scan.first_fault {
             let check = match found.fault {
-                Fault::BrokenCheck => Check::Invariants,
-                Fault::Divergence => Check::Substrates,
-                Fault::Wrong | Fault::Crash | Fault::Timeout => Check::Battery,
+                Fault::BrokenCheck => GateCheck::Invariants,
+                Fault::Divergence => GateCheck::Substrates,
+                Fault::Wrong | Fault::Crash | Fault::Timeout => GateCheck::Battery,
             };
             result.fails(check, Status::Fails(Mode::Standard, tester.shrink(built, found)?.into()));
             return Ok(());
@@ -190,9 +190,9 @@ impl<'a> CandidateState<'a> {
             result.leave_unjudged(TOO_SLOW);
             return Ok(());
         }
-        result.passes(Check::Battery, Some(scan.calls));
-        result.passes(Check::Invariants, Some(if tester.battery.checks.has_properties() { scan.calls } else { 0 }));
-        result.passes(Check::Substrates, Some(scan.compared));
+        result.passes(GateCheck::Battery, Some(scan.calls));
+        result.passes(GateCheck::Invariants, Some(if tester.battery.checks.has_properties() { scan.calls } else { 0 }));
+        result.passes(GateCheck::Substrates, Some(scan.compared));
         if scan.compared == 0 {
             let obstacle = built.program.obstacle.as_deref().unwrap_or("it hits a limit on Wasm on every input");
             result.leave_unjudged(format!("the substrates can't be compared, since {obstacle}"));

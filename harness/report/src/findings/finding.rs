@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use crate::prose::{MAX_CHARS, call, counted, label, printable};
 
 /// The versions whose answers read the same.
-struct AnswerGroup {
+struct AnswerLine {
     names: String,
     answer: String,
 }
@@ -77,7 +77,7 @@ pub fn finding_text(
     let mut lines = vec![format!("{number}. {}: {what}", call(function, &finding.input))];
     let groups = answer_groups(&finding.answers, function);
     let width = groups.iter().map(|group| group.names.chars().count()).max().unwrap_or(0);
-    for AnswerGroup { names, answer } in groups {
+    for AnswerLine { names, answer } in groups {
         lines.push(format!("     {names:width$}  {answer}"));
     }
     lines.push(format!("   Seen on {}. {}", counted(finding.inputs, "input"), how_to_replay(finding, replay_command)));
@@ -88,7 +88,7 @@ pub fn finding_text(
 }
 
 /// The groups are in order of first appearance. A version is named with its substrates only where those disagree.
-fn answer_groups(answers: &[VersionAnswer], function: &str) -> Vec<AnswerGroup> {
+fn answer_groups(answers: &[VersionAnswer], function: &str) -> Vec<AnswerLine> {
     let mut named = Vec::new();
     for of_one_version in answers.chunk_by(|a, b| a.version == b.version) {
         let name = label(&of_one_version[0].version, 100);
@@ -101,12 +101,12 @@ fn answer_groups(answers: &[VersionAnswer], function: &str) -> Vec<AnswerGroup> 
             named.push((format!("{name} ({})", given.substrate.name()), given));
         }
     }
-    let mut groups: Vec<AnswerGroup> = Vec::new();
+    let mut groups: Vec<AnswerLine> = Vec::new();
     for (name, given) in named {
         let answer = version_answer_text(given, function);
         match groups.iter_mut().find(|group| group.answer == answer) {
             Some(group) => group.names = format!("{}, {name}", group.names),
-            None => groups.push(AnswerGroup { names: name, answer }),
+            None => groups.push(AnswerLine { names: name, answer }),
         }
     }
     groups
