@@ -4,6 +4,7 @@
 //! nothing of the crates above, so that those can change freely.
 
 mod analyze;
+mod diff;
 mod figures;
 mod options;
 mod run;
@@ -11,6 +12,7 @@ mod verify;
 pub mod workflow;
 
 pub use analyze::{Analysis, AnalyzeOptions, Version, analyze, matrix_of};
+pub use diff::{Answer, Diff, DiffOptions, DiffVerdict, Finding, Outcome, diff};
 pub use figures::{Estimate, ModelFigures};
 pub use options::Substrate;
 pub use run::{Run, RunOptions, run};

@@ -31,7 +31,7 @@ mod embedded;
 mod scaffold;
 
 pub use nxlab_api::{
-    Analysis, AnalyzeOptions, Estimate, ModelFigures, Run, RunOptions, Substrate, Verification, VerifyOptions,
+    Analysis, AnalyzeOptions, Answer, Diff, DiffOptions, DiffVerdict, Estimate, Finding, Outcome, ModelFigures, Run, RunOptions, Substrate, Verification, VerifyOptions,
     VerifyVerdict, Version,
 };
 pub use nxlab_core::error::{Error, ErrorKind};
@@ -110,6 +110,32 @@ pub fn analyze(options: &AnalyzeOptions) -> Result<Analysis, Error> {
 pub fn verify(options: &VerifyOptions) -> Result<Verification, Error> {
     embedded::register();
     nxlab_api::verify(options, nxlab_studies::rerun)
+}
+
+/// Finds the inputs on which implementations of one function disagree, and shrinks them. It needs no answer key.
+///
+/// ```
+/// use nxlab::{DiffOptions, DiffVerdict, Outcome};
+///
+/// let folder = tempfile::tempdir()?;
+/// let old = folder.path().join("old.rs");
+/// let new = folder.path().join("new.py");
+/// std::fs::write(&old, "fn half(n: i64) -> i64 { n / 2 }")?;
+/// std::fs::write(&new, "def half(n: int) -> int:\n    return n // 2\n")?;
+///
+/// let diff = nxlab::diff(&DiffOptions::new([old, new]))?;
+///
+/// // Rust rounds towards zero, and Python rounds down.
+/// assert_eq!(diff.verdict, DiffVerdict::Findings);
+/// let finding = &diff.findings[0];
+/// assert_eq!(finding.input, "[-1]");
+/// assert_eq!(finding.answers.first().unwrap().outcome, Outcome::Value("0".to_owned()));
+/// assert_eq!(finding.answers.last().unwrap().outcome, Outcome::Value("-1".to_owned()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn diff(options: &DiffOptions) -> Result<Diff, Error> {
+    embedded::register();
+    nxlab_api::diff(options)
 }
 
 /// Runs the command line on this process's arguments.

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::conformance::unconfined::UnconfinedToolchain;
 use crate::diffing::{files, inputs_of, printed};
 use crate::lab::{Lab, REFERENCE, RIGHT, body, on_three};
 
@@ -44,12 +45,14 @@ fn hangs_and_crashes_do_not_stop_the_fuzzer() {
 fn a_version_is_confined_while_it_steers() {
     let lab = files(&[("a.rs", PLAIN)]);
     let (secret, escape) = (lab.write("secret", "x").path("secret"), lab.path("escape"));
-    let attempt = format!(
-        "{{ if std::fs::write({escape:?}, \"x\").is_ok() || std::fs::remove_file({secret:?}).is_ok() {{ panic!() }}"
-    );
-    lab.write("b.rs", PLANTED.replacen('{', &attempt, 1));
+    let attempts = format!("[std::fs::write({escape:?}, \"x\").is_ok(), std::fs::remove_file({secret:?}).is_ok()]");
+    lab.write("b.rs", PLANTED.replacen('{', &format!("{{ assert_eq!({attempts}, [false; 2]);"), 1));
     assert_eq!(inputs_of(&printed(&lab, &format!("fuzz a.rs b.rs {UNTIL_FOUND}"), 1)), json!([[0x5eed_c0de, "nx!"]]));
     assert!(secret.exists() && !escape.exists());
+
+    let control = format!("pub fn twice(_: i64) -> i64 {{ if {attempts} == [true; 2] {{ 7 }} else {{ 0 }} }}");
+    assert_eq!(UnconfinedToolchain::rustc().answer_to_three(&control), "7");
+    assert!(escape.exists() && !secret.exists());
 }
 
 #[test]

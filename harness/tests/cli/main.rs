@@ -20,6 +20,7 @@ mod generating;
 mod interruption;
 mod invariants;
 mod lab;
+mod library;
 mod makeup;
 mod matrix;
 mod mock;
