@@ -2,12 +2,12 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use nxlab_exec::language::{Ending, Language};
+use nxlab_exec::language::{Language, ReplyEnding};
 use nxlab_generate::Reply;
 
 fuzz_target!(|text: &str| {
     for language in Language::all() {
-        for ending in [Ending::Complete, Ending::CutOff] {
+        for ending in [ReplyEnding::Complete, ReplyEnding::CutOff] {
             if let Ok(code) = language.extract(text, "twice", ending) {
                 assert!(code.source.contains("twice"), "code without the function");
             }

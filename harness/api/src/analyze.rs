@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use nxlab_core::error::{Error, Result};
 use nxlab_engine::experiment::UNIT_SIZES;
-use nxlab_engine::record::Source;
+use nxlab_engine::record::VersionCode;
 use nxlab_report::Formats;
 
 use crate::figures::{self, ModelFigures};
@@ -112,7 +112,7 @@ pub fn analyze(options: &AnalyzeOptions) -> Result<Analysis> {
 fn versions(stored: &StoredRun) -> Result<Vec<Version>> {
     // Only in a run's folder is a file called code.jsonl known to be ours.
     let mut sources = match stored.manifest {
-        Some(_) => Source::all_in(&stored.folder)?.unwrap_or_default(),
+        Some(_) => VersionCode::all_in(&stored.folder)?.unwrap_or_default(),
         None => Default::default(),
     };
     let mut versions = Vec::new();

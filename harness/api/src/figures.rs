@@ -40,7 +40,7 @@ pub struct ModelFigures {
 /// In order of rank, and then the models without one.
 pub(crate) fn models(report: &Report) -> Vec<ModelFigures> {
     let mut models = Vec::new();
-    for cell in &report.study.models {
+    for cell in &report.analysis.models {
         let figures = &cell.figures;
         models.push(ModelFigures {
             model: cell.group.first.model.clone(),

@@ -31,8 +31,8 @@ mod embedded;
 mod scaffold;
 
 pub use nxlab_api::{
-    Analysis, AnalyzeOptions, Answer, Diff, DiffOptions, DiffVerdict, Estimate, Finding, Outcome, ModelFigures, Run, RunOptions, Substrate, Verification, VerifyOptions,
-    VerifyVerdict, Version,
+    Analysis, AnalyzeOptions, Answer, Diff, DiffOptions, DiffVerdict, Estimate, Finding, ModelFigures, Outcome, Run,
+    RunOptions, Substrate, Verification, VerifyOptions, VerifyVerdict, Version,
 };
 pub use nxlab_core::error::{Error, ErrorKind};
 

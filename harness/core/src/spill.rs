@@ -19,7 +19,7 @@ pub struct SpillFile {
 
 /// The position and checksum of one part of a [`SpillFile`].
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Extent {
+pub struct SpillExtent {
     start: u64,
     length: u64,
     crc32: u32,
@@ -38,15 +38,15 @@ impl SpillFile {
         Ok(Self { file, path: path.to_owned(), end: AtomicU64::new(length) })
     }
 
-    pub fn append(&self, part: &[u8]) -> Result<Extent> {
+    pub fn append(&self, part: &[u8]) -> Result<SpillExtent> {
         let length = part.len() as u64;
         let start = self.end.fetch_add(length, Relaxed);
         self.file.write_all_at(part, start).on_file("write to", &self.path)?;
-        Ok(Extent { start, length, crc32: crc32fast::hash(part) })
+        Ok(SpillExtent { start, length, crc32: crc32fast::hash(part) })
     }
 
     /// Fails unless the part is as it was written.
-    pub fn read(&self, extent: &Extent) -> Result<Vec<u8>> {
+    pub fn read(&self, extent: &SpillExtent) -> Result<Vec<u8>> {
         // A damaged extent may claim any length.
         let length = extent.length.min(self.end.load(Relaxed));
         let mut part = vec![0; length as usize];

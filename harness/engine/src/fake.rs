@@ -6,7 +6,7 @@ use nxlab_core::error::Result;
 use nxlab_core::problem::{Domain, Problem, Signature};
 use nxlab_core::value::{Type, Value, wire};
 use nxlab_exec::language::{Language, Platform};
-use nxlab_exec::substrate::{Batch, Budget, Limits, Loaded, Program};
+use nxlab_exec::substrate::{Batch, Budget, Limits, LoadedVersion, Program};
 
 use crate::battery::Checks;
 use crate::judge::{Answer, Judge, Policy};
@@ -32,7 +32,7 @@ impl FakeCall<'_> {
     }
 }
 
-impl<F: Fn(FakeCall) -> Answer + Send + Sync> Loaded for FakeProgram<F> {
+impl<F: Fn(FakeCall) -> Answer + Send + Sync> LoadedVersion for FakeProgram<F> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
         let (_, argument_type) = &self.signature.arguments[0];
         let mut batch = Batch::for_inputs(inputs);
@@ -74,7 +74,7 @@ pub fn version(
     let program = Program {
         measured: Box::new(FakeProgram { signature: problem.signature.clone(), function }),
         platform: Platform::Native,
-        twin: None,
+        on_wasm: None,
         obstacle: None,
         is_script: false,
     };

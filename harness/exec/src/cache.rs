@@ -18,8 +18,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::{TempDir, TempPath};
 
-pub use self::{BuildFolder as Store, CachedFile as Kept};
-
 const LIMIT_VARIABLE: &str = "NXLAB_CACHE_LIMIT";
 const DEFAULT_LIMIT: ByteSize = ByteSize::gib(4);
 /// A run trims the cache each time that it has added this fraction of the limit.
@@ -86,7 +84,7 @@ impl BuildFolder {
     }
 
     /// Removes the working folders that killed runs left at least `age` ago.
-    pub fn sweep(&self, age: Duration) {
+    pub fn remove_abandoned(&self, age: Duration) {
         for (folder, metadata) in list_folder(&self.folder.join(WORK_FOLDER)) {
             if is_older_than(&metadata, age) && is_unlocked(&folder) {
                 let _ = fs::remove_dir_all(folder);
@@ -137,7 +135,7 @@ fn is_unlocked(working_folder: &Path) -> bool {
 impl<'a> BuildCache<'a> {
     pub fn open(listener: Listener<'a>) -> Result<Self> {
         let builds = BuildFolder::find()?;
-        builds.sweep(ABANDONED_AFTER);
+        builds.remove_abandoned(ABANDONED_AFTER);
         let (lock, work) = builds.claim_working_folder().map_err(|error| builds.write_error(&error))?;
         Ok(Self { builds, _lock: lock, work, bytes_since_trim: AtomicU64::new(0), listener })
     }

@@ -13,7 +13,6 @@ mod clock;
 pub mod corpus;
 pub mod evidence;
 pub mod gate;
-pub mod growth;
 pub mod health;
 mod proof;
 mod risk;
@@ -23,11 +22,10 @@ mod target;
 pub mod text;
 mod workflow;
 
-pub use corpus::seal;
 pub use proof::{FileChange, ProofFault};
 pub use risk::Assessment;
-pub use settings::{Mode, Risk, Settings};
-pub use target::Target;
+pub use settings::{GateSettings, Mode, Risk};
+pub use target::GateTarget;
 pub use workflow::{
     BypassReport, BypassRequest, CandidateSource, GateReport, GateRequest, GeneratorRequest, ProofReport, ProofRequest,
     ProofStatus, ProofSummary, check_proof, record_bypass, run_gate,

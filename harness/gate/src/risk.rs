@@ -8,7 +8,7 @@ use nxlab_engine::record::Sheet;
 use nxlab_exec::language::Language;
 use serde::Serialize;
 
-use crate::settings::{self, Risk, Settings};
+use crate::settings::{self, GateSettings, Risk};
 
 const LAMBDA_FILE: &str = "lambda.csv";
 
@@ -28,7 +28,7 @@ pub struct KnownLambda {
 }
 
 impl Assessment {
-    pub fn new(tier: Option<u8>, lambda: Option<KnownLambda>, settings: &Settings) -> Self {
+    pub fn new(tier: Option<u8>, lambda: Option<KnownLambda>, settings: &GateSettings) -> Self {
         let value = lambda.as_ref().map(|lambda| lambda.value);
         Self {
             risk: risk_of(tier, value, settings),
@@ -44,7 +44,7 @@ impl Assessment {
         language: Language,
         tier: Option<u8>,
         lab: &Path,
-        settings: &Settings,
+        settings: &GateSettings,
     ) -> Result<Self> {
         let lambda = match settings.lambda.get(generator) {
             Some(&value) => Some(KnownLambda { value, file: settings::FILE.to_owned() }),
@@ -55,7 +55,7 @@ impl Assessment {
 }
 
 /// Returns the higher of the risks that the tier and λ call for.
-pub fn risk_of(tier: Option<u8>, lambda: Option<f64>, settings: &Settings) -> Risk {
+pub fn risk_of(tier: Option<u8>, lambda: Option<f64>, settings: &GateSettings) -> Risk {
     let by_tier = match tier {
         Some(tier) if tier >= settings.full_from_tier => Risk::High,
         Some(tier) if tier >= settings.standard_from_tier => Risk::Medium,
@@ -111,7 +111,7 @@ mod tests {
     #[test]
     fn the_higher_of_the_two_risks_decides_from_each_threshold_on() {
         use Risk::*;
-        let risk = |tier, lambda| risk_of(tier, lambda, &Settings::default());
+        let risk = |tier, lambda| risk_of(tier, lambda, &GateSettings::default());
         assert_eq!(
             [Some(0), Some(1), Some(2), Some(3), None].map(|tier| risk(tier, None)),
             [Low, Medium, Medium, High, Medium]

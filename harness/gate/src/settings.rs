@@ -7,7 +7,7 @@ use std::path::Path;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::files::sha256;
 use nxlab_core::text::Text;
-use nxlab_engine::experiment::{self, SLOW_SECONDS, number};
+use nxlab_engine::experiment::{self, SLOW_SECONDS, bounded_number};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -37,7 +37,7 @@ pub enum Risk {
     High,
 }
 
-pub struct Settings {
+pub struct GateSettings {
     pub seed: u64,
     pub inputs: usize,
     pub fuzz_seconds: u64,
@@ -91,13 +91,13 @@ impl Risk {
     }
 }
 
-impl Default for Settings {
+impl Default for GateSettings {
     fn default() -> Self {
         Self {
-            seed: experiment::Settings::DEFAULT.seed,
-            inputs: experiment::Settings::DEFAULT.inputs,
+            seed: experiment::ExperimentSettings::DEFAULT.seed,
+            inputs: experiment::ExperimentSettings::DEFAULT.inputs,
             fuzz_seconds: 60,
-            slow_seconds: experiment::Settings::DEFAULT.slow_seconds,
+            slow_seconds: experiment::ExperimentSettings::DEFAULT.slow_seconds,
             standard_from_tier: 1,
             full_from_tier: 3,
             standard_from_lambda: 0.01,
@@ -108,7 +108,7 @@ impl Default for Settings {
     }
 }
 
-impl Settings {
+impl GateSettings {
     /// A lab without a `gate.toml` has the defaults.
     pub fn of_lab(lab: &Path) -> Result<Self> {
         let default = Self::default();
@@ -120,13 +120,19 @@ impl Settings {
             let cause = format!("`{key}` stands under [lambda]");
             return Err(Error::input(&text.origin, cause, "move it above that line"));
         }
-        let tier = |key, given, default| number(&text, key, given, default, 0..=NO_TIER);
-        let lambda = |key, given, default| number(&text, key, given, default, LAMBDA_RANGE);
+        let tier = |key, given, default| bounded_number(&text, key, given, default, 0..=NO_TIER);
+        let lambda = |key, given, default| bounded_number(&text, key, given, default, LAMBDA_RANGE);
         Ok(Self {
             seed: file.seed.unwrap_or(default.seed),
-            inputs: number(&text, "inputs", &file.inputs, default.inputs, 1..=10_000_000)?,
-            fuzz_seconds: number(&text, "fuzz_seconds", &file.fuzz_seconds, default.fuzz_seconds, 1..=86_400)?,
-            slow_seconds: number(&text, "slow_seconds", &file.slow_seconds, default.slow_seconds, SLOW_SECONDS)?,
+            inputs: bounded_number(&text, "inputs", &file.inputs, default.inputs, 1..=10_000_000)?,
+            fuzz_seconds: bounded_number(&text, "fuzz_seconds", &file.fuzz_seconds, default.fuzz_seconds, 1..=86_400)?,
+            slow_seconds: bounded_number(
+                &text,
+                "slow_seconds",
+                &file.slow_seconds,
+                default.slow_seconds,
+                SLOW_SECONDS,
+            )?,
             standard_from_tier: tier("standard_from_tier", &file.standard_from_tier, default.standard_from_tier)?,
             full_from_tier: tier("full_from_tier", &file.full_from_tier, default.full_from_tier)?,
             standard_from_lambda: lambda(
@@ -149,7 +155,7 @@ fn looks_like_a_setting(key: &str) -> bool {
 fn stated_lambdas(text: &Text, file: &SettingsFile) -> Result<BTreeMap<String, f64>> {
     let mut lambdas = BTreeMap::new();
     for (generator, given) in &file.lambda {
-        let lambda = number(text, generator, &Some(given.clone()), 0.0, LAMBDA_RANGE)?;
+        let lambda = bounded_number(text, generator, &Some(given.clone()), 0.0, LAMBDA_RANGE)?;
         lambdas.insert(generator.clone(), lambda);
     }
     Ok(lambdas)

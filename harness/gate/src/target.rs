@@ -11,7 +11,7 @@ use nxlab_exec::language::Language;
 
 use crate::corpus::{AlteredLine, KnownIds, remember_ids};
 
-pub struct Target {
+pub struct GateTarget {
     pub problem: Problem,
     pub lab: PathBuf,
     /// A built-in target has no folder.
@@ -22,7 +22,7 @@ pub struct Target {
     pub(crate) lapses: Vec<AlteredLine>,
 }
 
-impl Target {
+impl GateTarget {
     /// Finds the folder of a target that is given by its folder, by a file in it, or by its name. A built-in has none.
     pub fn folder_at(path: &Path) -> Option<PathBuf> {
         let places = [folder_of(path), Path::new("targets").join(path)];
@@ -44,7 +44,7 @@ impl Target {
             None => None,
         };
         let mut reader = Lab::new(PathBuf::new());
-        let problem = Problem::noting(&mut reader, path, &Language::extensions())?;
+        let problem = Problem::at_in_lab(&mut reader, path, &Language::extensions())?;
         let lapses = match known_ids {
             Some(known_ids) => known_ids.altered_lines(path, &problem.corpus),
             None => Vec::new(),

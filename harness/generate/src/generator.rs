@@ -69,7 +69,7 @@ pub struct Prices {
 pub struct Sampling {
     pub model: Option<String>,
     pub temperature: Option<f64>,
-    #[serde(default, deserialize_with = "nxlab_core::text::tidily")]
+    #[serde(default, deserialize_with = "nxlab_core::text::deserialize_normalized")]
     pub max_tokens: Option<u32>,
 }
 

@@ -1,8 +1,8 @@
 //! A model's reply as the store keeps it, and when it no longer answers its prompt.
 
 use nxlab_core::error::{Error, Result};
-use nxlab_core::text::{json_line, tidily};
-use nxlab_exec::language::{Cause, Code, Death, Ending, Language};
+use nxlab_core::text::{deserialize_normalized, json_line};
+use nxlab_exec::language::{Cause, Code, Death, Language, ReplyEnding};
 use serde::{Deserialize, Serialize};
 
 use crate::{Generator, Prompt, Sampling, Slot, prompt_hash};
@@ -26,12 +26,12 @@ pub enum Finish {
 #[serde(deny_unknown_fields)]
 pub struct Reply {
     pub problem: String,
-    #[serde(deserialize_with = "tidily")]
+    #[serde(deserialize_with = "deserialize_normalized")]
     pub language: String,
-    #[serde(deserialize_with = "tidily")]
+    #[serde(deserialize_with = "deserialize_normalized")]
     pub sample: u32,
     pub reply: String,
-    #[serde(default, deserialize_with = "tidily")]
+    #[serde(default, deserialize_with = "deserialize_normalized")]
     pub finish: Option<Finish>,
     pub framing: Option<String>,
     pub prompt_hash: Option<String>,
@@ -39,18 +39,18 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prompt: Option<String>,
     pub settings: Option<Sampling>,
-    #[serde(default, deserialize_with = "tidily")]
+    #[serde(default, deserialize_with = "deserialize_normalized")]
     pub seed: Option<u32>,
-    #[serde(default, deserialize_with = "tidily")]
+    #[serde(default, deserialize_with = "deserialize_normalized")]
     pub input_tokens: Option<u64>,
-    #[serde(default, deserialize_with = "tidily")]
+    #[serde(default, deserialize_with = "deserialize_normalized")]
     pub output_tokens: Option<u64>,
-    #[serde(default, deserialize_with = "tidily")]
+    #[serde(default, deserialize_with = "deserialize_normalized")]
     pub seconds: Option<f64>,
-    #[serde(default, deserialize_with = "tidily")]
+    #[serde(default, deserialize_with = "deserialize_normalized")]
     pub cost: Option<f64>,
     /// A line without this has format 1.
-    #[serde(default, deserialize_with = "tidily")]
+    #[serde(default, deserialize_with = "deserialize_normalized")]
     pub format: Option<u32>,
 }
 
@@ -63,9 +63,9 @@ impl Reply {
     pub fn code(&self, language: Language, function: &str) -> Result<Code, Death> {
         let ending = match self.finish {
             Some(Finish::Refusal) => return Err(Death::new(Cause::NoCode, "the model refused")),
-            Some(Finish::Stop) => Ending::Complete,
-            Some(Finish::Length) => Ending::CutOff,
-            None => Ending::Unknown,
+            Some(Finish::Stop) => ReplyEnding::Complete,
+            Some(Finish::Length) => ReplyEnding::CutOff,
+            None => ReplyEnding::Unknown,
         };
         language.extract(&self.reply, function, ending)
     }
@@ -87,7 +87,7 @@ impl Reply {
     pub fn parse(place: &str, line: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct ReplyFormat {
-            #[serde(deserialize_with = "tidily")]
+            #[serde(deserialize_with = "deserialize_normalized")]
             format: u32,
         }
         if let Ok(ReplyFormat { format }) = serde_json::from_str(line)

@@ -12,7 +12,7 @@ use nxlab_engine::record::Manifest;
 use nxlab_stats::Estimate;
 use serde::Serialize;
 
-use super::{Project, Quantity, Source};
+use super::{Project, QuantitySource, SourcedNumber};
 use rows::{CostRow, CostTable, RateRow};
 
 const NONE_DEFECTIVE: &str = "No live version was defective, so no coverage could be measured. The catalogue's stands.";
@@ -23,10 +23,10 @@ const OLDER_RUN: &str = "This run has no `fault_coverage`, so a coverage is too 
 pub struct Calibration {
     pub model: String,
     /// The share of live versions that are defective. It is `None` where no tier of the work has one.
-    pub exposure: Option<Quantity>,
+    pub exposure: Option<SourcedNumber>,
     /// The part of it that was measured. The rest is assumed, for work on which nothing was.
     pub measured_exposure: f64,
-    pub variance: Option<Quantity>,
+    pub variance: Option<SourcedNumber>,
     pub mix: Vec<WorkStratum>,
     /// The practices that were measured for this mix, by their names in `c_res.csv`.
     pub practices: BTreeMap<String, Measured>,
@@ -49,8 +49,8 @@ pub struct WorkStratum {
 /// What a practice does and costs for one function.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Measured {
-    pub coverage: Option<Quantity>,
-    pub c_res: Option<Quantity>,
+    pub coverage: Option<SourcedNumber>,
+    pub c_res: Option<SourcedNumber>,
     pub generation_cost: Option<f64>,
 }
 
@@ -81,7 +81,7 @@ impl Calibration {
             model: model.to_owned(),
             exposure: seen.map(|seen| exposure(seen, unknown, beyond)),
             measured_exposure: seen.map_or(0.0, |seen| seen.value * (1.0 - unknown)),
-            variance: mixed_rate(&mix, |rates| rates.variance).map(Quantity::measured),
+            variance: mixed_rate(&mix, |rates| rates.variance).map(SourcedNumber::measured),
             mix,
             practices: BTreeMap::new(),
             notes,
@@ -111,8 +111,8 @@ impl Calibration {
             mixed(rows.iter().filter_map(|&(share, row)| Some((share, figure(row)?))))
         };
         let measured = Measured {
-            coverage: mixed(coverages.iter().map(|part| (part.faults, part.coverage))).map(Quantity::measured),
-            c_res: mixed_cost(|row| row.c_res).map(Quantity::measured),
+            coverage: mixed(coverages.iter().map(|part| (part.faults, part.coverage))).map(SourcedNumber::measured),
+            c_res: mixed_cost(|row| row.c_res).map(SourcedNumber::measured),
             generation_cost: mixed_cost(|row| row.generation_cost).map(|money| money.value),
         };
         let name = excerpt(practice, 64);
@@ -154,11 +154,14 @@ fn mixed_rate(mix: &[WorkStratum], figure: fn(&RateRow) -> Option<Estimate>) -> 
 }
 
 /// Work that is `beyond` the model is assumed defective, and the rest of the `unknown` share to be like what was `seen`.
-fn exposure(seen: Estimate, unknown: f64, beyond: f64) -> Quantity {
+fn exposure(seen: Estimate, unknown: f64, beyond: f64) -> SourcedNumber {
     let with_defective = |share: f64, rest: f64| share + (1.0 - share) * rest;
     let mixed =
         Estimate { value: with_defective(beyond, seen.value), lo: seen.lo, hi: with_defective(unknown, seen.hi) };
-    Quantity { source: if unknown > 0.0 { Source::Provisional } else { Source::Measured }, ..Quantity::measured(mixed) }
+    SourcedNumber {
+        source: if unknown > 0.0 { QuantitySource::Provisional } else { QuantitySource::Measured },
+        ..SourcedNumber::measured(mixed)
+    }
 }
 
 /// The mean of independent estimates, each of which comes after its weight. There is none without weight.

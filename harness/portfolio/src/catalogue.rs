@@ -12,7 +12,7 @@ use toml::Spanned;
 use crate::project::{CodeSignal, ProjectAnswer};
 use crate::reading::{AMOUNT, FACTOR, SHARE, WrittenName, WrittenNumber, number_within, position_among, read_file};
 use crate::set::{Set, contains, members, only};
-use crate::{MANUAL, Source};
+use crate::{MANUAL, QuantitySource};
 
 const BUILT_IN: &str = include_str!("catalogue.toml");
 /// A catalogue holds at most this many each of practices, failure modes and setups.
@@ -20,7 +20,7 @@ const MAX_ENTRIES: usize = Set::BITS as usize;
 
 pub struct Catalogue {
     /// The built-in catalogue's numbers are provisional, and a user's are given.
-    pub source: Source,
+    pub source: QuantitySource,
     /// The hours that each setup takes. A [`Set`] of setups follows this order.
     pub setups: BTreeMap<String, f64>,
     pub modes: Vec<ListedMode>,
@@ -32,10 +32,10 @@ pub struct ListedMode {
     pub base_hours: f64,
     /// The exposure is a sum of these terms, with these weights.
     pub exposure: Vec<(ExposureTerm, f64)>,
-    pub exposure_source: Source,
+    pub exposure_source: QuantitySource,
     /// The impact grows with these answers, by these weights.
     pub impact: Vec<(ProjectAnswer, f64)>,
-    pub impact_source: Source,
+    pub impact_source: QuantitySource,
     pub is_commercial: bool,
 }
 
@@ -112,14 +112,14 @@ impl Catalogue {
     /// Without a path, it loads the built-in catalogue.
     pub fn load(path: Option<&Path>) -> Result<Self> {
         let built_in_text = Text::new("the built-in catalogue".to_owned(), BUILT_IN.as_bytes())?;
-        let built_in = Self::read(&built_in_text, Source::Provisional, &[])?;
+        let built_in = Self::read(&built_in_text, QuantitySource::Provisional, &[])?;
         match path {
-            Some(path) => Self::read(&read_file(path)?, Source::Given, &built_in.modes),
+            Some(path) => Self::read(&read_file(path)?, QuantitySource::Given, &built_in.modes),
             None => Ok(built_in),
         }
     }
 
-    fn read(text: &Text, source: Source, built_in_modes: &[ListedMode]) -> Result<Self> {
+    fn read(text: &Text, source: QuantitySource, built_in_modes: &[ListedMode]) -> Result<Self> {
         let file: CatalogueFile = text.toml(MANUAL)?;
         let mode_entries = non_empty(text, "failure modes", &file.failure_modes)?;
         let practice_entries = non_empty(text, "practices", &file.practices)?;
@@ -199,17 +199,19 @@ fn close_prerequisites(practices: &mut [ListedPractice]) -> Result<(), Vec<usize
 
 impl ModeEntry {
     /// What the entry leaves out comes from the built-in failure mode of the same id, if there is one.
-    fn read(&self, text: &Text, source: Source, built_in_modes: &[ListedMode]) -> Result<ListedMode> {
+    fn read(&self, text: &Text, source: QuantitySource, built_in_modes: &[ListedMode]) -> Result<ListedMode> {
         let id = self.id.get_ref();
         let built_in = built_in_modes.iter().find(|mode| mode.id == *id);
         let (exposure, exposure_source) = match (&self.exposure, built_in) {
             (Some(weights), _) => (self.read_exposure(text, weights)?, source),
-            (None, Some(built_in)) => (built_in.exposure.clone(), Source::Provisional),
-            (None, None) => (Vec::new(), Source::Provisional),
+            (None, Some(built_in)) => (built_in.exposure.clone(), QuantitySource::Provisional),
+            (None, None) => (Vec::new(), QuantitySource::Provisional),
         };
         let (impact, impact_source) = match (&self.impact, built_in) {
             (Some(weights), _) => (self.read_impact(text, weights)?, source),
-            (None, Some(built_in)) if !built_in.impact.is_empty() => (built_in.impact.clone(), Source::Provisional),
+            (None, Some(built_in)) if !built_in.impact.is_empty() => {
+                (built_in.impact.clone(), QuantitySource::Provisional)
+            }
             (None, _) => (Vec::new(), source),
         };
         Ok(ListedMode {

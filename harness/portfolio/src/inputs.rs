@@ -11,20 +11,20 @@ use crate::model::{Model, PracticeTerms};
 use crate::project::{CodeSignal, ProjectAnswer};
 use crate::scan::RepositoryScan;
 use crate::set::{Set, contains, members, only, set_of};
-use crate::{Calibration, Catalogue, Project, Quantity, Source};
+use crate::{Calibration, Catalogue, Project, QuantitySource, SourcedNumber};
 
 /// The one failure mode that the lab measures.
 const LOGIC_ERROR: &str = "logic-error";
 
 #[derive(Serialize)]
 pub struct PortfolioInputs {
-    pub budget_hours: Quantity,
-    pub rate: Option<Quantity>,
-    pub functions: Quantity,
-    pub answers: BTreeMap<ProjectAnswer, Quantity>,
+    pub budget_hours: SourcedNumber,
+    pub rate: Option<SourcedNumber>,
+    pub functions: SourcedNumber,
+    pub answers: BTreeMap<ProjectAnswer, SourcedNumber>,
     /// Only the signals that are known are here.
-    pub signals: BTreeMap<CodeSignal, Quantity>,
-    pub setups: BTreeMap<String, Quantity>,
+    pub signals: BTreeMap<CodeSignal, SourcedNumber>,
+    pub setups: BTreeMap<String, SourcedNumber>,
     pub failure_modes: Vec<ModeInputs>,
     pub practices: Vec<PracticeInputs>,
     #[serde(skip)]
@@ -35,8 +35,8 @@ pub struct PortfolioInputs {
 pub struct ModeInputs {
     pub id: String,
     /// The exposure of one function. There is none where the failure mode is not measured.
-    pub exposure: Option<Quantity>,
-    pub impact_hours: Quantity,
+    pub exposure: Option<SourcedNumber>,
+    pub impact_hours: SourcedNumber,
     /// The share of the exposure that the lab measured.
     #[serde(skip)]
     pub measured_part: f64,
@@ -47,10 +47,10 @@ pub struct ModeInputs {
 pub struct PracticeInputs {
     pub id: String,
     /// The coverage of each failure mode, scaled down where the project is less verifiable than the practice needs.
-    pub coverage: Vec<Quantity>,
-    pub c_ai: Quantity,
-    pub c_res: Quantity,
-    pub h0: Quantity,
+    pub coverage: Vec<SourcedNumber>,
+    pub c_ai: SourcedNumber,
+    pub c_res: SourcedNumber,
+    pub h0: SourcedNumber,
     /// The failure mode whose coverage comes from the lab.
     #[serde(skip)]
     pub measured_on: Option<usize>,
@@ -67,10 +67,11 @@ impl PortfolioInputs {
         scan: Option<&RepositoryScan>,
         calibration: Option<&Calibration>,
     ) -> Result<Self> {
-        let setups = catalogue.setups.iter().map(|(id, &hours)| (id.clone(), Quantity::new(hours, catalogue.source)));
+        let setups =
+            catalogue.setups.iter().map(|(id, &hours)| (id.clone(), SourcedNumber::new(hours, catalogue.source)));
         let mut inputs = Self {
-            budget_hours: Quantity::given(project.budget_hours),
-            rate: project.rate.map(Quantity::given),
+            budget_hours: SourcedNumber::given(project.budget_hours),
+            rate: project.rate.map(SourcedNumber::given),
             functions: functions(project, scan),
             answers: project.answers.clone(),
             signals: signals(project, scan),
@@ -98,7 +99,7 @@ impl PortfolioInputs {
             let impact_hours = self.impact(listed, catalogue.source, project.commercial_policy);
             let mut mode = ModeInputs { id: listed.id.clone(), exposure: None, impact_hours, measured_part: 0.0 };
             if let Some(&exposure) = project.exposures.get(&position) {
-                mode.exposure = Some(Quantity::given(exposure));
+                mode.exposure = Some(SourcedNumber::given(exposure));
             } else if let Some(calibration) = calibration
                 && listed.id == LOGIC_ERROR
             {
@@ -112,7 +113,7 @@ impl PortfolioInputs {
     }
 
     /// A signal that is unknown adds nothing. Returns `None` where no term is known.
-    fn exposure_from_terms(&self, mode: &ListedMode) -> Option<Quantity> {
+    fn exposure_from_terms(&self, mode: &ListedMode) -> Option<SourcedNumber> {
         let mut weighted = Vec::new();
         let mut source = mode.exposure_source;
         for &(term, weight) in &mode.exposure {
@@ -126,12 +127,12 @@ impl PortfolioInputs {
         }
         let churn = self.signal(CodeSignal::Churn).map_or(0.0, |churn| churn.value);
         let exposure = weighted.iter().sum::<f64>() * (0.7 + 0.6 * churn);
-        Some(Quantity::new(exposure.min(1.0), source))
+        Some(SourcedNumber::new(exposure.min(1.0), source))
     }
 
-    fn term(&self, term: ExposureTerm, mode: &ListedMode) -> Option<Quantity> {
+    fn term(&self, term: ExposureTerm, mode: &ListedMode) -> Option<SourcedNumber> {
         match term {
-            ExposureTerm::Constant => Some(Quantity::new(1.0, mode.exposure_source)),
+            ExposureTerm::Constant => Some(SourcedNumber::new(1.0, mode.exposure_source)),
             ExposureTerm::Answer(answer) => Some(self.answers[&answer]),
             ExposureTerm::Signal(CodeSignal::Contradictions) => {
                 self.signal(CodeSignal::Contradictions).or(self.signal(CodeSignal::Duplication))
@@ -140,11 +141,16 @@ impl PortfolioInputs {
         }
     }
 
-    fn signal(&self, signal: CodeSignal) -> Option<Quantity> {
+    fn signal(&self, signal: CodeSignal) -> Option<SourcedNumber> {
         self.signals.get(&signal).copied()
     }
 
-    fn impact(&self, mode: &ListedMode, catalogue_source: Source, commercial_policy: Option<f64>) -> Quantity {
+    fn impact(
+        &self,
+        mode: &ListedMode,
+        catalogue_source: QuantitySource,
+        commercial_policy: Option<f64>,
+    ) -> SourcedNumber {
         let stakes = self.answers[&ProjectAnswer::Stakes];
         let mut source = catalogue_source.max(mode.impact_source).max(stakes.source);
         let mut weighted_answers = 0.0;
@@ -155,7 +161,7 @@ impl PortfolioInputs {
         }
         let policy = if mode.is_commercial { commercial_policy.unwrap_or(1.0) } else { 1.0 };
         let hours = mode.base_hours * (0.5 + 0.5 * stakes.value) * (1.0 + weighted_answers) * policy;
-        Quantity::new(hours, source)
+        SourcedNumber::new(hours, source)
     }
 
     /// Leaves out a practice that is `only_calibrated`, unless it was measured or another one needs it.
@@ -169,7 +175,7 @@ impl PortfolioInputs {
         }
         for (new_position, position) in members(kept).enumerate() {
             let listed = &catalogue.practices[position];
-            let needs = if catalogue.source == Source::Provisional && is_measured(listed) {
+            let needs = if catalogue.source == QuantitySource::Provisional && is_measured(listed) {
                 // Its measured cost is for using it alone, which outweighs our guess at its prerequisites.
                 only(new_position)
             } else {
@@ -179,8 +185,14 @@ impl PortfolioInputs {
         }
     }
 
-    fn add_practice(&mut self, listed: &ListedPractice, needs: Set, source: Source, calibration: Option<&Calibration>) {
-        let from_catalogue = |value: f64| Quantity::new(value, source);
+    fn add_practice(
+        &mut self,
+        listed: &ListedPractice,
+        needs: Set,
+        source: QuantitySource,
+        calibration: Option<&Calibration>,
+    ) {
+        let from_catalogue = |value: f64| SourcedNumber::new(value, source);
         let measured = calibration.and_then(|run| run.practices.get(&listed.measured_as)).copied().unwrap_or_default();
 
         let mut coverage = listed.coverage.iter().copied().map(from_catalogue).collect_vec();
@@ -193,12 +205,13 @@ impl PortfolioInputs {
         }
         let verifiability = self.answers[&ProjectAnswer::Verifiability];
         // `min` also settles 0 / 0.
-        let usable = Quantity { value: (verifiability.value / listed.needs_verifiability).min(1.0), ..verifiability };
+        let usable =
+            SourcedNumber { value: (verifiability.value / listed.needs_verifiability).min(1.0), ..verifiability };
 
         let mut c_ai = from_catalogue(listed.c_ai);
         if let Some(money) = measured.generation_cost {
             match self.money_as_hours(money) {
-                Some(hours) => c_ai = Quantity::new(hours, Source::Measured),
+                Some(hours) => c_ai = SourcedNumber::new(hours, QuantitySource::Measured),
                 None => self.notes.push("Give `rate` to turn the recorded cost of generation into c_ai.".to_owned()),
             }
         }
@@ -225,7 +238,7 @@ impl PortfolioInputs {
     /// Builds the model with the value that `value_of` gives each parameter. Shares are then kept within 1.
     ///
     /// The sensitivity draws at random in `value_of`, so the order of its calls decides the figures.
-    pub fn model(&self, mut value_of: impl FnMut(&Quantity) -> f64) -> Model {
+    pub fn model(&self, mut value_of: impl FnMut(&SourcedNumber) -> f64) -> Model {
         let mut weights = Vec::new();
         for mode in &self.failure_modes {
             let exposure = mode.exposure.as_ref().map_or(0.0, &mut value_of).min(1.0);
@@ -246,14 +259,14 @@ impl PortfolioInputs {
     }
 
     /// The source of a failure mode's weight. Returns `None` where the failure mode is not measured.
-    pub fn weight_source(&self, mode: &ModeInputs) -> Option<Source> {
+    pub fn weight_source(&self, mode: &ModeInputs) -> Option<QuantitySource> {
         let impact = mode.impact_hours.times(self.functions);
         Some(mode.exposure?.source.max(impact.source))
     }
 
     /// The least firm source among the numbers behind these practices' benefit.
-    pub fn benefit_source(&self, practices: Set) -> Source {
-        let mut source = Source::Given;
+    pub fn benefit_source(&self, practices: Set) -> QuantitySource {
+        let mut source = QuantitySource::Given;
         for practice in members(practices) {
             for (coverage, mode) in self.practices[practice].coverage.iter().zip(&self.failure_modes) {
                 if let Some(weight_source) = self.weight_source(mode) {
@@ -265,36 +278,36 @@ impl PortfolioInputs {
     }
 
     /// The least firm source among the numbers behind these practices' benefit and costs.
-    pub fn net_source(&self, practices: Set) -> Source {
+    pub fn net_source(&self, practices: Set) -> QuantitySource {
         let cost_sources = members(practices).map(|practice| self.practices[practice].cost().source);
-        cost_sources.fold(self.benefit_source(practices), Source::max)
+        cost_sources.fold(self.benefit_source(practices), QuantitySource::max)
     }
 }
 
 impl PracticeInputs {
     /// The sum of `c_ai` and `c_res`, without an interval.
-    pub fn cost(&self) -> Quantity {
-        Quantity::new(self.c_ai.value + self.c_res.value, self.c_ai.source.max(self.c_res.source))
+    pub fn cost(&self) -> SourcedNumber {
+        SourcedNumber::new(self.c_ai.value + self.c_res.value, self.c_ai.source.max(self.c_res.source))
     }
 }
 
-fn functions(project: &Project, scan: Option<&RepositoryScan>) -> Quantity {
+fn functions(project: &Project, scan: Option<&RepositoryScan>) -> SourcedNumber {
     match (project.functions, scan.and_then(|scan| scan.functions)) {
-        (Some(given), _) => Quantity::given(given),
-        (None, Some(scanned)) => Quantity::new(scanned, Source::Measured),
-        (None, None) => Quantity::new(1.0, Source::Provisional),
+        (Some(given), _) => SourcedNumber::given(given),
+        (None, Some(scanned)) => SourcedNumber::new(scanned, QuantitySource::Measured),
+        (None, None) => SourcedNumber::new(1.0, QuantitySource::Provisional),
     }
 }
 
-fn signals(project: &Project, scan: Option<&RepositoryScan>) -> BTreeMap<CodeSignal, Quantity> {
+fn signals(project: &Project, scan: Option<&RepositoryScan>) -> BTreeMap<CodeSignal, SourcedNumber> {
     let mut signals = BTreeMap::new();
     if let Some(scan) = scan {
         for (&signal, &value) in &scan.signals {
-            signals.insert(signal, Quantity::new(value, Source::Measured));
+            signals.insert(signal, SourcedNumber::new(value, QuantitySource::Measured));
         }
     }
     for (&signal, &value) in &project.signals {
-        signals.insert(signal, Quantity::given(value));
+        signals.insert(signal, SourcedNumber::given(value));
     }
     signals
 }

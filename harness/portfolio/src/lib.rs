@@ -28,6 +28,6 @@ use calibration::Calibration;
 use catalogue::Catalogue;
 use inputs::PortfolioInputs;
 use project::Project;
-use quantity::{Quantity, Source};
+use quantity::{QuantitySource, SourcedNumber};
 
 const MANUAL: &str = "docs/portfolio.md";

@@ -8,7 +8,7 @@ use crate::optimum::{Optimum, optimum};
 use crate::overlap::Overlap;
 use crate::sensitivity::Sensitivity;
 use crate::set::{Set, contains, members, only, set_of};
-use crate::{PortfolioInputs, Source};
+use crate::{PortfolioInputs, QuantitySource};
 
 /// This much work takes a few seconds.
 const MAX_WORK: usize = 1_500_000_000;
@@ -31,7 +31,7 @@ pub struct SolvedPortfolio {
     #[serde(flatten)]
     pub overlap: Overlap,
     /// The source of the overlap and the sensitivity, which come from the whole catalogue.
-    pub catalogue_source: Source,
+    pub catalogue_source: QuantitySource,
     pub approximate_draws: usize,
 }
 
@@ -49,7 +49,7 @@ pub struct PracticeChoice {
     pub exact: bool,
     /// If the search was cut short, no portfolio nets more than this.
     pub net_hours_at_most: Option<f64>,
-    pub source: Source,
+    pub source: QuantitySource,
 }
 
 #[derive(Serialize)]
@@ -59,7 +59,7 @@ pub struct RankedPractice {
     pub added_hours: f64,
     /// The parts of `added_hours`, in the order of `failure_modes`.
     pub by_failure_mode: Vec<f64>,
-    pub source: Source,
+    pub source: QuantitySource,
 }
 
 #[derive(Serialize)]
@@ -80,7 +80,7 @@ pub struct PracticeVerdict {
     pub needed_by: Vec<String>,
     /// The share of the sensitivity's draws in which it is chosen.
     pub chosen_share: f64,
-    pub source: Source,
+    pub source: QuantitySource,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -99,7 +99,7 @@ pub struct ModeRisk {
     pub weight_hours: Option<f64>,
     /// What stays at risk with the chosen practices.
     pub left_hours: Option<f64>,
-    pub source: Option<Source>,
+    pub source: Option<QuantitySource>,
 }
 
 impl SolvedPortfolio {

@@ -14,7 +14,7 @@ use crate::model::total;
 use crate::reading::{
     AMOUNT, FACTOR, POSITIVE_AMOUNT, SHARE, WrittenName, WrittenNumber, number_within, position_among, read_file,
 };
-use crate::{Catalogue, MANUAL, Quantity, Source};
+use crate::{Catalogue, MANUAL, QuantitySource, SourcedNumber};
 
 const DEFAULT_ANSWER: f64 = 0.5;
 /// The tiers' shares may miss 1 by this much, so that 0.33, 0.33 and 0.33 are a whole.
@@ -56,7 +56,7 @@ pub struct Project {
     /// The name of the file, for refusals.
     pub origin: String,
     pub budget_hours: f64,
-    pub answers: BTreeMap<ProjectAnswer, Quantity>,
+    pub answers: BTreeMap<ProjectAnswer, SourcedNumber>,
     pub rate: Option<f64>,
     pub language: Option<String>,
     /// Each tier's share of the work, from tier 0. The shares add up to 1.
@@ -108,7 +108,7 @@ impl Project {
 }
 
 impl ProjectFile {
-    fn read_answers(&self, text: &Text) -> Result<BTreeMap<ProjectAnswer, Quantity>> {
+    fn read_answers(&self, text: &Text) -> Result<BTreeMap<ProjectAnswer, SourcedNumber>> {
         let mut answers = BTreeMap::new();
         for answer in ProjectAnswer::ALL {
             let written = match answer {
@@ -119,8 +119,8 @@ impl ProjectFile {
                 ProjectAnswer::Verifiability => &self.verifiability,
             };
             let quantity = match optional_number(text, &word(answer), written, SHARE)? {
-                Some(value) => Quantity::given(value),
-                None => Quantity::new(DEFAULT_ANSWER, Source::Provisional),
+                Some(value) => SourcedNumber::given(value),
+                None => SourcedNumber::new(DEFAULT_ANSWER, QuantitySource::Provisional),
             };
             answers.insert(answer, quantity);
         }

@@ -6,36 +6,36 @@ use serde::Serialize;
 /// The firmest comes first, so that a result has the greatest of its inputs' sources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Source {
+pub enum QuantitySource {
     Measured,
     Given,
     Provisional,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Quantity {
+pub struct SourcedNumber {
     pub value: f64,
     /// The ends of a 95% interval.
     pub interval: Option<[f64; 2]>,
-    pub source: Source,
+    pub source: QuantitySource,
 }
 
-impl Quantity {
-    pub fn new(value: f64, source: Source) -> Self {
+impl SourcedNumber {
+    pub fn new(value: f64, source: QuantitySource) -> Self {
         Self { value, interval: None, source }
     }
 
     pub fn given(value: f64) -> Self {
-        Self::new(value, Source::Given)
+        Self::new(value, QuantitySource::Given)
     }
 
     pub fn measured(Estimate { value, lo, hi }: Estimate) -> Self {
-        Self { value, interval: (lo < hi).then_some([lo, hi]), source: Source::Measured }
+        Self { value, interval: (lo < hi).then_some([lo, hi]), source: QuantitySource::Measured }
     }
 
     /// A factor that is given, or is 1, leaves the quantity as firm as it was.
     pub fn times(self, factor: Self) -> Self {
-        let stays_as_firm = factor.value == 1.0 || factor.source == Source::Given;
+        let stays_as_firm = factor.value == 1.0 || factor.source == QuantitySource::Given;
         Self {
             value: self.value * factor.value,
             interval: self.interval.map(|[lo, hi]| [lo * factor.value, hi * factor.value]),

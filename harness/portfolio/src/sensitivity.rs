@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::optimum::{Optimum, optimum};
 use crate::set::{Set, contains};
-use crate::{PortfolioInputs, Quantity};
+use crate::{PortfolioInputs, SourcedNumber};
 
 pub const DRAWS: usize = 400;
 /// This many draws lie beyond each end of the middle 95%.
@@ -53,7 +53,7 @@ impl Sensitivity {
 
 /// An `offset` of −1 gives the lower end, 0 the value and 1 the upper end. Half of the draws so fall on each side, and
 /// a lopsided interval doesn't move the middle.
-fn varied(quantity: &Quantity, offset: f64) -> f64 {
+fn varied(quantity: &SourcedNumber, offset: f64) -> f64 {
     let value = quantity.value;
     let [lo, hi] = quantity.interval.unwrap_or([value * (1.0 - DEFAULT_SPREAD), value * (1.0 + DEFAULT_SPREAD)]);
     let distance_to_end = if offset < 0.0 { value - lo } else { hi - value };

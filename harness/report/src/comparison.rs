@@ -5,7 +5,7 @@ use nxlab_stats::{BaselineTests, Change, FigureTest, LEVEL, Mismatch, StratumKey
 use serde_json::{Map, Value};
 
 use crate::prose::{aligned, digits, label, rounded};
-use crate::table::Builder;
+use crate::table::TableBuilder;
 
 const HEADER: [&str; 9] = ["model", "figure", "baseline", "run", "change", "p", "detectable", "missable", "verdict"];
 const MAX_CHARS: usize = 60;
@@ -50,7 +50,7 @@ pub fn text(comparison: &BaselineTests) -> String {
 }
 
 pub fn json(comparison: &BaselineTests) -> Vec<Map<String, Value>> {
-    let table = Builder::new("", &comparison.tests)
+    let table = TableBuilder::new("", &comparison.tests)
         .column("model", |test| test.model)
         .column("figure", |test| column_name(test.figure))
         .column("strata", |test| test.tested_strata)

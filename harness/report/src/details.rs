@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use nxlab_core::text::{escaped, excerpt};
-use nxlab_engine::record::{ExampleColumn, FailingExample, Source, VersionDetails};
+use nxlab_engine::record::{ExampleColumn, FailingExample, VersionCode, VersionDetails};
 use nxlab_exec::language::CompilerError;
 use nxlab_stats::{FuzzResult, Version};
 use serde::Serialize;
@@ -131,7 +131,7 @@ fn ruled(text: &str, margin: fn(usize) -> String) -> String {
     (1..).zip(text.lines()).map(ruled).join("\n")
 }
 
-fn verdict(version: &Version, source: &Source, max_chars: usize) -> String {
+fn verdict(version: &Version, source: &VersionCode, max_chars: usize) -> String {
     let mut sentences = vec![status(version)];
     if let Some(count @ 1..) = version.checks_broken {
         sentences.push(format!("It breaks a check on {}.", counted(count, "input")));

@@ -21,7 +21,7 @@ use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::files::write_whole;
 use nxlab_core::text::excerpt;
-use nxlab_engine::record::{Dataset, Record, SOURCES, Source};
+use nxlab_engine::record::{Dataset, Record, SOURCES, VersionCode};
 use nxlab_engine::run::VersionResult;
 use nxlab_stats::Choices;
 use nxlab_stats::analysis::{Analysis, UnknownColumn};
@@ -29,11 +29,10 @@ use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 pub use details::Account;
-pub use findings::Findings;
 pub use page::{Backing, PAGE};
 pub use plots::PlotSize;
 pub use prose::aligned;
-pub use table::{Builder, Table};
+pub use table::{Table, TableBuilder};
 
 /// A path within a folder, and its bytes.
 pub type File = (String, Vec<u8>);
@@ -55,7 +54,7 @@ pub struct Formats {
 
 /// Every table of a dataset, and the analysis that the plots, the page and the summary are made from.
 pub struct Report<'a> {
-    pub study: Analysis<'a>,
+    pub analysis: Analysis<'a>,
     /// The first is `versions.csv`.
     facts: Vec<Table>,
     derived: Vec<Table>,
@@ -75,7 +74,7 @@ impl<'a> Report<'a> {
                 return Err(Error::input("--by", cause, "group by another column, or rename this one in versions.csv"));
             }
         }
-        Ok(Self { study: analysis, facts, derived })
+        Ok(Self { analysis: analysis, facts, derived })
     }
 
     /// The tables that are the same bytes on every run, facts first.
@@ -106,19 +105,19 @@ impl<'a> Report<'a> {
     }
 
     fn plots_and_page(&self, title: &str, backing: &Backing, formats: &Formats) -> Result<Vec<File>> {
-        let mut files = plots::all(&self.study, title, formats.plot_size)?;
+        let mut files = plots::all(&self.analysis, title, formats.plot_size)?;
         let shown_tables = [&self.facts[0]].into_iter().chain(&self.derived).collect_vec();
-        files.push(page::of_matrix(&self.study, &shown_tables, title, backing, &files)?);
+        files.push(page::of_matrix(&self.analysis, &shown_tables, title, backing, &files)?);
         Ok(files)
     }
 
     pub fn summary(&self) -> String {
-        summary::summary(&self.study)
+        summary::summary(&self.analysis)
     }
 
     pub fn json(&self) -> Map<String, Value> {
         let mut json = json_of(&self.derived);
-        json.insert("notes".to_owned(), json!(makeup::sentences(&self.study)));
+        json.insert("notes".to_owned(), json!(makeup::sentences(&self.analysis)));
         json
     }
 }
@@ -133,9 +132,9 @@ pub fn json_of(tables: &[Table]) -> Map<String, Value> {
 }
 
 /// What only a run knows, and `verify` doesn't compare.
-pub fn trial_files(
+pub fn timing_and_code_files(
     results: &[VersionResult],
-    sources: &[Source],
+    sources: &[VersionCode],
     record: &Record,
     formats: &Formats,
 ) -> Result<Vec<File>> {

@@ -1,7 +1,7 @@
 //! What `check` prints: whether the targets are sound, what the replies will take, and how wide the intervals will be.
 
 use nxlab_engine::experiment::Experiment;
-use nxlab_engine::run::{Inspection, Supply};
+use nxlab_engine::run::{Inspection, ReplyCounts};
 use nxlab_generate::Money;
 use nxlab_stats::Estimate;
 use serde::Serialize;
@@ -41,26 +41,26 @@ impl Width {
     }
 }
 
-pub fn text(experiment: &Experiment, targets: &[Inspection], supplies: &[Supply], widths: &[Width]) -> String {
+pub fn text(experiment: &Experiment, targets: &[Inspection], reply_counts: &[ReplyCounts], widths: &[Width]) -> String {
     let mut sections = vec![targets_section(targets)];
     // A target that is checked alone has no generators.
-    if !supplies.is_empty() {
-        sections.push(supplies_section(supplies));
+    if !reply_counts.is_empty() {
+        sections.push(supplies_section(reply_counts));
         sections.push(widths_section(widths));
         let settings = &experiment.settings;
         if (settings.samples as usize) < settings.n {
             sections.push(format!("With `samples` below `n`, no model can fill a unit of {} alone.", settings.n));
         }
     }
-    sections.push(verdict(&experiment.name, targets, supplies));
+    sections.push(verdict(&experiment.name, targets, reply_counts));
     sections.join("\n\n")
 }
 
-fn verdict(name: &str, targets: &[Inspection], supplies: &[Supply]) -> String {
+fn verdict(name: &str, targets: &[Inspection], reply_counts: &[ReplyCounts]) -> String {
     let faulty = targets.iter().filter(|target| target.fault.is_some()).count();
     if faulty > 0 {
         format!("{name} fails: {faulty} of its {} targets can't be run.", targets.len())
-    } else if supplies.iter().any(|supply| supply.fault.is_some()) {
+    } else if reply_counts.iter().any(|counts| counts.fault.is_some()) {
         format!("{name} fails: a generator can't be asked for the replies that it lacks.")
     } else {
         format!("{name} passes.")
@@ -112,22 +112,22 @@ fn weak_battery_remark(target: &Inspection) -> Option<String> {
     }
 }
 
-fn supplies_section(supplies: &[Supply]) -> String {
-    table(["generator", "replies", "stale", "missing", "calls", "most cost"], supplies.iter().map(supply_row))
+fn supplies_section(reply_counts: &[ReplyCounts]) -> String {
+    table(["generator", "replies", "stale", "missing", "calls", "most cost"], reply_counts.iter().map(supply_row))
 }
 
-fn supply_row(supply: &Supply) -> [String; 6] {
-    let cost = match (supply.calls, supply.max_cost) {
+fn supply_row(counts: &ReplyCounts) -> [String; 6] {
+    let cost = match (counts.calls, counts.max_cost) {
         (None, _) => "-".to_owned(),
         (Some(_), None) => "unknown".to_owned(),
         (Some(_), Some(max_cost)) => Money(max_cost).to_string(),
     };
     [
-        supply.generator.clone(),
-        supply.current.to_string(),
-        supply.stale.to_string(),
-        supply.missing.to_string(),
-        or_dash(supply.calls),
+        counts.generator.clone(),
+        counts.current.to_string(),
+        counts.stale.to_string(),
+        counts.missing.to_string(),
+        or_dash(counts.calls),
         cost,
     ]
 }

@@ -4,7 +4,7 @@ use comfy_table::{CellAlignment, presets};
 use itertools::Itertools;
 use nxlab_core::text::{excerpt, visible};
 use nxlab_stats::analysis::Analysis;
-use nxlab_stats::{Band, Estimate, Hours, NOTHING_TO_KEEP, Payoff, Verdict, Version};
+use nxlab_stats::{Band, BandVerdict, Estimate, Hours, NOTHING_TO_KEEP, Payoff, Version};
 
 /// The most of an input or an answer that the terminal shows.
 pub const MAX_CHARS: usize = 2000;
@@ -129,9 +129,9 @@ pub(crate) fn hollow_gains(analysis: &Analysis) -> Option<String> {
 
 fn band_sentence(band: &Band) -> String {
     let verdict = match band.verdict {
-        Verdict::Band => "shown at the assumed cost",
-        Verdict::NoBand => "none at the assumed cost",
-        Verdict::TooFew => "too few data to tell",
+        BandVerdict::Band => "shown at the assumed cost",
+        BandVerdict::NoBand => "none at the assumed cost",
+        BandVerdict::TooFew => "too few data to tell",
     };
     let mut reasons = Vec::new();
     if let Some(hours) = band.estimated {

@@ -7,7 +7,8 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::{
-    Band, Checked, Cost, Estimate, Figures, FixedUnit, Group, Independence, MixedUnits, Practised, StandIn, Voting,
+    Band, CheckFigures, Cost, Estimate, Figures, FixedUnit, Group, Independence, MixedUnits, PracticeFigures, StandIn,
+    Voting,
 };
 use crate::{Choices, Column, Constants, FuzzResult, Matrix, Practice, Version};
 
@@ -76,7 +77,7 @@ pub struct UnitRow<'a> {
 pub struct PractisedRow<'a> {
     pub first: &'a Version,
     pub practice: Practice,
-    pub figures: Practised,
+    pub figures: PracticeFigures,
 }
 
 pub struct BandRow<'a> {
@@ -86,7 +87,7 @@ pub struct BandRow<'a> {
 
 pub struct CheckedRow<'a> {
     pub first: &'a Version,
-    pub figures: Checked,
+    pub figures: CheckFigures,
     /// The share of the group's votes that are unanimous and wrong.
     pub silent: Option<f64>,
 }
@@ -252,7 +253,7 @@ fn practised<'a>(matrix: &Matrix, calibration: &[Calibrated<'a>], constants: &Co
     let mut rows = Vec::new();
     for &practice in practices {
         for Calibrated { cell, cost } in calibration {
-            let figures = Practised::new(practice, &cell.group, &cell.figures, cost, constants);
+            let figures = PracticeFigures::new(practice, &cell.group, &cell.figures, cost, constants);
             rows.push(PractisedRow { first: cell.first(), practice, figures });
         }
     }
@@ -272,7 +273,7 @@ fn bands<'a>(calibration: &[Calibrated<'a>], fault_hours: f64) -> Vec<BandRow<'a
 }
 
 fn unit_sizes<'a>(group: &Group<'a>) -> Vec<UnitSize<'a>> {
-    let largest = group.most_live().min(*UNIT_SIZES.end());
+    let largest = group.max_live().min(*UNIT_SIZES.end());
     let measure = |n| {
         let voting = Voting::new(group, n);
         let common = voting.where_live(group, largest);
@@ -304,7 +305,7 @@ fn checked<'a>(cell: &Cell<'a>, n: usize) -> Option<CheckedRow<'a>> {
         return None;
     }
     let silent = cell.figures.voting.silent.map(|silent| silent.value);
-    Some(CheckedRow { first: cell.first(), figures: Checked::new(&cell.group, n), silent })
+    Some(CheckedRow { first: cell.first(), figures: CheckFigures::new(&cell.group, n), silent })
 }
 
 fn fuzzed(matrix: &Matrix) -> Vec<Fuzzed<'_>> {

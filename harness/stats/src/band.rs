@@ -12,7 +12,7 @@ pub struct Hours {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-pub enum Verdict {
+pub enum BandVerdict {
     #[serde(rename = "band")]
     Band,
     #[serde(rename = "no band")]
@@ -25,7 +25,7 @@ pub struct Band {
     /// How many different ranks the models have.
     pub ranks: usize,
     /// Whether there is a band at the assumed cost of a fault.
-    pub verdict: Verdict,
+    pub verdict: BandVerdict,
     /// The fault costs at which the intervals show a band.
     pub shown: Option<Hours>,
     /// The fault costs at which the point estimates have a band.
@@ -40,7 +40,7 @@ impl Band {
         let ranks = models.iter().map(|(rank, _)| *rank).sorted_by(f64::total_cmp).dedup().collect_vec();
         let [weakest, _, .., strongest] = ranks[..] else {
             let note = Some("a band needs models of 3 ranks");
-            return Self { ranks: ranks.len(), verdict: Verdict::TooFew, shown: None, estimated: None, note };
+            return Self { ranks: ranks.len(), verdict: BandVerdict::TooFew, shown: None, estimated: None, note };
         };
         let mut costs = CostsByRank::default();
         for &(rank, cost) in models {
@@ -79,15 +79,15 @@ impl CostsByRank<'_> {
         (from < to).then_some(Hours { from, to })
     }
 
-    fn verdict(&self, fault_hours: f64) -> Verdict {
+    fn verdict(&self, fault_hours: f64) -> BandVerdict {
         let pays = |cost: &&Cost| cost.payoff(fault_hours) == Payoff::Pays;
         let loses = |cost: &&Cost| cost.payoff(fault_hours) == Payoff::DoesNotPay;
         if self.extremes.iter().any(pays) || self.middle.iter().all(loses) {
-            Verdict::NoBand
+            BandVerdict::NoBand
         } else if self.middle.iter().any(pays) && self.extremes.iter().all(loses) {
-            Verdict::Band
+            BandVerdict::Band
         } else {
-            Verdict::TooFew
+            BandVerdict::TooFew
         }
     }
 

@@ -7,7 +7,7 @@ const NEGLIGIBLE: f64 = 1e-18;
 
 #[derive(Clone, Copy)]
 pub struct Binomial {
-    pub trials: usize,
+    pub version_results: usize,
     /// The chance of a success.
     pub p: f64,
     /// The chance of a failure. It is given apart, since 1 − `p` would lose its digits where it is small.
@@ -16,7 +16,7 @@ pub struct Binomial {
 
 impl Binomial {
     pub fn mean(self) -> f64 {
-        self.trials as f64 * self.p
+        self.version_results as f64 * self.p
     }
 
     /// How many standard deviations `successes` lies above the mean.
@@ -25,20 +25,20 @@ impl Binomial {
         let excess = if self.p < 0.5 {
             successes as f64 - self.mean()
         } else {
-            self.of_failures().mean() - (self.trials - successes) as f64
+            self.of_failures().mean() - (self.version_results - successes) as f64
         };
         excess / (self.mean() * self.q).sqrt()
     }
 
     /// ln P(X ≥ `successes`). Terms are summed away from the mean, where they shrink.
     pub fn ln_upper_tail(self, successes: usize) -> f64 {
-        if successes as f64 > self.mean() || successes == self.trials {
+        if successes as f64 > self.mean() || successes == self.version_results {
             return self.ln_tail_above_mean(successes);
         }
         if successes == 0 {
             return 0.0;
         }
-        let lower_tail = self.of_failures().ln_tail_above_mean(self.trials - successes + 1).exp();
+        let lower_tail = self.of_failures().ln_tail_above_mean(self.version_results - successes + 1).exp();
         (-lower_tail).ln_1p()
     }
 
@@ -47,8 +47,8 @@ impl Binomial {
         // Each later term is relative to the first.
         let mut term = 1.0;
         let mut later_terms = 0.0_f64;
-        for count in successes..self.trials {
-            term *= (self.trials - count) as f64 / (count + 1) as f64 * self.p / self.q;
+        for count in successes..self.version_results {
+            term *= (self.version_results - count) as f64 / (count + 1) as f64 * self.p / self.q;
             if term <= NEGLIGIBLE {
                 break;
             }
@@ -59,9 +59,9 @@ impl Binomial {
 
     /// ln P(X = `successes`).
     fn ln_pmf(self, successes: usize) -> f64 {
-        let failures = self.trials - successes;
+        let failures = self.version_results - successes;
         let fewer = successes.min(failures);
-        let ln_falling_factorial: f64 = (0..fewer).map(|taken| ((self.trials - taken) as f64).ln()).sum();
+        let ln_falling_factorial: f64 = (0..fewer).map(|taken| ((self.version_results - taken) as f64).ln()).sum();
         let ln_choose = ln_falling_factorial - ln_factorial(fewer as u64);
         ln_choose + successes as f64 * self.ln_p() + failures as f64 * self.of_failures().ln_p()
     }
@@ -72,6 +72,6 @@ impl Binomial {
 
     /// The distribution of the number of failures.
     fn of_failures(self) -> Self {
-        Self { trials: self.trials, p: self.q, q: self.p }
+        Self { version_results: self.version_results, p: self.q, q: self.p }
     }
 }

@@ -10,7 +10,7 @@ use super::interval::Estimate;
 use crate::Version;
 
 /// The checks' figures for the live versions of one problem.
-pub struct Checked {
+pub struct CheckFigures {
     pub live: usize,
     /// The share of the live versions that break a check.
     pub breaking: Estimate,
@@ -20,7 +20,7 @@ pub struct Checked {
     pub unanimous_broken: Option<f64>,
 }
 
-impl Checked {
+impl CheckFigures {
     /// `group` must have one problem, and a live version.
     pub fn new(group: &Group, n: usize) -> Self {
         let cohort = &group.cohorts[0];

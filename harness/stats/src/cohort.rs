@@ -36,7 +36,7 @@ impl<'a> Group<'a> {
     }
 
     /// The largest number of live versions that any one problem has.
-    pub fn most_live(&self) -> usize {
+    pub fn max_live(&self) -> usize {
         self.cohorts.iter().map(|cohort| cohort.live.len()).max().unwrap_or(0)
     }
 

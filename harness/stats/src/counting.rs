@@ -43,9 +43,11 @@ pub fn hypergeometric_pmf(group_size: usize, population: usize, draws: usize, hi
 }
 
 /// The chance of at most `max_hits` in `trials` independent trials.
-pub fn binomial_cdf(max_hits: usize, trials: usize, chance: f64) -> f64 {
-    let pmf = |hits: usize| choose_f64(trials, hits) * power(chance, hits) * power(1.0 - chance, trials - hits);
-    (0..=max_hits.min(trials)).map(pmf).sum()
+pub fn binomial_cdf(max_hits: usize, version_results: usize, chance: f64) -> f64 {
+    let pmf = |hits: usize| {
+        choose_f64(version_results, hits) * power(chance, hits) * power(1.0 - chance, version_results - hits)
+    };
+    (0..=max_hits.min(version_results)).map(pmf).sum()
 }
 
 pub fn power(base: f64, exponent: usize) -> f64 {

@@ -98,5 +98,5 @@ fn null_distribution(cohort: &Cohort) -> Binomial {
         one = one * (1.0 - fails) + none * fails;
         none *= 1.0 - fails;
     }
-    Binomial { trials: cohort.answers.inputs, p: two_or_more, q: none + one }
+    Binomial { version_results: cohort.answers.inputs, p: two_or_more, q: none + one }
 }

@@ -39,9 +39,9 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
-pub use band::{Band, Hours, Verdict};
+pub use band::{Band, BandVerdict, Hours};
 pub use baseline::{BaselineTests, FigureTest, Mismatch, StratumKey, TestedFigure};
-pub use checked::Checked;
+pub use checked::CheckFigures;
 pub use cohort::Group;
 pub use column::{Column, ColumnType, Count, Field};
 pub use constants::{Choices, Constants};
@@ -56,9 +56,9 @@ pub use matrix::{FuzzResult, Limitation, Matrix, Miss, Stated, Version};
 pub use mixed::Loss;
 pub use origins::MixedUnits;
 pub use practice::{Practice, Use};
-pub use practices::Practised;
+pub use practices::PracticeFigures;
 pub use regression::{Change, Stratum};
-pub use stand_in::{Finding, StandIn};
+pub use stand_in::{SampleEstimate, StandIn};
 pub use validation::{Benefit, Prediction, Split, Validation};
 pub use voting::Voting;
 

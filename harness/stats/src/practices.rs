@@ -10,7 +10,7 @@ use crate::{Constants, Practice, Use};
 
 /// A practice's figures for one function. All of them are for the problems on which the practice can be used.
 #[derive(Default)]
-pub struct Practised {
+pub struct PracticeFigures {
     pub problems: usize,
     pub defective_share: Option<Estimate>,
     pub caught: Option<Estimate>,
@@ -29,7 +29,7 @@ pub struct Practised {
     pub notes: Vec<String>,
 }
 
-impl Practised {
+impl PracticeFigures {
     /// `cost` is that of N-version programming.
     pub fn new(practice: Practice, group: &Group, figures: &Figures, cost: &Cost, constants: &Constants) -> Self {
         let sample = PracticeSample::new(practice, group, figures.voting.n);

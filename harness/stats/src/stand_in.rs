@@ -11,7 +11,7 @@ use super::mean;
 
 /// A figure, and how many cells or versions it rests on.
 #[derive(Clone, Copy)]
-pub struct Finding {
+pub struct SampleEstimate {
     pub estimate: Option<Estimate>,
     pub sample: usize,
 }
@@ -19,17 +19,17 @@ pub struct Finding {
 /// The figures are over the cells that have both a disagreement and a λ.
 pub struct StandIn {
     /// Spearman's correlation between disagreement and λ.
-    pub rank_correlation: Finding,
+    pub rank_correlation: SampleEstimate,
     /// The correlation where λ > 0, since cells at 0 on both would flatter it.
-    pub rank_correlation_if_faulty: Finding,
+    pub rank_correlation_if_faulty: SampleEstimate,
     /// The share of the cells with λ > 0 that have no disagreement at all.
-    pub blind_cells: Finding,
+    pub blind_cells: SampleEstimate,
     /// The share of the defective versions that one other version contradicts on an input that they fail.
-    pub exposed_by_pair: Finding,
+    pub exposed_by_pair: SampleEstimate,
     /// The share that any of `n` − 1 others contradicts.
-    pub exposed_by_unit: Finding,
+    pub exposed_by_unit: SampleEstimate,
     /// The share that any of the cell's other versions contradicts.
-    pub exposed_by_cell: Finding,
+    pub exposed_by_cell: SampleEstimate,
 }
 
 /// The other live versions in a defective version's cell.
@@ -57,12 +57,12 @@ impl StandIn {
         let is_blind = faulty_cells.iter().map(|&(disagreement, _)| f64::from(disagreement == 0.0));
         let is_exposed = defective.iter().map(|others| f64::from(others.masking < others.count));
         Self {
-            rank_correlation: Finding::correlation(&all_cells),
-            rank_correlation_if_faulty: Finding::correlation(&faulty_cells),
-            blind_cells: Finding::share(is_blind),
+            rank_correlation: SampleEstimate::correlation(&all_cells),
+            rank_correlation_if_faulty: SampleEstimate::correlation(&faulty_cells),
+            blind_cells: SampleEstimate::share(is_blind),
             exposed_by_pair: exposed_by(1, &defective),
             exposed_by_unit: exposed_by(n - 1, &defective),
-            exposed_by_cell: Finding::share(is_exposed),
+            exposed_by_cell: SampleEstimate::share(is_exposed),
         }
     }
 }
@@ -75,12 +75,12 @@ fn others_of_each_defective(cohort: &Cohort) -> impl Iterator<Item = OtherVersio
 }
 
 /// The chance that this many `peers` expose a defective version, over the versions that have so many.
-fn exposed_by(peers: usize, defective: &[OtherVersions]) -> Finding {
+fn exposed_by(peers: usize, defective: &[OtherVersions]) -> SampleEstimate {
     let with_enough = defective.iter().filter(|others| others.count >= peers);
-    Finding::share(with_enough.map(|others| 1.0 - chance_all_from(others.masking, others.count, peers)))
+    SampleEstimate::share(with_enough.map(|others| 1.0 - chance_all_from(others.masking, others.count, peers)))
 }
 
-impl Finding {
+impl SampleEstimate {
     /// Versions of one cell rise and fall together, so this takes the largest variance that a share can have.
     fn share(terms: impl Iterator<Item = f64>) -> Self {
         let terms = terms.collect_vec();

@@ -6,7 +6,6 @@
 mod folder;
 mod gate_cost;
 mod gate_payoff;
-mod gate_plots;
 mod line_chart;
 mod recorded;
 mod revival;

@@ -22,7 +22,7 @@ impl<'a> LineChart<'a> {
 
     /// The two ends of a horizontal line at this value.
     pub fn level(&self, y: f64) -> [Point; 2] {
-        [self.point(self.x_axis.least, y), self.point(self.x_axis.most, y)]
+        [self.point(self.x_axis.min, y), self.point(self.x_axis.max, y)]
     }
 
     pub fn draw_axes(&self, canvas: &Canvas, title: &str, x_name: &str, y_name: &str) {
@@ -30,7 +30,7 @@ impl<'a> LineChart<'a> {
         canvas.text((inner.left, inner.top - 14.0), &excerpt(title, 36), HEADING);
         canvas.outline(inner, RULE);
         for (tick, text) in self.x_axis.labelled_ticks() {
-            let (x, _) = self.point(tick, self.y_axis.least);
+            let (x, _) = self.point(tick, self.y_axis.min);
             canvas.text((x, inner.bottom + 12.0), &text, SMALL.centred());
         }
         for (tick, text) in self.y_axis.labelled_ticks() {

@@ -9,13 +9,13 @@ use nxlab_core::event::{Event, Listener};
 use nxlab_core::workers::on_workers;
 use nxlab_engine::experiment::Experiment;
 use nxlab_engine::record::{Dataset, RunFolder, Shard, VersionDetails};
-use nxlab_engine::run::{self as engine, Cluster, Finished, FollowUps, Options, RunResults, Venue};
+use nxlab_engine::run::{self as engine, Cluster, FinishedShard, FollowUps, Options, RunMode, RunResults};
 use nxlab_engine::search::Pool;
 use nxlab_exec::language::Platform;
 use nxlab_exec::machine::Machine;
 use nxlab_exec::substrate::Setup;
 use nxlab_generate::Spending;
-use nxlab_report::{Backing, Formats, Report, save_files, trial_files};
+use nxlab_report::{Backing, Formats, Report, save_files, timing_and_code_files};
 use nxlab_stats::Constants;
 
 use super::Written;
@@ -75,8 +75,8 @@ pub fn run<T>(
     let options = Options { out: request.out.clone(), jobs: request.machine.jobs, setup };
     ask_for_missing_replies(experiment, &request.spending, &options, listener)?;
 
-    let venue = cluster.as_ref().map_or(Venue::Here, Venue::Cluster);
-    let results = engine::run(experiment, &options, venue, outputs.follow_ups(), listener)?;
+    let mode = cluster.as_ref().map_or(RunMode::Here, RunMode::Cluster);
+    let results = engine::run(experiment, &options, mode, outputs.follow_ups(), listener)?;
     write_folder(results, &experiment.name, outputs, view, listener)
 }
 
@@ -101,7 +101,7 @@ pub fn merge<T>(
     view: impl FnOnce(&Report) -> T,
     listener: Listener,
 ) -> Result<Written<T>> {
-    let shards = Finished::read_all(&request.shards)?;
+    let shards = FinishedShard::read_all(&request.shards)?;
     let first = &shards[0];
     let (experiment, releases) = load_experiment(request.experiment.as_deref(), &first.path, &first.manifest)?;
     check_room(request.out.as_deref(), None)?;
@@ -109,7 +109,7 @@ pub fn merge<T>(
     let sandbox = request.machine.sandbox(listener)?;
     let setup = Setup { releases, ..request.machine.setup(&sandbox, first.manifest.plan.substrates.clone()) };
     let options = Options { out: request.out.clone(), jobs: request.machine.jobs, setup };
-    let results = engine::run(&experiment, &options, Venue::Shards(&shards), outputs.follow_ups(), listener)?;
+    let results = engine::run(&experiment, &options, RunMode::Shards(&shards), outputs.follow_ups(), listener)?;
     write_folder(results, &experiment.name, outputs, view, listener)
 }
 
@@ -151,7 +151,7 @@ fn ask_for_missing_replies(
             listener(event);
         }
     };
-    let dry_run = || on_workers(options.jobs, || engine::rehearse(experiment, &options.setup, &notices_only));
+    let dry_run = || on_workers(options.jobs, || engine::dry_run(experiment, &options.setup, &notices_only));
     let generators = experiment.generators.iter();
     let requests = generators.map(|generator| (generator, &experiment.prompts[..], experiment.replies_path(generator)));
     spending.ask(requests, experiment.settings.seed, &mut spending.budget(), dry_run, listener)
@@ -165,13 +165,13 @@ fn write_folder<T>(
     view: impl FnOnce(&Report) -> T,
     listener: Listener,
 ) -> Result<Written<T>> {
-    let RunResults { mut folder, mut record, trials, sources, warnings } = results;
+    let RunResults { mut folder, mut record, version_results, sources, warnings } = results;
     folder.manifest.constants = outputs.constants.clone();
     let choices = folder.manifest.choices();
     let dataset = Dataset::of(&mut record)?;
     let report = Report::new(&dataset, &choices)?;
 
-    save_files(&folder.path, &trial_files(&trials, &sources, &record, &outputs.formats)?)?;
+    save_files(&folder.path, &timing_and_code_files(&version_results, &sources, &record, &outputs.formats)?)?;
     let details = VersionDetails::of_run(&record, &dataset, sources);
     report.save(&folder.path, title, &Backing { all_details: &details, warnings: &warnings }, &outputs.formats)?;
     for warning in &warnings {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::event::Listener;
-use nxlab_engine::record::{Corrections, Dataset, Manifest, Source};
-use nxlab_engine::run::{self as engine, FollowUps, Options, Venue};
+use nxlab_engine::record::{Corrections, Dataset, Manifest, VersionCode};
+use nxlab_engine::run::{self as engine, FollowUps, Options, RunMode};
 use nxlab_engine::search::Pool;
 use nxlab_exec::machine::Machine;
 use nxlab_exec::substrate::{Releases, Setup};
@@ -33,7 +33,7 @@ pub struct Rerun {
     pub changes: Vec<String>,
     has_same_toolchains: bool,
     /// Each version's code, where the rules have been corrected since and the experiment is unchanged.
-    corrected_sources: Option<Vec<Source>>,
+    corrected_sources: Option<Vec<VersionCode>>,
 }
 
 /// How a [`Rerun`] compares with the published tables.
@@ -65,7 +65,7 @@ impl Rerun {
             practices: published.practices,
             replay_from: Some(results),
         };
-        let mut rerun = engine::run(&experiment, &options, Venue::Here, follow_ups, listener)?;
+        let mut rerun = engine::run(&experiment, &options, RunMode::Here, follow_ups, listener)?;
 
         let dataset = Dataset::of(&mut rerun.record)?;
         let mut manifest = rerun.folder.manifest;

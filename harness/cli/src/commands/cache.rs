@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use nxlab_core::error::Result;
-use nxlab_exec::cache::Store;
+use nxlab_exec::cache::BuildFolder;
 use serde_json::json;
 
+use super::exit::Exit;
 use super::print;
-use crate::commands::exit::Exit;
 
 /// A run that is any younger may not have taken its lock yet.
 const JUST_STARTED: Duration = Duration::from_secs(60);
@@ -32,11 +32,11 @@ enum Action {
 
 impl Cache {
     pub fn execute(self) -> Result<Exit> {
-        let store = Store::find()?;
+        let store = BuildFolder::find()?;
         let mut removed = None;
         if let Some(Action::Clear) = self.action {
             removed = Some(store.trim_to(ByteSize(0))?);
-            store.sweep(JUST_STARTED);
+            store.remove_abandoned(JUST_STARTED);
         }
         let size = store.size();
         let limit = store.limit;

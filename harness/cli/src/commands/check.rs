@@ -6,16 +6,16 @@ use nxlab_core::error::{Error, Result};
 use nxlab_core::files::folder_of;
 use nxlab_core::workers::on_workers;
 use nxlab_engine::experiment::Experiment;
-use nxlab_engine::run::{Inspection, Supply};
+use nxlab_engine::run::{Inspection, ReplyCounts};
 use nxlab_exec::language::Platform;
 use nxlab_report::outlook;
 use nxlab_studies::Study;
 use serde_json::json;
 
-use super::machine::Machine;
+use super::exit::Exit;
+use super::machine::MachineFlags;
 use super::print;
 use super::progress::with_progress;
-use crate::commands::exit::Exit;
 
 /// Validate a target or an experiment, and show what a run can cost and how wide its intervals will be. No model is called
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub struct Check {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineFlags,
 }
 
 impl Check {
@@ -44,7 +44,7 @@ impl Check {
             return Ok(Exit::Done);
         }
         let experiment = self.load()?;
-        let supplies = Supply::of(&experiment)?;
+        let reply_counts = ReplyCounts::of(&experiment)?;
         let machine = self.machine.options();
         let targets = with_progress(|listener| {
             let sandbox = machine.sandbox(listener)?;
@@ -52,13 +52,13 @@ impl Check {
             on_workers(machine.jobs, || Inspection::of(&experiment, &setup, listener))
         })?;
         let widths = outlook::widths(&experiment);
-        let of_generators = supplies.iter().flat_map(|supply| &supply.fault);
+        let of_generators = reply_counts.iter().flat_map(|counts| &counts.fault);
         let faults: Vec<&String> = targets.iter().flat_map(|target| &target.fault).chain(of_generators).collect();
         let passed = faults.is_empty();
         if self.json {
-            print(json!({"passed": passed, "targets": targets, "generators": supplies, "intervals": widths}))?;
+            print(json!({"passed": passed, "targets": targets, "generators": reply_counts, "intervals": widths}))?;
         } else {
-            print(outlook::text(&experiment, &targets, &supplies, &widths))?;
+            print(outlook::text(&experiment, &targets, &reply_counts, &widths))?;
         }
         faults.iter().for_each(super::complain);
         Ok(if passed { Exit::Done } else { Exit::CheckFailed })

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
+use nxlab_api::workflow::stored::StoredRun;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::text::excerpt;
 use nxlab_engine::record::Manifest;
@@ -10,8 +11,8 @@ use nxlab_report::comparison;
 use nxlab_stats::{BaselineTests, Matrix};
 use serde_json::json;
 
-use super::{print, read_matrix, warn};
-use crate::commands::exit::Exit;
+use super::exit::Exit;
+use super::{print, warn};
 
 /// Test whether a model's λ or dead rate is worse than in a baseline, beyond sampling noise
 #[derive(clap::Args)]
@@ -39,8 +40,8 @@ struct Conclusion {
 
 impl Compare {
     pub fn execute(self) -> Result<Exit> {
-        let (baseline, baseline_manifest) = read_matrix(&self.baseline)?;
-        let (run, run_manifest) = read_matrix(&self.run)?;
+        let StoredRun { dataset: baseline, manifest: baseline_manifest, .. } = StoredRun::read(&self.baseline)?;
+        let StoredRun { dataset: run, manifest: run_manifest, .. } = StoredRun::read(&self.run)?;
         self.check_models(&baseline.matrix)?;
         for warning in baseline.warnings.iter().chain(&run.warnings) {
             warn(warning);

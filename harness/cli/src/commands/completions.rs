@@ -3,8 +3,8 @@
 use clap_complete::Shell;
 use nxlab_core::error::Result;
 
+use super::exit::Exit;
 use super::{interface, print};
-use crate::commands::exit::Exit;
 
 /// Print the script that makes a shell complete nxlab's commands and flags
 #[derive(clap::Args)]

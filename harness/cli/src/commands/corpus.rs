@@ -7,7 +7,7 @@ use nxlab_gate::corpus::{self, AddCheckRequest, AddCheckStatus, CorpusLog};
 use nxlab_gate::text::corpus as text;
 
 use super::exit::Exit;
-use super::machine::Machine;
+use super::machine::MachineFlags;
 use super::progress::with_progress;
 use super::{print, reason};
 
@@ -62,7 +62,7 @@ struct Add {
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineFlags,
 }
 
 impl Corpus {

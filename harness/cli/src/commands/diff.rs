@@ -3,8 +3,8 @@
 use nxlab_core::error::Result;
 use nxlab_engine::diff::{DEFAULT_DIFF_INPUTS, SearchKind};
 
-use super::hunting::SearchFlags;
-use crate::commands::exit::Exit;
+use super::exit::Exit;
+use super::search_flags::SearchFlags;
 
 /// Find and shrink disagreements among your own implementations of one function
 #[derive(clap::Args)]

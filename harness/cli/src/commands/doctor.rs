@@ -11,8 +11,8 @@ use nxlab_report::aligned;
 use serde::Serialize;
 use serde_json::json;
 
+use super::exit::Exit;
 use super::print;
-use crate::commands::exit::Exit;
 
 /// Show the toolchains, the Wasm engines and the sandbox. Nothing is installed
 #[derive(clap::Args)]

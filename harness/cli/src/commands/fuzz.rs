@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use nxlab_core::error::Result;
 use nxlab_engine::diff::SearchKind;
 
-use super::hunting::SearchFlags;
-use crate::commands::exit::Exit;
+use super::exit::Exit;
+use super::search_flags::SearchFlags;
 
 /// Like `diff`, guided by coverage of the Rust files' own code
 #[derive(clap::Args)]

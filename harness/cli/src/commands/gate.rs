@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use nxlab_core::error::Result;
 use nxlab_engine::search::MAX_FILES;
-use nxlab_gate::evidence::Outcome;
+use nxlab_gate::evidence::GateOutcome;
 use nxlab_gate::health::{self, HealthUpdate};
 use nxlab_gate::{
     BypassRequest, CandidateSource, GateRequest, GeneratorRequest, Mode, ProofRequest, ProofStatus, text,
@@ -12,7 +12,7 @@ use nxlab_gate::{
 use nxlab_generate::Spending;
 
 use super::exit::Exit;
-use super::machine::Machine;
+use super::machine::MachineFlags;
 use super::progress::with_progress;
 use super::spending::amount;
 use super::{print, reason, tell, warn};
@@ -74,7 +74,7 @@ pub struct Gate {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineFlags,
 }
 
 const NOT_GENERATING: [&str; 3] = ["files", "check", "bypass"];
@@ -90,13 +90,13 @@ impl Gate {
             self.run()?
         };
         Ok(match outcome {
-            Outcome::Pass | Outcome::Bypass => Exit::Done,
-            Outcome::Fail => Exit::CheckFailed,
-            Outcome::Inconclusive => Exit::CouldNotFindOut,
+            GateOutcome::Pass | GateOutcome::Bypass => Exit::Done,
+            GateOutcome::Fail => Exit::CheckFailed,
+            GateOutcome::Inconclusive => Exit::CouldNotFindOut,
         })
     }
 
-    fn run(&self) -> Result<Outcome> {
+    fn run(&self) -> Result<GateOutcome> {
         let request = GateRequest {
             target: self.target.clone().unwrap_or_default(),
             candidates: self.candidate_source(),
@@ -126,7 +126,7 @@ impl Gate {
         }
     }
 
-    fn record_bypass(&self, why: &str) -> Result<Outcome> {
+    fn record_bypass(&self, why: &str) -> Result<GateOutcome> {
         let target = self.target.clone().unwrap_or_default();
         let request = BypassRequest { target, mode: self.mode, why: why.to_owned() };
         let report = with_progress(|listener| nxlab_gate::record_bypass(&request, listener))?;
@@ -139,7 +139,7 @@ impl Gate {
         Ok(report.run.outcome)
     }
 
-    fn check_proof(&self, path: &Path) -> Result<Outcome> {
+    fn check_proof(&self, path: &Path) -> Result<GateOutcome> {
         let request = ProofRequest {
             path: path.to_owned(),
             min_mode: self.mode,

@@ -7,8 +7,8 @@ use nxlab_engine::experiment::Experiment;
 use nxlab_generate::{Store, exchange};
 use serde_json::json;
 
+use super::exit::Exit;
 use super::print;
-use crate::commands::exit::Exit;
 
 /// Record replies that were obtained elsewhere, unchanged
 #[derive(clap::Args)]

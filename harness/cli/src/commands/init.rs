@@ -6,9 +6,9 @@ use nxlab_core::error::Result;
 use nxlab_core::text::excerpt;
 use serde_json::json;
 
+use super::exit::Exit;
 use super::print;
-use crate::commands::exit::Exit;
-use crate::scaffold::{self, Outcome};
+use crate::scaffold::{self, WrittenPaths};
 
 /// Write a lab with the built-in targets and generators, experiments/nx and the manual. No file is replaced
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub struct Init {
 
 impl Init {
     pub fn execute(self) -> Result<Exit> {
-        let Outcome { written, kept } = scaffold::lab(&self.dir)?;
+        let WrittenPaths { written, kept } = scaffold::lab(&self.dir)?;
         let dir = self.dir.to_string_lossy();
         if self.json {
             print(json!({"lab": dir, "written": written, "kept": kept}))?;

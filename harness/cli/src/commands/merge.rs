@@ -6,8 +6,8 @@ use nxlab_api::workflow::run::{MergeRequest, merge};
 use nxlab_core::error::Result;
 
 use super::exit::Exit;
-use super::finishing::Finishing;
-use super::machine::Machine;
+use super::machine::MachineFlags;
+use super::output_flags::OutputFlags;
 use super::progress::with_progress;
 
 /// Join the shards of a run into the folder that one run would have written
@@ -24,9 +24,9 @@ pub struct Merge {
     #[arg(long, value_name = "DIR")]
     experiment: Option<PathBuf>,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineFlags,
     #[command(flatten)]
-    finishing: Finishing,
+    output_flags: OutputFlags,
 }
 
 impl Merge {
@@ -37,7 +37,7 @@ impl Merge {
             out: self.out,
             machine: self.machine.options(),
         };
-        let flags = &self.finishing;
+        let flags = &self.output_flags;
         let written = with_progress(|listener| merge(&request, &flags.outputs(), flags.view(), listener))?;
         flags.print(written)
     }

@@ -11,34 +11,29 @@ mod diff;
 mod doctor;
 mod examples;
 mod exit;
-mod finishing;
 mod fuzz;
 mod gate;
 mod health;
-mod hunting;
 mod import;
 mod init;
 mod machine;
 mod merge;
 mod new;
 mod output;
+mod output_flags;
 mod portfolio;
 mod progress;
 mod prompts;
 mod reporting;
 mod run;
+mod search_flags;
 mod show;
 mod spending;
 mod verify;
 mod view;
 mod words;
 
-use std::path::Path;
-
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use nxlab_core::error::{Error, Result};
-use nxlab_engine::record::Dataset;
-use nxlab_engine::record::Manifest;
 use nxlab_engine::search::fuzzer;
 
 use exit::Exit;
@@ -125,22 +120,6 @@ pub fn main() -> Exit {
         complain(&error);
         Exit::from(&error)
     })
-}
-
-/// With its manifest, if the folder holds one of our runs.
-fn read_matrix(folder: &Path) -> Result<(Dataset, Option<Manifest>)> {
-    let manifest = if Manifest::is_in(folder) { Manifest::of_finished_run(folder)? } else { None };
-    Ok((Dataset::read(folder)?, manifest))
-}
-
-/// The same, with a run's further facts.
-fn read_whole_matrix(folder: &Path) -> Result<(Dataset, Option<Manifest>)> {
-    let (dataset, manifest) = read_matrix(folder)?;
-    Ok((if manifest.is_some() { dataset.with_further_tables(folder)? } else { dataset }, manifest))
-}
-
-fn json_flag(flag: &str, text: &str, advice: &str) -> Result<serde_json::Value> {
-    serde_json::from_str(text).map_err(|error| Error::input(flag, format!("this is not JSON: {error}"), advice))
 }
 
 /// The text of a `--why`.

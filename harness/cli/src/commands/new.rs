@@ -7,9 +7,9 @@ use nxlab_core::lab::check_name;
 use nxlab_exec::language::Language;
 use serde_json::json;
 
+use super::exit::Exit;
 use super::{print, warn};
-use crate::commands::exit::Exit;
-use crate::scaffold::Target;
+use crate::scaffold::NewTarget;
 
 /// Start something in the lab that you stand in
 #[derive(clap::Args)]
@@ -45,9 +45,9 @@ impl New {
         let name = name.trim_start_matches("targets/").trim_end_matches('/');
         check_name("NAME", name)?;
         let target = match &from {
-            Some(file) => Target::of_file(file, function.as_deref())?,
+            Some(file) => NewTarget::of_file(file, function.as_deref())?,
             None => {
-                Target::example(name, function.as_deref(), Language::named(&language.to_lowercase(), "--language")?)?
+                NewTarget::example(name, function.as_deref(), Language::named(&language.to_lowercase(), "--language")?)?
             }
         };
         let lab = path_to_the_lab();

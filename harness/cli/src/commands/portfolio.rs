@@ -7,8 +7,8 @@ use nxlab_engine::experiment::DEFAULT_SEED;
 use nxlab_portfolio::{CalibrationRequest, PortfolioRequest, advise};
 use serde_json::json;
 
+use super::exit::Exit;
 use super::print;
-use crate::commands::exit::Exit;
 
 /// Advise which engineering practices pay, for one project and one generator
 #[derive(clap::Args)]

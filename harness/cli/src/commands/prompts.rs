@@ -7,8 +7,8 @@ use nxlab_engine::experiment::Experiment;
 use nxlab_generate::{Store, exchange};
 use serde_json::json;
 
+use super::exit::Exit;
 use super::print;
-use crate::commands::exit::Exit;
 
 /// Hand out an experiment's prompts, to get replies from a model that nxlab can't call
 #[derive(clap::Args)]

@@ -13,8 +13,8 @@ use nxlab_studies::Study;
 use serde_json::json;
 
 use super::exit::Exit;
-use super::finishing::Finishing;
-use super::machine::Machine;
+use super::machine::MachineFlags;
+use super::output_flags::OutputFlags;
 use super::print;
 use super::progress::with_progress;
 use super::spending::SpendingFlags;
@@ -36,9 +36,9 @@ pub struct Run {
     #[arg(long, value_delimiter = ',', default_value = "native,wasm", value_parser = super::words::platform())]
     substrates: Vec<Platform>,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineFlags,
     #[command(flatten)]
-    finishing: Finishing,
+    output_flags: OutputFlags,
     #[command(flatten)]
     division: Division,
 }
@@ -70,7 +70,7 @@ impl Run {
         if let Some(shard) = self.division.shard {
             return self.run_shard(&experiment, &request, shard);
         }
-        let flags = &self.finishing;
+        let flags = &self.output_flags;
         let written = with_progress(|listener| run(&experiment, &request, &flags.outputs(), flags.view(), listener))?;
         flags.print(written)
     }
@@ -91,7 +91,7 @@ impl Run {
 
     fn run_shard(&self, experiment: &Experiment, request: &RunRequest, shard: Shard) -> Result<Exit> {
         let (out, versions) = with_progress(|listener| run_shard(experiment, request, shard, listener))?;
-        if self.finishing.json {
+        if self.output_flags.json {
             print(json!({"shard": shard, "versions": versions, "out": out.to_string_lossy()}))?;
         } else {
             print(format_args!("Versions tried: {versions}. Shard {shard} is in {}", out.display()))?;
@@ -104,9 +104,9 @@ impl Run {
             let cause = "this is a study of a finished run, which has no shards";
             return Err(Error::input(self.experiment.display(), cause, "leave out --shard and --slurm"));
         }
-        let formats = self.finishing.reporting.formats();
+        let formats = self.output_flags.reporting.formats();
         let (out, product) = with_progress(|listener| study.run(self.out, &formats, self.machine.options(), listener))?;
-        if self.finishing.json {
+        if self.output_flags.json {
             let mut fields = json_of(&product.tables);
             fields.insert("out".into(), json!(out.to_string_lossy()));
             print(json!(fields))?;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use nxlab_api::workflow::stored::StoredRun;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::text::{excerpt, nearest};
 use nxlab_engine::record::{DEFAULT_EXAMPLES, VersionDetails};
@@ -10,8 +11,8 @@ use nxlab_report::tables::facts;
 use nxlab_stats::Matrix;
 use serde_json::json;
 
-use super::{print, read_whole_matrix};
-use crate::commands::exit::Exit;
+use super::exit::Exit;
+use super::print;
 
 /// Show one version of a run: its smallest failing inputs, the compiler's message, its code and its raw reply
 #[derive(clap::Args)]
@@ -30,7 +31,7 @@ pub struct Show {
 
 impl Show {
     pub fn execute(self) -> Result<Exit> {
-        let (dataset, manifest) = read_whole_matrix(&self.run)?;
+        let StoredRun { dataset, manifest, .. } = StoredRun::read_whole(&self.run)?;
         let matrix = &dataset.matrix;
         let Some(version) = matrix.versions.iter().find(|version| version.name == self.version.trim()) else {
             return Err(self.unknown_version(matrix));

@@ -8,7 +8,7 @@ use nxlab_core::error::Result;
 use serde_json::json;
 
 use super::exit::Exit;
-use super::machine::Machine;
+use super::machine::MachineFlags;
 use super::print;
 use super::progress::with_progress;
 
@@ -27,7 +27,7 @@ pub struct Verify {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineFlags,
 }
 
 impl Verify {

@@ -10,8 +10,8 @@ use include_dir::{Dir, DirEntry};
 use nxlab_core::error::Result;
 use regex::bytes::{Captures, Regex};
 
-pub use target::Target;
-pub use writing::Outcome;
+pub use target::NewTarget;
+pub use writing::WrittenPaths;
 use writing::{StarterFile, StarterItem, write_missing};
 
 use crate::embedded::{EXAMPLES, GENERATORS, MANUAL, NX, TARGETS};
@@ -20,7 +20,7 @@ use crate::embedded::{EXAMPLES, GENERATORS, MANUAL, NX, TARGETS};
 const PATHS_IN_A_LAB: [&str; 5] = ["docs/", "targets/", "generators/", "examples/", "experiments/nx"];
 
 /// Writes a new lab: the built-in targets and generators, `experiments/nx`, and the manual.
-pub fn lab(root: &Path) -> Result<Outcome> {
+pub fn lab(root: &Path) -> Result<WrittenPaths> {
     let mut items = Vec::new();
     for target in TARGETS.dirs() {
         items.push(StarterItem { path: Path::new("targets").join(target.path()), files: files_in("targets", target) });

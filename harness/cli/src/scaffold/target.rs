@@ -6,7 +6,7 @@ use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::problem::{Domain, Lengths, Problem, Signature};
 use nxlab_core::value::Type;
-use nxlab_engine::search::{VersionSource, entrants};
+use nxlab_engine::search::{VersionSource, read_versions};
 use nxlab_exec::language::{Adapter, Head, Language};
 
 use super::writing::{StarterFile, StarterItem, write_missing};
@@ -18,7 +18,7 @@ const BOUNDS: &str = "# Bounds narrow what is drawn: range = [0, 99], len = [1, 
 const ADAPTED: &str = "A reference has the types that models are asked for, so this converts them for your function.";
 
 /// A target that is still to be written.
-pub struct Target {
+pub struct NewTarget {
     problem: Problem,
     language: Language,
     reference: String,
@@ -27,7 +27,7 @@ pub struct Target {
     head: Option<Head>,
 }
 
-impl Target {
+impl NewTarget {
     /// Makes the example. Its function is named after the target, unless `function` is given.
     pub fn example(name: &str, function: Option<&str>, language: Language) -> Result<Self> {
         let function = match function {
@@ -46,7 +46,7 @@ impl Target {
 
     /// Makes a target of a user's function. Its spec is left empty, so that nothing runs until the user writes one.
     pub fn of_file(path: &Path, function: Option<&str>) -> Result<Self> {
-        let (mut versions, problem) = entrants(&[path.to_owned()], function, None).map_err(with_advice_for_new)?;
+        let (mut versions, problem) = read_versions(&[path.to_owned()], function, None).map_err(with_advice_for_new)?;
         let version = versions.remove(0);
         let language = version.language;
         let function = &problem.signature.function;

@@ -22,7 +22,7 @@ pub struct StarterFile {
 }
 
 /// The paths in the lab that were written, and those that were left because they exist.
-pub struct Outcome {
+pub struct WrittenPaths {
     pub written: Vec<PathBuf>,
     pub kept: Vec<PathBuf>,
 }
@@ -34,7 +34,7 @@ impl From<StarterFile> for StarterItem {
 }
 
 /// Writes the items that the lab lacks. Each is staged and then moved in, so that a kill leaves no half of one.
-pub fn write_missing(root: &Path, items: Vec<StarterItem>) -> Result<Outcome> {
+pub fn write_missing(root: &Path, items: Vec<StarterItem>) -> Result<WrittenPaths> {
     let (kept, new): (Vec<_>, Vec<_>) =
         items.into_iter().partition(|item| root.join(&item.path).symlink_metadata().is_ok());
     create_parents(root, &new)?;
@@ -50,7 +50,7 @@ pub fn write_missing(root: &Path, items: Vec<StarterItem>) -> Result<Outcome> {
         let destination = root.join(&item.path);
         fs::rename(staging.path().join(&item.path), &destination).on_file("write", &destination)?;
     }
-    Ok(Outcome {
+    Ok(WrittenPaths {
         written: new.into_iter().map(|item| item.path).collect(),
         kept: kept.into_iter().map(|item| item.path).collect(),
     })

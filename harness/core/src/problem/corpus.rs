@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
 use crate::files::sha256;
-use crate::text::{Text, json_line, tidily};
+use crate::text::{Text, deserialize_normalized, json_line};
 
 pub const FILE: &str = "corpus.jsonl";
 const FORMAT: u32 = 2;
@@ -37,7 +37,7 @@ pub struct Line {
     pub failed_on: Option<Box<Criterion>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<String>,
-    #[serde(default, deserialize_with = "tidily", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "deserialize_normalized", skip_serializing_if = "Option::is_none")]
     pub format: Option<u32>,
 }
 

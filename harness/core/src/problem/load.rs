@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value as Json;
 
 use super::file::ProblemFile;
-use super::{Case, MANUAL, Problem, Source, corpus, missing_file};
+use super::{Case, MANUAL, Problem, SourceFile, corpus, missing_file};
 use crate::error::{Doing, Error, Result};
 use crate::files::folder_of;
 use crate::lab::{FileSource, Lab, check_name};
@@ -25,11 +25,11 @@ impl Problem {
 
     /// `path` is a target's folder, its `problem.toml`, or the name of one in the current lab or built in.
     pub fn at(path: &Path, extensions: &[&'static str]) -> Result<Self> {
-        Self::noting(&mut Lab::new(PathBuf::new()), path, extensions)
+        Self::at_in_lab(&mut Lab::new(PathBuf::new()), path, extensions)
     }
 
     /// Works like [`Self::at`], and leaves the hashes of the files in `lab`, whose root is the current folder.
-    pub fn noting(lab: &mut Lab, path: &Path, extensions: &[&'static str]) -> Result<Self> {
+    pub fn at_in_lab(lab: &mut Lab, path: &Path, extensions: &[&'static str]) -> Result<Self> {
         let folder = folder_of(path);
         let shown = folder.components().as_path().to_string_lossy();
         if !folder.is_dir() {
@@ -87,8 +87,8 @@ impl Problem {
 }
 
 /// A blank reference is skipped if there is another, and is an error if all are blank.
-fn without_blank_references(mut references: Vec<Source>) -> Result<Vec<Source>> {
-    let is_blank = |source: &Source| source.text.content.trim().is_empty();
+fn without_blank_references(mut references: Vec<SourceFile>) -> Result<Vec<SourceFile>> {
+    let is_blank = |source: &SourceFile| source.text.content.trim().is_empty();
     if let Some(first) = references.first()
         && references.iter().all(is_blank)
     {
@@ -130,11 +130,11 @@ impl TargetFolder<'_> {
     }
 
     /// Reads each `<stem>.<extension>` that exists, in the order of `extensions`.
-    fn read_sources(&mut self, stem: &str, extensions: &[&'static str]) -> Result<Vec<Source>> {
+    fn read_sources(&mut self, stem: &str, extensions: &[&'static str]) -> Result<Vec<SourceFile>> {
         let mut sources = Vec::new();
         for &extension in extensions {
             if let Some(text) = self.read(&format!("{stem}.{extension}"))? {
-                sources.push(Source { extension, text });
+                sources.push(SourceFile { extension, text });
             }
         }
         Ok(sources)

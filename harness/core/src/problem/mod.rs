@@ -39,13 +39,13 @@ pub struct Problem {
     /// This is the whole log, with its releases and the checks that they retired.
     pub corpus: Vec<corpus::Entry>,
     /// The first, if any, gives the answers.
-    pub references: Vec<Source>,
+    pub references: Vec<SourceFile>,
     /// This file defines `normalize`, invariants and relations.
-    pub checks: Option<Source>,
+    pub checks: Option<SourceFile>,
 }
 
 /// A whole source file by the target's author.
-pub struct Source {
+pub struct SourceFile {
     pub extension: &'static str,
     pub text: Text,
 }
@@ -83,7 +83,7 @@ impl Problem {
     }
 
     /// Fails if the target has no spec. Only a model needs one.
-    pub fn insist_on_a_spec(&self) -> Result<()> {
+    pub fn check_has_spec(&self) -> Result<()> {
         if self.spec.is_empty() {
             let path = Path::new(&self.origin).with_file_name("spec.md");
             return Err(missing_file(&path, "what the model is told"));
@@ -91,12 +91,12 @@ impl Problem {
         Ok(())
     }
 
-    pub fn reference(&self) -> Option<&Source> {
+    pub fn reference(&self) -> Option<&SourceFile> {
         self.references.first()
     }
 
     /// Returns the source files that are run to make the battery.
-    pub fn sources_run(&self) -> impl Iterator<Item = &Source> {
+    pub fn sources_run(&self) -> impl Iterator<Item = &SourceFile> {
         self.checks.iter().chain(self.reference())
     }
 

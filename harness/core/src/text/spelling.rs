@@ -50,7 +50,7 @@ fn tidy_value(value: &mut DeValue, is_a_word: bool) {
 }
 
 /// Use this with `deserialize_with`, on a field of JSON that holds a number or one of the lab's words.
-pub fn tidily<'de, D: Deserializer<'de>, T: DeserializeOwned>(field: D) -> Result<T, D::Error> {
+pub fn deserialize_normalized<'de, D: Deserializer<'de>, T: DeserializeOwned>(field: D) -> Result<T, D::Error> {
     let tidy = match Json::deserialize(field)? {
         Json::String(word) if is_blank(&word) => Json::Null,
         Json::String(word) => word.trim().to_lowercase().into(),

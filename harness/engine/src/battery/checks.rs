@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
-use nxlab_core::problem::{Problem, Source};
+use nxlab_core::problem::{Problem, SourceFile};
 use nxlab_core::value::{Type, Value, wire};
 use nxlab_exec::language::Language;
 use nxlab_exec::substrate::{Limits, Outcome, Program, Runtime, typed};
@@ -213,7 +213,7 @@ impl<'a> Relation<'a> {
     fn build(
         vary: &str,
         names: &[String],
-        source: &'a Source,
+        source: &'a SourceFile,
         problem: &Problem,
         runtime: &'a Runtime,
     ) -> Result<Self> {
@@ -252,7 +252,7 @@ fn expectations(problem: &Problem) -> HashMap<Vec<u8>, Vec<u8>> {
 }
 
 /// Refuses a name that is nearly one of ours, since that check would silently never run.
-fn function_names(source: &Source) -> Result<Vec<String>> {
+fn function_names(source: &SourceFile) -> Result<Vec<String>> {
     let functions = (Language::of(source).functions)(&source.text.content);
     let names = functions.into_iter().map(|function| function.name).unique().collect_vec();
     for name in &names {

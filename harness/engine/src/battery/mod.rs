@@ -25,7 +25,7 @@ use sha2::{Digest, Sha256};
 pub use checks::{Breach, CORPUS, Checks};
 use draw::block_sizes;
 pub use draw::{blocks, check_drawable, draw};
-use mmap_vec::{self as shelf, MmapVec, MmapVecWriter};
+use mmap_vec::{MmapVec, MmapVecWriter};
 
 /// Each range of this many inputs gets a fresh process or instance, since state leaks between calls. An experiment may
 /// give its versions longer ones.
@@ -33,11 +33,11 @@ pub const BATCH: usize = 4096;
 
 /// What an experiment decides about its batteries.
 #[derive(Clone, Copy)]
-pub struct Recipe {
+pub struct BatterySettings {
     pub seed: u64,
     pub random_inputs: usize,
     /// A costly reference raises these limits.
-    pub least_limits: Limits,
+    pub min_limits: Limits,
 }
 
 /// The inputs that every version of one problem is run on.
@@ -55,7 +55,12 @@ pub struct Battery<'a> {
 
 impl<'a> Battery<'a> {
     /// Draws the inputs, and runs the reference on them if there is one.
-    pub fn new(problem: &'a Problem, recipe: Recipe, runtime: &'a Runtime, listener: Listener) -> Result<Self> {
+    pub fn new(
+        problem: &'a Problem,
+        recipe: BatterySettings,
+        runtime: &'a Runtime,
+        listener: Listener,
+    ) -> Result<Self> {
         for source in problem.sources_run() {
             Language::of(source).check_problem(problem)?;
         }
@@ -66,7 +71,7 @@ impl<'a> Battery<'a> {
             inputs,
             checks,
             answers: MmapVecWriter::new()?.finish()?,
-            limits: recipe.least_limits,
+            limits: recipe.min_limits,
             checked_languages: Mutex::default(),
         };
         if let Some(source) = problem.reference() {
@@ -139,7 +144,7 @@ impl<'a> Battery<'a> {
     }
 
     /// Returns the first batch in a fixed shuffle, which shows up state that is kept between calls.
-    pub fn another_order(&self) -> Vec<usize> {
+    pub fn shuffled_first_batch(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.len().min(BATCH)).collect();
         order.sort_by_cached_key(|index| seed_from(&[index]));
         if order.is_sorted() {
@@ -167,11 +172,6 @@ impl<'a> Battery<'a> {
         self.problem.read_answer(self.answers.get(index)?)
     }
 
-    /// Whether an answer equals the reference's. Without a reference, no answer is known to be right.
-    pub fn is_right(&self, index: usize, answer: &[u8]) -> bool {
-        self.answers.get(index).is_some_and(|expected| self.problem.agree(answer, expected))
-    }
-
     /// Hashes the inputs and the answers.
     pub fn hash(&self) -> String {
         let mut hasher = Sha256::new();
@@ -191,7 +191,7 @@ fn brief(value: &Value) -> String {
 }
 
 /// Stores the cases as they were written, then the random inputs as `normalize` leaves them.
-fn make_inputs(problem: &Problem, recipe: Recipe, checks: &Checks, listener: Listener) -> Result<MmapVec> {
+fn make_inputs(problem: &Problem, recipe: BatterySettings, checks: &Checks, listener: Listener) -> Result<MmapVec> {
     let input_type = problem.signature.input_type();
     let encode = |input: &Value| wire::encode(input, &input_type);
     let written: Vec<Vec<u8>> = problem.cases.iter().map(|case| encode(&case.input)).collect();

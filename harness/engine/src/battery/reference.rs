@@ -7,12 +7,12 @@ use std::iter;
 use std::ops::Range;
 
 use nxlab_core::error::{Error, Result};
-use nxlab_core::problem::Source;
+use nxlab_core::problem::SourceFile;
 use nxlab_core::value::{Type, Value};
 use nxlab_exec::language::Language;
 use nxlab_exec::substrate::{Limits, Runtime};
 
-use super::shelf::MmapVecWriter;
+use super::mmap_vec::MmapVecWriter;
 use super::trusted::{AUTHORS_LIMITS, TrustedAnswers, TrustedFunction};
 use super::{BATCH, Battery, Breach, brief};
 
@@ -31,7 +31,7 @@ impl Battery<'_> {
     }
 
     /// Records the reference's answers, raises the limits where it needs much, and vets it.
-    pub(super) fn take_answers_from(&mut self, source: &Source, runtime: &Runtime) -> Result<()> {
+    pub(super) fn take_answers_from(&mut self, source: &SourceFile, runtime: &Runtime) -> Result<()> {
         let reference = &TrustedFunction::reference(source, self.problem.signature.clone(), runtime)?;
         let mut answers = MmapVecWriter::new()?;
         let mut limits = self.limits;
@@ -49,11 +49,11 @@ impl Battery<'_> {
     }
 
     /// Insists that a further reference gives the same answers, on every substrate.
-    pub fn check_against(&self, other: &Source, runtime: &Runtime) -> Result<()> {
+    pub fn check_against(&self, other: &SourceFile, runtime: &Runtime) -> Result<()> {
         self.check_ints(Language::of(other))?;
         let further = TrustedFunction::reference(other, self.problem.signature.clone(), runtime)?;
         let circumstance = format!("comes from {}", other.text.origin);
-        for loaded in iter::once(&further.program.measured).chain(&further.program.twin) {
+        for loaded in iter::once(&further.program.measured).chain(&further.program.on_wasm) {
             let check = |range: Range<usize>| {
                 let batch = further.run_on(&**loaded, &self.inputs(range.clone()))?;
                 for (index, answer) in range.zip(&batch.answers) {
@@ -69,7 +69,7 @@ impl Battery<'_> {
     /// The answers are the measured substrate's, and the fuel is Wasm's where there are two.
     fn ask_on_every_substrate(&self, reference: &TrustedFunction, range: Range<usize>) -> Result<TrustedAnswers> {
         let inputs = self.inputs(range.clone());
-        let Some(twin) = &reference.program.twin else {
+        let Some(twin) = &reference.program.on_wasm else {
             return reference.run_on(&*reference.program.measured, &inputs);
         };
         let on_wasm = reference.run_on(&**twin, &inputs)?;
@@ -86,7 +86,7 @@ impl Battery<'_> {
     }
 
     fn hold_to_another_order(&self, reference: &TrustedFunction) -> Result<()> {
-        let order = self.another_order();
+        let order = self.shuffled_first_batch();
         let again = reference.apply(&self.inputs(order.iter().copied()))?;
         for (&index, answer) in order.iter().zip(&again) {
             let advice = "make it depend on its arguments alone";

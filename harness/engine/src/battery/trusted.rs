@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use nxlab_core::error::{Error, Result};
-use nxlab_core::problem::{Domain, Signature, Source};
+use nxlab_core::problem::{Domain, Signature, SourceFile};
 use nxlab_core::text::Text;
 use nxlab_core::value::wire;
 use nxlab_exec::language::{Language, Rejection};
-use nxlab_exec::substrate::{Failure, Limits, Loaded, Program, Runtime, fuel_of, typed};
+use nxlab_exec::substrate::{Failure, Limits, LoadedVersion, Program, Runtime, fuel_of, typed};
 
 use super::brief;
 
@@ -39,20 +39,20 @@ pub struct TrustedAnswers {
 
 impl<'a> TrustedFunction<'a> {
     /// Builds a reference, for every substrate.
-    pub fn reference(source: &'a Source, signature: Signature, runtime: &'a Runtime) -> Result<Self> {
+    pub fn reference(source: &'a SourceFile, signature: Signature, runtime: &'a Runtime) -> Result<Self> {
         let language = Language::of(source);
         let prepared = runtime.prepare(language, &(language.adopt)(&source.text.content), &signature)?;
         Self::new(source, signature, prepared)
     }
 
     /// Builds a function of the checks file, for one substrate.
-    pub fn check(source: &'a Source, signature: Signature, runtime: &'a Runtime) -> Result<Self> {
+    pub fn check(source: &'a SourceFile, signature: Signature, runtime: &'a Runtime) -> Result<Self> {
         let language = Language::of(source);
         let prepared = runtime.prepare_once(language, &(language.adopt)(&source.text.content), &signature)?;
         Self::new(source, signature, prepared)
     }
 
-    fn new(source: &'a Source, signature: Signature, prepared: Result<Program<'a>, Rejection>) -> Result<Self> {
+    fn new(source: &'a SourceFile, signature: Signature, prepared: Result<Program<'a>, Rejection>) -> Result<Self> {
         let file = &source.text;
         let declaration = (Language::of(source).declaration)(&signature);
         let head = declaration.lines().last().unwrap_or_default();
@@ -107,7 +107,7 @@ impl<'a> TrustedFunction<'a> {
     }
 
     /// `loaded` is this function on one of its substrates.
-    pub fn run_on(&self, loaded: &dyn Loaded, inputs: &[&[u8]]) -> Result<TrustedAnswers> {
+    pub fn run_on(&self, loaded: &dyn LoadedVersion, inputs: &[&[u8]]) -> Result<TrustedAnswers> {
         let batch = loaded.run(inputs, &AUTHORS_LIMITS.budget())?;
         let max_fuel = fuel_of(batch.costs.into_iter().max().unwrap_or_default()) / self.program.slowdown();
         let mut answers = Vec::with_capacity(inputs.len());

@@ -27,7 +27,7 @@ pub struct ContestSetup {
 impl ContestSetup {
     pub fn load(request: &ContestRequest) -> Result<Self> {
         let problem = Problem::at(&request.target, &Language::extensions())?;
-        problem.insist_on_a_spec()?;
+        problem.check_has_spec()?;
         let mut lab = Lab::of_target(&request.target)?;
         let replies = match &request.replies {
             Some(folder) => folder.clone(),

@@ -17,7 +17,7 @@ use nxlab_exec::substrate::{DEFAULT_FUEL, Limits, Runtime};
 use rayon::prelude::*;
 
 use crate::battery::Checks;
-use crate::experiment::{DEFAULT_SEED, Settings};
+use crate::experiment::{DEFAULT_SEED, ExperimentSettings};
 use crate::judge::{Judge, Policy};
 use crate::search::{
     BuiltVersion, Comparator, Effort, FindingCollector, FuzzCorpus, SearchFinding, VersionSource, check_files, fuzz,
@@ -30,6 +30,7 @@ pub use results::{
 
 pub const DEFAULT_DIFF_INPUTS: u32 = 10_000;
 pub const DEFAULT_SEARCH_SECONDS: u64 = 60;
+pub const MAX_SEARCH_SECONDS: u64 = 30 * 24 * 3600;
 const MAX_ANSWER_BYTES: usize = 1 << 20;
 /// Floats never equal exact fractions, so an exact search has this tolerance unless it is given one.
 const EXACT_TOLERANCE: f64 = 1e-9;
@@ -78,7 +79,7 @@ pub fn diff(request: &DiffRequest, listener: Listener) -> Result<DiffResults> {
     languages.extend(problem.checks.iter().map(Language::of));
 
     on_workers(request.machine.jobs, || {
-        let runtime = Runtime::new(&languages, &setup, Settings::DEFAULT.compile_seconds, listener)?;
+        let runtime = Runtime::new(&languages, &setup, ExperimentSettings::DEFAULT.compile_seconds, listener)?;
         let checks = Checks::new(&problem, &runtime)?;
         let versions = build_all(sources, &problem, &runtime)?;
         let versions_per_search = if request.exact { 2 } else { versions.len() };

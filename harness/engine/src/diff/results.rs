@@ -264,7 +264,7 @@ impl DiffFinding {
 /// One version's answer on each substrate that ran the input.
 fn answers_of(version: &BuiltVersion, observation: &Observation, problem: &Problem) -> Vec<VersionAnswer> {
     // Where fuel runs out on Wasm, nothing runs natively.
-    let ran_only_on_wasm = observation.on_wasm.is_none() && version.program.twin.is_some();
+    let ran_only_on_wasm = observation.on_wasm.is_none() && version.program.on_wasm.is_some();
     let mut answers = vec![VersionAnswer {
         version: version.name().to_owned(),
         substrate: if ran_only_on_wasm { Platform::Wasm } else { version.program.platform },

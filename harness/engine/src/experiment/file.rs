@@ -9,7 +9,7 @@ use nxlab_core::text::Text;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{FUEL, SLOW_SECONDS, Settings, UNIT_SIZES};
+use super::{ExperimentSettings, FUEL, SLOW_SECONDS, UNIT_SIZES};
 use crate::battery::BATCH;
 
 const MANUAL: &str = "docs/experiments.md";
@@ -44,23 +44,23 @@ impl ExperimentFile {
     }
 
     /// Checks the numbers, and fills in the defaults. `text` is what the file was parsed from.
-    pub fn settings(&self, text: &Text) -> Result<Settings> {
-        let default = Settings::DEFAULT;
-        Ok(Settings {
+    pub fn settings(&self, text: &Text) -> Result<ExperimentSettings> {
+        let default = ExperimentSettings::DEFAULT;
+        Ok(ExperimentSettings {
             seed: self.seed.unwrap_or(default.seed),
-            n: number(text, "n", &self.n, default.n, UNIT_SIZES)?,
-            samples: number(text, "samples", &self.samples, default.samples, SAMPLES)?,
-            inputs: number(text, "inputs", &self.inputs, default.inputs, INPUTS)?,
-            compile_seconds: number(
+            n: bounded_number(text, "n", &self.n, default.n, UNIT_SIZES)?,
+            samples: bounded_number(text, "samples", &self.samples, default.samples, SAMPLES)?,
+            inputs: bounded_number(text, "inputs", &self.inputs, default.inputs, INPUTS)?,
+            compile_seconds: bounded_number(
                 text,
                 "compile_seconds",
                 &self.compile_seconds,
                 default.compile_seconds,
                 COMPILE_SECONDS,
             )?,
-            fuel: number(text, "fuel", &self.fuel, default.fuel, FUEL)?,
+            fuel: bounded_number(text, "fuel", &self.fuel, default.fuel, FUEL)?,
             batch: self.batch(text)?,
-            slow_seconds: number(text, "slow_seconds", &self.slow_seconds, default.slow_seconds, SLOW_SECONDS)?,
+            slow_seconds: bounded_number(text, "slow_seconds", &self.slow_seconds, default.slow_seconds, SLOW_SECONDS)?,
         })
     }
 
@@ -79,7 +79,7 @@ impl ExperimentFile {
 }
 
 /// Returns the number that a TOML file gives for `key`, or the `default`. One that is not `allowed` is an error.
-pub fn number<T: Copy + PartialOrd + Display>(
+pub fn bounded_number<T: Copy + PartialOrd + Display>(
     text: &Text,
     key: &str,
     given: &Option<Spanned<T>>,

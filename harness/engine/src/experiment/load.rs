@@ -12,7 +12,7 @@ use nxlab_generate::{Generator, Prompt, Template};
 
 use super::file::{ExperimentFile, load_each};
 use super::template::load_template;
-use super::{Experiment, FILE, Settings};
+use super::{Experiment, ExperimentSettings, FILE};
 
 impl Experiment {
     /// `path` is the experiment's folder, or its `experiment.toml`.
@@ -63,12 +63,12 @@ impl Experiment {
     /// Makes an experiment of the target in `folder` alone, with the default settings and no generators.
     pub fn of_target(folder: &Path) -> Result<Self> {
         let problem = Problem::at(folder, &Language::extensions())?;
-        problem.insist_on_a_spec()?;
+        problem.check_has_spec()?;
         Ok(Self {
             name: problem.name.clone(),
             folder: folder.to_owned(),
             lab_root: PathBuf::new(),
-            settings: Settings::DEFAULT,
+            settings: ExperimentSettings::DEFAULT,
             problems: vec![problem],
             generators: Vec::new(),
             languages: Vec::new(),
@@ -88,11 +88,11 @@ fn prompts(
     problems: &[Problem],
     languages: &[Language],
     template: &Template,
-    settings: &Settings,
+    settings: &ExperimentSettings,
 ) -> Result<Vec<Prompt>> {
     let mut prompts = Vec::new();
     for problem in problems {
-        problem.insist_on_a_spec()?;
+        problem.check_has_spec()?;
         if problem.cases.is_empty() && settings.inputs == 0 {
             return Err(Error::input(
                 &problem.origin,

@@ -15,9 +15,9 @@ use nxlab_exec::language::Language;
 use nxlab_exec::substrate::{Runtime, Setup};
 use nxlab_generate::{Generator, Prompt};
 
-pub use file::number;
-pub use settings::{DEFAULT_SEED, DEFAULT_UNIT_SIZE, FUEL, SLOW_SECONDS, Settings, UNIT_SIZES};
-pub use template::usual_template;
+pub use file::bounded_number;
+pub use settings::{DEFAULT_SEED, DEFAULT_UNIT_SIZE, ExperimentSettings, FUEL, SLOW_SECONDS, UNIT_SIZES};
+pub use template::default_template;
 
 const FILE: &str = "experiment.toml";
 
@@ -25,7 +25,7 @@ pub struct Experiment {
     pub name: String,
     pub folder: PathBuf,
     pub lab_root: PathBuf,
-    pub settings: Settings,
+    pub settings: ExperimentSettings,
     pub problems: Vec<Problem>,
     pub generators: Vec<Generator>,
     pub languages: Vec<Language>,

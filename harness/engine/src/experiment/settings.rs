@@ -15,7 +15,7 @@ pub const SLOW_SECONDS: RangeInclusive<u64> = 1..=1_000_000;
 
 /// The experiment's numbers, with the defaults filled in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
+pub struct ExperimentSettings {
     pub seed: u64,
     /// This many versions vote as one unit.
     pub n: usize,
@@ -40,7 +40,7 @@ fn default_batch() -> usize {
     BATCH
 }
 
-impl Settings {
+impl ExperimentSettings {
     pub const DEFAULT: Self = Self {
         seed: DEFAULT_SEED,
         n: DEFAULT_UNIT_SIZE,

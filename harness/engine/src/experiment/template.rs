@@ -13,7 +13,7 @@ const DEFAULT_TEMPLATE: &str = "template.md";
 const DEFAULT_FRAMINGS: [&str; 3] = ["plain", "careful", "concise"];
 
 /// Loads the template of an experiment that names no template or framings. `place` is what asks for it.
-pub fn usual_template(lab: &mut Lab, place: &str) -> Result<Template> {
+pub fn default_template(lab: &mut Lab, place: &str) -> Result<Template> {
     let framings = default_framings(lab, place)?;
     let template = find_in_lab(lab, DEFAULT_TEMPLATE)?.expect("it is built in");
     Template::new(&template, framings)

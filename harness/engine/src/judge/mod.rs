@@ -14,7 +14,7 @@ mod tests;
 
 use nxlab_core::problem::Problem;
 use nxlab_core::value::{Value, wire};
-use nxlab_exec::substrate::{Call, Failure, Likeness, Outcome, read_outcome};
+use nxlab_exec::substrate::{Call, Failure, Outcome, SubstrateAgreement, read_outcome};
 use serde::Serialize;
 
 use crate::battery::{Breach, CORPUS};
@@ -65,7 +65,7 @@ pub enum Fault {
 pub struct Screening<'a> {
     /// A value here is of the declared type.
     pub answer: Result<&'a [u8], &'a Failure>,
-    pub likeness: Likeness,
+    pub substrate_agreement: SubstrateAgreement,
     pub fault: Option<Fault>,
     /// Whether there is a value that the policy holds to the checks.
     pub needs_checks: bool,
@@ -117,7 +117,7 @@ impl<'a> Judge<'a> {
         Observation {
             measured: read_outcome(&call.measured, self.problem),
             on_wasm: call.on_wasm.as_ref().map(|outcome| read_outcome(outcome, self.problem)),
-            diverges: self.likeness(call) == Likeness::Divergent,
+            diverges: self.substrate_agreement(call) == SubstrateAgreement::Divergent,
             breaches: Vec::new(),
         }
     }
@@ -149,11 +149,11 @@ impl<'a> Judge<'a> {
                 correctness = Correctness::Wrong;
             }
         }
-        let likeness = self.likeness(call);
+        let substrate_agreement = self.substrate_agreement(call);
         Screening {
             answer,
-            likeness,
-            fault: self.rule(answer.and(Ok(correctness)), &[], likeness == Likeness::Divergent),
+            substrate_agreement,
+            fault: self.rule(answer.and(Ok(correctness)), &[], substrate_agreement == SubstrateAgreement::Divergent),
             needs_checks: answer.is_ok() && self.holds_to_the_checks(correctness),
         }
     }
@@ -224,7 +224,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn likeness(&self, call: &Call) -> Likeness {
-        call.likeness(|native, wasm| self.problem.agree(native, wasm))
+    fn substrate_agreement(&self, call: &Call) -> SubstrateAgreement {
+        call.substrate_agreement(|native, wasm| self.problem.agree(native, wasm))
     }
 }

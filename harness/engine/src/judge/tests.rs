@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use itertools::iproduct;
-use nxlab_core::problem::{Domain, Source};
+use nxlab_core::problem::{Domain, SourceFile};
 use nxlab_core::text::Text;
 use nxlab_core::value::Type;
 use nxlab_exec::language::Adapter;
@@ -159,7 +159,7 @@ fn the_light_tier_checks_a_right_version_only_for_want_of_a_reference() {
     let mut problem = fake::problem(Domain::Int(None), Type::Int);
     assert!(Judge::new(&problem, Policy::GATE_LIGHT).checks_a_right_version());
     let text = Text { origin: "reference.rs".to_owned(), content: String::new() };
-    problem.references.push(Source { extension: "rs", text });
+    problem.references.push(SourceFile { extension: "rs", text });
     assert!(!Judge::new(&problem, Policy::GATE_LIGHT).checks_a_right_version());
     assert!(Judge::new(&problem, Policy::GATE).checks_a_right_version());
 }
@@ -170,7 +170,7 @@ fn a_divergence_fails_the_gate_but_is_only_counted_by_a_run() {
     let six = int(6).unwrap();
     let in_a_run = judge(Policy::RUN).screen(&call, Some(&six));
     assert_eq!(in_a_run.fault, None);
-    assert_eq!(in_a_run.likeness, Likeness::Divergent);
+    assert_eq!(in_a_run.substrate_agreement, SubstrateAgreement::Divergent);
     assert_eq!(judge(Policy::GATE).screen(&call, Some(&six)).fault, Some(Fault::Divergence));
 }
 

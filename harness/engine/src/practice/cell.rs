@@ -32,7 +32,7 @@ impl<'a> PracticeCell<'a> {
     pub fn all(results: &'a RunResults, runtime: &'a Runtime, batteries: &'a [Battery]) -> Result<Vec<Self>> {
         let settings = &results.folder.manifest.plan.settings;
         let mut live = Vec::new();
-        for (record, result) in results.record.versions.iter().zip(&results.trials) {
+        for (record, result) in results.record.versions.iter().zip(&results.version_results) {
             if let Some(source) = &result.code
                 && record.is_live()
                 && record.has_reference

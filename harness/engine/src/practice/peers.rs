@@ -73,7 +73,7 @@ pub fn search(cell: &PracticeCell) -> Result<Option<PeerSearch>> {
     search.random(seed, RANDOM_INPUTS, None)?;
     let mut steering_time = Duration::ZERO;
     if !search.has_enough() {
-        let sources = peers.built[1..].iter().map(|version| &version.entrant).collect_vec();
+        let sources = peers.built[1..].iter().map(|version| &version.source).collect_vec();
         if search.steered(&sources, cell.runtime, seed, STEERING_TIME, STEERED_BATCH)?.is_some() {
             steering_time = STEERING_TIME;
         }

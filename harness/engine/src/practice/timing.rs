@@ -42,7 +42,7 @@ pub fn seconds(cell: &PracticeCell) -> Result<Vec<(Practice, f64)>> {
     if battery.checks.has_properties() {
         seconds.push((Practice::Invariants, (running + checking) * scale));
     }
-    if let Some(twin) = &program.twin {
+    if let Some(twin) = &program.on_wasm {
         let (_, on_wasm) = timed(|| twin.run(&inputs, budget))?;
         seconds.push((Practice::SecondSubstrate, (running + on_wasm) * scale));
     }

@@ -8,7 +8,7 @@ use nxlab_core::text::excerpt;
 use nxlab_stats::Column;
 use serde::Serialize;
 
-use super::{ANSWERS, AnswerKind, FAILURES, Sheet, Source, VERSIONS};
+use super::{ANSWERS, AnswerKind, FAILURES, Sheet, VERSIONS, VersionCode};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -64,9 +64,9 @@ impl Observed {
 
 impl Corrections {
     /// `rerun` holds today's `versions.csv`, `failures.csv` and any `answers.csv`, and `sources` today's code.
-    pub fn between(published: &Path, rerun: &Path, sources: &[Source]) -> Result<Self> {
+    pub fn between(published: &Path, rerun: &Path, sources: &[VersionCode]) -> Result<Self> {
         let sources = sources.iter().map(|source| (source.version.clone(), source.clone())).collect();
-        let old_observations = observations(published, Source::all_in(published)?)?;
+        let old_observations = observations(published, VersionCode::all_in(published)?)?;
         let mut corrections = Self::default();
         for (version, mut new) in observations(rerun, Some(sources))? {
             let Some(old) = old_observations.get(&version) else { continue };
@@ -158,7 +158,7 @@ impl CorrectedRule {
 }
 
 /// What the run in `folder` found of each version, by its name.
-fn observations(folder: &Path, sources: Option<HashMap<String, Source>>) -> Result<BTreeMap<String, Observed>> {
+fn observations(folder: &Path, sources: Option<HashMap<String, VersionCode>>) -> Result<BTreeMap<String, Observed>> {
     let Some(versions) = Sheet::read(folder, VERSIONS, "version")? else {
         return Ok(BTreeMap::new());
     };

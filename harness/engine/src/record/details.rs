@@ -9,12 +9,12 @@ use nxlab_stats::Version;
 use serde::Serialize;
 
 use super::examples::{ExampleRow, ExampleTable, InputIndex};
-use super::{DEFAULT_EXAMPLES, Dataset, FailingExample, Manifest, Record, Rows, Source};
+use super::{DEFAULT_EXAMPLES, Dataset, FailingExample, Manifest, Record, Rows, VersionCode};
 
 #[derive(Serialize)]
 pub struct VersionDetails {
     #[serde(flatten)]
-    pub source: Source,
+    pub source: VersionCode,
     /// With no reference, these are its answers where the versions split or one breaks a check.
     pub failures: Vec<FailingExample>,
     pub divergences: Vec<FailingExample>,
@@ -29,7 +29,7 @@ struct RowsByVersion<'a, R> {
 
 impl VersionDetails {
     /// The details of each version of the matrix. `sources` has one for each too.
-    pub fn of_run(record: &Record, dataset: &Dataset, sources: Vec<Source>) -> Vec<Self> {
+    pub fn of_run(record: &Record, dataset: &Dataset, sources: Vec<VersionCode>) -> Vec<Self> {
         let fuzz_failures = RowsByVersion::new(dataset.further.fuzz_failures.as_ref());
         let mut all_details = Vec::new();
         for (source, version) in sources.into_iter().zip(&dataset.matrix.versions) {
@@ -55,8 +55,8 @@ impl VersionDetails {
     ) -> Result<Vec<Self>> {
         let mut sources = HashMap::new();
         if let Some(manifest) = manifest {
-            sources = Source::all_in(folder)?.unwrap_or_default();
-            Source::recover_replies(&mut sources, folder, manifest);
+            sources = VersionCode::all_in(folder)?.unwrap_or_default();
+            VersionCode::recover_replies(&mut sources, folder, manifest);
         }
         let inputs = match dataset.further.inputs.as_ref().and_then(Rows::held) {
             Some(inputs) => InputIndex::new(&inputs.rows),
@@ -72,7 +72,7 @@ impl VersionDetails {
             let source = sources.remove(&version.name).unwrap_or_default();
             let listing = if version.has_reference { &failures } else { &answers };
             all_details.push(Self {
-                source: Source { version: version.name.clone(), ..source },
+                source: VersionCode { version: version.name.clone(), ..source },
                 failures: listing.smallest(version, &inputs, max_examples),
                 divergences: divergences.smallest(version, &inputs, max_examples),
                 fuzz_failures: fuzz_failures.smallest(version, &inputs, max_examples),

@@ -12,7 +12,7 @@ use nxlab_stats::{Choices, Constants};
 use serde::{Deserialize, Serialize};
 
 use super::Shard;
-use crate::experiment::{Settings, UNIT_SIZES};
+use crate::experiment::{ExperimentSettings, UNIT_SIZES};
 
 const FILE: &str = "manifest.json";
 const FORMAT: u32 = 5;
@@ -60,7 +60,7 @@ pub struct Provenance {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     pub experiment: String,
-    pub settings: Settings,
+    pub settings: ExperimentSettings,
     pub substrates: Vec<Platform>,
     /// The versions of nxlab, the guest compilers and interpreters, and the Wasm engines.
     pub toolchains: BTreeMap<String, String>,

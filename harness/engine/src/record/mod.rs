@@ -35,5 +35,5 @@ pub use rows::{FileColumn, HeldRows, Rows, SpilledPart, SpilledRows};
 pub use saved::saved_inputs;
 pub use shard::Shard;
 pub use sheet::{CsvRow, Fields, Sheet, filled_rows, starts_a_formula};
-pub use sources::{SOURCES, Source};
+pub use sources::{SOURCES, VersionCode};
 pub use tidy::Spelling;

@@ -13,6 +13,7 @@ use nxlab_stats::{Miss, Practice, Use};
 use serde::{Deserialize, Serialize};
 
 use super::{DivergenceRow, FailingExample, FailureRow, InputRow, SpilledPart};
+use crate::judge::Fault;
 
 const MAX_OUTPUT_BYTES: usize = 1024;
 const OUTPUT_PREFIX_BYTES: usize = 200;
@@ -173,7 +174,7 @@ impl InputFailure<'_> {
 
 impl FailureKind {
     pub fn of(failure: &substrate::Failure) -> Self {
-        if failure.is_timeout() { Self::Timeout } else { Self::Crash }
+        if Fault::of_failure(failure) == Fault::Timeout { Self::Timeout } else { Self::Crash }
     }
 }
 

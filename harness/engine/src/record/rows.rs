@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nxlab_core::error::{Doing, Result};
-use nxlab_core::spill::{Extent, SpillFile};
+use nxlab_core::spill::{SpillExtent, SpillFile};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -40,7 +40,7 @@ pub struct SpilledRows<R> {
 /// Where some rows of the type `R` lie in a spill file.
 #[derive(Clone, Debug)]
 pub struct SpilledPart<R> {
-    extent: Extent,
+    extent: SpillExtent,
     row_type: std::marker::PhantomData<R>,
 }
 

@@ -17,7 +17,7 @@ use super::Manifest;
 pub const SOURCES: &str = "code.jsonl";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Source {
+pub struct VersionCode {
     pub version: String,
     pub code: Option<String>,
     pub errors: Option<Vec<CompilerError>>,
@@ -25,7 +25,7 @@ pub struct Source {
     pub first_panic: Option<String>,
 }
 
-impl Source {
+impl VersionCode {
     /// The sources in a run folder, by version. It is `None` where the folder has no such file.
     pub fn all_in(run: &Path) -> Result<Option<HashMap<String, Self>>> {
         let Some(text) = Text::read(&run.join(SOURCES))? else {

@@ -16,9 +16,9 @@ use nxlab_core::files::{cache_folder, write_whole};
 use nxlab_core::text::{Text, excerpt};
 use serde::{Deserialize, Serialize};
 
-use super::shards::Finished;
+use super::shards::FinishedShard;
 use super::slurm::{SlurmJob, SlurmTask, slurm_ranges};
-use super::trial::VersionResults;
+use super::version_result::VersionResults;
 use super::work::Work;
 use crate::record::{Manifest, Plan, RunFolder, Shard};
 
@@ -198,7 +198,7 @@ fn merge_finished_shards(
             missing.push(MissingShard { number, reason: format!("{}: {fault}", path.display()) });
             continue;
         }
-        match Finished::read(&path).and_then(|shard| shard.copy_into(run, results, work)) {
+        match FinishedShard::read(&path).and_then(|shard| shard.copy_into(run, results, work)) {
             Ok(()) => fs::remove_dir_all(&path).on_file("remove", &path)?,
             Err(error) if error.kind == ErrorKind::Input => {
                 // The advice is for shards that are run by hand.

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use nxlab_core::error::{Doing, Result};
 use nxlab_core::problem::Problem;
-use nxlab_core::spill::{Extent, SpillFile};
-use nxlab_exec::substrate::{Call, Failure, Likeness, Outcome, Program, read_outcome};
+use nxlab_core::spill::{SpillExtent, SpillFile};
+use nxlab_exec::substrate::{Call, Failure, Outcome, Program, SubstrateAgreement, read_outcome};
 use serde::{Deserialize, Serialize};
 
 use crate::battery::{BATCH, Battery};
@@ -18,7 +18,7 @@ const SLOW_REPEATS: usize = 8;
 
 /// The battery that a version runs, and where its findings go.
 #[derive(Clone, Copy)]
-pub struct Exam<'a> {
+pub struct BatteryRun<'a> {
     pub battery: &'a Battery<'a>,
     /// Each process or instance gets this many inputs.
     pub batch: usize,
@@ -27,8 +27,8 @@ pub struct Exam<'a> {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Facts {
-    /// Each part that has [`Findings`] is here in order, as its first input and the place of those findings.
-    pub parts: Vec<(usize, Extent)>,
+    /// Each part that has [`PartFindings`] is here in order, as its first input and the place of those findings.
+    pub parts: Vec<(usize, SpillExtent)>,
     /// This counts the inputs on which one substrate answered and the other hit a limit. It is `None` with one substrate.
     pub limits: Option<usize>,
     /// This counts the inputs whose answer changed when they were run in another order.
@@ -39,7 +39,7 @@ pub struct Facts {
 /// What was found in a part of [`BATCH`] inputs. The journal holds it as postcard, so the order of fields and of
 /// [`Failure`]'s variants is its format.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Findings {
+pub struct PartFindings {
     /// These are the inputs that the version failed, or every input where there is no reference.
     pub suspects: Vec<Suspect>,
     pub divergences: Vec<Divergence>,
@@ -65,7 +65,7 @@ pub struct Unanswered {
 /// The facts of the inputs that one process or instance ran.
 #[derive(Default)]
 struct BatchFacts {
-    parts: Vec<(usize, Extent)>,
+    parts: Vec<(usize, SpillExtent)>,
     limits: usize,
     unstable: usize,
     unanswered: Unanswered,
@@ -73,24 +73,24 @@ struct BatchFacts {
 
 /// The judge's view of one part.
 struct JudgedPart {
-    findings: Findings,
+    findings: PartFindings,
     limits: usize,
 }
 
 impl Facts {
     /// Returns `None` for a version that is too slow to finish the battery.
-    pub fn gather(program: &Program, exam: Exam) -> Result<Option<(Self, Unanswered)>> {
+    pub fn gather(program: &Program, battery_run: BatteryRun) -> Result<Option<(Self, Unanswered)>> {
         let is_too_slow = AtomicBool::new(false);
         let run = |range| {
             if is_too_slow.load(Relaxed) {
                 return Ok(None);
             }
-            let batch = BatchFacts::gather(range, program, exam)?;
+            let batch = BatchFacts::gather(range, program, battery_run)?;
             is_too_slow.fetch_or(batch.is_none(), Relaxed);
             Ok(batch)
         };
         let mut total = BatchFacts::default();
-        exam.battery.each_batch(exam.batch, run, |batch| {
+        battery_run.battery.each_batch(battery_run.batch, run, |batch| {
             if let Some(batch) = batch {
                 total.add(batch);
             }
@@ -101,7 +101,7 @@ impl Facts {
         }
         let facts = Self {
             parts: total.parts,
-            limits: if program.twin.is_some() { Some(total.limits) } else { None },
+            limits: if program.on_wasm.is_some() { Some(total.limits) } else { None },
             unstable: total.unstable,
             obstacle: program.obstacle.clone(),
         };
@@ -109,9 +109,9 @@ impl Facts {
     }
 
     /// Reads the findings of the part that starts with this input.
-    pub fn findings(&self, start: usize, spill: &SpillFile) -> Result<Findings> {
+    pub fn findings(&self, start: usize, spill: &SpillFile) -> Result<PartFindings> {
         let Ok(position) = self.parts.binary_search_by_key(&start, |(start, _)| *start) else {
-            return Ok(Findings::default());
+            return Ok(PartFindings::default());
         };
         let (_, extent) = &self.parts[position];
         postcard::from_bytes(&spill.read(extent)?).doing("read the journal")
@@ -132,8 +132,8 @@ impl Facts {
 
 impl BatchFacts {
     /// Returns `None` if the version had no time left for some input.
-    fn gather(range: Range<usize>, program: &Program, exam: Exam) -> Result<Option<Self>> {
-        let battery = exam.battery;
+    fn gather(range: Range<usize>, program: &Program, battery_run: BatteryRun) -> Result<Option<Self>> {
+        let battery = battery_run.battery;
         let inputs = battery.inputs(range.clone());
         let mut calls = program.run(&inputs, &battery.limits)?;
         if calls.iter().any(|call| is_untried(&call.measured)) {
@@ -149,7 +149,7 @@ impl BatchFacts {
             facts.limits += limits;
             facts.unanswered.inputs += findings.failures().count();
             facts.unanswered.time_outs += findings.failures().filter(|failure| failure.is_timeout()).count();
-            if let Some(extent) = findings.put_away(exam.spill)? {
+            if let Some(extent) = findings.put_away(battery_run.spill)? {
                 facts.parts.push((start, extent));
             }
         }
@@ -165,13 +165,13 @@ impl BatchFacts {
     }
 }
 
-impl Findings {
+impl PartFindings {
     pub fn failures(&self) -> impl Iterator<Item = &Failure> {
         self.suspects.iter().filter_map(|suspect| suspect.answer.as_ref().err())
     }
 
     /// Appends the findings to the file, and returns their place. Returns `None` if there are none.
-    pub fn put_away(&self, spill: &SpillFile) -> Result<Option<Extent>> {
+    pub fn put_away(&self, spill: &SpillFile) -> Result<Option<SpillExtent>> {
         if self.suspects.is_empty() && self.divergences.is_empty() {
             return Ok(None);
         }
@@ -183,16 +183,16 @@ impl Findings {
 /// `calls` answer the battery from `start` on. A right answer is neither decoded nor kept.
 fn judge_part(start: usize, calls: &[Call], program: &Program, battery: &Battery) -> Result<JudgedPart> {
     let judge = Judge::new(battery.problem, Policy::RUN);
-    let mut findings = Findings::default();
+    let mut findings = PartFindings::default();
     let mut limits = 0;
     let mut answers_to_check = Vec::new();
     let mut suspects_to_check = Vec::new();
     for (input, call) in (start..).zip(calls) {
         let screening = judge.screen(call, battery.recorded_answer(input));
-        match screening.likeness {
-            Likeness::Alike => {}
-            Likeness::Limit => limits += 1,
-            Likeness::Divergent => findings.divergences.extend(divergence(input, call, battery.problem)),
+        match screening.substrate_agreement {
+            SubstrateAgreement::Alike => {}
+            SubstrateAgreement::Limit => limits += 1,
+            SubstrateAgreement::Divergent => findings.divergences.extend(divergence(input, call, battery.problem)),
         }
         if screening.fault.is_none() && !screening.needs_checks {
             continue;
@@ -229,7 +229,7 @@ fn outcome_text(outcome: &Outcome, problem: &Problem) -> String {
 fn count_unstable(program: &Program, battery: &Battery, first: &[Call]) -> Result<usize> {
     let mut order = Vec::new();
     let mut slow_calls = 0;
-    for index in battery.another_order() {
+    for index in battery.shuffled_first_batch() {
         if first[index].measured.as_ref().is_err_and(Failure::is_limit) {
             continue;
         }

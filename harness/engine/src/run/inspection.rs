@@ -44,7 +44,7 @@ pub struct BatterySummary {
 
 /// One generator's replies, and what the missing ones take.
 #[derive(Serialize)]
-pub struct Supply {
+pub struct ReplyCounts {
     pub generator: String,
     pub current: usize,
     pub stale: usize,
@@ -134,7 +134,7 @@ impl BatterySummary {
     }
 }
 
-impl Supply {
+impl ReplyCounts {
     pub fn of(experiment: &Experiment) -> Result<Vec<Self>> {
         experiment.generators.iter().map(|generator| Self::of_generator(generator, experiment)).collect()
     }
@@ -148,7 +148,7 @@ impl Supply {
                 stale += 1;
             }
         }
-        let mut supply = Self {
+        let mut counts = Self {
             generator: generator.name.clone(),
             current: experiment.prompts.len() - unanswered.len(),
             stale,
@@ -158,16 +158,16 @@ impl Supply {
             fault: None,
         };
         if generator.provider == Provider::Recorded {
-            return Ok(supply);
+            return Ok(counts);
         }
         let quote = Quote::new(generator, &unanswered);
-        supply.calls = Some(quote.calls);
-        supply.max_cost = quote.max_cost;
+        counts.calls = Some(quote.calls);
+        counts.max_cost = quote.max_cost;
         if !unanswered.is_empty()
             && let Err(error) = ProviderClient::new(generator)
         {
-            supply.fault = Some(error.to_string());
+            counts.fault = Some(error.to_string());
         }
-        Ok(supply)
+        Ok(counts)
     }
 }

@@ -9,8 +9,8 @@ use nxlab_exec::substrate::Failure;
 use serde::Deserialize;
 
 use super::attempts::Attempt;
-use super::facts::{Facts, Findings, Suspect};
-use super::trial::{VersionResult, VersionResults};
+use super::facts::{Facts, PartFindings, Suspect};
+use super::version_result::{VersionResult, VersionResults};
 use super::work::Work;
 use crate::battery::{BATCH, Battery};
 use crate::record::{Divergence, Journal};
@@ -81,7 +81,7 @@ pub fn is_outdated(result: &VersionResult, attempt: &Attempt, battery: &Battery,
 impl InlineFacts {
     /// Moves the findings to the spill file, a batch at a time.
     fn into_facts(mut self, returns: &Type, spill: &SpillFile) -> Result<Facts> {
-        let mut by_batch: BTreeMap<usize, Findings> = BTreeMap::new();
+        let mut by_batch: BTreeMap<usize, PartFindings> = BTreeMap::new();
         for (input, answer) in self.failures {
             let answer = match answer {
                 Ok(json) => {

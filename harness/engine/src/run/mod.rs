@@ -8,7 +8,7 @@ mod inspection;
 mod migration;
 mod shards;
 mod slurm;
-mod trial;
+mod version_result;
 mod work;
 
 use std::num::NonZeroUsize;
@@ -19,14 +19,14 @@ use itertools::{Itertools, izip};
 use attempts::Attempts;
 
 pub use cluster::Cluster;
-pub use inspection::{Inspection, Supply};
-pub use shards::Finished;
-pub use trial::VersionResult;
+pub use inspection::{Inspection, ReplyCounts};
+pub use shards::FinishedShard;
+pub use version_result::VersionResult;
 use work::Work;
 
 use crate::experiment::Experiment;
 use crate::practice::try_practices;
-use crate::record::{Plan, PracticeResults, Provenance, Record, RunFolder, Shard, Source};
+use crate::record::{Plan, PracticeResults, Provenance, Record, RunFolder, Shard, VersionCode};
 use crate::search::{FuzzedSurvivors, Pool, fuzz_survivors};
 use nxlab_core::error::Result;
 use nxlab_core::event::Listener;
@@ -42,9 +42,9 @@ pub struct Options<'a> {
 
 /// Where the versions are tried. All else happens here, which is why each gives the same bytes.
 #[derive(Clone, Copy)]
-pub enum Venue<'a> {
+pub enum RunMode<'a> {
     Here,
-    Shards(&'a [Finished]),
+    Shards(&'a [FinishedShard]),
     Cluster(&'a Cluster),
 }
 
@@ -52,9 +52,9 @@ pub enum Venue<'a> {
 pub struct RunResults {
     pub folder: RunFolder,
     pub record: Record,
-    pub trials: Vec<VersionResult>,
+    pub version_results: Vec<VersionResult>,
     /// There is one for each version.
-    pub sources: Vec<Source>,
+    pub sources: Vec<VersionCode>,
     pub warnings: Vec<String>,
 }
 
@@ -81,14 +81,14 @@ struct PreparedRun<'a> {
 pub fn run(
     experiment: &Experiment,
     options: &Options,
-    venue: Venue,
+    mode: RunMode,
     follow_ups: FollowUps,
     listener: Listener,
 ) -> Result<RunResults> {
     with_prepared_run(experiment, options, None, listener, |prepared| {
         let work = prepared.work;
         let runtime = prepared.runtime;
-        let mut results = run_batteries(prepared, experiment, options, venue, listener)?;
+        let mut results = run_batteries(prepared, experiment, options, mode, listener)?;
         if let Some(pool) = follow_ups.fuzz {
             let fuzzed = fuzz_survivors(&results, experiment, runtime, pool, listener)?;
             results.add_fuzzing(fuzzed);
@@ -117,7 +117,7 @@ pub fn run_shard(
 }
 
 /// Does everything that a run does before it looks at a reply. It must be called [`on_workers`].
-pub fn rehearse(experiment: &Experiment, setup: &Setup, listener: Listener) -> Result<()> {
+pub fn dry_run(experiment: &Experiment, setup: &Setup, listener: Listener) -> Result<()> {
     let problems = experiment.problems.iter().collect_vec();
     let runtime = experiment.runtime(setup, listener)?;
     work::batteries(&problems, experiment, &runtime, listener)?;
@@ -163,25 +163,25 @@ fn run_batteries(
     prepared: PreparedRun,
     experiment: &Experiment,
     options: &Options,
-    venue: Venue,
+    mode: RunMode,
     listener: Listener,
 ) -> Result<RunResults> {
     let PreparedRun { work, plan, runtime, reply_warnings } = prepared;
-    if let Venue::Shards(shards) = venue {
+    if let RunMode::Shards(shards) = mode {
         for shard in shards {
             shard.check(&plan)?;
         }
     }
     let mut folder = open_folder(experiment, options, plan, None)?;
     let mut done = work.resume(&folder, listener)?;
-    match venue {
-        Venue::Here => Cluster::warn_if_it_was_used(&folder, listener),
-        Venue::Shards(shards) => {
+    match mode {
+        RunMode::Here => Cluster::warn_if_it_was_used(&folder, listener),
+        RunMode::Shards(shards) => {
             for shard in shards {
                 shard.copy_into(&mut folder, &mut done, work)?;
             }
         }
-        Venue::Cluster(cluster) => cluster.run(&mut folder, &mut done, work, listener)?,
+        RunMode::Cluster(cluster) => cluster.run(&mut folder, &mut done, work, listener)?,
     }
     let results = work.complete(done, runtime, &folder.journal, listener)?;
     let (record, doubts) = assemble::assemble(work, &results, &folder.journal.bulk, &folder.path, listener)?;
@@ -193,7 +193,7 @@ fn run_batteries(
     for ((_, attempt), result, version) in izip!(work.versions(), &results, &record.versions) {
         sources.push(result.source(attempt, version));
     }
-    Ok(RunResults { folder, record, trials: results, sources, warnings })
+    Ok(RunResults { folder, record, version_results: results, sources, warnings })
 }
 
 fn open_folder(experiment: &Experiment, options: &Options, plan: Plan, shard: Option<Shard>) -> Result<RunFolder> {

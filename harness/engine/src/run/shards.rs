@@ -7,18 +7,18 @@ use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 
 use super::slurm::slurm_ranges;
-use super::trial::{VersionResult, VersionResults};
+use super::version_result::{VersionResult, VersionResults};
 use super::work::Work;
 use crate::record::{Journal, Manifest, Plan, RunFolder, Shard};
 
 /// The folder of a `run --shard` that has finished.
-pub struct Finished {
+pub struct FinishedShard {
     pub path: PathBuf,
     pub manifest: Manifest,
     pub shard: Shard,
 }
 
-impl Finished {
+impl FinishedShard {
     pub fn read(path: &Path) -> Result<Self> {
         let advice = "give the folders that `nxlab run --shard` wrote";
         let manifest = if path.is_dir() { Manifest::read(path)? } else { None };

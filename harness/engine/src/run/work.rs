@@ -11,10 +11,10 @@ use nxlab_exec::substrate::Runtime;
 use rayon::prelude::*;
 
 use super::attempts::{Attempt, Attempts};
-use super::facts::Exam;
+use super::facts::BatteryRun;
 use super::migration::{is_outdated, migrate_format_1};
-use super::trial::{VersionResult, VersionResults};
-use crate::battery::{Battery, Recipe};
+use super::version_result::{VersionResult, VersionResults};
+use crate::battery::{Battery, BatterySettings};
 use crate::experiment::Experiment;
 use crate::record::{BatteryFacts, Journal, Plan, RunFolder, Shard};
 
@@ -53,7 +53,7 @@ pub fn battery_of<'a>(
     listener: Listener,
 ) -> Result<Battery<'a>> {
     let settings = &experiment.settings;
-    let recipe = Recipe { seed: settings.seed, random_inputs: settings.inputs, least_limits: settings.limits() };
+    let recipe = BatterySettings { seed: settings.seed, random_inputs: settings.inputs, min_limits: settings.limits() };
     let battery = Battery::new(problem, recipe, runtime, listener)?;
     for &language in &experiment.languages {
         battery.check_ints(language)?;
@@ -178,8 +178,8 @@ impl<'a> Work<'a> {
             listener(Event::Stage { name: "building and running versions", steps: pending.len() });
         }
         let run_and_save = |(battery, attempt): (&Battery, &Attempt)| {
-            let exam = Exam { battery, batch: self.batch, spill: &journal.bulk };
-            let result = VersionResult::run(attempt, exam, runtime)?;
+            let battery_run = BatteryRun { battery, batch: self.batch, spill: &journal.bulk };
+            let result = VersionResult::run(attempt, battery_run, runtime)?;
             journal.remember(&result)?;
             listener(Event::Step);
             Ok(result)

@@ -19,7 +19,7 @@ use crate::judge::{CheckedAnswers, Judge, Observation, PeerVerdict};
 const BUDGET_DIVISOR: u64 = 50;
 
 pub struct BuiltVersion<'a> {
-    pub entrant: VersionSource,
+    pub source: VersionSource,
     pub program: Program<'a>,
     /// These inputs have used up the full budget alone. Waiting for one again would cost seconds.
     hangs: Mutex<HashMap<Vec<u8>, Call>>,
@@ -82,11 +82,11 @@ impl<'a> BuiltVersion<'a> {
     }
 
     pub fn new(source: VersionSource, program: Program<'a>) -> Self {
-        Self { entrant: source, program, hangs: Mutex::default() }
+        Self { source: source, program, hangs: Mutex::default() }
     }
 
     pub fn name(&self) -> &str {
-        &self.entrant.name
+        &self.source.name
     }
 
     fn limits(&self, full: &Limits, budget: CallBudget) -> Limits {

@@ -30,5 +30,4 @@ pub use survivors::Pool;
 pub(crate) use survivors::{FuzzedSurvivors, fuzz_survivors};
 pub(crate) use timed::search_at_random;
 pub use timed::{Effort, FuzzSummary, fuzz};
-pub use version_files::read_versions as entrants;
 pub use version_files::{MAX_FILES, VersionSource, check_files, read_versions};

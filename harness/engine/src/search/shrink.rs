@@ -36,7 +36,7 @@ struct Shrinker<'a> {
 /// How simpler inputs are tried.
 #[derive(Clone, Copy)]
 enum ShrinkMode {
-    Together(CallBudget),
+    JointCoverage(CallBudget),
     Alone,
 }
 
@@ -54,7 +54,7 @@ pub fn smallest(comparator: &Comparator, input: &Value, shows: Symptom) -> Resul
     };
     let is_quick = comparator.run(slice::from_ref(input), CallBudget::Reduced)?.iter().all(shows);
     let budget = if is_quick { CallBudget::Reduced } else { CallBudget::Full };
-    if let Some(shrunk) = shrinker.shrink(input, ShrinkMode::Together(budget))? {
+    if let Some(shrunk) = shrinker.shrink(input, ShrinkMode::JointCoverage(budget))? {
         return Ok(Some(shrunk));
     }
     // The result doesn't show it alone. Code that is only slow times out on smaller inputs with the reduced budget, and
@@ -70,8 +70,8 @@ pub fn smallest(comparator: &Comparator, input: &Value, shows: Symptom) -> Resul
 impl ShrinkMode {
     fn batch_size(self) -> usize {
         match self {
-            Self::Together(CallBudget::Reduced) => SHRINK_BATCH,
-            Self::Together(CallBudget::Full) => SLOW_SHRINK_BATCH,
+            Self::JointCoverage(CallBudget::Reduced) => SHRINK_BATCH,
+            Self::JointCoverage(CallBudget::Full) => SLOW_SHRINK_BATCH,
             Self::Alone => 1,
         }
     }
@@ -117,7 +117,7 @@ impl Shrinker<'_> {
 
     fn first_showing(&self, batch: &[Value], mode: ShrinkMode) -> Result<Option<usize>> {
         let comparisons = match mode {
-            ShrinkMode::Together(budget) => self.comparator.run(batch, budget)?,
+            ShrinkMode::JointCoverage(budget) => self.comparator.run(batch, budget)?,
             ShrinkMode::Alone => vec![self.comparator.run_alone(&batch[0])?],
         };
         Ok(comparisons.iter().position(self.shows))

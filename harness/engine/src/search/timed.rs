@@ -80,7 +80,7 @@ pub fn fuzz(
 ) -> Result<FuzzSummary> {
     let comparator = collector.comparator;
     let problem = comparator.problem();
-    let sources = comparator.versions.iter().map(|version| &version.entrant).collect_vec();
+    let sources = comparator.versions.iter().map(|version| &version.source).collect_vec();
     let mut fuzzer = CoverageFuzzer::new(&sources, problem, comparator.checks, runtime, effort.seed)?;
     let saved = corpus.inputs().cloned().collect_vec();
     let mut seeds = fuzzer_seeds(problem, effort.seed)?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
-use nxlab_core::problem::{Problem, Source};
+use nxlab_core::problem::{Problem, SourceFile};
 use nxlab_core::text::{Text, nearest};
 use nxlab_exec::language::{Adapter, Function, Language, exact, mentions};
 
@@ -68,7 +68,7 @@ impl VersionSource {
         Ok((file.text, version))
     }
 
-    pub fn reference(source: &Source, problem: &Problem) -> Self {
+    pub fn reference(source: &SourceFile, problem: &Problem) -> Self {
         let language = Language::of(source);
         Self {
             name: source.text.origin.clone(),

@@ -1,6 +1,6 @@
 //! What differs between the languages that versions are written in. Each is one module, which gives a [`Definition`].
 //!
-//! A compiled language also gives a [`Compiler`], and an interpreted one an [`Interpreter`] and a [`Guest`].
+//! A compiled language also gives a [`Compiler`], and an interpreted one an [`NativeInterpreter`] and a [`WasmInterpreter`].
 
 /// The name and content of each file of a language's driver.
 macro_rules! driver_files {
@@ -39,15 +39,15 @@ pub use death::{Cause, Death};
 pub use function::{Adapter, Function, Head};
 pub use python::exact;
 pub use rejection::{CompilerError, Rejection};
-pub use reply::Ending;
+pub use reply::ReplyEnding;
 pub use rust::without_inline_tests;
-pub use script::{Engine, Guest, Interpreter, job};
+pub use script::{Engine, NativeInterpreter, WasmInterpreter, job};
 pub use syntax::mentions;
 pub use tags::without_reasoning;
-pub use tool::{Installation, Search, Tool};
+pub use tool::{Installation, Tool, ToolchainSearch};
 
 use nxlab_core::error::{Error, Result};
-use nxlab_core::problem::{Problem, Signature, Source};
+use nxlab_core::problem::{Problem, Signature, SourceFile};
 use nxlab_core::value::Type;
 use reply::{Fence, Passage};
 
@@ -89,7 +89,7 @@ pub struct Definition {
     known_good: &'static str,
     /// The function's head, as prompts show it.
     pub declaration: fn(&Signature) -> String,
-    extract: fn(&[Passage], &str, Ending) -> Result<Code, Death>,
+    extract: fn(&[Passage], &str, ReplyEnding) -> Result<Code, Death>,
     /// Readies a whole source file, such as a reference, for the driver. Its lines keep their numbers.
     pub adopt: fn(&str) -> String,
     /// The functions at the top of a whole source file.
@@ -105,14 +105,14 @@ pub struct Definition {
     /// What runs the language on Wasm, unless it is compiled for that.
     pub engine: Option<Engine>,
     /// Fetches and builds whatever else the search needs.
-    pub toolchain: fn(Installation, Search) -> Result<Toolchain>,
+    pub toolchain: fn(Installation, ToolchainSearch) -> Result<Toolchain>,
 }
 
 /// What the substrates need in order to run a language.
 pub enum Toolchain {
     Compiler(Box<dyn Compiler>),
     /// The guest is there if the search needed Wasm.
-    Scripts(Interpreter, Option<Guest>),
+    Scripts(NativeInterpreter, Option<WasmInterpreter>),
 }
 
 /// A handle to one of the [`Definition`]s.
@@ -139,7 +139,7 @@ impl Language {
         DEFINITIONS.iter().map(|definition| definition.extension).collect()
     }
 
-    pub fn of(source: &Source) -> Self {
+    pub fn of(source: &SourceFile) -> Self {
         Self::all()
             .find(|language| language.extension == source.extension)
             .expect("a target is loaded by these extensions")
@@ -154,7 +154,7 @@ impl Language {
     }
 
     /// Pulls `function`, and what it needs, out of a reply. Logic is never repaired.
-    pub fn extract(self, reply: &str, function: &str, ending: Ending) -> Result<Code, Death> {
+    pub fn extract(self, reply: &str, function: &str, ending: ReplyEnding) -> Result<Code, Death> {
         let passages = reply::passages(reply, self.name);
         let absence = match (self.extract)(&passages, function, ending) {
             Ok(code) => return Ok(code),

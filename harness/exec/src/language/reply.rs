@@ -17,7 +17,7 @@ const FENCES: [&str; 2] = ["```", "~~~"];
 
 /// What is known about how a reply ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ending {
+pub enum ReplyEnding {
     Complete,
     CutOff,
     Unknown,

@@ -22,13 +22,13 @@ pub struct Tool {
     pub examine: fn(&Path) -> Option<Installation>,
     /// Lists the conda-forge packages that make up a release.
     pub packages: fn(&str) -> Vec<String>,
-    pub own_installer: Option<OwnInstaller>,
+    pub official_installer: Option<OfficialInstaller>,
     /// Says how to install a release by hand.
     pub advice: fn(&str) -> String,
 }
 
 /// A language's official installer, which is tried before conda's.
-pub struct OwnInstaller {
+pub struct OfficialInstaller {
     pub name: &'static str,
     /// Makes the command that installs a release into a folder.
     pub command: fn(&str, &Path) -> Result<Command>,
@@ -48,7 +48,7 @@ pub struct Installation {
 
 /// What a search for a toolchain needs, and what it may do.
 #[derive(Clone, Copy)]
-pub struct Search<'a> {
+pub struct ToolchainSearch<'a> {
     pub needs_wasm: bool,
     pub may_install: bool,
     pub listener: Listener<'a>,
@@ -78,7 +78,7 @@ impl Tool {
     }
 
     /// Looks for `release` among those installed, then installs it, and failing that settles for another and says so.
-    pub fn find(&self, release: &str, search: Search) -> Result<Installation> {
+    pub fn find(&self, release: &str, search: ToolchainSearch) -> Result<Installation> {
         if let Some(found) = self.exact_installation(release, search.needs_wasm)? {
             return Ok(found);
         }
@@ -88,7 +88,8 @@ impl Tool {
         } else {
             "--no-install forbids installing it".into()
         };
-        let with_wasm = if search.needs_wasm && self.own_installer.is_some() { " with the Wasm target" } else { "" };
+        let with_wasm =
+            if search.needs_wasm && self.official_installer.is_some() { " with the Wasm target" } else { "" };
         let missing = format!("there is no {} {release}{with_wasm} here, and {why_missing}", self.title);
         let advice = format!("{}, or put micromamba on PATH and let nxlab install it", (self.advice)(release));
         let found = self.installed(release, search.needs_wasm)?.ok_or_else(|| Error::lab(&missing, advice))?;
@@ -120,7 +121,7 @@ impl Tool {
     }
 
     fn installers(&self) -> Vec<&str> {
-        self.own_installer.iter().map(|official| official.name).chain(CONDA_INSTALLERS).collect()
+        self.official_installer.iter().map(|official| official.name).chain(CONDA_INSTALLERS).collect()
     }
 
     fn prefix(&self, release: &str, installer: &str) -> Result<PathBuf> {
@@ -128,7 +129,7 @@ impl Tool {
     }
 
     /// Tries each installer until it is there. Returns what to tell the user should it still be missing.
-    fn install(&self, release: &str, search: Search) -> Result<String> {
+    fn install(&self, release: &str, search: ToolchainSearch) -> Result<String> {
         let turn = Installer::wait_for_turn()?;
         let installers = self.installers();
         let mut report = format!("none of {} is on PATH", installers.join(", "));
@@ -148,7 +149,7 @@ impl Tool {
     }
 
     fn install_command(&self, installer: &str, release: &str, prefix: &Path) -> Result<Command> {
-        if let Some(official) = &self.own_installer
+        if let Some(official) = &self.official_installer
             && official.name == installer
         {
             return (official.command)(release, prefix);

@@ -19,7 +19,6 @@ mod watch;
 pub use batch::{Batch, Budget, Stop, fuel_of};
 pub use limits::{DEFAULT_FUEL, DEFAULT_SLOW_SECONDS, Limits};
 pub use outcome::{Failure, Outcome, read_outcome, typed};
-pub use program::SubstrateAgreement as Likeness;
 pub use program::{Call, Program, SubstrateAgreement};
 pub use runtime::{Releases, Runtime, Setup};
 pub use wasm::ENGINE_VERSION;
@@ -39,14 +38,14 @@ trait Substrate: Sync {
 }
 
 enum LoadResult<'a> {
-    Ready(Box<dyn Loaded + 'a>),
+    Ready(Box<dyn LoadedVersion + 'a>),
     Rejected(Rejection),
     /// The code builds, but needs something that this substrate lacks.
     Unloadable,
 }
 
 /// A version that one substrate is ready to call.
-pub trait Loaded: Send + Sync {
+pub trait LoadedVersion: Send + Sync {
     /// Runs the inputs in order, starting from a fresh process or instance, and afresh after each failure.
     ///
     /// Earlier calls may have used up the memory, so a call that runs out fails only if it does so in a fresh one.

@@ -10,9 +10,9 @@ use nxlab_core::problem::Signature;
 
 use super::channel::{self, Channel, tag};
 use super::watch::{CHANNEL_USE, ProcessRun, watch};
-use super::{Batch, Budget, Failure, Limits, LoadResult, Loaded, MEMORY_BYTES, Outcome, Substrate, script};
+use super::{Batch, Budget, Failure, Limits, LoadResult, LoadedVersion, MEMORY_BYTES, Outcome, Substrate, script};
 use crate::cache::CachedFile;
-use crate::language::{Artifact, Interpreter, Platform, STACK_BYTES, VersionBuilder};
+use crate::language::{Artifact, NativeInterpreter, Platform, STACK_BYTES, VersionBuilder};
 use crate::sandbox::{Launch, Process, Profile, Sandbox};
 
 /// The native substrate of a compiled language.
@@ -23,7 +23,7 @@ pub struct NativeProgramSubstrate<'a> {
 
 /// The native substrate of an interpreted language.
 pub struct NativeScriptSubstrate<'a> {
-    pub interpreter: Interpreter,
+    pub interpreter: NativeInterpreter,
     pub sandbox: &'a Sandbox,
     /// The time allowed for starting the interpreter and running a version's top level.
     pub max_load_time: Duration,
@@ -63,7 +63,7 @@ impl Substrate for NativeScriptSubstrate<'_> {
     }
 }
 
-impl Loaded for NativeProgram<'_> {
+impl LoadedVersion for NativeProgram<'_> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
         run_in_processes(inputs, budget, channel::outcome, |rest, budget| {
             let channel = Channel::new(rest, budget).doing(CHANNEL_USE)?;
@@ -73,7 +73,7 @@ impl Loaded for NativeProgram<'_> {
     }
 }
 
-impl Loaded for NativeScript<'_> {
+impl LoadedVersion for NativeScript<'_> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
         run_in_processes(inputs, budget, script::outcome, |rest, budget| {
             let mut run = self.run_process(rest, budget)?;
@@ -132,7 +132,7 @@ fn start(
     sandbox: &Sandbox,
     mut command: Command,
     channel: &Channel,
-    interpreter: Option<&Interpreter>,
+    interpreter: Option<&NativeInterpreter>,
 ) -> Result<Process> {
     command.current_dir("/");
     let spare_bytes = interpreter.map_or(0, |interpreter| interpreter.spare_bytes);

@@ -6,7 +6,7 @@ use nxlab_core::error::Result;
 use super::limits::generous_time_for;
 use super::schedule::Scheduler;
 use super::screen::screen;
-use super::{Budget, Failure, Limits, Loaded, Outcome, Stop};
+use super::{Budget, Failure, Limits, LoadedVersion, Outcome, Stop};
 use crate::language::Platform;
 
 /// An interpreter takes about this many times the instructions of compiled code.
@@ -19,10 +19,10 @@ const COMPARISON_CALLS: u32 = 10;
 /// A version, a reference or a check that is ready to run.
 pub struct Program<'a> {
     /// The code on the substrate whose answers are measured, which is `platform`.
-    pub measured: Box<dyn Loaded + 'a>,
+    pub measured: Box<dyn LoadedVersion + 'a>,
     pub platform: Platform,
     /// The same code on Wasm, where a run has both substrates.
-    pub twin: Option<Box<dyn Loaded + 'a>>,
+    pub on_wasm: Option<Box<dyn LoadedVersion + 'a>>,
     /// Why one of the substrates can answer nothing, if so.
     pub obstacle: Option<String>,
     pub is_script: bool,
@@ -50,7 +50,7 @@ pub enum SubstrateAgreement {
 impl Program<'_> {
     /// Gives one call for each input, or with `stop_at_failure` at least up to the first failure on either substrate.
     pub fn run(&self, inputs: &[&[u8]], limits: &Limits) -> Result<Vec<Call>> {
-        let Some(wasm) = &self.twin else {
+        let Some(wasm) = &self.on_wasm else {
             let outcomes = self.measure(inputs, limits, |_| false)?;
             return Ok(outcomes.into_iter().map(|measured| Call { measured, on_wasm: None }).collect());
         };
@@ -90,7 +90,7 @@ impl Program<'_> {
 
     /// Gives Wasm far more fuel for the first few slow calls, so that those are compared across substrates too.
     pub fn compare_slow_calls(&self, inputs: &[&[u8]], calls: &mut [Call], limits: &Limits) -> Result<()> {
-        let Some(wasm) = &self.twin else { return Ok(()) };
+        let Some(wasm) = &self.on_wasm else { return Ok(()) };
         let slow = calls.iter().positions(Call::is_slow).collect_vec();
         let time = limits.call_time * COMPARISON_CALLS;
         let budget = Budget { stop: Stop::AtExhaustion, pause_after: time / 2, ..limits.budget().allowing(time) };
@@ -134,7 +134,7 @@ impl Call {
     }
 
     /// `agree` says whether a native answer and an answer on Wasm are equal.
-    pub fn likeness(&self, agree: impl Fn(&[u8], &[u8]) -> bool) -> SubstrateAgreement {
+    pub fn substrate_agreement(&self, agree: impl Fn(&[u8], &[u8]) -> bool) -> SubstrateAgreement {
         match (&self.measured, &self.on_wasm) {
             (_, None) | (Err(_), Some(Err(_))) => SubstrateAgreement::Alike,
             (Ok(native), Some(Ok(wasm))) if agree(native, wasm) => SubstrateAgreement::Alike,

@@ -11,9 +11,9 @@ use nxlab_core::value::{Type, Value, wire};
 
 use super::native::{NativeProgramSubstrate, NativeScriptSubstrate};
 use super::wasm::{self, WasmProgramSubstrate};
-use super::{Batch, Budget, ENGINE_VERSION, Failure, Limits, LoadResult, Loaded, Program, Substrate};
+use super::{Batch, Budget, ENGINE_VERSION, Failure, Limits, LoadResult, LoadedVersion, Program, Substrate};
 use crate::cache::CachedFile;
-use crate::language::{Artifact, Language, Platform, Rejection, Search, Toolchain, VersionBuilder};
+use crate::language::{Artifact, Language, Platform, Rejection, Toolchain, ToolchainSearch, VersionBuilder};
 use crate::sandbox::Sandbox;
 
 /// The releases of toolchains and engines, by the names that a manifest gives them.
@@ -58,7 +58,7 @@ impl<'a> Runtime<'a> {
         listener: Listener<'a>,
     ) -> Result<Self> {
         let needs_wasm = setup.platforms.contains(&Platform::Wasm);
-        let search = Search { needs_wasm, may_install: setup.may_install, listener };
+        let search = ToolchainSearch { needs_wasm, may_install: setup.may_install, listener };
         let mut runtime = Self { backends: BTreeMap::new(), sandbox: setup.sandbox, releases: Releases::new() };
         for &language in languages {
             let tool = &language.tool;
@@ -117,7 +117,7 @@ impl<'a> Runtime<'a> {
 
     /// Builds a library that reports its coverage to the fuzzer. Gives `None` if the language has no such build, or
     /// the code is rejected.
-    pub fn build_for_steering(
+    pub fn build_coverage_library(
         &self,
         language: Language,
         source: &str,
@@ -150,7 +150,7 @@ impl<'a> Runtime<'a> {
         let (source, signature) = language.known_good();
         let program = self.prepare(language, source, &signature)?.map_err(|rejection| broken(rejection.to_string()))?;
         let encode = |number| wire::encode(&Value::Int(number), &Type::Int);
-        for loaded in [&program.measured].into_iter().chain(&program.twin) {
+        for loaded in [&program.measured].into_iter().chain(&program.on_wasm) {
             let outcomes = loaded.run(&[&encode(i64::MAX), &encode(21)], &Limits::DEFAULT.budget())?.outcomes;
             if !matches!(outcomes.as_slice(), [Err(Failure::Panic(_)), Ok(answer)] if *answer == encode(42)) {
                 return Err(broken(program.obstacle.unwrap_or_else(|| format!("it gave {outcomes:?}"))));
@@ -202,7 +202,7 @@ fn prepare_on<'a>(
     signature: &Signature,
 ) -> Result<Result<Program<'a>, Rejection>> {
     let mut obstacle = None;
-    let mut loaded: Vec<Box<dyn Loaded>> = Vec::new();
+    let mut loaded: Vec<Box<dyn LoadedVersion>> = Vec::new();
     for PlatformSubstrate { platform, substrate } in substrates {
         let is_measured = loaded.is_empty();
         match substrate.load(source, signature)? {
@@ -222,7 +222,7 @@ fn prepare_on<'a>(
     Ok(Ok(Program {
         measured: loaded.next().expect("a run has at least one substrate"),
         platform: substrates[0].platform,
-        twin: loaded.next(),
+        on_wasm: loaded.next(),
         obstacle,
         is_script: language.is_script(),
     }))
@@ -231,7 +231,7 @@ fn prepare_on<'a>(
 /// Stands in for a version that one substrate can't build or load.
 struct Unavailable;
 
-impl Loaded for Unavailable {
+impl LoadedVersion for Unavailable {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
         let mut batch = Batch::for_inputs(inputs);
         while batch.rest(inputs, budget).is_some() {

@@ -12,7 +12,7 @@ use nxlab_core::error::Result;
 use super::batch::{late_crash_threshold, time_of};
 use super::limits::allowance_for;
 use super::slow_time::SlowTime;
-use super::{Budget, Failure, Limits, Loaded, Outcome};
+use super::{Budget, Failure, Limits, LoadedVersion, Outcome};
 
 /// This many second tries may time out, and as many more for each that ends.
 const SAMPLE_SIZE: usize = 12;
@@ -27,7 +27,7 @@ const MIN_FRACTION: u32 = 16;
 
 /// Runs one version on one list of inputs. An index is a position in that list.
 pub struct Scheduler<'a> {
-    version: &'a dyn Loaded,
+    version: &'a dyn LoadedVersion,
     inputs: &'a [&'a [u8]],
     limits: &'a Limits,
     /// The outcome of each input so far. Until an input has been tried, that is `TooSlow`.
@@ -66,7 +66,12 @@ struct SecondTryCounts {
 }
 
 impl<'a> Scheduler<'a> {
-    pub fn new(version: &'a dyn Loaded, inputs: &'a [&'a [u8]], limits: &'a Limits, slow_time: Duration) -> Self {
+    pub fn new(
+        version: &'a dyn LoadedVersion,
+        inputs: &'a [&'a [u8]],
+        limits: &'a Limits,
+        slow_time: Duration,
+    ) -> Self {
         Self {
             version,
             inputs,

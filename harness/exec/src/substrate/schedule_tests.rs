@@ -9,7 +9,7 @@ use nxlab_core::error::Result;
 use proptest::prelude::*;
 
 use super::{Scheduler, is_a_time_out};
-use crate::substrate::{Batch, Budget, Failure, Limits, Loaded, Outcome};
+use crate::substrate::{Batch, Budget, Failure, Limits, LoadedVersion, Outcome};
 use Behaviour::{Answers, Crashes, FillsMemory, Hangs};
 use FirstTry::{Native, OnWasm};
 
@@ -72,7 +72,7 @@ impl Behaviour {
     }
 }
 
-impl Loaded for FakeVersion<'_> {
+impl LoadedVersion for FakeVersion<'_> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
         let mut batch = Batch::default();
         while let Some(rest) = batch.rest(inputs, budget) {

@@ -6,7 +6,7 @@ use nxlab_core::error::Result;
 
 use super::batch::time_of;
 use super::limits::allowance_for;
-use super::{Budget, Failure, Limits, Loaded, Outcome};
+use super::{Budget, Failure, Limits, LoadedVersion, Outcome};
 
 /// Until a version hangs, its calls get this many times the fuel.
 const GENEROUS_FUEL_FACTOR: u32 = 50;
@@ -16,7 +16,7 @@ const GENEROUS_BUDGETS: u32 = 100;
 const MAX_MEMORY_FAILURES: usize = 4;
 
 /// Gives one outcome for each input, or with `stop_at_failure` up to the first failure.
-pub fn screen(wasm: &dyn Loaded, inputs: &[&[u8]], limits: &Limits) -> Result<Vec<Outcome>> {
+pub fn screen(wasm: &dyn LoadedVersion, inputs: &[&[u8]], limits: &Limits) -> Result<Vec<Outcome>> {
     let generous_time = limits.call_time.min(time_of(limits.fuel) * GENEROUS_FUEL_FACTOR);
     let mut allowance = allowance_for(inputs, generous_time * GENEROUS_BUDGETS);
     let mut outcomes = Vec::with_capacity(inputs.len());

@@ -12,7 +12,7 @@ use nxlab_exec::substrate::Runtime;
 use serde_json::Value as Json;
 
 use super::{CorpusLog, StoredCheck};
-use crate::gate::{self, Candidate, Counterexample, Judge, Plan};
+use crate::gate::{self, Candidate, CandidateTester, Counterexample, GatePlan};
 use crate::workflow::read_candidates;
 use crate::{Mode, text};
 
@@ -120,13 +120,13 @@ pub fn first_failure(
     runtime: &Runtime,
     listener: Listener,
 ) -> Result<Option<CheckFailure>> {
-    let judge = Judge::new(problem, Plan::LIGHT, runtime, listener)?;
+    let judge = CandidateTester::new(problem, GatePlan::LIGHT, runtime, listener)?;
     for mode in [Mode::Light, Mode::Standard] {
         for candidate in candidates {
             let built = candidate.build(problem, runtime, mode)?.map_err(|reason| {
                 Error::input(&candidate.name, reason, "code that fails every check proves none: give a file that runs")
             })?;
-            judge.admit(built.entrant.language)?;
+            judge.admit(built.source.language)?;
             if let Some(counterexample) = judge.last_case_alone(&built.program, mode)? {
                 return Ok(Some(CheckFailure { candidate: candidate.clone(), counterexample, mode }));
             }

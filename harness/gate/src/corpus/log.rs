@@ -13,7 +13,7 @@ use nxlab_core::text::{Text, excerpt};
 use nxlab_core::value::Value;
 
 use super::{AlteredLine, CheckFailure, KnownIds, seal};
-use crate::Target;
+use crate::GateTarget;
 use crate::clock::now;
 
 /// An ID may be cut short to this many characters.
@@ -38,7 +38,7 @@ pub struct StoredCheck {
 impl CorpusLog {
     /// Finds the folder of a target that can have a corpus.
     pub(super) fn folder(target: &Path) -> Result<PathBuf> {
-        if let Some(folder) = Target::folder_at(target)
+        if let Some(folder) = GateTarget::folder_at(target)
             && folder.join("problem.toml").exists()
         {
             return Ok(folder);

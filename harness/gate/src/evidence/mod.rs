@@ -13,7 +13,7 @@ use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::text::word;
 use rusqlite::{Connection, params};
 
-pub use run::{Agreement, Mark, MarkKind, Outcome, Run};
+pub use run::{Agreement, GateOutcome, GateRun, Mark, MarkKind};
 
 use crate::clock::now;
 use crate::state;
@@ -60,7 +60,7 @@ impl Evidence {
     }
 
     /// Enters a run that has no ID yet and gives it one, or else rewrites its row.
-    pub fn save(&self, run: &mut Run) -> Result<()> {
+    pub fn save(&self, run: &mut GateRun) -> Result<()> {
         let is_new = run.id == 0;
         // SQLite gives the next number to a row whose ID is null.
         let id = if is_new { None } else { Some(run.id as i64) };
@@ -99,10 +99,10 @@ impl Evidence {
     }
 
     /// Refuses a mark that the run's outcome rules out, since it would skew a rate.
-    pub fn mark(&self, run: &Run, kind: MarkKind, why: &str) -> Result<()> {
+    pub fn mark(&self, run: &GateRun, kind: MarkKind, why: &str) -> Result<()> {
         let fits = match kind {
-            MarkKind::FalsePositive => run.outcome == Outcome::Fail,
-            MarkKind::FalseNegative => run.outcome == Outcome::Pass,
+            MarkKind::FalsePositive => run.outcome == GateOutcome::Fail,
+            MarkKind::FalseNegative => run.outcome == GateOutcome::Pass,
             MarkKind::Override | MarkKind::Clear => true,
         };
         if !fits {
@@ -122,7 +122,7 @@ impl Evidence {
     }
 
     /// Returns every run with its marks, in order of ID.
-    pub fn runs(&self) -> Result<Vec<Run>> {
+    pub fn runs(&self) -> Result<Vec<GateRun>> {
         rows::read_runs(&self.connection).on_file("read", &self.path)
     }
 }

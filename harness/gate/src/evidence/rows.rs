@@ -4,14 +4,14 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Result, Row};
 use serde::de::DeserializeOwned;
 
-use super::{Mark, MarkKind, Run};
+use super::{GateRun, Mark, MarkKind};
 
 /// Returns the runs in order of ID, each with the marks that have not been cleared.
-pub fn read_runs(connection: &Connection) -> Result<Vec<Run>> {
+pub fn read_runs(connection: &Connection) -> Result<Vec<GateRun>> {
     // Both queries must see the same state, though another gate may be writing.
     let snapshot = connection.unchecked_transaction()?;
     let mut runs_query = snapshot.prepare("SELECT * FROM runs ORDER BY id")?;
-    let mut runs = runs_query.query_map([], read_run)?.collect::<Result<Vec<Run>>>()?;
+    let mut runs = runs_query.query_map([], read_run)?.collect::<Result<Vec<GateRun>>>()?;
 
     let mut marks_query = snapshot.prepare("SELECT * FROM marks ORDER BY id")?;
     let mut rows = marks_query.query([])?;
@@ -29,8 +29,8 @@ pub fn read_runs(connection: &Connection) -> Result<Vec<Run>> {
     Ok(runs)
 }
 
-fn read_run(row: &Row) -> Result<Run> {
-    Ok(Run {
+fn read_run(row: &Row) -> Result<GateRun> {
+    Ok(GateRun {
         id: count(row, "id")?.unwrap_or_default(),
         at: time(row)?,
         target: row.get("target")?,

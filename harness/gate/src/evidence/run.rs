@@ -12,7 +12,7 @@ use crate::{Assessment, Mode, Risk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Outcome {
+pub enum GateOutcome {
     Pass,
     Fail,
     Inconclusive,
@@ -51,7 +51,7 @@ pub struct Mark {
 }
 
 #[derive(Clone, Serialize)]
-pub struct Run {
+pub struct GateRun {
     /// Runs are numbered from 1, in order of starting. One that hasn't been saved has 0.
     pub id: usize,
     #[serde(serialize_with = "as_text")]
@@ -62,7 +62,7 @@ pub struct Run {
     pub mode: Mode,
     pub risk: Risk,
     pub agreement: Option<Agreement>,
-    pub outcome: Outcome,
+    pub outcome: GateOutcome,
     /// There is no cost where no model was asked, or its price is unknown.
     pub cost: Option<f64>,
     pub tier: Option<u8>,
@@ -84,7 +84,7 @@ fn as_text<S: serde::Serializer>(time: &Timestamp, out: S) -> Result<S::Ok, S::E
     out.collect_str(time)
 }
 
-impl Run {
+impl GateRun {
     /// Returns the run as it stands until it ends, which is inconclusive.
     pub fn starting(target: &str, mode: Mode, assessment: &Assessment, generator: Option<&str>) -> Result<Self> {
         Ok(Self {
@@ -95,7 +95,7 @@ impl Run {
             mode,
             risk: assessment.risk,
             agreement: None,
-            outcome: Outcome::Inconclusive,
+            outcome: GateOutcome::Inconclusive,
             cost: None,
             tier: assessment.tier,
             lambda: assessment.lambda,
@@ -115,13 +115,13 @@ impl Run {
         self.agreement = selection.agreement();
         self.seconds = Some(took.as_millis() as f64 / 1e3);
         self.caught_by = selection.catching_tiers();
-        let refuted = selection.fates.iter().filter(|result| matches!(result.standing, Status::Fails(..)));
+        let refuted = selection.candidates.iter().filter(|result| matches!(result.status, Status::Fails(..)));
         self.refuted = refuted.map(|result| result.candidate.sha256.clone()).collect();
         match &selection.obstacle {
             Some(obstacle) => self.note = obstacle.lines().next().map(str::to_owned),
             None => {
                 self.note = None;
-                self.candidates = Some(selection.fates.len());
+                self.candidates = Some(selection.candidates.len());
                 self.survivors = Some(selection.survivors().count());
             }
         }

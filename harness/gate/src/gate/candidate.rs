@@ -17,7 +17,7 @@ pub struct Candidate {
     /// This is the hash of the file's text.
     pub sha256: String,
     /// This is what to build, or the reason why there is nothing.
-    pub entrant: Result<VersionSource, String>,
+    pub source: Result<VersionSource, String>,
 }
 
 impl Candidate {
@@ -26,7 +26,7 @@ impl Candidate {
         let function = function.unwrap_or(&problem.signature.function);
         let (text, source) = VersionSource::read(path, function, problem)?;
         let source = source.ok_or_else(|| format!("it defines no function `{function}`, or doesn't parse"));
-        Ok(Self { sha256: sha256(&text.content), name: text.origin, entrant: source })
+        Ok(Self { sha256: sha256(&text.content), name: text.origin, source: source })
     }
 
     /// Builds it for the substrates that `tier` runs on. The inner error says why it doesn't build.
@@ -36,7 +36,7 @@ impl Candidate {
         runtime: &'a Runtime,
         tier: Mode,
     ) -> Result<Result<BuiltVersion<'a>, String>> {
-        let source = match self.entrant.clone() {
+        let source = match self.source.clone() {
             Ok(source) => source,
             Err(reason) => return Ok(Err(reason)),
         };

@@ -8,15 +8,15 @@ use nxlab_core::event::Listener;
 use nxlab_core::files::{seed_from, sha256, write_whole};
 use nxlab_core::lab::{Lab, check_name};
 use nxlab_core::problem::Problem;
-use nxlab_engine::experiment::usual_template;
+use nxlab_engine::experiment::default_template;
 use nxlab_engine::record::numbered_folder;
 use nxlab_exec::language::Language;
 use nxlab_exec::substrate::Runtime;
 use nxlab_generate::{Generator, Prompt, Provider, Reply, Spending, Store};
 
-use super::{Candidate, Judge, Plan};
+use super::{Candidate, CandidateTester, GatePlan};
 use crate::risk::folders_in;
-use crate::{Target, state};
+use crate::{GateTarget, state};
 
 /// What one gate run asks of a generator.
 pub struct CandidateOrder {
@@ -29,13 +29,19 @@ pub struct CandidateOrder {
 }
 
 impl CandidateOrder {
-    pub(crate) fn new(target: &Target, name: &str, language: Language, count: u32, spending: Spending) -> Result<Self> {
+    pub(crate) fn new(
+        target: &GateTarget,
+        name: &str,
+        language: Language,
+        count: u32,
+        spending: Spending,
+    ) -> Result<Self> {
         let problem = &target.problem;
         let mut lab = Lab::new(target.lab.clone());
         check_name("--generator", name)?;
         let generator = Generator::load(&mut lab, name, "--generator")?;
-        let template = usual_template(&mut lab, "--generator")?;
-        problem.insist_on_a_spec()?;
+        let template = default_template(&mut lab, "--generator")?;
+        problem.check_has_spec()?;
         language.check_problem(problem)?;
         let prompts = (0..count).map(|sample| template.prompt(problem, language, sample)).collect();
         let folder = numbered_folder(&state::folder(&target.lab)?.join("candidates"), &problem.name)?;
@@ -45,16 +51,16 @@ impl CandidateOrder {
     /// Asks the generator, and makes a candidate of each reply.
     pub(crate) fn generate(
         &self,
-        target: &Target,
-        plan: Plan,
+        target: &GateTarget,
+        plan: GatePlan,
         runtime: &Runtime,
         listener: Listener,
     ) -> Result<Vec<Candidate>> {
         // No money is spent on candidates that the gate couldn't judge.
-        let rehearse = || Judge::new(&target.problem, plan, runtime, &|_| ())?.admit(self.language);
+        let dry_run = || CandidateTester::new(&target.problem, plan, runtime, &|_| ())?.admit(self.language);
         let wanted = std::iter::once((&self.generator, &self.prompts[..], self.store()));
         let mut budget = self.spending.budget();
-        self.spending.ask(wanted, self.seed(plan.seed), &mut budget, rehearse, listener)?;
+        self.spending.ask(wanted, self.seed(plan.seed), &mut budget, dry_run, listener)?;
         let replies = self.replies(&target.lab)?;
         replies.iter().map(|reply| self.save_candidate(reply, &target.problem, runtime)).collect()
     }
@@ -113,7 +119,7 @@ impl CandidateOrder {
             Ok(code) => code,
             Err(death) => {
                 let name = format!("reply {}", reply.sample);
-                return Ok(Candidate { name, sha256: sha256(&reply.reply), entrant: Err(death.reason) });
+                return Ok(Candidate { name, sha256: sha256(&reply.reply), source: Err(death.reason) });
             }
         };
         let prepare = |source: &str| runtime.prepare_measured(self.language, source, &problem.signature);

@@ -22,7 +22,7 @@ use nxlab_exec::language::{Language, Platform};
 use nxlab_exec::substrate::{DEFAULT_SLOW_SECONDS, Runtime, Setup};
 use serde::{Deserialize, Serialize};
 
-use super::{Mode, Settings, Target};
+use super::{GateSettings, GateTarget, Mode};
 pub use candidate::Candidate;
 pub use counterexample::Counterexample;
 pub(crate) use counterexample::{answer_text, value_text};
@@ -30,11 +30,6 @@ pub use disagreements::Disagreement;
 pub use generation::CandidateOrder;
 pub use results::{CandidateResult, CheckResults, GateCheck, Selection, Status};
 pub use tester::CandidateTester;
-
-pub use CandidateTester as Judge;
-pub use CheckResults as Checks;
-pub use GatePlan as Plan;
-pub use TierSchedule as Schedule;
 
 /// An error lists at most this many of the checks that a corpus has lost.
 const MAX_LAPSES_SHOWN: usize = 10;
@@ -70,8 +65,8 @@ impl GatePlan {
         schedule: TierSchedule::Tiered,
     };
 
-    pub fn new(mode: Mode, settings: &Settings) -> Self {
-        let Settings { seed, inputs, fuzz_seconds, slow_seconds, .. } = *settings;
+    pub fn new(mode: Mode, settings: &GateSettings) -> Self {
+        let GateSettings { seed, inputs, fuzz_seconds, slow_seconds, .. } = *settings;
         Self { mode, seed, inputs, fuzz_seconds, slow_seconds, schedule: TierSchedule::Tiered }
     }
 }
@@ -82,16 +77,16 @@ pub fn platforms(mode: Mode) -> Vec<Platform> {
 
 /// The languages of the candidates, and of the target's reference and checks.
 pub fn languages(problem: &Problem, candidates: &[Candidate]) -> BTreeSet<Language> {
-    let sources = candidates.iter().flat_map(|candidate| &candidate.entrant);
+    let sources = candidates.iter().flat_map(|candidate| &candidate.source);
     sources.map(|source| source.language).chain(problem.sources_run().map(Language::of)).collect()
 }
 
 pub fn runtime<'a>(languages: &BTreeSet<Language>, setup: &Setup<'a>, listener: Listener<'a>) -> Result<Runtime<'a>> {
-    Runtime::new(languages, setup, experiment::Settings::DEFAULT.compile_seconds, listener)
+    Runtime::new(languages, setup, experiment::ExperimentSettings::DEFAULT.compile_seconds, listener)
 }
 
 /// An error means that the run is inconclusive.
-pub fn insist_on_a_whole_corpus(target: &Target) -> Result<(), String> {
+pub fn insist_on_a_whole_corpus(target: &GateTarget) -> Result<(), String> {
     if target.lapses.is_empty() {
         return Ok(());
     }
@@ -103,7 +98,7 @@ pub fn insist_on_a_whole_corpus(target: &Target) -> Result<(), String> {
 
 /// Runs the plan's tiers. The runtime must have the mode's platforms, and the call must be made on workers.
 pub fn select(
-    target: &Target,
+    target: &GateTarget,
     candidates: &[Candidate],
     plan: GatePlan,
     runtime: &Runtime,

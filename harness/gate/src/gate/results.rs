@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Candidate, Counterexample, Disagreement};
 use crate::Mode;
-use crate::evidence::{Agreement, Outcome};
+use crate::evidence::{Agreement, GateOutcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -35,7 +35,7 @@ pub struct CandidateResult {
     pub checks: CheckResults,
     /// How many inputs it was given, with repeats and without fuzzing.
     pub calls: usize,
-    pub standing: Status,
+    pub status: Status,
 }
 
 pub enum Status {
@@ -51,7 +51,7 @@ pub enum Status {
 /// The result of one gate run.
 #[derive(Default)]
 pub struct Selection {
-    pub fates: Vec<CandidateResult>,
+    pub candidates: Vec<CandidateResult>,
     /// The number of distinct inputs that every survivor answered.
     pub inputs: usize,
     pub disagreements: Vec<Disagreement>,
@@ -68,11 +68,11 @@ impl GateCheck {
 impl CandidateResult {
     pub(super) fn new(candidate: &Candidate) -> Self {
         let checks = GateCheck::ALL.map(|check| (check, None)).into();
-        Self { candidate: candidate.clone(), checks, calls: 0, standing: Status::Survives }
+        Self { candidate: candidate.clone(), checks, calls: 0, status: Status::Survives }
     }
 
     pub fn survives(&self) -> bool {
-        matches!(self.standing, Status::Survives)
+        matches!(self.status, Status::Survives)
     }
 
     pub(crate) fn failed_check(&self) -> Option<GateCheck> {
@@ -88,15 +88,15 @@ impl CandidateResult {
 
     pub(super) fn fails(&mut self, check: GateCheck, status: Status) {
         self.checks.insert(check, Some(GateCheckResult { passed: false, inputs: None }));
-        self.standing = status;
+        self.status = status;
     }
 
     pub(super) fn leave_unjudged(&mut self, reason: impl ToString) {
-        self.standing = Status::Unjudged(reason.to_string());
+        self.status = Status::Unjudged(reason.to_string());
     }
 
     fn failed_tier(&self) -> Option<Mode> {
-        match self.standing {
+        match self.status {
             Status::Dead(_) => Some(Mode::Light),
             Status::Fails(tier, _) => Some(tier),
             Status::Survives | Status::Unjudged(_) => None,
@@ -115,34 +115,34 @@ impl Selection {
     }
 
     pub fn survivors(&self) -> impl Iterator<Item = &CandidateResult> {
-        self.fates.iter().filter(|result| result.survives())
+        self.candidates.iter().filter(|result| result.survives())
     }
 
     /// The outcome where one survivor is enough.
-    pub fn outcome(&self) -> Outcome {
+    pub fn outcome(&self) -> GateOutcome {
         if self.survivors().next().is_some() {
-            Outcome::Pass
-        } else if self.obstacle.is_none() && self.fates.iter().all(CandidateResult::has_failed) {
-            Outcome::Fail
+            GateOutcome::Pass
+        } else if self.obstacle.is_none() && self.candidates.iter().all(CandidateResult::has_failed) {
+            GateOutcome::Fail
         } else {
-            Outcome::Inconclusive
+            GateOutcome::Inconclusive
         }
     }
 
     /// The outcome where every candidate must survive.
-    pub fn outcome_for_all(&self) -> Outcome {
-        if self.fates.iter().any(CandidateResult::has_failed) {
-            Outcome::Fail
-        } else if self.fates.iter().all(CandidateResult::survives) {
+    pub fn outcome_for_all(&self) -> GateOutcome {
+        if self.candidates.iter().any(CandidateResult::has_failed) {
+            GateOutcome::Fail
+        } else if self.candidates.iter().all(CandidateResult::survives) {
             self.outcome()
         } else {
-            Outcome::Inconclusive
+            GateOutcome::Inconclusive
         }
     }
 
     /// The tiers that discarded a candidate.
     pub fn catching_tiers(&self) -> Vec<Mode> {
-        let discarded_one = |&tier: &Mode| self.fates.iter().any(|result| result.failed_tier() == Some(tier));
+        let discarded_one = |&tier: &Mode| self.candidates.iter().any(|result| result.failed_tier() == Some(tier));
         Mode::ALL.into_iter().filter(discarded_one).collect()
     }
 
@@ -150,11 +150,11 @@ impl Selection {
     pub fn agreement(&self) -> Option<Agreement> {
         let is_overturned = self.catching_tiers().iter().any(|&tier| tier > Mode::Light);
         match self.outcome() {
-            Outcome::Inconclusive | Outcome::Bypass => None,
-            Outcome::Pass if !self.disagreements.is_empty() => Some(Agreement::No),
-            Outcome::Pass if is_overturned => Some(Agreement::Partial),
-            Outcome::Fail if is_overturned => Some(Agreement::No),
-            Outcome::Pass | Outcome::Fail => Some(Agreement::Yes),
+            GateOutcome::Inconclusive | GateOutcome::Bypass => None,
+            GateOutcome::Pass if !self.disagreements.is_empty() => Some(Agreement::No),
+            GateOutcome::Pass if is_overturned => Some(Agreement::Partial),
+            GateOutcome::Fail if is_overturned => Some(Agreement::No),
+            GateOutcome::Pass | GateOutcome::Fail => Some(Agreement::Yes),
         }
     }
 }

@@ -8,7 +8,7 @@ use nxlab_core::event::Listener;
 use nxlab_core::files::sha256;
 use nxlab_core::problem::Problem;
 use nxlab_core::value::Value;
-use nxlab_engine::battery::{BATCH, Battery, Breach, Recipe};
+use nxlab_engine::battery::{BATCH, Battery, BatterySettings, Breach};
 use nxlab_engine::judge::{Judge, Observation, Oracle, Policy, is_untried};
 use nxlab_engine::search::{BuiltVersion, Comparator, Comparison, smallest};
 use nxlab_exec::language::Language;
@@ -39,10 +39,10 @@ impl<'a> CandidateTester<'a> {
     /// Vets the reference on all of the mode's battery first, since a broken one may fail nobody.
     pub fn new(problem: &'a Problem, plan: GatePlan, runtime: &'a Runtime<'a>, listener: Listener) -> Result<Self> {
         refuse_a_reference_known_to_fail(problem)?;
-        let recipe = Recipe {
+        let recipe = BatterySettings {
             seed: plan.seed,
             random_inputs: if plan.mode == Mode::Light { 0 } else { plan.inputs },
-            least_limits: Limits::new(DEFAULT_FUEL, plan.slow_seconds),
+            min_limits: Limits::new(DEFAULT_FUEL, plan.slow_seconds),
         };
         let battery = Battery::new(problem, recipe, runtime, listener)?;
         if problem.reference().is_none() {

@@ -74,7 +74,7 @@ pub(super) fn run(
         if result.survives() && !has_an_oracle {
             result.leave_unjudged(NO_ORACLE);
         }
-        selection.fates.push(result);
+        selection.candidates.push(result);
     }
     Ok(selection)
 }
@@ -124,7 +124,7 @@ impl<'a> CandidateState<'a> {
 
     fn enter(&mut self, tier: Mode, tester: &CandidateTester<'a>) -> Result<()> {
         let candidate = &self.result.candidate;
-        if let Ok(source) = &candidate.entrant
+        if let Ok(source) = &candidate.source
             && let Err(error) = tester.admit(source.language)
         {
             self.result.leave_unjudged(error);

@@ -19,8 +19,8 @@ pub use proposals::Proposal;
 pub use signals::{HealthSignal, SignalKind};
 pub use workflow::{HealthReport, HealthRequest, HealthUpdate, MarkReport, MarkRequest, after_run, mark_run, review};
 
-use crate::Settings;
-use crate::evidence::Run;
+use crate::GateSettings;
+use crate::evidence::GateRun;
 
 /// A retrospective looks at this many runs.
 const WINDOW: usize = 10;
@@ -32,12 +32,12 @@ pub struct Health {
     pub signals: Vec<HealthSignal>,
     pub proposals: Vec<Proposal>,
     /// Only the last ten runs are listed.
-    pub runs: Vec<Run>,
+    pub runs: Vec<GateRun>,
 }
 
 impl Health {
     /// `commits` are the times of the lab's latest commits.
-    fn new(runs: &[Run], settings: &Settings, now: Timestamp, commits: &[Timestamp]) -> Self {
+    fn new(runs: &[GateRun], settings: &GateSettings, now: Timestamp, commits: &[Timestamp]) -> Self {
         let recent = last(runs, WINDOW);
         Self {
             last_ten: Period::of(recent),
@@ -50,10 +50,10 @@ impl Health {
 }
 
 /// Returns the last `count` runs, or all of them if there are fewer.
-fn last(runs: &[Run], count: usize) -> &[Run] {
+fn last(runs: &[GateRun], count: usize) -> &[GateRun] {
     &runs[runs.len().saturating_sub(count)..]
 }
 
-fn ids<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Vec<usize> {
+fn ids<'a>(runs: impl IntoIterator<Item = &'a GateRun>) -> Vec<usize> {
     runs.into_iter().map(|run| run.id).collect()
 }

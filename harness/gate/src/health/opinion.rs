@@ -12,7 +12,7 @@ use nxlab_generate::{CostBudget, Finish, Generator, Lookup, Prompt, Reply, Slot,
 use serde::Serialize;
 
 use super::last;
-use crate::evidence::Run;
+use crate::evidence::GateRun;
 use crate::state;
 
 const MAX_RUNS: usize = 50;
@@ -46,7 +46,7 @@ struct OpinionQuery {
 pub fn ask_for_opinions(
     lab: &Path,
     generators: &[String],
-    runs: &[Run],
+    runs: &[GateRun],
     spending: Spending,
     listener: Listener,
 ) -> Result<Vec<Opinion>> {
@@ -68,7 +68,7 @@ pub fn ask_for_opinions(
 }
 
 impl OpinionQuery {
-    fn new(lab: &Path, name: &str, runs: &[Run]) -> Result<Self> {
+    fn new(lab: &Path, name: &str, runs: &[GateRun]) -> Result<Self> {
         check_name("--ask", name)?;
         let generator = Generator::load(&mut Lab::new(lab.to_owned()), name, "--ask")?;
         let rows = last(runs, MAX_RUNS).iter().map(|run| serde_json::json!(run)).join("\n");

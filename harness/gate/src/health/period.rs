@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::ids;
 use crate::Mode;
-use crate::evidence::{MarkKind, Outcome, Run};
+use crate::evidence::{GateOutcome, GateRun, MarkKind};
 
 /// "Always" takes at least this many runs.
 const MIN_FOR_ALWAYS: usize = 3;
@@ -72,7 +72,7 @@ pub struct ModeExpense {
 }
 
 impl Rate {
-    fn of(runs: &[&Run], kind: MarkKind, target_percent: usize) -> Self {
+    fn of(runs: &[&GateRun], kind: MarkKind, target_percent: usize) -> Self {
         let count = runs.iter().filter(|run| run.is_marked(kind)).count();
         let total = runs.len();
         let target = target_percent as f64 / 100.0;
@@ -98,15 +98,18 @@ impl Rate {
 }
 
 impl ModeExpense {
-    pub(super) fn of(runs: &[Run], mode: Mode) -> Self {
+    pub(super) fn of(runs: &[GateRun], mode: Mode) -> Self {
         let in_mode = runs.iter().filter(|run| run.mode == mode).collect_vec();
         // A run that ends for want of a toolchain says nothing of what the checks take.
-        let decided =
-            in_mode.iter().copied().filter(|run| matches!(run.outcome, Outcome::Pass | Outcome::Fail)).collect_vec();
+        let decided = in_mode
+            .iter()
+            .copied()
+            .filter(|run| matches!(run.outcome, GateOutcome::Pass | GateOutcome::Fail))
+            .collect_vec();
         let seconds = decided.iter().filter_map(|run| run.seconds).collect_vec();
         let costs = in_mode.iter().filter_map(|run| run.cost).collect_vec();
         let target_seconds = mode.target_seconds();
-        let is_slow = |run: &&Run| run.seconds.is_some_and(|seconds| seconds > target_seconds);
+        let is_slow = |run: &&GateRun| run.seconds.is_some_and(|seconds| seconds > target_seconds);
         Self {
             mode,
             runs: decided.len(),
@@ -121,16 +124,16 @@ impl ModeExpense {
 }
 
 impl Period {
-    pub(super) fn of(runs: &[Run]) -> Self {
+    pub(super) fn of(runs: &[GateRun]) -> Self {
         let all = runs.iter().collect_vec();
-        let passed = with_outcome(runs, Outcome::Pass);
-        let failed = with_outcome(runs, Outcome::Fail);
+        let passed = with_outcome(runs, GateOutcome::Pass);
+        let failed = with_outcome(runs, GateOutcome::Fail);
         Self {
             runs: runs.len(),
             pass: passed.len(),
             fail: failed.len(),
-            inconclusive: with_outcome(runs, Outcome::Inconclusive).len(),
-            bypass: with_outcome(runs, Outcome::Bypass).len(),
+            inconclusive: with_outcome(runs, GateOutcome::Inconclusive).len(),
+            bypass: with_outcome(runs, GateOutcome::Bypass).len(),
             overrides: Rate::of(&all, MarkKind::Override, TARGET_OVERRIDES_PERCENT),
             false_positives: Rate::of(&failed, MarkKind::FalsePositive, TARGET_FALSE_POSITIVES_PERCENT),
             false_negatives: Rate::of(&passed, MarkKind::FalseNegative, TARGET_FALSE_NEGATIVES_PERCENT),
@@ -144,19 +147,19 @@ impl Period {
     }
 }
 
-fn with_outcome(runs: &[Run], outcome: Outcome) -> Vec<&Run> {
+fn with_outcome(runs: &[GateRun], outcome: GateOutcome) -> Vec<&GateRun> {
     runs.iter().filter(|run| run.outcome == outcome).collect()
 }
 
 /// Returns the IDs of the runs whose mode compares in this way with the one that their risk called for. A bypass ran
 /// no mode.
-fn with_mode_against_risk(runs: &[Run], ordering: Ordering) -> Vec<usize> {
-    ids(runs.iter().filter(|run| run.outcome != Outcome::Bypass && run.mode.cmp(&run.risk.mode()) == ordering))
+fn with_mode_against_risk(runs: &[GateRun], ordering: Ordering) -> Vec<usize> {
+    ids(runs.iter().filter(|run| run.outcome != GateOutcome::Bypass && run.mode.cmp(&run.risk.mode()) == ordering))
 }
 
 /// Returns, in order of name, the targets each of whose runs among these has one of the marks.
-fn targets_always_marked(runs: &[&Run], kinds: &[MarkKind]) -> Vec<String> {
-    let is_marked = |run: &Run| kinds.iter().any(|&kind| run.is_marked(kind));
+fn targets_always_marked(runs: &[&GateRun], kinds: &[MarkKind]) -> Vec<String> {
+    let is_marked = |run: &GateRun| kinds.iter().any(|&kind| run.is_marked(kind));
     let mut targets = Vec::new();
     for (target, target_runs) in runs.iter().copied().into_group_map_by(|run| &run.target) {
         if target_runs.len() >= MIN_FOR_ALWAYS && target_runs.into_iter().all(is_marked) {

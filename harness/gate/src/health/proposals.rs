@@ -7,10 +7,10 @@ use nxlab_core::text::word;
 use serde::Serialize;
 
 use super::{ModeExpense, Period, WINDOW, ids, last};
-use crate::evidence::{MarkKind, Outcome, Run};
+use crate::evidence::{GateOutcome, GateRun, MarkKind};
 use crate::risk::risk_of;
 use crate::settings::NO_TIER;
-use crate::{Mode, Settings};
+use crate::{GateSettings, Mode};
 
 /// So many retrospectives in a row must find a tier of checks idle, each in at least half of its runs.
 const RETROSPECTIVES: usize = 3;
@@ -37,7 +37,7 @@ struct TierThreshold {
 }
 
 impl TierThreshold {
-    fn of(mode: Mode, settings: &Settings) -> Self {
+    fn of(mode: Mode, settings: &GateSettings) -> Self {
         if mode == Mode::Full {
             Self { setting: "full_from_tier", tier: settings.full_from_tier }
         } else {
@@ -55,7 +55,7 @@ impl TierThreshold {
     }
 }
 
-pub fn all(runs: &[Run], settings: &Settings) -> Vec<Proposal> {
+pub fn all(runs: &[GateRun], settings: &GateSettings) -> Vec<Proposal> {
     let mut proposals = Vec::new();
     for mode in [Mode::Standard, Mode::Full] {
         // A threshold gets at most one proposal, and tightening it goes before loosening it.
@@ -69,7 +69,7 @@ pub fn all(runs: &[Run], settings: &Settings) -> Vec<Proposal> {
 }
 
 /// Lowers the threshold to the lowest tier in which a fault escaped the next lighter mode.
-fn for_escapes(runs: &[Run], mode: Mode, settings: &Settings) -> Option<Proposal> {
+fn for_escapes(runs: &[GateRun], mode: Mode, settings: &GateSettings) -> Option<Proposal> {
     let lighter = if mode == Mode::Full { Mode::Standard } else { Mode::Light };
     let mut escapes = Vec::new();
     for run in runs {
@@ -85,7 +85,7 @@ fn for_escapes(runs: &[Run], mode: Mode, settings: &Settings) -> Option<Proposal
 }
 
 /// Raises the threshold by one tier, and never so far that the mode is gone.
-fn for_false_positives(runs: &[Run], mode: Mode, settings: &Settings) -> Option<Proposal> {
+fn for_false_positives(runs: &[GateRun], mode: Mode, settings: &GateSettings) -> Option<Proposal> {
     let threshold = TierThreshold::of(mode, settings);
     let tier = threshold.tier;
     if tier + 1 >= NO_TIER {
@@ -103,9 +103,9 @@ fn for_false_positives(runs: &[Run], mode: Mode, settings: &Settings) -> Option<
 }
 
 /// Removes the checks that the mode adds, if they have long caught nothing.
-fn for_idle_checks(runs: &[Run], mode: Mode, settings: &Settings) -> Option<Proposal> {
+fn for_idle_checks(runs: &[GateRun], mode: Mode, settings: &GateSettings) -> Option<Proposal> {
     // The checks ran wherever a candidate got as far as a pass.
-    let ran_the_checks = |run: &&Run| run.mode >= mode && run.outcome == Outcome::Pass;
+    let ran_the_checks = |run: &&GateRun| run.mode >= mode && run.outcome == GateOutcome::Pass;
     let first_retrospective = (runs.len() / WINDOW).checked_sub(RETROSPECTIVES)?;
     let considered = &runs[first_retrospective * WINDOW..];
     let (retrospectives, _unfinished) = considered.as_chunks::<WINDOW>();
@@ -125,7 +125,7 @@ fn for_idle_checks(runs: &[Run], mode: Mode, settings: &Settings) -> Option<Prop
 }
 
 /// Halves the work, where most of the mode's last runs missed its time target.
-fn for_slow_runs(runs: &[Run], mode: Mode, settings: &Settings) -> Option<Proposal> {
+fn for_slow_runs(runs: &[GateRun], mode: Mode, settings: &GateSettings) -> Option<Proposal> {
     let expense = ModeExpense::of(last(runs, WINDOW), mode);
     let slow_runs = expense.over_target;
     if slow_runs.len() < MIN_RUNS || 2 * slow_runs.len() <= expense.runs {

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::{WINDOW, ids, last};
-use crate::evidence::{Agreement, MarkKind, Outcome, Run};
+use crate::evidence::{Agreement, GateOutcome, GateRun, MarkKind};
 
 const MIN_STREAK: usize = 3;
 const MAX_OVERRIDES_PERCENT: usize = 30;
@@ -50,7 +50,7 @@ impl HealthSignal {
 }
 
 /// Returns the signals that are raised. `commits` are the times of the lab's latest commits.
-pub fn all(runs: &[Run], now: Timestamp, commits: &[Timestamp]) -> Vec<HealthSignal> {
+pub fn all(runs: &[GateRun], now: Timestamp, commits: &[Timestamp]) -> Vec<HealthSignal> {
     let recent = last(runs, WINDOW);
     let mut signals = vec![
         HealthSignal::new(SignalKind::OverridesInARow, override_streaks(runs, recent)),
@@ -66,12 +66,12 @@ pub fn all(runs: &[Run], now: Timestamp, commits: &[Timestamp]) -> Vec<HealthSig
 
 /// Marks come late, often on runs that have left the window. So a mark is recent if its run is, or if it was made
 /// after the window began.
-fn has_recent_mark(run: &Run, kind: MarkKind, recent: &[Run]) -> bool {
+fn has_recent_mark(run: &GateRun, kind: MarkKind, recent: &[GateRun]) -> bool {
     let window_start = &recent[0];
     run.marks.iter().any(|mark| mark.mark == kind && (run.id >= window_start.id || mark.at > window_start.at))
 }
 
-fn override_streaks(runs: &[Run], recent: &[Run]) -> Vec<usize> {
+fn override_streaks(runs: &[GateRun], recent: &[GateRun]) -> Vec<usize> {
     let mut in_streaks = Vec::new();
     for streak in runs.split(|run| !run.is_marked(MarkKind::Override)) {
         if streak.len() >= MIN_STREAK && streak.iter().any(|run| has_recent_mark(run, MarkKind::Override, recent)) {
@@ -81,24 +81,24 @@ fn override_streaks(runs: &[Run], recent: &[Run]) -> Vec<usize> {
     in_streaks
 }
 
-fn frequent_overrides(recent: &[Run]) -> Vec<usize> {
+fn frequent_overrides(recent: &[GateRun]) -> Vec<usize> {
     let overridden = ids(recent.iter().filter(|run| run.is_marked(MarkKind::Override)));
     if 100 * overridden.len() > MAX_OVERRIDES_PERCENT * recent.len() { overridden } else { Vec::new() }
 }
 
-fn slow_runs(recent: &[Run]) -> Vec<usize> {
+fn slow_runs(recent: &[GateRun]) -> Vec<usize> {
     ids(recent.iter().filter(|run| run.seconds.is_some_and(|seconds| seconds > 2.0 * run.mode.target_seconds())))
 }
 
-fn frequent_disagreements(runs: &[Run]) -> Vec<usize> {
+fn frequent_disagreements(runs: &[GateRun]) -> Vec<usize> {
     let latest = last(runs, AGREEMENT_WINDOW);
     let disagreeing =
         ids(latest.iter().filter(|run| matches!(run.agreement, Some(Agreement::Partial | Agreement::No))));
     if 2 * disagreeing.len() > AGREEMENT_WINDOW { disagreeing } else { Vec::new() }
 }
 
-fn last_run_before_silence(runs: &[Run], now: Timestamp, commits: &[Timestamp]) -> Vec<usize> {
-    let Some(latest) = runs.iter().rfind(|run| run.outcome != Outcome::Bypass) else {
+fn last_run_before_silence(runs: &[GateRun], now: Timestamp, commits: &[Timestamp]) -> Vec<usize> {
+    let Some(latest) = runs.iter().rfind(|run| run.outcome != GateOutcome::Bypass) else {
         return Vec::new();
     };
     let is_silent = now.duration_since(latest.at) >= MAX_SILENCE;
@@ -111,6 +111,6 @@ fn last_run_before_silence(runs: &[Run], now: Timestamp, commits: &[Timestamp]) 
     if is_silent && has_ungated_commit { vec![latest.id] } else { Vec::new() }
 }
 
-fn escaped_faults(runs: &[Run], recent: &[Run]) -> Vec<usize> {
+fn escaped_faults(runs: &[GateRun], recent: &[GateRun]) -> Vec<usize> {
     ids(runs.iter().filter(|run| has_recent_mark(run, MarkKind::FalseNegative, recent)))
 }

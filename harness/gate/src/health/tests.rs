@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 
 use super::*;
-use crate::evidence::{Agreement, Mark, MarkKind, Outcome};
+use crate::evidence::{Agreement, GateOutcome, Mark, MarkKind};
 use crate::{Assessment, Mode};
 
 fn at(seconds: i64) -> Timestamp {
@@ -11,41 +11,41 @@ fn at(seconds: i64) -> Timestamp {
 }
 
 /// One run a second for each letter: pass, fail, inconclusive, bypass, override, false Positive, false Negative.
-fn runs(letters: &str) -> Vec<Run> {
+fn runs(letters: &str) -> Vec<GateRun> {
     let run = |(letter, id): (char, usize)| {
         let (outcome, mark) = match letter {
-            'p' => (Outcome::Pass, None),
-            'f' => (Outcome::Fail, None),
-            'i' => (Outcome::Inconclusive, None),
-            'b' => (Outcome::Bypass, None),
-            'o' => (Outcome::Fail, Some(MarkKind::Override)),
-            'P' => (Outcome::Fail, Some(MarkKind::FalsePositive)),
-            _ => (Outcome::Pass, Some(MarkKind::FalseNegative)),
+            'p' => (GateOutcome::Pass, None),
+            'f' => (GateOutcome::Fail, None),
+            'i' => (GateOutcome::Inconclusive, None),
+            'b' => (GateOutcome::Bypass, None),
+            'o' => (GateOutcome::Fail, Some(MarkKind::Override)),
+            'P' => (GateOutcome::Fail, Some(MarkKind::FalsePositive)),
+            _ => (GateOutcome::Pass, Some(MarkKind::FalseNegative)),
         };
         let at = at(id as i64);
-        let assessment = Assessment::new(Some(1), None, &Settings::default());
+        let assessment = Assessment::new(Some(1), None, &GateSettings::default());
         let marks = Vec::from_iter(mark.map(|mark| Mark { mark, at, why: String::new() }));
-        let run = Run::starting("t", Mode::Standard, &assessment, None).unwrap();
-        Run { id, at, outcome, marks, seconds: Some(1.0), agreement: Some(Agreement::Yes), ..run }
+        let run = GateRun::starting("t", Mode::Standard, &assessment, None).unwrap();
+        GateRun { id, at, outcome, marks, seconds: Some(1.0), agreement: Some(Agreement::Yes), ..run }
     };
     letters.chars().zip(1..).map(run).collect()
 }
 
-fn changed(letters: &str, change: impl Fn(&mut Run)) -> Vec<Run> {
+fn changed(letters: &str, change: impl Fn(&mut GateRun)) -> Vec<GateRun> {
     let mut runs = runs(letters);
     runs.iter_mut().for_each(change);
     runs
 }
 
-fn health(runs: &[Run]) -> Health {
-    Health::new(runs, &Settings::default(), at(100), &[])
+fn health(runs: &[GateRun]) -> Health {
+    Health::new(runs, &GateSettings::default(), at(100), &[])
 }
 
-fn signals(runs: &[Run]) -> Vec<SignalKind> {
+fn signals(runs: &[GateRun]) -> Vec<SignalKind> {
     health(runs).signals.iter().map(|signal| signal.signal).collect()
 }
 
-fn proposals(runs: &[Run]) -> Vec<(&'static str, u64)> {
+fn proposals(runs: &[GateRun]) -> Vec<(&'static str, u64)> {
     health(runs).proposals.iter().map(|proposal| (proposal.setting, proposal.to)).collect()
 }
 
@@ -107,7 +107,7 @@ fn checks_disagree_in_three_of_the_last_five() {
 fn silence_counts_from_48_hours_and_only_while_commits_go_on() {
     let is_raised = |letters, now: i64, commits: &[i64]| {
         let commits: Vec<_> = commits.iter().map(|&commit| at(1 + commit)).collect();
-        !Health::new(&runs(letters), &Settings::default(), at(1 + now), &commits).signals.is_empty()
+        !Health::new(&runs(letters), &GateSettings::default(), at(1 + now), &commits).signals.is_empty()
     };
     let limit = 48 * 3600;
     assert_eq!([limit - 1, limit].map(|now| is_raised("p", now, &[7200])), [false, true]);

@@ -11,8 +11,8 @@ use nxlab_generate::Spending;
 use super::opinion::ask_for_opinions;
 use super::{Health, HealthSignal, Opinion, WINDOW};
 use crate::clock::now;
-use crate::evidence::{Evidence, MarkKind, Run};
-use crate::{Settings, state};
+use crate::evidence::{Evidence, GateRun, MarkKind};
+use crate::{GateSettings, state};
 
 pub struct HealthRequest {
     /// By default the lab is the nearest folder that has a `.nxlab`, from the current one up.
@@ -60,9 +60,9 @@ impl HealthReport {
 
 impl Health {
     /// Measures `runs` against the lab's settings and commits, as of now.
-    pub fn of_lab(lab: &Path, runs: &[Run]) -> Result<Self> {
+    pub fn of_lab(lab: &Path, runs: &[GateRun]) -> Result<Self> {
         let commits = latest_commit_times(lab);
-        let settings = Settings::of_lab(lab)?;
+        let settings = GateSettings::of_lab(lab)?;
         Ok(Self::new(runs, &settings, now()?, &commits))
     }
 }
@@ -88,7 +88,7 @@ pub fn mark_run(request: &MarkRequest) -> Result<MarkReport> {
         None => None,
     };
     // The settings are checked before the mark is written, so that an error means that it wasn't.
-    Settings::of_lab(&lab)?;
+    GateSettings::of_lab(&lab)?;
     let (Some(evidence), Some(run)) = (evidence, run) else {
         let place = format!("run {}", request.run);
         return Err(Error::input(place, "this lab has no such run", "`nxlab health` lists the last ten"));

@@ -14,8 +14,8 @@ use serde_json::Value as Json;
 
 use super::{Proof, parent_of};
 use crate::corpus::AlteredLine;
-use crate::evidence::{Evidence, MarkKind, Run};
-use crate::{Mode, Target, settings};
+use crate::evidence::{Evidence, GateRun, MarkKind};
+use crate::{GateTarget, Mode, settings};
 
 /// One reason why a proof doesn't hold.
 pub enum ProofFault {
@@ -78,7 +78,7 @@ impl Proof {
     }
 
     fn changed_target(&self, folder: &Path) -> Vec<ProofFault> {
-        let target = match Target::open(folder) {
+        let target = match GateTarget::open(folder) {
             Ok(target) => target,
             Err(error) => return vec![ProofFault::TargetUnreadable(error)],
         };
@@ -126,7 +126,7 @@ impl Proof {
         Ok(faults)
     }
 
-    fn refutations_among(&self, runs: &[Run], path: &Path) -> Vec<ProofFault> {
+    fn refutations_among(&self, runs: &[GateRun], path: &Path) -> Vec<ProofFault> {
         // Another checkout's store numbers its runs anew, so the time must match too.
         let passing_run = runs.iter().find(|run| run.id == self.run && run.at.to_string() == self.at);
         let target = self.target(path).canonicalize().unwrap_or_else(|_| self.target.path.clone());

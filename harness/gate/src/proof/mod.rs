@@ -18,9 +18,9 @@ use serde_json::Value as Json;
 
 pub use faults::{FileChange, ProofFault};
 
-use crate::evidence::Run;
-use crate::gate::{CandidateResult, Checks, Selection};
-use crate::{Mode, Risk, Settings, Target, state};
+use crate::evidence::GateRun;
+use crate::gate::{CandidateResult, CheckResults, Selection};
+use crate::{GateSettings, GateTarget, Mode, Risk, state};
 
 const FORMAT: u32 = 1;
 /// The key that holds the format, and tells a proof from any other file.
@@ -73,13 +73,13 @@ struct Bound {
 struct Survivor {
     file: PathBuf,
     sha256: String,
-    checks: Checks,
+    checks: CheckResults,
 }
 
 /// What a gate run was made with, besides its target and candidates.
 pub struct ProofContext<'a> {
-    pub run: &'a Run,
-    pub settings: &'a Settings,
+    pub run: &'a GateRun,
+    pub settings: &'a GateSettings,
     pub function: Option<&'a str>,
     pub languages: &'a BTreeSet<Language>,
     pub toolchains: &'a Releases,
@@ -88,7 +88,7 @@ pub struct ProofContext<'a> {
 }
 
 impl Proof {
-    pub fn default_path(target: &Target) -> Result<PathBuf> {
+    pub fn default_path(target: &GateTarget) -> Result<PathBuf> {
         Ok(state::folder(&target.lab)?.join(format!("proofs/{}.json", target.problem.name)))
     }
 
@@ -103,7 +103,7 @@ impl Proof {
         Err(Error::input(path.display(), "this file is no proof", "give --proof another: nothing else is overwritten"))
     }
 
-    pub fn write(path: &Path, target: &Target, selection: &Selection, context: &ProofContext) -> Result<()> {
+    pub fn write(path: &Path, target: &GateTarget, selection: &Selection, context: &ProofContext) -> Result<()> {
         create_folder(parent_of(path))?;
         let lab = relative(&target.lab, parent_of(path))?;
         let target_path = match &target.folder {

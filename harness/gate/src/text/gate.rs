@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
-use super::Verdict;
+use super::VerdictReport;
 use crate::{BypassReport, GateReport, state};
 
 pub fn text(report: &GateReport) -> String {
@@ -15,8 +15,8 @@ pub fn json(report: &GateReport) -> Json {
     verdict(report).json()
 }
 
-fn verdict(report: &GateReport) -> Verdict<'_> {
-    Verdict {
+fn verdict(report: &GateReport) -> VerdictReport<'_> {
+    VerdictReport {
         target: &report.target,
         run: &report.run,
         assessment: &report.assessment,

@@ -5,7 +5,7 @@ use nxlab_core::text::{excerpt, word};
 use nxlab_report::prose::{aligned, counted, digits, label};
 use serde_json::{Value as Json, json};
 
-use crate::evidence::{MarkKind, Run};
+use crate::evidence::{GateRun, MarkKind};
 use crate::health::{Health, HealthReport, HealthSignal, MarkReport, ModeExpense, Opinion, Period, Proposal, Rate};
 
 /// Of a longer list of runs, only the last ones are named.
@@ -96,14 +96,14 @@ fn run_list(ids: &[usize]) -> String {
     text
 }
 
-fn runs_table(runs: &[Run]) -> String {
+fn runs_table(runs: &[GateRun]) -> String {
     let header = ["run", "when (UTC)", "target", "mode", "risk", "outcome", "agreement", "marks", "seconds"];
     let mut rows = vec![header.map(str::to_owned).to_vec()];
     rows.extend(runs.iter().map(run_row));
     aligned(header.len() - 1, rows)
 }
 
-fn run_row(run: &Run) -> Vec<String> {
+fn run_row(run: &GateRun) -> Vec<String> {
     vec![
         run.id.to_string(),
         run.at.strftime("%Y-%m-%d %H:%M").to_string(),

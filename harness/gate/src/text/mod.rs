@@ -6,4 +6,4 @@ pub mod health;
 pub mod proof;
 mod verdict;
 
-use verdict::Verdict;
+use verdict::VerdictReport;

@@ -7,7 +7,7 @@ use nxlab_core::text::{excerpt, word};
 use serde_json::{Value as Json, json};
 
 use super::gate;
-use crate::evidence::Outcome;
+use crate::evidence::GateOutcome;
 use crate::{FileChange, ProofFault, ProofReport, ProofStatus, ProofSummary, Risk};
 
 const COMMIT_CHARS: usize = 12;
@@ -22,9 +22,11 @@ pub fn text(report: &ProofReport) -> String {
         ProofStatus::Holds(summary) => format!("{path} holds: {}", summary_text(summary)),
         ProofStatus::Rerun(rerun) => {
             let conclusion = match report.outcome() {
-                Outcome::Pass => format!("{path} holds, and the rerun bears it out."),
-                Outcome::Fail => format!("fail: {path} doesn't hold, since a candidate that it names fails."),
-                Outcome::Inconclusive | Outcome::Bypass => format!("inconclusive: {path} could not be borne out."),
+                GateOutcome::Pass => format!("{path} holds, and the rerun bears it out."),
+                GateOutcome::Fail => format!("fail: {path} doesn't hold, since a candidate that it names fails."),
+                GateOutcome::Inconclusive | GateOutcome::Bypass => {
+                    format!("inconclusive: {path} could not be borne out.")
+                }
             };
             format!("{}\n{conclusion}", gate::text(rerun))
         }

@@ -11,18 +11,16 @@ use nxlab_report::promotion::Promotion;
 use nxlab_report::prose::{call, counted, digits, label, printable};
 use serde_json::{Value as Json, json};
 
-use crate::evidence::{Outcome, Run};
+use crate::evidence::{GateOutcome, GateRun};
 use crate::gate::{CandidateResult, Counterexample, Disagreement, Selection, Status, answer_text};
-use crate::{Assessment, Target};
+use crate::{Assessment, GateTarget};
 
 const SURVIVORS_ARE_IGNORED: &str =
     "Git ignores the survivors' files. For a proof to commit, copy one into your project and gate that.";
 
-pub type Verdict<'a> = GateReport<'a>;
-
-pub struct GateReport<'a> {
-    pub target: &'a Target,
-    pub run: &'a Run,
+pub struct VerdictReport<'a> {
+    pub target: &'a GateTarget,
+    pub run: &'a GateRun,
     pub assessment: &'a Assessment,
     pub selection: &'a Selection,
     /// This is the function, if `--function` named one.
@@ -31,10 +29,10 @@ pub struct GateReport<'a> {
     pub proof: Option<&'a Path>,
 }
 
-impl GateReport<'_> {
+impl VerdictReport<'_> {
     pub fn json(&self) -> Json {
         let Self { run, selection, .. } = self;
-        let inputs = if run.outcome == Outcome::Pass { Some(selection.inputs) } else { None };
+        let inputs = if run.outcome == GateOutcome::Pass { Some(selection.inputs) } else { None };
         json!({
             "verdict": run.outcome,
             "target": run.target,
@@ -46,7 +44,7 @@ impl GateReport<'_> {
             "cost": run.cost,
             "agreement": run.agreement,
             "survivors": selection.survivors().map(|result| &result.candidate.name).collect_vec(),
-            "candidates": selection.fates.iter().map(|result| self.candidate_json(result)).collect_vec(),
+            "candidates": selection.candidates.iter().map(|result| self.candidate_json(result)).collect_vec(),
             "disagreements": selection.disagreements.iter().map(|found| self.disagreement_json(found)).collect_vec(),
             "obstacle": selection.obstacle,
             "notes": selection.notes,
@@ -57,8 +55,8 @@ impl GateReport<'_> {
     pub fn text(&self) -> String {
         let selection = self.selection;
         let mut paragraphs = Vec::new();
-        if !selection.fates.is_empty() {
-            paragraphs.push(selection.fates.iter().map(|result| self.candidate_text(result)).join("\n"));
+        if !selection.candidates.is_empty() {
+            paragraphs.push(selection.candidates.iter().map(|result| self.candidate_text(result)).join("\n"));
         }
         paragraphs.extend(selection.disagreements.iter().map(|found| self.disagreement_text(found)));
         paragraphs.push(self.summary());
@@ -67,7 +65,7 @@ impl GateReport<'_> {
 
     fn candidate_json(&self, result: &CandidateResult) -> Json {
         let mut counterexample = None;
-        let (status, reason) = match &result.standing {
+        let (status, reason) = match &result.status {
             Status::Survives => ("survived", None),
             Status::Dead(reason) => ("failed", Some(reason.clone())),
             Status::Unjudged(reason) => ("inconclusive", Some(reason.clone())),
@@ -139,7 +137,7 @@ impl GateReport<'_> {
         if self.target.folder.is_none() {
             lines.push(format!("The target is the built-in {}, which has no corpus.", run.target));
         }
-        if run.generator.is_some() && run.outcome == Outcome::Pass {
+        if run.generator.is_some() && run.outcome == GateOutcome::Pass {
             lines.push(SURVIVORS_ARE_IGNORED.to_owned());
         }
         lines.push(self.headline());
@@ -153,14 +151,14 @@ impl GateReport<'_> {
     fn headline(&self) -> String {
         let selection = self.selection;
         match (self.run.outcome, &selection.obstacle) {
-            (Outcome::Pass, _) => {
+            (GateOutcome::Pass, _) => {
                 let inputs = counted(selection.inputs, "input");
                 let caveat = if selection.disagreements.is_empty() { "" } else { ", but the survivors disagree" };
                 let names = selection.survivors().map(|result| label(&result.candidate.name, 200)).collect_vec();
                 let noun = if names.len() == 1 { "Survivor" } else { "Survivors" };
                 format!("pass: no counterexample in {inputs}{caveat}. {noun}: {}", names.join(", "))
             }
-            (Outcome::Fail, _) => "fail: no candidate survives.".to_owned(),
+            (GateOutcome::Fail, _) => "fail: no candidate survives.".to_owned(),
             (_, Some(obstacle)) => format!("inconclusive: {obstacle}"),
             (_, None) => "inconclusive: a check couldn't run on the candidates that are left.".to_owned(),
         }
@@ -190,7 +188,7 @@ impl GateReport<'_> {
 
     fn candidate_text(&self, result: &CandidateResult) -> String {
         let name = label(&result.candidate.name, 200);
-        let found = match &result.standing {
+        let found = match &result.status {
             Status::Survives => return format!("{name} survives."),
             Status::Dead(reason) => return format!("{name} fails: {}", label(reason, 300)),
             Status::Unjudged(reason) => return format!("{name} could not be judged: {reason}"),

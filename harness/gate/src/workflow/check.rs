@@ -9,9 +9,9 @@ use nxlab_core::workers::on_workers;
 use nxlab_exec::machine::Machine;
 
 use super::job::{GateJob, GateReport, JobCandidates};
-use crate::evidence::Outcome;
+use crate::evidence::GateOutcome;
 use crate::proof::{Proof, ProofFault};
-use crate::{Assessment, Mode, Settings, Target, gate, text};
+use crate::{Assessment, GateSettings, GateTarget, Mode, gate, text};
 
 pub struct ProofRequest {
     /// The proof's file.
@@ -51,10 +51,10 @@ pub struct ProofSummary {
 
 impl ProofReport {
     /// A rerun passes only if every candidate that the proof names survives.
-    pub fn outcome(&self) -> Outcome {
+    pub fn outcome(&self) -> GateOutcome {
         match &self.status {
-            ProofStatus::Refused(_) => Outcome::Fail,
-            ProofStatus::Holds(_) => Outcome::Pass,
+            ProofStatus::Refused(_) => GateOutcome::Fail,
+            ProofStatus::Holds(_) => GateOutcome::Pass,
             ProofStatus::Rerun(rerun) => rerun.selection.outcome_for_all(),
         }
     }
@@ -127,8 +127,8 @@ fn changed_toolchains(proof: &Proof, request: &ProofRequest, listener: Listener)
 /// The rerun takes the lab's settings. Its mode is no lighter than the proof's, nor than the one that the request or
 /// else the risk calls for.
 fn prepare_rerun(proof: &Proof, request: &ProofRequest, start: Instant) -> Result<GateJob> {
-    let target = Target::open(&proof.target(&request.path))?;
-    let settings = Settings::of_lab(&target.lab)?;
+    let target = GateTarget::open(&proof.target(&request.path))?;
+    let settings = GateSettings::of_lab(&target.lab)?;
     let assessment = Assessment::new(target.problem.tier, None, &settings);
     let min_mode = request.min_mode.unwrap_or(assessment.risk.mode());
     let mode = proof.mode.max(min_mode);

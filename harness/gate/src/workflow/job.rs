@@ -13,15 +13,15 @@ use nxlab_exec::machine::Machine;
 use nxlab_exec::substrate::Releases;
 
 use super::read_candidates;
-use crate::evidence::{Evidence, Outcome, Run};
-use crate::gate::{self, Candidate, CandidateOrder, Plan, Selection};
+use crate::evidence::{Evidence, GateOutcome, GateRun};
+use crate::gate::{self, Candidate, CandidateOrder, GatePlan, Selection};
 use crate::proof::{Proof, ProofContext};
-use crate::{Assessment, Mode, Settings, Target};
+use crate::{Assessment, GateSettings, GateTarget, Mode};
 
 /// A gate run whose request has been read and found sound.
 pub struct GateJob {
-    pub target: Target,
-    pub settings: Settings,
+    pub target: GateTarget,
+    pub settings: GateSettings,
     pub assessment: Assessment,
     pub mode: Mode,
     pub candidates: JobCandidates,
@@ -39,8 +39,8 @@ pub enum JobCandidates {
 
 /// A gate run that has ended.
 pub struct GateReport {
-    pub target: Target,
-    pub run: Run,
+    pub target: GateTarget,
+    pub run: GateRun,
     pub assessment: Assessment,
     pub selection: Selection,
     /// What the function is called in the files, if not as in the target.
@@ -50,7 +50,7 @@ pub struct GateReport {
 }
 
 impl JobCandidates {
-    pub fn read(files: &[PathBuf], function: Option<String>, target: &Target) -> Result<Self> {
+    pub fn read(files: &[PathBuf], function: Option<String>, target: &GateTarget) -> Result<Self> {
         nxlab_engine::search::check_files(files)?;
         let candidates = read_candidates(files, function.as_deref(), &target.problem)?;
         Ok(Self::Files { candidates, function })
@@ -76,7 +76,7 @@ impl GateJob {
         let evidence = Evidence::open(&self.target.lab)?;
         let commit = git::head(&self.target.lab);
         let generator = self.candidates.generator();
-        let mut run = Run::starting(&self.target.problem.name, self.mode, &self.assessment, generator)?;
+        let mut run = GateRun::starting(&self.target.problem.name, self.mode, &self.assessment, generator)?;
         evidence.save(&mut run)?;
 
         let (mut selection, toolchains) = match self.select(listener) {
@@ -89,7 +89,7 @@ impl GateJob {
 
         let mut proof = None;
         if let Some(path) = &self.proof
-            && selection.outcome() == Outcome::Pass
+            && selection.outcome() == GateOutcome::Pass
         {
             let context = ProofContext {
                 run: &run,
@@ -109,7 +109,7 @@ impl GateJob {
         run.end(&selection, self.start.elapsed());
         evidence.save(&mut run)?;
         // A check that the reference has not yet agreed with may still be corrected.
-        if run.outcome != Outcome::Inconclusive {
+        if run.outcome != GateOutcome::Inconclusive {
             self.target.remember_corpus()?;
         }
         let function = self.candidates.function().map(str::to_owned);
@@ -119,7 +119,7 @@ impl GateJob {
     /// Returns what became of the candidates, and the releases of the toolchains that ran them.
     fn select(&self, listener: Listener) -> Result<(Selection, Releases)> {
         let target = &self.target;
-        let plan = Plan::new(self.mode, &self.settings);
+        let plan = GatePlan::new(self.mode, &self.settings);
         gate::insist_on_a_whole_corpus(target).map_err(Error::lab_without_advice)?;
         let sandbox = self.machine.sandbox(listener)?;
         let setup = self.machine.setup(&sandbox, gate::platforms(self.mode));

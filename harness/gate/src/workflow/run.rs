@@ -13,7 +13,7 @@ use super::job::{GateJob, GateReport, JobCandidates};
 use super::warn_of_a_read_only_lab;
 use crate::gate::CandidateOrder;
 use crate::proof::Proof;
-use crate::{Assessment, Mode, Settings, Target};
+use crate::{Assessment, GateSettings, GateTarget, Mode};
 
 const DEFAULT_CANDIDATES: u32 = 4;
 
@@ -52,8 +52,8 @@ pub struct GeneratorRequest {
 /// inconclusive.
 pub fn run_gate(request: &GateRequest, listener: Listener) -> Result<GateReport> {
     let start = Instant::now();
-    let target = Target::open(&request.target)?;
-    let settings = Settings::of_lab(&target.lab)?;
+    let target = GateTarget::open(&request.target)?;
+    let settings = GateSettings::of_lab(&target.lab)?;
     warn_of_a_read_only_lab(&target.lab, listener)?;
     let proof = match &request.proof {
         Some(path) => path.clone(),

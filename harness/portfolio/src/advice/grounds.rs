@@ -9,7 +9,7 @@ use super::wording::{figure, figure_of, figure_with_interval, header, listed, ma
 use crate::inputs::ModeInputs;
 use crate::portfolio::ModeRisk;
 use crate::scan::{Contradiction, RepositoryScan};
-use crate::{Calibration, Quantity, Source};
+use crate::{Calibration, QuantitySource, SourcedNumber};
 
 const MAX_CONTRADICTIONS: usize = 3;
 
@@ -37,7 +37,7 @@ pub fn risks(advice: &Advice) -> String {
 }
 
 /// A failure mode that is not measured has no row.
-fn risk_row(mode: &ModeInputs, risk: &ModeRisk, portfolio_source: Source) -> Option<Vec<String>> {
+fn risk_row(mode: &ModeInputs, risk: &ModeRisk, portfolio_source: QuantitySource) -> Option<Vec<String>> {
     let source = risk.source?;
     Some(vec![
         mode.id.clone(),
@@ -76,7 +76,7 @@ pub fn measured(calibration: &Calibration) -> Option<String> {
     if calibration.practices.is_empty() {
         return None;
     }
-    let cell = |quantity: Option<Quantity>| quantity.map_or("-".to_owned(), figure_with_interval);
+    let cell = |quantity: Option<SourcedNumber>| quantity.map_or("-".to_owned(), figure_with_interval);
     let mut rows = vec![header(&["practice", "coverage of logic errors", "c_res"])];
     for (name, measured) in &calibration.practices {
         rows.push(vec![label(name, 64), cell(measured.coverage), cell(measured.c_res)]);

@@ -12,7 +12,7 @@ use super::wording::{
 use crate::inputs::PracticeInputs;
 use crate::portfolio::{Bucket, PracticeVerdict, SolvedPortfolio};
 use crate::sensitivity::DRAWS;
-use crate::{Calibration, Quantity, Source};
+use crate::{Calibration, QuantitySource, SourcedNumber};
 
 /// From this cosine on, one practice is called redundant with another.
 const REDUNDANT: f64 = 0.8;
@@ -59,7 +59,7 @@ pub fn verdicts(advice: &Advice) -> String {
     format!("Every practice, in hours\n{}\n{key}\n\nWhy\n{}", table(2, rows), paragraphs(reasons, "  "))
 }
 
-fn verdict_row(verdict: &PracticeVerdict, practice: &PracticeInputs, catalogue_source: Source) -> Vec<String> {
+fn verdict_row(verdict: &PracticeVerdict, practice: &PracticeInputs, catalogue_source: QuantitySource) -> Vec<String> {
     vec![
         format!("{} {}", if verdict.chosen { "*" } else { " " }, verdict.id),
         word(verdict.bucket),
@@ -92,7 +92,7 @@ fn revealed_variance(calibration: &Calibration) -> String {
     }
 }
 
-fn reason(verdict: &PracticeVerdict, cost: Quantity, portfolio: &SolvedPortfolio) -> String {
+fn reason(verdict: &PracticeVerdict, cost: SourcedNumber, portfolio: &SolvedPortfolio) -> String {
     let opening = match verdict.bucket {
         Bucket::Revived => "is revived: it never repaid its old cost, and now",
         Bucket::AlwaysWorth => "is always worth it: it repaid its old cost, and",

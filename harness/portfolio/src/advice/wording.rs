@@ -5,7 +5,7 @@ use nxlab_report::prose::{aligned, digits, interval, label};
 use nxlab_stats::Estimate;
 
 use crate::overlap::Overlap;
-use crate::{Quantity, Source};
+use crate::{QuantitySource, SourcedNumber};
 
 const WIDTH: usize = 100;
 
@@ -21,34 +21,34 @@ pub fn listed(names: &[String]) -> String {
     }
 }
 
-pub fn mark(source: Source) -> &'static str {
+pub fn mark(source: QuantitySource) -> &'static str {
     match source {
-        Source::Measured => "m",
-        Source::Given => "g",
-        Source::Provisional => "p",
+        QuantitySource::Measured => "m",
+        QuantitySource::Given => "g",
+        QuantitySource::Provisional => "p",
     }
 }
 
 /// A number with its mark, for a table.
-pub fn figure(value: f64, source: Source) -> String {
+pub fn figure(value: f64, source: QuantitySource) -> String {
     format!("{} {}", digits(value, 3), mark(source))
 }
 
-pub fn figure_of(quantity: Quantity) -> String {
+pub fn figure_of(quantity: SourcedNumber) -> String {
     figure(quantity.value, quantity.source)
 }
 
-pub fn figure_with_interval(quantity: Quantity) -> String {
-    let Quantity { value, interval: Some([lo, hi]), source } = quantity else { return figure_of(quantity) };
+pub fn figure_with_interval(quantity: SourcedNumber) -> String {
+    let SourcedNumber { value, interval: Some([lo, hi]), source } = quantity else { return figure_of(quantity) };
     format!("{} ({}) {}", digits(value, 3), interval(Estimate { value, lo, hi }), mark(source))
 }
 
 /// A number of hours with its mark, for a sentence.
-pub fn hours(value: f64, source: Source) -> String {
+pub fn hours(value: f64, source: QuantitySource) -> String {
     format!("{} h ({})", digits(value, 3), mark(source))
 }
 
-pub fn hours_of(quantity: Quantity) -> String {
+pub fn hours_of(quantity: SourcedNumber) -> String {
     hours(quantity.value, quantity.source)
 }
 

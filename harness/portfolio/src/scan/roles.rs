@@ -29,7 +29,7 @@ static NAMES_A_TEST: LazyLock<Regex> = LazyLock::new(|| compiled(r"(?i)\b(test\w
 static ASSERTS: LazyLock<Regex> = LazyLock::new(|| compiled(r"(?i)assert|\bexpect\s*\(|\bshould\b"));
 
 pub enum FileRole {
-    Source,
+    QuantitySource,
     /// Source that holds tests too. The text is what remains without them.
     TestedSource(String),
     Test,
@@ -54,7 +54,7 @@ pub fn role(path: &str, language: &str, text: &str) -> FileRole {
         return FileRole::Test;
     }
     if !is_among_tests {
-        return FileRole::Source;
+        return FileRole::QuantitySource;
     }
     let is_a_test = TEST_NAME.is_match(path) || (ASSERTS.is_match(text) && !path.contains("/fixtures/"));
     if is_a_test { FileRole::Test } else { FileRole::Support }

@@ -15,8 +15,6 @@ use crate::prose::{counted, label};
 pub use finding::answer_json;
 use finding::{answer_text, finding_json, finding_text};
 
-pub type Findings<'a> = DiffReport<'a>;
-
 pub struct DiffReport<'a> {
     pub results: &'a DiffResults,
     /// This command replays a finding, once it is given the input.
@@ -107,7 +105,7 @@ impl DiffReport<'_> {
     }
 }
 
-fn note_text(note: &DiffNote) -> String {
+pub fn note_text(note: &DiffNote) -> String {
     match note {
         DiffNote::NobodyAnswers { inputs, example, answers } => {
             let example = label(&visible(example), 200);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use nxlab_stats::analysis::{Analysis, Cell};
-use nxlab_stats::{Column, Estimate, Figures, Verdict};
+use nxlab_stats::{BandVerdict, Column, Estimate, Figures};
 
 use crate::prose::{counted, label, percent};
 
@@ -82,7 +82,7 @@ pub fn models(analysis: &Analysis) -> Vec<String> {
 /// One sentence for all tiers and languages, since the plot's caption has one for each.
 pub fn band(analysis: &Analysis) -> String {
     let count = |verdict| analysis.bands.iter().filter(|row| row.band.verdict == verdict).count();
-    let found = match [Verdict::Band, Verdict::NoBand, Verdict::TooFew].map(count) {
+    let found = match [BandVerdict::Band, BandVerdict::NoBand, BandVerdict::TooFew].map(count) {
         [0, 0, _] => "There are too few data to tell whether there is one.".to_owned(),
         [_, 0, 0] => "At the assumed costs, this study shows one.".to_owned(),
         [0, _, 0] => "At the assumed costs, this study has none.".to_owned(),

@@ -10,8 +10,8 @@ use crate::prose::digits;
 const RARE: f64 = 0.01;
 
 pub struct Axis {
-    pub least: f64,
-    pub most: f64,
+    pub min: f64,
+    pub max: f64,
     pub ticks: Vec<f64>,
     scale: Scale,
 }
@@ -25,12 +25,12 @@ enum Scale {
 }
 
 impl Axis {
-    pub fn linear(least: f64, most: f64, max_ticks: usize) -> Self {
-        Self { least, most, ticks: RangedCoordf64::from(least..most).key_points(max_ticks), scale: Scale::Linear }
+    pub fn linear(min: f64, max: f64, max_ticks: usize) -> Self {
+        Self { min, max, ticks: RangedCoordf64::from(min..max).key_points(max_ticks), scale: Scale::Linear }
     }
 
     pub fn zero_to_one() -> Self {
-        Self { least: 0.0, most: 1.0, ticks: vec![0.0, 0.5, 1.0], scale: Scale::Linear }
+        Self { min: 0.0, max: 1.0, ticks: vec![0.0, 0.5, 1.0], scale: Scale::Linear }
     }
 
     /// It runs from 0 to 1, and is logarithmic where most of the faults are rare.
@@ -42,7 +42,7 @@ impl Axis {
         let first = faults.into_iter().fold(1.0, f64::min).log10().floor() as i32;
         let powers = (first + 1..=0).rev().step_by(1 + first.unsigned_abs() as usize / 5);
         let ticks = powers.map(|power| 10_f64.powi(power)).chain([0.0]).collect();
-        Self { least: 0.0, most: 1.0, ticks, scale: Scale::LogarithmicAbove(10_f64.powi(first)) }
+        Self { min: 0.0, max: 1.0, ticks, scale: Scale::LogarithmicAbove(10_f64.powi(first)) }
     }
 
     /// It runs between the whole powers of ten that span these positive values.
@@ -51,20 +51,20 @@ impl Axis {
         let first = powers().fold(f64::INFINITY, f64::min).ceil() as i32 - 1;
         let last = powers().fold(f64::NEG_INFINITY, f64::max).floor() as i32 + 1;
         let ticks = (first..=last).step_by(1 + (last - first) as usize / 5).map(|power| 10_f64.powi(power)).collect();
-        Self { least: 10_f64.powi(first), most: 10_f64.powi(last), ticks, scale: Scale::Logarithmic }
+        Self { min: 10_f64.powi(first), max: 10_f64.powi(last), ticks, scale: Scale::Logarithmic }
     }
 
     /// It is just wider than these positive ticks.
     pub fn logarithmic_at(ticks: Vec<f64>) -> Self {
-        let least = ticks.iter().copied().fold(f64::INFINITY, f64::min);
-        let most = ticks.iter().copied().fold(0.0, f64::max);
-        Self { least: least / 1.5, most: most * 1.5, ticks, scale: Scale::Logarithmic }
+        let min = ticks.iter().copied().fold(f64::INFINITY, f64::min);
+        let max = ticks.iter().copied().fold(0.0, f64::max);
+        Self { min: min / 1.5, max: max * 1.5, ticks, scale: Scale::Logarithmic }
     }
 
     pub fn counts(largest: f64) -> Self {
         let last = (1.5 * largest).max(10.0).log10().ceil() as i32;
         let ticks = [0.0].into_iter().chain((0..=last).map(|power| 10_f64.powi(power))).collect();
-        Self { least: 0.0, most: 10_f64.powi(last), ticks, scale: Scale::LogarithmicAbove(1.0) }
+        Self { min: 0.0, max: 10_f64.powi(last), ticks, scale: Scale::LogarithmicAbove(1.0) }
     }
 
     /// Where a value lies between the places of the two ends. A value beyond the axis is put at its end.
@@ -74,8 +74,8 @@ impl Axis {
             Scale::Logarithmic => value.ln(),
             Scale::LogarithmicAbove(knee) => (value / knee).ln_1p(),
         };
-        let [value, least, most] = [value.clamp(self.least, self.most), self.least, self.most].map(warp);
-        start + (end - start) * (value - least) / (most - least)
+        let [value, min, max] = [value.clamp(self.min, self.max), self.min, self.max].map(warp);
+        start + (end - start) * (value - min) / (max - min)
     }
 
     pub fn labelled_ticks(&self) -> impl Iterator<Item = (f64, String)> {

@@ -201,7 +201,7 @@ impl PanelRow {
         canvas.line([at(estimate.lo), at(estimate.hi)], INK);
         for (end, outwards) in [(estimate.lo, 1.0), (estimate.hi, -1.0)] {
             let y = self.height(end, panel);
-            if (self.axis.least..=self.axis.most).contains(&end) {
+            if (self.axis.min..=self.axis.max).contains(&end) {
                 canvas.line([(x - 3.0, y), (x + 3.0, y)], INK);
             } else {
                 canvas.polygon([(x - 3.0, y), (x + 3.0, y), (x, y + 6.0 * outwards)], INK);

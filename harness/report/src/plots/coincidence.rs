@@ -77,7 +77,7 @@ fn draw(canvas: &Canvas, panel: Frame, dots: &[Dot]) {
     let at = |expected: f64, observed: f64| {
         (axis.place(expected, (inner.left, inner.right)), axis.place(observed, (inner.bottom, inner.top)))
     };
-    let means = (1..=BAND_STEPS).map(|step| (axis.most.ln_1p() * f64::from(step) / f64::from(BAND_STEPS)).exp_m1());
+    let means = (1..=BAND_STEPS).map(|step| (axis.max.ln_1p() * f64::from(step) / f64::from(BAND_STEPS)).exp_m1());
     let edge = |chance: f64| means.clone().map(move |mean| at(mean, poisson_quantile(mean, chance)));
     canvas.polygon(edge(LEVEL).chain(edge(1.0 - LEVEL).rev()), RULE);
     for (tick, text) in axis.labelled_ticks() {
@@ -87,7 +87,7 @@ fn draw(canvas: &Canvas, panel: Frame, dots: &[Dot]) {
         canvas.text((x, panel.bottom + 11.0), &text, SMALL.centred());
         canvas.text((panel.left - 5.0, y), &text, SMALL.ending());
     }
-    canvas.line([at(0.0, 0.0), at(axis.most, axis.most)], GREY);
+    canvas.line([at(0.0, 0.0), at(axis.max, axis.max)], GREY);
     canvas.outline(panel, GREY);
     canvas.text((panel.centre().0, panel.bottom + 32.0), "expected if versions failed independently", BODY.centred());
     canvas.text((panel.left - AXIS_ROOM + 8.0, panel.centre().1), "observed", BODY.centred().upright());

@@ -6,12 +6,12 @@ use nxlab_stats::{Column, ColumnType, Count, Field, Matrix, Version};
 use super::{ColumnValues, Table, TableColumn};
 
 /// A table in the making, with one row for each `T`.
-pub struct Builder<'a, T> {
+pub struct TableBuilder<'a, T> {
     rows: &'a [T],
     table: Table,
 }
 
-impl<'a, T> Builder<'a, T> {
+impl<'a, T> TableBuilder<'a, T> {
     pub fn new(name: &str, rows: &'a [T]) -> Self {
         Self { rows, table: Table::new(name, Vec::new()) }
     }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use nxlab_core::error::Result;
 use serde_json::{Map, Value, json};
 
-pub use builder::Builder;
+pub use builder::TableBuilder;
 pub(crate) use values::{ColumnValues, Datum};
 
 /// A table that is ready to be written.
@@ -107,28 +107,28 @@ mod tests {
 
     use super::*;
 
-    fn csv(table: Builder<impl Sized>) -> String {
+    fn csv(table: TableBuilder<impl Sized>) -> String {
         String::from_utf8(table.finish().csv().unwrap()).unwrap()
     }
 
     #[test]
     fn a_figure_has_ten_digits_and_no_exponent_and_is_empty_where_undefined() {
         let figures = [Some(1.0 / 3.0), Some(1e-12), Some(2e21), Some(-0.0), Some(-2.0), None];
-        let table = Builder::new("t.csv", &figures).column("a", |&figure| figure).column("b", |_| 1_usize);
+        let table = TableBuilder::new("t.csv", &figures).column("a", |&figure| figure).column("b", |_| 1_usize);
         assert_eq!(csv(table), "a,b\n0.3333333333,1\n0.000000000001,1\n2000000000000000000000,1\n0,1\n-2,1\n,1\n");
     }
 
     #[test]
     fn text_is_quoted_where_it_must_be_and_never_starts_a_formula() {
         let texts = ["", "a,b", "a\"b", "a\rb", "=1", "'=1", "-1"];
-        let table = Builder::new("t.csv", &texts).column("@a", |&text| text).column("b", |_| 1_usize);
+        let table = TableBuilder::new("t.csv", &texts).column("@a", |&text| text).column("b", |_| 1_usize);
         assert_eq!(csv(table), "'@a,b\n,1\n\"a,b\",1\n\"a\"\"b\",1\n\"a\rb\",1\n'=1,1\n''=1,1\n-1,1\n");
     }
 
     #[test]
     fn a_count_past_64_bits_keeps_every_digit() {
         let counts = [BigUint::from(7_u8), BigUint::from(u128::MAX)];
-        let table = Builder::new("t.csv", &counts).column("a", |count| count).column("b", |_| 1_usize);
+        let table = TableBuilder::new("t.csv", &counts).column("a", |count| count).column("b", |_| 1_usize);
         assert_eq!(csv(table), format!("a,b\n7,1\n{},1\n", u128::MAX));
     }
 }

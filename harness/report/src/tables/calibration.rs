@@ -3,13 +3,13 @@
 use itertools::Itertools;
 use nxlab_core::text::word;
 use nxlab_stats::analysis::{Analysis, CALIBRATION};
-use nxlab_stats::{Column, Cost, Figures, Hours, Practised, Version};
+use nxlab_stats::{Column, Cost, Figures, Hours, PracticeFigures, Version};
 
 use super::Estimates;
-use crate::table::{Builder, Table};
+use crate::table::{Table, TableBuilder};
 
 pub fn lambda(analysis: &Analysis) -> Table {
-    Builder::new("lambda.csv", &analysis.calibration)
+    TableBuilder::new("lambda.csv", &analysis.calibration)
         .labels(analysis.matrix, &CALIBRATION, |row| row.cell.first())
         .column("problems", |row| row.cell.figures.problems)
         .column("problems_measured", |row| row.cell.figures.problems_measured)
@@ -27,7 +27,7 @@ pub fn lambda(analysis: &Analysis) -> Table {
 
 pub fn c_res(analysis: &Analysis) -> Table {
     let constants = &analysis.choices.constants;
-    Builder::new("c_res.csv", &analysis.practised)
+    TableBuilder::new("c_res.csv", &analysis.practised)
         .column("practice", |row| row.practice.name())
         .labels(analysis.matrix, &CALIBRATION, |row| row.first)
         .value("caught", |row| row.figures.caught)
@@ -62,7 +62,7 @@ struct PayoffRow<'a> {
     figures: &'a Figures,
     cost: &'a Cost,
     /// The figures of N-version programming.
-    voting: &'a Practised,
+    voting: &'a PracticeFigures,
 }
 
 pub fn band(analysis: &Analysis) -> Table {
@@ -74,7 +74,7 @@ pub fn band(analysis: &Analysis) -> Table {
         cost: &calibrated.cost,
         voting: &practised.figures,
     });
-    Builder::new("band.csv", &rows.collect_vec())
+    TableBuilder::new("band.csv", &rows.collect_vec())
         .labels(analysis.matrix, &[Column::Model, Column::Rank, Column::Tier, Column::Language], |row| row.first)
         .column("state", |row| word(row.cost.payoff(constants.fault_hours)))
         .estimate("net_hours", |row| row.cost.net_hours)
@@ -97,7 +97,7 @@ pub fn band(analysis: &Analysis) -> Table {
 pub fn band_ranges(analysis: &Analysis) -> Table {
     let from = |hours: Option<Hours>| Some(hours?.from);
     let to = |hours: Option<Hours>| Some(hours?.to).filter(|to| to.is_finite());
-    Builder::new("band_ranges.csv", &analysis.bands)
+    TableBuilder::new("band_ranges.csv", &analysis.bands)
         .labels(analysis.matrix, &[Column::Tier, Column::Language], |row| row.first)
         .column("ranks", |row| row.band.ranks)
         .column("fault_hours", |_| analysis.choices.constants.fault_hours)

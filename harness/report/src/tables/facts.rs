@@ -8,12 +8,12 @@ use nxlab_engine::record::{
 use nxlab_stats::{Matrix, Version};
 use serde::de::DeserializeOwned;
 
-use crate::table::{Batches, Builder, ColumnValues, Table, TableColumn};
+use crate::table::{Batches, ColumnValues, Table, TableBuilder, TableColumn};
 
 /// A row of a table of facts.
 trait FactRow: Clone + DeserializeOwned + Send + Sync + 'static {
     /// Adds the columns that a run writes, in its order.
-    fn columns(table: Builder<Self>) -> Builder<Self>;
+    fn columns(table: TableBuilder<Self>) -> TableBuilder<Self>;
 }
 
 /// Every table of facts that the dataset has. The first is `versions.csv`.
@@ -34,7 +34,7 @@ pub fn all(dataset: &Dataset) -> Vec<Table> {
 
 /// These versions' rows of `versions.csv`, with every column that it came with.
 pub fn versions(matrix: &Matrix, versions: &[Version]) -> Table {
-    Builder::new(VERSIONS, versions).labels(matrix, &matrix.columns, |version| version).finish()
+    TableBuilder::new(VERSIONS, versions).labels(matrix, &matrix.columns, |version| version).finish()
 }
 
 fn table<R: FactRow>(name: &str, rows: Option<&Rows<R>>) -> Option<Table> {
@@ -51,7 +51,7 @@ fn table<R: FactRow>(name: &str, rows: Option<&Rows<R>>) -> Option<Table> {
 }
 
 fn run_table<R: FactRow>(name: &str, rows: &[R]) -> Table {
-    R::columns(Builder::new(name, rows)).finish()
+    R::columns(TableBuilder::new(name, rows)).finish()
 }
 
 /// Gives a table the columns of the file that it was read from, in that order.
@@ -74,7 +74,7 @@ impl<R: FactRow> Batches for SpilledRows<R> {
 }
 
 impl FactRow for FailureRow {
-    fn columns(table: Builder<Self>) -> Builder<Self> {
+    fn columns(table: TableBuilder<Self>) -> TableBuilder<Self> {
         table
             .column("version", |row| &row.version)
             .column("input", |row| row.input)
@@ -86,7 +86,7 @@ impl FactRow for FailureRow {
 }
 
 impl FactRow for UseRow {
-    fn columns(table: Builder<Self>) -> Builder<Self> {
+    fn columns(table: TableBuilder<Self>) -> TableBuilder<Self> {
         table
             .column("version", |row| &row.version)
             .column("practice", |row| row.practice.name())
@@ -102,7 +102,7 @@ impl FactRow for UseRow {
 }
 
 impl FactRow for DivergenceRow {
-    fn columns(table: Builder<Self>) -> Builder<Self> {
+    fn columns(table: TableBuilder<Self>) -> TableBuilder<Self> {
         table
             .column("version", |row| &row.version)
             .column("input", |row| &row.input)
@@ -112,7 +112,7 @@ impl FactRow for DivergenceRow {
 }
 
 impl FactRow for InputRow {
-    fn columns(table: Builder<Self>) -> Builder<Self> {
+    fn columns(table: TableBuilder<Self>) -> TableBuilder<Self> {
         table
             .column("problem", |row| &row.problem)
             .column("input", |row| &row.input)
@@ -122,7 +122,7 @@ impl FactRow for InputRow {
 }
 
 impl FactRow for FuzzFailureRow {
-    fn columns(table: Builder<Self>) -> Builder<Self> {
+    fn columns(table: TableBuilder<Self>) -> TableBuilder<Self> {
         table
             .column("version", |row| &row.version)
             .column("problem", |row| &row.problem)
@@ -135,7 +135,7 @@ impl FactRow for FuzzFailureRow {
 }
 
 impl FactRow for WitnessRow {
-    fn columns(table: Builder<Self>) -> Builder<Self> {
+    fn columns(table: TableBuilder<Self>) -> TableBuilder<Self> {
         table
             .column("problem", |row| &row.problem)
             .column("model", |row| &row.model)

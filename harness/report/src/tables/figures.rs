@@ -5,7 +5,7 @@ use nxlab_stats::analysis::{Analysis, Cell};
 use nxlab_stats::{Column, Estimate, Figures, pass_at};
 
 use super::Estimates;
-use crate::table::{Builder, Table};
+use crate::table::{Table, TableBuilder};
 
 /// A column's name, and where its figure is found.
 type Figure = (&'static str, fn(&Figures) -> Option<Estimate>);
@@ -50,9 +50,14 @@ pub fn models(analysis: &Analysis) -> Table {
 }
 
 /// The columns up to `notes` keep their places, for scripts that count them.
-fn figures<'a, 'b>(name: &str, analysis: &Analysis, cells: &'a [Cell<'b>], by: &[Column]) -> Builder<'a, Cell<'b>> {
+fn figures<'a, 'b>(
+    name: &str,
+    analysis: &Analysis,
+    cells: &'a [Cell<'b>],
+    by: &[Column],
+) -> TableBuilder<'a, Cell<'b>> {
     let is_pooled = !by.contains(&Column::Problem);
-    let mut table = Builder::new(name, cells).labels(analysis.matrix, by, |cell| cell.first());
+    let mut table = TableBuilder::new(name, cells).labels(analysis.matrix, by, |cell| cell.first());
     if is_pooled {
         table = table.column("problems", |cell| cell.figures.problems);
         table = table.column("problems_measured", |cell| cell.figures.problems_measured);
@@ -79,7 +84,7 @@ fn figures<'a, 'b>(name: &str, analysis: &Analysis, cells: &'a [Cell<'b>], by: &
     table
 }
 
-fn with_values<'a, 'b>(mut table: Builder<'a, Cell<'b>>, figures: &[Figure]) -> Builder<'a, Cell<'b>> {
+fn with_values<'a, 'b>(mut table: TableBuilder<'a, Cell<'b>>, figures: &[Figure]) -> TableBuilder<'a, Cell<'b>> {
     for (name, figure) in figures {
         table = table.value(name, |cell| figure(&cell.figures));
     }
@@ -87,7 +92,7 @@ fn with_values<'a, 'b>(mut table: Builder<'a, Cell<'b>>, figures: &[Figure]) -> 
 }
 
 pub fn unit_size(analysis: &Analysis) -> Table {
-    Builder::new("unit_size.csv", &analysis.unit_sizes)
+    TableBuilder::new("unit_size.csv", &analysis.unit_sizes)
         .labels(analysis.matrix, &analysis.by, |size| size.first)
         .column("n", |size| size.voting.n)
         .column("problems_measured", |size| size.voting.problems)

@@ -2,13 +2,13 @@
 
 use nxlab_core::text::word;
 use nxlab_stats::analysis::Analysis;
-use nxlab_stats::{Column, Finding};
+use nxlab_stats::{Column, SampleEstimate};
 
 use super::Estimates;
-use crate::table::{Builder, Table};
+use crate::table::{Table, TableBuilder};
 
 pub fn independence(analysis: &Analysis) -> Table {
-    Builder::new("independence.csv", &analysis.independence)
+    TableBuilder::new("independence.csv", &analysis.independence)
         .labels(analysis.matrix, &analysis.within_problem, |row| row.first)
         .column("live", |row| row.test.live)
         .column("inputs", |row| row.test.inputs)
@@ -26,7 +26,7 @@ pub fn independence(analysis: &Analysis) -> Table {
 }
 
 pub fn units(analysis: &Analysis) -> Table {
-    Builder::new("units.csv", &analysis.units)
+    TableBuilder::new("units.csv", &analysis.units)
         .labels(analysis.matrix, &[Column::Unit], |row| row.first)
         .column("attempts", |row| row.unit.attempts)
         .column("live", |row| row.unit.live)
@@ -39,7 +39,7 @@ pub fn units(analysis: &Analysis) -> Table {
 
 pub fn mixed(analysis: &Analysis) -> Table {
     let verdict = |is_lower| if is_lower { "mixed is lower" } else { "no clear difference" };
-    Builder::new("mixed.csv", &analysis.mixed)
+    TableBuilder::new("mixed.csv", &analysis.mixed)
         .column("across", |row| row.across.name())
         .column("problem", |row| row.problem.as_ref())
         .column("n", |row| row.n)
@@ -58,7 +58,7 @@ pub fn mixed(analysis: &Analysis) -> Table {
 /// A row of `stand_in.csv`.
 struct StandInRow {
     figure: &'static str,
-    finding: Finding,
+    finding: SampleEstimate,
     sample_of: &'static str,
     why_undefined: &'static str,
 }
@@ -76,7 +76,7 @@ pub fn stand_in(analysis: &Analysis) -> Table {
         row("exposed_by_unit", found.exposed_by_unit, "defective versions", FLAWLESS),
         row("exposed_by_cell", found.exposed_by_cell, "defective versions", FLAWLESS),
     ];
-    Builder::new("stand_in.csv", &rows)
+    TableBuilder::new("stand_in.csv", &rows)
         .column("figure", |row| row.figure)
         .estimate("value", |row| row.finding.estimate)
         .column("sample", |row| row.finding.sample)
@@ -86,7 +86,7 @@ pub fn stand_in(analysis: &Analysis) -> Table {
 }
 
 pub fn deaths(analysis: &Analysis) -> Table {
-    Builder::new("deaths.csv", &analysis.deaths)
+    TableBuilder::new("deaths.csv", &analysis.deaths)
         .labels(analysis.matrix, &[Column::Model, Column::Rank], |deaths| deaths.first)
         .column("cause", |deaths| deaths.cause)
         .column("attempts", |deaths| deaths.attempts)
@@ -96,7 +96,7 @@ pub fn deaths(analysis: &Analysis) -> Table {
 }
 
 pub fn checks(analysis: &Analysis) -> Table {
-    Builder::new("checks.csv", &analysis.checked)
+    TableBuilder::new("checks.csv", &analysis.checked)
         .labels(analysis.matrix, &analysis.within_problem, |row| row.first)
         .column("live", |row| row.figures.live)
         .estimate("breaking_share", |row| Some(row.figures.breaking))
@@ -109,7 +109,7 @@ pub fn checks(analysis: &Analysis) -> Table {
 }
 
 pub fn fuzz(analysis: &Analysis) -> Table {
-    Builder::new("fuzz.csv", &analysis.fuzzed)
+    TableBuilder::new("fuzz.csv", &analysis.fuzzed)
         .labels(analysis.matrix, &[Column::Model, Column::Rank, Column::Language], |group| group.first)
         .column("passed", |group| group.passed)
         .column("fell", |group| group.fell)

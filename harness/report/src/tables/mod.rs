@@ -9,7 +9,7 @@ pub(crate) mod timings;
 use nxlab_stats::Estimate;
 use nxlab_stats::analysis::Analysis;
 
-use crate::table::{Builder, Table};
+use crate::table::{Table, TableBuilder};
 
 /// The tables of figures.
 pub(crate) fn derived(analysis: &Analysis) -> Vec<Table> {
@@ -46,7 +46,7 @@ pub trait Estimates<'a, T: 'a>: Sized {
     }
 }
 
-impl<'a, T> Estimates<'a, T> for Builder<'a, T> {
+impl<'a, T> Estimates<'a, T> for TableBuilder<'a, T> {
     fn value(self, name: &str, estimate: impl Fn(&'a T) -> Option<Estimate>) -> Self {
         self.column(name, |row| Some(estimate(row)?.value))
     }

@@ -6,7 +6,7 @@ use nxlab_engine::record::Record;
 use nxlab_engine::run::VersionResult;
 use nxlab_stats::{Practice, mean};
 
-use crate::table::{Builder, Table};
+use crate::table::{Table, TableBuilder};
 
 /// A row of `practice_timings.csv`. The rows are sorted by these fields, in this order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -18,7 +18,7 @@ struct TimedPractice<'a> {
 }
 
 pub fn versions(results: &[VersionResult]) -> Table {
-    Builder::new("timings.csv", results)
+    TableBuilder::new("timings.csv", results)
         .column("version", |result| &result.version)
         .column("seconds", |result| (result.seconds * 1000.0).round() / 1000.0)
         .finish()
@@ -36,7 +36,7 @@ pub fn practices(record: &Record) -> Option<Table> {
         }
     }
     let rows = Vec::from_iter(timings);
-    let table = Builder::new("practice_timings.csv", &rows)
+    let table = TableBuilder::new("practice_timings.csv", &rows)
         .column("practice", |(key, _)| key.practice.name())
         .column("model", |(key, _)| key.model)
         .column("tier", |(key, _)| key.tier)

@@ -1,4 +1,4 @@
-//! How often the intervals hold the truth. `cargo test --release --lib coverage -- --nocapture` prints the table of
+//! How often the intervals hold the truth. `cargo test --package nxlab-stats coverage -- --nocapture` prints the table of
 //! docs/intervals.md.
 
 use indexmap::IndexMap;

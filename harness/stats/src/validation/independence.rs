@@ -12,7 +12,7 @@ use crate::interval::percentile_interval;
 use crate::{Estimate, Practice, generator, mean};
 
 /// The shares are of the defective versions on which all of the practices can be used.
-pub struct Together {
+pub struct JointCoverage {
     pub practices: Vec<Practice>,
     pub defective: usize,
     pub exposed: Option<f64>,
@@ -21,13 +21,13 @@ pub struct Together {
 }
 
 /// Compares each pair of practices, and then all of them.
-pub(super) fn all(problems: &[&ProblemExposures], split: &Split) -> Vec<Together> {
+pub(super) fn all(problems: &[&ProblemExposures], split: &Split) -> Vec<JointCoverage> {
     let mut sets = Practice::ALL.into_iter().combinations(2).collect_vec();
     sets.push(Practice::ALL.to_vec());
-    sets.into_par_iter().map(|practices| Together::new(problems, practices, split)).collect()
+    sets.into_par_iter().map(|practices| JointCoverage::new(problems, practices, split)).collect()
 }
 
-impl Together {
+impl JointCoverage {
     fn new(problems: &[&ProblemExposures], practices: Vec<Practice>, split: &Split) -> Self {
         let Some(observed) = JointExposure::new(problems, &practices) else {
             return Self { practices, defective: 0, exposed: None, if_independent: None, difference: None };

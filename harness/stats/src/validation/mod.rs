@@ -14,7 +14,7 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
 use correlations::{Correlation, RHO_NOISE, correlations, rho_with_coverages};
-pub use independence::Together;
+pub use independence::JointCoverage;
 pub use prediction::{Benefit, Prediction};
 
 use super::cohort::{Cohort, is_defective};
@@ -36,7 +36,7 @@ pub struct Split<'a> {
 pub struct Validation<'a> {
     pub predictions: Vec<Prediction<'a>>,
     pub statistics: Vec<Statistic>,
-    pub together: Vec<Together>,
+    pub together: Vec<JointCoverage>,
 }
 
 pub struct Statistic {

@@ -1,7 +1,7 @@
 //! Times the real gate against the number of candidates and the size of the corpus.
 
-pub mod plot;
-pub mod tables;
+mod plot;
+mod tables;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -17,12 +17,13 @@ use nxlab_core::problem::corpus::{self, Line};
 use nxlab_core::text::Text;
 use nxlab_core::workers::on_workers;
 use nxlab_engine::battery::Battery;
-use nxlab_engine::experiment::{DEFAULT_SEED, number};
+use nxlab_engine::experiment::{DEFAULT_SEED, bounded_number};
 use nxlab_engine::search::MAX_FILES;
 use nxlab_exec::language::Language;
 use nxlab_exec::substrate::Setup;
-use nxlab_gate::gate::{self, Candidate, Judge, Plan, Schedule};
-use nxlab_gate::{Mode, Settings, Target, seal};
+use nxlab_gate::corpus::seal;
+use nxlab_gate::gate::{self, Candidate, CandidateTester, GatePlan, TierSchedule};
+use nxlab_gate::{GateSettings, GateTarget, Mode};
 use nxlab_report::Product;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -56,7 +57,7 @@ struct CostArm {
     name: String,
     language: String,
     mode: Mode,
-    schedule: Schedule,
+    schedule: TierSchedule,
 }
 
 pub fn run(text: &Text, folder: &Path, context: &StudyContext) -> Result<Product> {
@@ -84,7 +85,7 @@ pub fn run(text: &Text, folder: &Path, context: &StudyContext) -> Result<Product
     let setup = |mode| context.machine.setup(&sandbox, gate::platforms(mode));
 
     let timings = on_workers(context.machine.jobs, || {
-        let target = Target::open(&target_folder)?;
+        let target = GateTarget::open(&target_folder)?;
         let mut languages = gate::languages(&target.problem, &[]);
         for arm in &file.arms {
             languages.insert(Language::named(&arm.language, &text.origin)?);
@@ -92,9 +93,14 @@ pub fn run(text: &Text, folder: &Path, context: &StudyContext) -> Result<Product
         // Both modes install their toolchains and build the target's own code here, so that no timed run pays for that.
         let standard_runtime = gate::runtime(&languages, &setup(Mode::Standard), listener)?;
         let seed = file.seed.unwrap_or(DEFAULT_SEED);
-        let plan = Plan { mode: Mode::Standard, seed, inputs: sizes[sizes.len() - 1], ..Plan::LIGHT };
-        let battery = Judge::new(&target.problem, plan, &standard_runtime, listener)?.battery;
-        Judge::new(&target.problem, Plan::LIGHT, &gate::runtime(&languages, &setup(Mode::Light), listener)?, listener)?;
+        let plan = GatePlan { mode: Mode::Standard, seed, inputs: sizes[sizes.len() - 1], ..GatePlan::LIGHT };
+        let battery = CandidateTester::new(&target.problem, plan, &standard_runtime, listener)?.battery;
+        CandidateTester::new(
+            &target.problem,
+            GatePlan::LIGHT,
+            &gate::runtime(&languages, &setup(Mode::Light), listener)?,
+            listener,
+        )?;
 
         listener(Event::Stage { name: "timing the gate", steps: sizes.len() * ks.len() * file.arms.len() });
         let mut timings = Vec::new();
@@ -117,7 +123,7 @@ pub fn run(text: &Text, folder: &Path, context: &StudyContext) -> Result<Product
 fn ascending(text: &Text, key: &str, given: &[Spanned<usize>], allowed: RangeInclusive<usize>) -> Result<Vec<usize>> {
     let mut numbers = Vec::new();
     for entry in given {
-        numbers.push(number(text, key, &Some(entry.clone()), 1, allowed.clone())?);
+        numbers.push(bounded_number(text, key, &Some(entry.clone()), 1, allowed.clone())?);
     }
     numbers.sort_unstable();
     numbers.dedup();
@@ -177,10 +183,10 @@ fn write_corpus(target: &Path, battery: &Battery, size: usize) -> Result<()> {
 /// Times one gate run, from reading the target to the verdict.
 fn time_gate(target: &Path, files: &[PathBuf], arm: &CostArm, setup: &Setup, listener: Listener) -> Result<Timing> {
     let start = Instant::now();
-    let target = Target::open(target)?;
+    let target = GateTarget::open(target)?;
     let candidates: Vec<_> = files.iter().map(|file| Candidate::read(file, None, &target.problem)).try_collect()?;
     let runtime = gate::runtime(&gate::languages(&target.problem, &candidates), setup, listener)?;
-    let plan = Plan { schedule: arm.schedule, ..Plan::new(arm.mode, &Settings::default()) };
+    let plan = GatePlan { schedule: arm.schedule, ..GatePlan::new(arm.mode, &GateSettings::default()) };
     let selection = gate::select(&target, &candidates, plan, &runtime, &|_| ());
     let seconds = start.elapsed().as_secs_f64();
 
@@ -193,7 +199,7 @@ fn time_gate(target: &Path, files: &[PathBuf], arm: &CostArm, setup: &Setup, lis
         k: files.len(),
         corpus: target.problem.corpus.len(),
         survivors: selection.survivors().count(),
-        calls: selection.fates.iter().map(|result| result.calls).sum(),
+        calls: selection.candidates.iter().map(|result| result.calls).sum(),
         seconds,
     })
 }

@@ -5,7 +5,7 @@ use nxlab_core::error::Result;
 use nxlab_core::text::word;
 use nxlab_gate::Mode;
 use nxlab_report::prose::{aligned, counted, digits};
-use nxlab_report::{Builder, Formats, Product, Table, study_files};
+use nxlab_report::{Formats, Product, Table, TableBuilder, study_files};
 
 /// What one gate run took.
 pub struct Timing {
@@ -74,13 +74,13 @@ pub fn product(timings: &[Timing], problem: &str, formats: &Formats) -> Result<P
         .finish();
     let seconds = labelled_runs("timings.csv", timings).column("seconds", |run| (run.seconds * 1e3).round() / 1e3);
     let all_tables = [work.clone(), seconds.finish(), budget_table(&curves)];
-    let plots = Vec::from(crate::gate_plots::cost(&curves).files(problem, formats.plot_size)?);
+    let plots = Vec::from(super::plot::plot(&curves).files(problem, formats.plot_size)?);
     let files = study_files("What the gate costs", findings(timings), &all_tables, plots, formats)?;
     Ok(Product { tables: vec![work], files, summary: summary(&curves) })
 }
 
-fn labelled_runs<'a>(name: &str, timings: &'a [Timing]) -> Builder<'a, Timing> {
-    Builder::new(name, timings)
+fn labelled_runs<'a>(name: &str, timings: &'a [Timing]) -> TableBuilder<'a, Timing> {
+    TableBuilder::new(name, timings)
         .column("arm", |run| &run.arm)
         .column("k", |run| run.k)
         .column("corpus", |run| run.corpus)
@@ -88,7 +88,7 @@ fn labelled_runs<'a>(name: &str, timings: &'a [Timing]) -> Builder<'a, Timing> {
 
 fn budget_table(curves: &[Curve]) -> Table {
     let to_tenths = |figure: f64| (figure * 10.0).round() / 10.0;
-    Builder::new("budget.csv", curves)
+    TableBuilder::new("budget.csv", curves)
         .column("arm", |curve| &curve.first().arm)
         .column("mode", |curve| word(curve.first().mode))
         .column("k", |curve| curve.first().k)

@@ -1,6 +1,6 @@
 //! Replays a run's versions as a stream of changes through the real gate, and counts the faults that escape.
 
-pub mod plot;
+mod plot;
 mod stream;
 mod tables;
 
@@ -15,12 +15,12 @@ use nxlab_core::lab::check_name;
 use nxlab_core::problem::Problem;
 use nxlab_core::text::Text;
 use nxlab_core::workers::on_workers;
-use nxlab_engine::experiment::{DEFAULT_SEED, number};
+use nxlab_engine::experiment::{DEFAULT_SEED, bounded_number};
 use nxlab_engine::search::MAX_FILES;
 use nxlab_exec::language::Language;
 use nxlab_gate::evidence::{Evidence, MarkKind};
 use nxlab_gate::health::Health;
-use nxlab_gate::{Mode, Settings, gate};
+use nxlab_gate::{GateSettings, Mode, gate};
 use nxlab_report::Product;
 use nxlab_stats::Escapes;
 use serde::Deserialize;
@@ -75,9 +75,9 @@ impl PayoffArm {
 pub fn run(text: &Text, folder: &Path, context: &StudyContext) -> Result<Product> {
     let file: PayoffStudyFile = text.toml(MANUAL)?;
     check_arms(&file.arms, &text.origin)?;
-    let k = number(text, "k", &file.k, DEFAULT_K, 1..=MAX_FILES)?;
-    let mut settings = Settings { seed: file.seed.unwrap_or(DEFAULT_SEED), ..Settings::default() };
-    settings.inputs = number(text, "inputs", &file.inputs, settings.inputs, 1..=MAX_INPUTS)?;
+    let k = bounded_number(text, "k", &file.k, DEFAULT_K, 1..=MAX_FILES)?;
+    let mut settings = GateSettings { seed: file.seed.unwrap_or(DEFAULT_SEED), ..GateSettings::default() };
+    settings.inputs = bounded_number(text, "inputs", &file.inputs, settings.inputs, 1..=MAX_INPUTS)?;
 
     let recorded = RecordedRun::read(folder, &file.run)?;
     let listener = context.listener;

@@ -17,10 +17,10 @@ use nxlab_core::text::word;
 use nxlab_core::value::Value;
 use nxlab_exec::language::Language;
 use nxlab_exec::substrate::Runtime;
-use nxlab_gate::evidence::{Outcome, Run};
-use nxlab_gate::gate::{self, Candidate, Judge, Plan};
-use nxlab_gate::growth::{self, Log};
-use nxlab_gate::{Assessment, Mode, Settings, Target};
+use nxlab_gate::corpus::{self, CorpusLog};
+use nxlab_gate::evidence::{GateOutcome, GateRun};
+use nxlab_gate::gate::{self, Candidate, CandidateTester, GatePlan};
+use nxlab_gate::{Assessment, GateSettings, GateTarget, Mode};
 use nxlab_stats::{Gated, generator};
 use rand::seq::SliceRandom;
 
@@ -36,7 +36,7 @@ pub struct Runtimes<'a> {
 pub struct ChangeStream<'a> {
     recorded: &'a RecordedRun,
     problem: &'a Problem,
-    settings: &'a Settings,
+    settings: &'a GateSettings,
     runtimes: &'a Runtimes<'a>,
     /// The live versions of each change. A change with none keeps its place.
     changes: Vec<Vec<LiveVersion<'a>>>,
@@ -46,7 +46,7 @@ pub struct ChangeStream<'a> {
 pub struct ReplayedChange {
     pub change: Gated,
     /// `None` in an arm without a gate.
-    pub gate_run: Option<Run>,
+    pub gate_run: Option<GateRun>,
 }
 
 struct LiveVersion<'a> {
@@ -107,11 +107,11 @@ impl<'a> ChangeStream<'a> {
         recorded: &'a RecordedRun,
         problem: &'a Problem,
         k: usize,
-        settings: &'a Settings,
+        settings: &'a GateSettings,
         runtimes: &'a Runtimes<'a>,
     ) -> Result<Self> {
-        let plan = Plan::new(Mode::Standard, settings);
-        let battery = Judge::new(problem, plan, &runtimes.standard, &ignore_events)?.battery;
+        let plan = GatePlan::new(Mode::Standard, settings);
+        let battery = CandidateTester::new(problem, plan, &runtimes.standard, &ignore_events)?.battery;
         let seen_by_a_gate = (0..battery.len()).map(|index| battery.input(index)).collect();
         let inputs = SplitInputs::new(recorded, problem, &seen_by_a_gate)?;
 
@@ -177,28 +177,28 @@ impl<'a> ChangeStream<'a> {
             taken: taken.map(|taken| taken.version.name.clone()),
             is_right: taken.is_some_and(|taken| is_right(taken.version)),
             escaped: taken.is_some_and(|taken| taken.fails_held_out),
-            is_a_false_positive: outcome == Some(Outcome::Fail) && offered_a_right_one,
+            is_a_false_positive: outcome == Some(GateOutcome::Fail) && offered_a_right_one,
             added_a_check,
         };
         Ok(ReplayedChange { change, gate_run })
     }
 
     /// Returns the gate's run, and the position of the first survivor.
-    fn run_gate(&self, target: &Path, offered: &[LiveVersion], mode: Mode) -> Result<(Run, Option<usize>)> {
+    fn run_gate(&self, target: &Path, offered: &[LiveVersion], mode: Mode) -> Result<(GateRun, Option<usize>)> {
         let start = Instant::now();
-        let target = Target::open(target)?;
+        let target = GateTarget::open(target)?;
         let candidates: Vec<_> =
             offered.iter().map(|live| Candidate::read(&live.file, None, &target.problem)).try_collect()?;
         let assessment = Assessment::new(target.problem.tier, None, self.settings);
-        let mut run = Run::starting(&target.problem.name, mode, &assessment, None)?;
+        let mut run = GateRun::starting(&target.problem.name, mode, &assessment, None)?;
 
         let runtime = if mode == Mode::Light { &self.runtimes.light } else { &self.runtimes.standard };
-        let selection = gate::select(&target, &candidates, Plan::new(mode, self.settings), runtime, &ignore_events);
+        let selection = gate::select(&target, &candidates, GatePlan::new(mode, self.settings), runtime, &ignore_events);
         if let Some(obstacle) = &selection.obstacle {
             return Err(Error::lab_without_advice(obstacle));
         }
         run.end(&selection, start.elapsed());
-        Ok((run, selection.fates.iter().position(|result| result.survives())))
+        Ok((run, selection.candidates.iter().position(|result| result.survives())))
     }
 
     /// Adds the input to the corpus as `corpus add` does. Returns false where the check is refused.
@@ -206,12 +206,12 @@ impl<'a> ChangeStream<'a> {
         let mut problem = Problem::at(target, &Language::extensions())?;
         let candidates = [Candidate::read(file, None, &problem)?];
         let case = Case { place: "a found fault".to_owned(), input: input.clone(), expect: None };
-        growth::prepare_to_try(&mut problem, &case);
-        let Some(showing) = growth::first_showing(&problem, &candidates, &self.runtimes.standard, &ignore_events)?
+        corpus::isolate_case(&mut problem, &case);
+        let Some(failure) = corpus::first_failure(&problem, &candidates, &self.runtimes.standard, &ignore_events)?
         else {
             return Ok(false);
         };
-        let (_, is_new) = Log::open(target)?.add(&case, "it escaped the gate", &showing, &problem)?;
-        Ok(is_new)
+        let added = CorpusLog::open(target)?.add_check(&case, "it escaped the gate", &failure, &problem)?;
+        Ok(added.is_new)
     }
 }

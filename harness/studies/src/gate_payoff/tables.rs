@@ -6,7 +6,7 @@ use nxlab_gate::health::Health;
 use nxlab_gate::text::health;
 use nxlab_report::prose::{aligned, counted, percent};
 use nxlab_report::tables::Estimates;
-use nxlab_report::{Builder, Formats, Product, Table, study_files};
+use nxlab_report::{Formats, Product, Table, TableBuilder, study_files};
 use nxlab_stats::{Escapes, Gated};
 
 use crate::revival::tables::with_interval;
@@ -16,7 +16,7 @@ const METHOD: &str = "An escape fails an input that no gate saw. Differences are
 
 pub fn product(changes: &[Gated], arms: &[Escapes], healths: &[(&str, Health)], formats: &Formats) -> Result<Product> {
     let tables = vec![changes_table(changes), escapes_table(arms)];
-    let plots = Vec::from(crate::gate_plots::escapes(arms).files("recorded replies", formats.plot_size)?);
+    let plots = Vec::from(super::plot::plot(arms).files("recorded replies", formats.plot_size)?);
     let mut findings = arms.iter().map(finding).collect_vec();
     findings.push(METHOD.to_owned());
     let mut files = study_files("Whether the gate pays", findings, &tables, plots, formats)?;
@@ -27,7 +27,7 @@ pub fn product(changes: &[Gated], arms: &[Escapes], healths: &[(&str, Health)], 
 }
 
 fn changes_table(changes: &[Gated]) -> Table {
-    Builder::new("changes.csv", changes)
+    TableBuilder::new("changes.csv", changes)
         .column("problem", |change| &change.problem)
         .column("arm", |change| &change.arm)
         .column("position", |change| change.position)
@@ -44,7 +44,7 @@ fn changes_table(changes: &[Gated]) -> Table {
 }
 
 fn escapes_table(arms: &[Escapes]) -> Table {
-    Builder::new("escapes.csv", arms)
+    TableBuilder::new("escapes.csv", arms)
         .column("arm", |arm| arm.arm)
         .column("changes", |arm| arm.changes.len())
         .column("taken", |arm| arm.count(|change| change.taken.is_some()))

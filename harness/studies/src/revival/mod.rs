@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use nxlab_api::{AnalyzeOptions, Version, analyze, matrix_of};
 use nxlab_core::error::{Error, Result};
 use nxlab_core::text::{Text, excerpt};
-use nxlab_engine::experiment::{DEFAULT_SEED, number};
+use nxlab_engine::experiment::{DEFAULT_SEED, bounded_number};
 use nxlab_report::{Formats, Product};
 use nxlab_stats::{Column, Split, Validation};
 use serde::Deserialize;
@@ -33,7 +33,7 @@ struct RevivalStudyFile {
 
 pub fn run(text: &Text, folder: &Path, formats: &Formats) -> Result<Product> {
     let file: RevivalStudyFile = text.toml(MANUAL)?;
-    let resamples = number(text, "resamples", &file.resamples, DEFAULT_RESAMPLES, 100..=100_000)?;
+    let resamples = bounded_number(text, "resamples", &file.resamples, DEFAULT_RESAMPLES, 100..=100_000)?;
     let run = folder.join(&file.run);
     let analysis = analyze(&AnalyzeOptions::new(&run))?;
     let matrix = matrix_of(&analysis);

@@ -5,18 +5,18 @@ use nxlab_core::error::Result;
 use nxlab_core::text::word;
 use nxlab_report::prose::{digits, interval};
 use nxlab_report::tables::Estimates;
-use nxlab_report::{Builder, Formats, Product, study_files};
+use nxlab_report::{Formats, Product, TableBuilder, study_files};
 use nxlab_stats::{Estimate, Validation};
 
 const AUTHORS_BAR: f64 = 0.5;
 
 pub fn product(validation: &Validation, formats: &Formats) -> Result<Product> {
-    let statistics = Builder::new("validation.csv", &validation.statistics)
+    let statistics = TableBuilder::new("validation.csv", &validation.statistics)
         .column("benefit", |row| word(row.benefit))
         .column("statistic", |row| row.name)
         .estimate("value", |row| row.estimate)
         .column("sample", |row| row.sample);
-    let predictions = Builder::new("predictions.csv", &validation.predictions)
+    let predictions = TableBuilder::new("predictions.csv", &validation.predictions)
         .column("benefit", |cell| word(cell.benefit))
         .column("practice", |cell| cell.practice.name())
         .column("model", |cell| cell.model)
@@ -26,7 +26,7 @@ pub fn product(validation: &Validation, formats: &Formats) -> Result<Product> {
         .column("exposure", |cell| cell.exposure)
         .column("predicted", |cell| cell.predicted)
         .column("measured", |cell| cell.measured);
-    let together = Builder::new("overlap.csv", &validation.together)
+    let together = TableBuilder::new("overlap.csv", &validation.together)
         .column("practices", |row| row.practices.iter().map(|practice| practice.name()).join(" "))
         .column("defective", |row| row.defective)
         .column("exposed", |row| row.exposed)

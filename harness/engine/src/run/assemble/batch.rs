@@ -18,7 +18,7 @@ use crate::record::{
     DivergenceRow, ExampleTable, FailingExample, FailureKind, FailureRow, Failures, InputFailure, InputIndex, InputRow,
     SpilledPart, output_text,
 };
-use crate::run::facts::{Findings, Suspect};
+use crate::run::facts::{PartFindings, Suspect};
 
 /// What a batch adds to the record.
 #[derive(Default)]
@@ -97,7 +97,7 @@ impl BatchRecord {
     pub fn new(range: Range<usize>, problem: &ProblemVersions) -> Result<Self> {
         let battery = problem.battery;
         let read_findings = |version: &TriedVersion| version.result.facts.findings(range.start, problem.journal);
-        let findings: Vec<Findings> = problem.versions.iter().map(read_findings).try_collect()?;
+        let findings: Vec<PartFindings> = problem.versions.iter().map(read_findings).try_collect()?;
 
         let mut suspects_by_input = vec![Vec::new(); range.len()];
         let mut listed_inputs = BTreeSet::new();
@@ -162,7 +162,7 @@ impl VersionBatch {
         problem: &ProblemVersions,
         index: usize,
         failures: &[InputFailure],
-        findings: &Findings,
+        findings: &PartFindings,
         inputs: &InputIndex,
     ) -> Result<Self> {
         let version = &problem.versions[index];

@@ -11,7 +11,7 @@ use nxlab_core::spill::SpillFile;
 use rayon::prelude::*;
 
 use super::attempts::Attempt;
-use super::trial::VersionResult;
+use super::version_result::VersionResult;
 use super::work::Work;
 use crate::battery::{BATCH, Battery};
 use crate::record::{FailingExample, InputRow, Record, SpilledPart, VersionRecord};

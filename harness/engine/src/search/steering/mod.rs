@@ -19,7 +19,7 @@ use nxlab_core::files::{create_folder, sha256};
 use nxlab_core::problem::Problem;
 use nxlab_core::text::excerpt;
 use nxlab_core::value::Value;
-use nxlab_exec::cache::Kept;
+use nxlab_exec::cache::CachedFile;
 use nxlab_exec::language::Language;
 use nxlab_exec::sandbox::{Launch, Process, Profile};
 use nxlab_exec::substrate::Runtime;
@@ -46,7 +46,7 @@ pub struct CoverageFuzzer<'a> {
     problem: &'a Problem,
     job: FuzzJob,
     /// These keep the files that the job names in the cache.
-    _libraries: Vec<Kept>,
+    _libraries: Vec<CachedFile>,
     /// Each start gets another, or the fuzzer would walk into the same crash again.
     seed: u32,
     known_files: HashSet<OsString>,
@@ -219,22 +219,22 @@ impl<'a> CoverageFuzzer<'a> {
 }
 
 /// Builds a library of each distinct source that can steer.
-fn build_versions(versions: &[&VersionSource], problem: &Problem, runtime: &Runtime) -> Result<Vec<Kept>> {
+fn build_versions(versions: &[&VersionSource], problem: &Problem, runtime: &Runtime) -> Result<Vec<CachedFile>> {
     let distinct = versions.iter().unique_by(|version| &version.source).collect_vec();
     let libraries = distinct.into_par_iter().map(|version| {
-        runtime.build_for_steering(version.language, &version.source, &problem.signature.named(&version.function))
+        runtime.build_coverage_library(version.language, &version.source, &problem.signature.named(&version.function))
     });
-    let libraries: Vec<Option<Kept>> = libraries.collect::<Result<_>>()?;
+    let libraries: Vec<Option<CachedFile>> = libraries.collect::<Result<_>>()?;
     Ok(libraries.into_iter().flatten().collect())
 }
 
 /// Returns `None` unless the target has a `normalize` in Rust.
-fn build_normalize(problem: &Problem, checks: &Checks, runtime: &Runtime) -> Result<Option<Kept>> {
+fn build_normalize(problem: &Problem, checks: &Checks, runtime: &Runtime) -> Result<Option<CachedFile>> {
     let (Some(source), Some(normalize)) = (&problem.checks, &checks.normalize) else {
         return Ok(None);
     };
     let language = Language::of(source);
-    runtime.build_for_steering(language, &(language.adopt)(&source.text.content), &normalize.signature)
+    runtime.build_coverage_library(language, &(language.adopt)(&source.text.content), &normalize.signature)
 }
 
 fn create_job_folder(job: &FuzzJob) -> Result<TempDir> {

@@ -48,7 +48,7 @@ impl<'a> Survivors<'a> {
             return Ok(None);
         };
         let mut by_source: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-        for (position, (version, result)) in results.record.versions.iter().zip(&results.trials).enumerate() {
+        for (position, (version, result)) in results.record.versions.iter().zip(&results.version_results).enumerate() {
             if version.problem == problem.name && version.is_live() && version.failures.is_empty() {
                 by_source.entry((&version.language, &result.code)).or_default().push(position);
             }
@@ -57,7 +57,7 @@ impl<'a> Survivors<'a> {
             return Ok(None);
         }
         let distinct = by_source.into_par_iter().map(|((language, code), positions)| {
-            let name = &results.trials[positions[0]].version;
+            let name = &results.version_results[positions[0]].version;
             let source = VersionSource {
                 name: name.clone(),
                 language: Language::named(language, name)?,

@@ -66,8 +66,8 @@ pub fn search_or_recall(
 fn search(survivors: &Survivors, runtime: &Runtime, seed: u64, seconds: u64) -> Result<SurvivorSearch> {
     let problem = survivors.judge.problem;
     let duration = Duration::from_secs(seconds);
-    let mut sources = vec![&survivors.reference.entrant];
-    sources.extend(survivors.distinct.iter().map(|survivor| &survivor.version.entrant));
+    let mut sources = vec![&survivors.reference.source];
+    sources.extend(survivors.distinct.iter().map(|survivor| &survivor.version.source));
 
     let mut collector = FailureCollector::new(survivors);
     let mut search = InputSearch::new(problem, &survivors.checks, &mut collector);

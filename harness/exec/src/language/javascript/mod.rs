@@ -9,7 +9,7 @@ mod toolchain;
 
 use super::reply::Passage;
 use super::script::diagnose::ErrorPatterns;
-use super::{Code, Death, Definition, Ending, script};
+use super::{Code, Death, Definition, ReplyEnding, script};
 
 const LARGEST_SAFE_INTEGER: i64 = (1 << 53) - 1;
 const ERROR_PATTERNS: ErrorPatterns = ErrorPatterns {
@@ -37,7 +37,7 @@ pub static JAVASCRIPT: Definition = Definition {
     toolchain: toolchain::toolchain,
 };
 
-fn extract(passages: &[Passage], function: &str, ending: Ending) -> Result<Code, Death> {
+fn extract(passages: &[Passage], function: &str, ending: ReplyEnding) -> Result<Code, Death> {
     let mut code = script::extract::extract(passages, function, ending, &grammar::GRAMMAR)?;
     for reading in &mut code.first_tries {
         *reading = modules::as_script(reading);

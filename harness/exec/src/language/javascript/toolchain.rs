@@ -9,8 +9,8 @@ use nxlab_core::files::{create_folder, sha256};
 
 use crate::language::Toolchain;
 use crate::language::install::{self, Installer};
-use crate::language::script::{self, Engine, Guest, Interpreter};
-use crate::language::tool::{Installation, Search, Tool};
+use crate::language::script::{self, Engine, NativeInterpreter, WasmInterpreter};
+use crate::language::tool::{Installation, Tool, ToolchainSearch};
 
 const DRIVER: [(&str, &str); 4] = driver_files!["javascript": "wire.js", "runner.js", "native.js", "wasm.js"];
 const MODULE: &str = "node_modules/quickjs-wasi/quickjs.wasm";
@@ -32,23 +32,23 @@ pub const NODE: Tool = Tool {
     candidates: |prefixes| prefixes.iter().map(|prefix| prefix.join("bin/node")).chain(which::which("node")).collect(),
     examine: |node| script::examine(Command::new(node).args(["--print", INTRODUCE])),
     packages: |release| vec![format!("nodejs={release}")],
-    own_installer: None,
+    official_installer: None,
     advice: |release| format!("put node {release} on PATH"),
 };
 
 pub const ENGINE: Engine = Engine { package: "quickjs-wasi", release: "3.7.1", title: "QuickJS", installer: "npm" };
 
-pub fn toolchain(node: Installation, search: Search) -> Result<Toolchain> {
+pub fn toolchain(node: Installation, search: ToolchainSearch) -> Result<Toolchain> {
     let [wire, runner, native, wasm] = DRIVER.map(|(_, content)| content);
     let driver = script::driver_folder(&[(SCRIPT, &[wire, runner, native].concat())])?;
     let mut guest = None;
     if search.needs_wasm {
         let wasm_driver = format!("(() => {{{wire}{runner}{wasm}}})()");
-        guest = Some(Guest::QuickJs(quickjs_module(&node, search)?, wasm_driver));
+        guest = Some(WasmInterpreter::QuickJs(quickjs_module(&node, search)?, wasm_driver));
     }
     let mut arguments = Vec::from(FLAGS.map(OsString::from));
     arguments.extend(entry_point(&node, &driver)?);
-    let interpreter = Interpreter {
+    let interpreter = NativeInterpreter {
         arguments,
         variables: VARIABLES,
         readable: vec![node.prefix.join("lib"), driver],
@@ -78,7 +78,7 @@ fn entry_point(node: &Installation, driver: &Path) -> Result<Vec<OsString>> {
 }
 
 /// Returns the path of the QuickJS module, which it fetches if need be, once its hash is checked.
-fn quickjs_module(node: &Installation, search: Search) -> Result<PathBuf> {
+fn quickjs_module(node: &Installation, search: ToolchainSearch) -> Result<PathBuf> {
     let folder = ENGINE.fetch(search, |folder| npm_install(node, folder))?;
     let module = folder.join(MODULE);
     if std::fs::read(&module).is_ok_and(|bytes| sha256(bytes) == MODULE_SHA256) {

@@ -9,8 +9,8 @@ use nxlab_core::files::write_whole;
 
 use crate::language::Toolchain;
 use crate::language::install::{self, Installer};
-use crate::language::script::{self, Engine, Guest, Interpreter};
-use crate::language::tool::{Installation, Search, Tool, output_of};
+use crate::language::script::{self, Engine, NativeInterpreter, WasmInterpreter};
+use crate::language::tool::{Installation, Tool, ToolchainSearch, output_of};
 
 const DRIVER: [(&str, &str); 8] = driver_files!["python":
     "wire.py", "pinned.py", "runner.py", "native.py", "wasm.py", "driver.wit", "hash_seed.wat", "requirements.txt"];
@@ -27,7 +27,7 @@ pub const CPYTHON: Tool = Tool {
     examine: |python| script::examine(Command::new(python).args(["-I", "-c", INTRODUCE])),
     // `python-gil` picks the build that has the GIL.
     packages: |release| vec![format!("python={release}"), "python-gil".to_owned(), "pip".to_owned()],
-    own_installer: None,
+    official_installer: None,
     advice: |release| format!("put Python {release} on PATH"),
 };
 
@@ -39,15 +39,15 @@ fn candidates(prefixes: Vec<PathBuf>) -> Vec<PathBuf> {
     installed_by_nxlab.chain(on_path).collect()
 }
 
-pub fn toolchain(python: Installation, search: Search) -> Result<Toolchain> {
+pub fn toolchain(python: Installation, search: ToolchainSearch) -> Result<Toolchain> {
     let driver = script::driver_folder(&DRIVER)?;
     // This leaves the driver's bytecode, which the sandbox can't write. Without it a start only takes longer.
     output_of(Command::new(&python.program).args(["-E", "-S", "-c", "import runner"]).current_dir(&driver));
     let mut guest = None;
     if search.needs_wasm {
-        guest = Some(Guest::Component(component(&python, &driver, search)?));
+        guest = Some(WasmInterpreter::Component(component(&python, &driver, search)?));
     }
-    let interpreter = Interpreter {
+    let interpreter = NativeInterpreter {
         // It loads no site-packages, writes no bytecode, and uses UTF-8 in any locale.
         arguments: vec!["-S".into(), "-B".into(), "-Xutf8".into(), "-Wignore".into(), driver.join("native.py").into()],
         variables: &[("PYTHONHASHSEED", "0")],
@@ -60,7 +60,7 @@ pub fn toolchain(python: Installation, search: Search) -> Result<Toolchain> {
 }
 
 /// Returns the path of the Wasm component, which it builds if need be.
-fn component(python: &Installation, driver: &Path, search: Search) -> Result<PathBuf> {
+fn component(python: &Installation, driver: &Path, search: ToolchainSearch) -> Result<PathBuf> {
     let tool = ENGINE.fetch(search, |folder| {
         let mut pip = Command::new(&python.program);
         pip.args(["-I", "-m", "pip", "install", "--require-hashes", "--no-deps", "--target"]).arg(folder);

@@ -8,7 +8,7 @@ use super::demos::without_demos;
 use super::items::{self, ItemKind, RustItem, any_declares, any_mentions, source_of};
 use super::prose;
 use super::syntax::parse;
-use crate::language::reply::{Ending, Fence, Passage};
+use crate::language::reply::{Fence, Passage, ReplyEnding};
 use crate::language::{Code, Death};
 
 /// A reply, cut into blocks of items.
@@ -19,7 +19,7 @@ struct RustReply {
     cut_item: Option<RustItem>,
 }
 
-pub fn extract(passages: &[Passage], function: &str, ending: Ending) -> Result<Code, Death> {
+pub fn extract(passages: &[Passage], function: &str, ending: ReplyEnding) -> Result<Code, Death> {
     let RustReply { mut blocks, cut_off, cut_item } = read_blocks(passages, function, ending);
     let Some(chosen) = choose(&blocks, function) else {
         return Err(why_absent(&blocks, function, cut_off));
@@ -44,7 +44,7 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending) -> Result<C
     Ok(Code { first_tries, source: source_of(&code), absence: None, cut_off, lacks_a_cut_item })
 }
 
-fn read_blocks(passages: &[Passage], function: &str, ending: Ending) -> RustReply {
+fn read_blocks(passages: &[Passage], function: &str, ending: ReplyEnding) -> RustReply {
     let mut blocks = Vec::new();
     let mut unfinished = None;
     for (index, passage) in passages.iter().enumerate() {
@@ -53,7 +53,7 @@ fn read_blocks(passages: &[Passage], function: &str, ending: Ending) -> RustRepl
             Fence::Open | Fence::None => prose::runs_of_items(&passage.text, function),
         };
         let is_last = index + 1 == passages.len();
-        let may_be_cut = is_last && passage.fence != Fence::Closed && ending != Ending::Complete;
+        let may_be_cut = is_last && passage.fence != Fence::Closed && ending != ReplyEnding::Complete;
         if may_be_cut && let Some(last_run) = runs.last_mut() {
             unfinished = last_run.pop_if(|item| item.has_error && !item.is_closed);
         }
@@ -64,9 +64,9 @@ fn read_blocks(passages: &[Passage], function: &str, ending: Ending) -> RustRepl
 
     let ends_in_open_fence = passages.last().is_some_and(|last| last.fence == Fence::Open);
     let cut_off = match ending {
-        Ending::CutOff => true,
-        Ending::Unknown => unfinished.is_some() && ends_in_open_fence,
-        Ending::Complete => false,
+        ReplyEnding::CutOff => true,
+        ReplyEnding::Unknown => unfinished.is_some() && ends_in_open_fence,
+        ReplyEnding::Complete => false,
     };
     if cut_off {
         return RustReply { blocks, cut_off, cut_item: unfinished };

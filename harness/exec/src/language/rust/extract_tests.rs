@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use crate::language::{Cause, Ending, Language};
+use crate::language::{Cause, Language, ReplyEnding};
 
 const CODE: &str = r#"use std::collections::BTreeMap;
 
@@ -31,7 +31,7 @@ fn a_cut_anywhere_is_truncated_until_the_function_is_whole() {
     for opening in ["Here it is:\n\n```rust\n", ""] {
         let reply = format!("{opening}{CODE}\n\nfn main() {{\n    println!(\"{{}}\", tally(vec![]));\n}}\n");
         for (cut, _) in reply.char_indices() {
-            let extracted = Language::RUST.extract(&reply[..cut], "tally", Ending::CutOff);
+            let extracted = Language::RUST.extract(&reply[..cut], "tally", ReplyEnding::CutOff);
             let found = extracted.as_ref().map(|code| lines(&code.source)).map_err(|death| death.cause);
             let expected = if cut < opening.len() + CODE.len() { Err(Cause::Truncated) } else { Ok(lines(CODE)) };
             assert_eq!(found, expected, "{}", &reply[..cut]);
@@ -42,7 +42,7 @@ fn a_cut_anywhere_is_truncated_until_the_function_is_whole() {
 /// Whether `item`, which stands in an earlier block before `neighbour`, is added to the function with this body.
 fn is_borrowed(item: &str, neighbour: &str, body: &str) -> bool {
     let reply = format!("```rust\n{item}\n{neighbour}\n```\n```rust\nstruct Pair;\nfn tally() {{ {body} }}\n```");
-    Language::RUST.extract(&reply, "tally", Ending::Complete).unwrap().source.contains(item)
+    Language::RUST.extract(&reply, "tally", ReplyEnding::Complete).unwrap().source.contains(item)
 }
 
 #[test]
@@ -80,11 +80,11 @@ proptest! {
     #[test]
     fn junk_gives_the_function_or_a_cause_and_never_a_panic(
         reply in junk(),
-        ending in prop::sample::select(vec![Ending::Complete, Ending::CutOff, Ending::Unknown]),
+        ending in prop::sample::select(vec![ReplyEnding::Complete, ReplyEnding::CutOff, ReplyEnding::Unknown]),
     ) {
         match Language::RUST.extract(&reply, "tally", ending) {
             Ok(code) => prop_assert!(code.source.contains("tally")),
-            Err(death) => prop_assert!(death.cause != Cause::Truncated || ending != Ending::Complete),
+            Err(death) => prop_assert!(death.cause != Cause::Truncated || ending != ReplyEnding::Complete),
         }
     }
 
@@ -92,7 +92,7 @@ proptest! {
     fn reasoning_never_changes_the_code(thought in junk()) {
         let thought = thought.replace("</think>", "");
         let reply = format!("<think>\n{thought}\n</think>\n```rust\n{CODE}\n```");
-        let code = Language::RUST.extract(&reply, "tally", Ending::Complete).unwrap();
+        let code = Language::RUST.extract(&reply, "tally", ReplyEnding::Complete).unwrap();
         prop_assert_eq!(lines(&code.source), lines(CODE));
     }
 }

@@ -8,7 +8,7 @@ use nxlab_core::error::Result;
 use nxlab_core::files::create_folder;
 
 use crate::language::install::subfolders;
-use crate::language::tool::{Installation, OwnInstaller, Tool, output_of};
+use crate::language::tool::{Installation, OfficialInstaller, Tool, output_of};
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// Where a system's C compiler, which links for a toolchain without one, keeps its parts.
@@ -21,7 +21,7 @@ pub const RUSTC: Tool = Tool {
     candidates,
     examine,
     packages: |release| vec![format!("rust={release}"), format!("rust-std-{WASM_TARGET}={release}")],
-    own_installer: Some(OwnInstaller { name: "rustup", command: rustup }),
+    official_installer: Some(OfficialInstaller { name: "rustup", command: rustup }),
     advice: |release| format!("run `rustup toolchain install {release} --target {WASM_TARGET}`"),
 };
 

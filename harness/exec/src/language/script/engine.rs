@@ -7,9 +7,9 @@ use nxlab_core::error::{Error, Result};
 use nxlab_core::event::Event;
 
 use crate::language::install::{self, Installer};
-use crate::language::tool::Search;
+use crate::language::tool::ToolchainSearch;
 
-/// The package that a [`Guest`](super::Guest) comes from.
+/// The package that a [`WasmInterpreter`](super::Guest) comes from.
 pub struct Engine {
     pub package: &'static str,
     pub release: &'static str,
@@ -28,7 +28,7 @@ impl Engine {
     /// Returns its folder. If it isn't there yet, the command that `command` makes for that folder fetches it.
     pub(in crate::language) fn fetch(
         &self,
-        search: Search,
+        search: ToolchainSearch,
         command: impl FnOnce(&Path) -> Result<Command>,
     ) -> Result<PathBuf> {
         let folder = self.folder()?;

@@ -6,7 +6,7 @@ use super::block::ScriptBlock;
 use super::needs::Needs;
 use super::statements::{Statement, is_left_open, may_define_a_function, source_of};
 use super::{Grammar, StatementKind, passage};
-use crate::language::reply::{Ending, Fence, Passage};
+use crate::language::reply::{Fence, Passage, ReplyEnding};
 use crate::language::{Code, Death};
 
 /// Statements are compared with one another, so in a reply with more, the function's block is taken as it is.
@@ -19,9 +19,9 @@ struct ScriptReply {
     cut_statement: Option<Statement>,
 }
 
-pub fn extract(passages: &[Passage], function: &str, ending: Ending, grammar: &Grammar) -> Result<Code, Death> {
+pub fn extract(passages: &[Passage], function: &str, ending: ReplyEnding, grammar: &Grammar) -> Result<Code, Death> {
     let ScriptReply { mut blocks, cut_statement } = read_blocks(passages, function, ending, grammar);
-    let cut_off = ending == Ending::CutOff || cut_statement.is_some();
+    let cut_off = ending == ReplyEnding::CutOff || cut_statement.is_some();
     let Some(chosen) = choose(&blocks, function) else {
         return Err(why_absent(&blocks, function, cut_off, grammar));
     };
@@ -57,7 +57,7 @@ pub fn extract(passages: &[Passage], function: &str, ending: Ending, grammar: &G
     Ok(Code { first_tries, ..Code::new(needs.least_source(), cut_off) })
 }
 
-fn read_blocks(passages: &[Passage], function: &str, ending: Ending, grammar: &Grammar) -> ScriptReply {
+fn read_blocks(passages: &[Passage], function: &str, ending: ReplyEnding, grammar: &Grammar) -> ScriptReply {
     let mut blocks = Vec::new();
     let mut cut_statement = None;
     for (index, passage) in passages.iter().enumerate() {
@@ -71,16 +71,16 @@ fn read_blocks(passages: &[Passage], function: &str, ending: Ending, grammar: &G
     ScriptReply { blocks, cut_statement }
 }
 
-fn may_be_cut(last_fence: Fence, ending: Ending) -> bool {
+fn may_be_cut(last_fence: Fence, ending: ReplyEnding) -> bool {
     match ending {
-        Ending::CutOff => last_fence != Fence::Closed,
-        Ending::Unknown => last_fence == Fence::Open,
-        Ending::Complete => false,
+        ReplyEnding::CutOff => last_fence != Fence::Closed,
+        ReplyEnding::Unknown => last_fence == Fence::Open,
+        ReplyEnding::Complete => false,
     }
 }
 
 /// Removes and returns the statement that the end of the reply cuts through, if there is one.
-fn take_unfinished(statements: &mut Vec<Statement>, ending: Ending, grammar: &Grammar) -> Option<Statement> {
+fn take_unfinished(statements: &mut Vec<Statement>, ending: ReplyEnding, grammar: &Grammar) -> Option<Statement> {
     if let Some(start) = statements.iter().position(is_open_declaration) {
         // If it is never closed, its unindented lines have been taken for statements of their own.
         let rest: String = statements[start..].iter().map(|statement| statement.text.as_str()).collect();
@@ -90,8 +90,8 @@ fn take_unfinished(statements: &mut Vec<Statement>, ending: Ending, grammar: &Gr
         }
     }
     statements.pop_if(|last| match ending {
-        Ending::CutOff => last.is_broken || !(grammar.has_ended)(&last.text),
-        Ending::Unknown | Ending::Complete => (last.is_broken || last.is_excerpt) && last.binds_a_name(),
+        ReplyEnding::CutOff => last.is_broken || !(grammar.has_ended)(&last.text),
+        ReplyEnding::Unknown | ReplyEnding::Complete => (last.is_broken || last.is_excerpt) && last.binds_a_name(),
     })
 }
 

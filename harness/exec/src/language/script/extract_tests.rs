@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use crate::language::{Cause, Ending, Language};
+use crate::language::{Cause, Language, ReplyEnding};
 
 const PYTHON: &str = r#"import re
 
@@ -54,7 +54,7 @@ fn a_cut_anywhere_is_truncated_until_the_function_is_whole() {
         for opening in ["Here it is:\n\n```\n", ""] {
             let reply = format!("{opening}{code}\n\n{comment}\nconsole.log(tally([\"a\"]));\n");
             for (cut, _) in reply.char_indices() {
-                let extracted = language(name).extract(&reply[..cut], "tally", Ending::CutOff);
+                let extracted = language(name).extract(&reply[..cut], "tally", ReplyEnding::CutOff);
                 let found = extracted.as_ref().map(|code| lines(&code.source)).map_err(|death| death.cause);
                 let expected = if cut < opening.len() + code.len() { Err(Cause::Truncated) } else { Ok(lines(code)) };
                 assert_eq!(found, expected, "{}", &reply[..cut]);
@@ -76,11 +76,11 @@ proptest! {
     fn junk_gives_the_function_or_a_cause_and_never_a_panic(
         name in prop::sample::select(vec!["python", "javascript"]),
         reply in junk(),
-        ending in prop::sample::select(vec![Ending::Complete, Ending::CutOff, Ending::Unknown]),
+        ending in prop::sample::select(vec![ReplyEnding::Complete, ReplyEnding::CutOff, ReplyEnding::Unknown]),
     ) {
         match language(name).extract(&reply, "tally", ending) {
             Ok(code) => prop_assert!(code.source.contains("tally")),
-            Err(death) => prop_assert!(death.cause != Cause::Truncated || ending != Ending::Complete),
+            Err(death) => prop_assert!(death.cause != Cause::Truncated || ending != ReplyEnding::Complete),
         }
     }
 }

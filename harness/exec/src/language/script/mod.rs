@@ -13,4 +13,4 @@ mod statements;
 
 pub use engine::Engine;
 pub use grammar::{Grammar, NodeRole, Scope, StatementKind, changed_variable};
-pub use runtime::{Guest, Interpreter, driver_folder, examine, job};
+pub use runtime::{NativeInterpreter, WasmInterpreter, driver_folder, examine, job};

@@ -14,7 +14,7 @@ use crate::language::install;
 use crate::language::tool::{Installation, output_of};
 
 /// A native runtime, with the arguments that start the driver in it.
-pub struct Interpreter {
+pub struct NativeInterpreter {
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
     pub variables: &'static [(&'static str, &'static str)],
@@ -27,7 +27,7 @@ pub struct Interpreter {
 }
 
 /// An interpreter compiled to Wasm.
-pub enum Guest {
+pub enum WasmInterpreter {
     /// A component that exports drivers/python/driver.wit.
     Component(PathBuf),
     /// QuickJS, and a script whose value is an array of the same three functions.

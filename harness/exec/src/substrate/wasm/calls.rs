@@ -10,7 +10,7 @@ use wasmtime::{InstancePre, Memory, Store, Trap, TypedFunc};
 
 use super::{HostState, failure_of, new_store};
 use crate::substrate::batch::time_of;
-use crate::substrate::{Batch, Budget, Failure, Loaded};
+use crate::substrate::{Batch, Budget, Failure, LoadedVersion};
 
 /// The fuel for starting an instance, which is apart from any call's budget.
 const START_FUEL: u64 = 1_000_000_000;
@@ -40,7 +40,7 @@ struct ProgramExports {
     input_address: usize,
 }
 
-impl Loaded for InstancePre<HostState> {
+impl LoadedVersion for InstancePre<HostState> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
         let longest_input = inputs.iter().map(|input| input.len()).max().unwrap_or(0);
         let start = || InstanceRun::new(self, longest_input, budget);

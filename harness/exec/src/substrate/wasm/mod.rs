@@ -17,7 +17,7 @@ use quickjs::QuickJs;
 use scripts::WasmScriptSubstrate;
 
 use super::{Failure, MEMORY_BYTES, Substrate};
-use crate::language::{Guest, STACK_BYTES};
+use crate::language::{STACK_BYTES, WasmInterpreter};
 
 /// The release of wasmtime.
 pub const ENGINE_VERSION: &str = wasmtime_environ::VERSION;
@@ -35,11 +35,13 @@ pub struct HostState {
 }
 
 /// Gives the Wasm substrate of an interpreted language.
-pub fn script_substrate(guest: Guest, listener: Listener) -> Result<Box<dyn Substrate>> {
+pub fn script_substrate(guest: WasmInterpreter, listener: Listener) -> Result<Box<dyn Substrate>> {
     let engine = new_engine()?;
     Ok(match guest {
-        Guest::Component(path) => Box::new(WasmScriptSubstrate(component::open(&engine, &path, listener)?)),
-        Guest::QuickJs(path, driver) => Box::new(WasmScriptSubstrate(QuickJs::open(&engine, &path, driver, listener)?)),
+        WasmInterpreter::Component(path) => Box::new(WasmScriptSubstrate(component::open(&engine, &path, listener)?)),
+        WasmInterpreter::QuickJs(path, driver) => {
+            Box::new(WasmScriptSubstrate(QuickJs::open(&engine, &path, driver, listener)?))
+        }
     })
 }
 

@@ -8,7 +8,7 @@ use wasmtime::Store;
 use super::{HostState, failure_of, new_store};
 use crate::substrate::batch::time_of;
 use crate::substrate::channel::tag;
-use crate::substrate::{Batch, Budget, Failure, LoadResult, Loaded, Outcome, Substrate, script};
+use crate::substrate::{Batch, Budget, Failure, LoadResult, LoadedVersion, Outcome, Substrate, script};
 
 /// The fuel for one run of a version's top level, which is apart from any call's budget.
 const TOP_LEVEL_FUEL: u64 = 50_000_000_000;
@@ -78,7 +78,7 @@ impl<I: WasmInterpreter> WasmScript<'_, I> {
     }
 }
 
-impl<I: WasmInterpreter> Loaded for WasmScript<'_, I> {
+impl<I: WasmInterpreter> LoadedVersion for WasmScript<'_, I> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
         let mut batch = Batch::for_inputs(inputs);
         let mut reusable = None;

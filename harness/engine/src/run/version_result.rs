@@ -11,8 +11,8 @@ use nxlab_exec::substrate::{Failure, Runtime};
 use serde::{Deserialize, Serialize};
 
 use super::attempts::Attempt;
-use super::facts::{Exam, Facts};
-use crate::record::{Journal, Source, VersionRecord};
+use super::facts::{BatteryRun, Facts};
+use crate::record::{Journal, VersionCode, VersionRecord};
 
 /// What became of one version. It is one line of the journal.
 #[derive(Default, Serialize, Deserialize)]
@@ -54,16 +54,16 @@ impl VersionResult {
     }
 
     /// Extracts the version's code, builds it, and runs it on the battery.
-    pub fn run(attempt: &Attempt, exam: Exam, runtime: &Runtime) -> Result<Self> {
+    pub fn run(attempt: &Attempt, battery_run: BatteryRun, runtime: &Runtime) -> Result<Self> {
         let start = Instant::now();
         let mut result = Self { format: Self::FORMAT, version: attempt.name(), ..Self::default() };
-        result.death = result.build_and_run(attempt, exam, runtime)?;
+        result.death = result.build_and_run(attempt, battery_run, runtime)?;
         result.seconds = start.elapsed().as_secs_f64();
         Ok(result)
     }
 
-    pub fn source(&self, attempt: &Attempt, version: &VersionRecord) -> Source {
-        Source {
+    pub fn source(&self, attempt: &Attempt, version: &VersionRecord) -> VersionCode {
+        VersionCode {
             version: self.version.clone(),
             code: self.code.clone(),
             errors: self.rejection.clone().map(|rejection| rejection.errors),
@@ -73,8 +73,13 @@ impl VersionResult {
     }
 
     /// Fills in what each stage finds, and returns the version's death if it doesn't get through them all.
-    fn build_and_run(&mut self, attempt: &Attempt, exam: Exam, runtime: &Runtime) -> Result<Option<Death>> {
-        let Exam { battery, spill, .. } = exam;
+    fn build_and_run(
+        &mut self,
+        attempt: &Attempt,
+        battery_run: BatteryRun,
+        runtime: &Runtime,
+    ) -> Result<Option<Death>> {
+        let BatteryRun { battery, spill, .. } = battery_run;
         let language = attempt.language;
         let signature = &battery.problem.signature;
         let code = match attempt.reply.code(language, &signature.function) {
@@ -96,7 +101,7 @@ impl VersionResult {
             }
         };
 
-        let Some((facts, unanswered)) = Facts::gather(&program, exam)? else {
+        let Some((facts, unanswered)) = Facts::gather(&program, battery_run)? else {
             return Ok(Some(Death::too_slow()));
         };
         let inputs = battery.len();

@@ -4,20 +4,17 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 use nxlab_core::error::Result;
-use nxlab_core::event::Event;
-use nxlab_engine::diff::{DEFAULT_SEARCH_SECONDS, DiffRequest, DiffVerdict, SearchKind, diff};
+use nxlab_engine::diff::{DEFAULT_SEARCH_SECONDS, DiffRequest, DiffVerdict, MAX_SEARCH_SECONDS, SearchKind, diff};
 use nxlab_engine::experiment::{DEFAULT_SEED, FUEL};
 use nxlab_exec::language::Platform;
 use nxlab_exec::substrate::DEFAULT_FUEL;
-use nxlab_gate::Target;
+use nxlab_gate::GateTarget;
 use nxlab_report::findings::DiffReport;
 
-use super::machine::Machine;
+use super::exit::Exit;
+use super::machine::MachineFlags;
 use super::print;
-use super::progress::Progress;
-use crate::commands::exit::Exit;
-
-pub const MAX_SECONDS: u64 = 30 * 24 * 3600;
+use super::progress::with_progress;
 
 #[derive(clap::Args)]
 pub struct SearchFlags {
@@ -37,7 +34,7 @@ pub struct SearchFlags {
     #[arg(long, value_name = "SHARE", value_parser = tolerance, allow_negative_numbers = true)]
     tolerance: Option<f64>,
     /// Stop searching after this long
-    #[arg(long, default_value_t = DEFAULT_SEARCH_SECONDS, value_parser = clap::value_parser!(u64).range(1..=MAX_SECONDS))]
+    #[arg(long, default_value_t = DEFAULT_SEARCH_SECONDS, value_parser = clap::value_parser!(u64).range(1..=MAX_SEARCH_SECONDS))]
     seconds: u64,
     /// Stop at the first finding
     #[arg(long)]
@@ -55,7 +52,7 @@ pub struct SearchFlags {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineFlags,
 }
 
 fn tolerance(text: &str) -> Result<f64, &'static str> {
@@ -83,12 +80,10 @@ impl SearchFlags {
             platforms: self.substrates,
             machine: self.machine.options(),
         };
-        let progress = Progress::new();
-        let results = diff(&request, &|event: Event| progress.show(event))?;
-        drop(progress);
+        let results = with_progress(|listener| diff(&request, listener))?;
 
         // No check of a corpus computes on exact fractions, so such a finding can't become one.
-        let target_folder = if exact { None } else { request.target.as_deref().and_then(Target::folder_at) };
+        let target_folder = if exact { None } else { request.target.as_deref().and_then(GateTarget::folder_at) };
         let report = DiffReport {
             results: &results,
             replay_command: &replay_command(&request),

@@ -3,18 +3,18 @@
 use nxlab_api::workflow::Written;
 use nxlab_api::workflow::run::Outputs;
 use nxlab_core::error::Result;
+use nxlab_engine::diff::MAX_SEARCH_SECONDS;
 use nxlab_report::{PAGE, Report};
 use nxlab_stats::Constants;
 
 use super::exit::Exit;
-use super::hunting::MAX_SECONDS;
 use super::reporting::Reporting;
 use super::view::View;
 
 #[derive(clap::Args)]
-pub struct Finishing {
+pub struct OutputFlags {
     /// Then fuzz the versions that passed the battery, for this long on each problem. No λ changes
-    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=MAX_SECONDS))]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=MAX_SEARCH_SECONDS))]
     fuzz: Option<u64>,
     /// Then try example tests, invariants, a second substrate, peer fuzzing and mutation testing, for c_res.csv
     #[arg(long)]
@@ -26,7 +26,7 @@ pub struct Finishing {
     pub reporting: Reporting,
 }
 
-impl Finishing {
+impl OutputFlags {
     pub fn outputs(&self) -> Outputs {
         Outputs {
             fuzz_seconds: self.fuzz,
