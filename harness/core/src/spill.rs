@@ -25,6 +25,12 @@ pub struct SpillExtent {
     crc32: u32,
 }
 
+impl SpillExtent {
+    pub fn bytes(&self) -> u64 {
+        self.length
+    }
+}
+
 impl SpillFile {
     /// It leaves nothing behind in `folder`, however the lab ends.
     pub fn temporary(folder: &Path) -> Result<Self> {

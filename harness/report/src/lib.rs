@@ -74,7 +74,7 @@ impl<'a> Report<'a> {
                 return Err(Error::input("--by", cause, "group by another column, or rename this one in versions.csv"));
             }
         }
-        Ok(Self { analysis: analysis, facts, derived })
+        Ok(Self { analysis, facts, derived })
     }
 
     /// The tables that are the same bytes on every run, facts first.

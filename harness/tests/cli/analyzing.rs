@@ -1,6 +1,7 @@
 //! `nxlab analyze`: grouping, optional columns, formats, and where it writes.
 
-use polars::prelude::{DataType, ParquetReader, SerReader};
+use polars_core::prelude::DataType;
+use polars_io::prelude::{ParquetReader, SerReader};
 use serde_json::{Value, json};
 
 use crate::lab::{Lab, five_attempts};

@@ -1,14 +1,12 @@
 //! The rows of a table of facts, in memory or on disk.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use nxlab_core::error::{Doing, Result};
 use nxlab_core::spill::{SpillExtent, SpillFile};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-
-/// Spilled parts are read back until they hold this many rows, so that a batch is neither tiny nor large.
-const MIN_BATCH_ROWS: usize = 16_384;
 
 /// The rows of one table.
 pub enum Rows<R> {
@@ -77,22 +75,29 @@ impl<R: Serialize> SpilledPart<R> {
 }
 
 impl<R: DeserializeOwned> SpilledRows<R> {
-    /// Reads all the rows back, in order, a batch at a time.
-    pub fn read_batches(&self) -> impl Iterator<Item = Result<Vec<R>>> {
-        let mut parts = self.parts.iter();
-        std::iter::from_fn(move || if parts.len() == 0 { None } else { Some(self.next_batch(&mut parts)) })
-    }
-
-    fn next_batch(&self, parts: &mut std::slice::Iter<SpilledPart<R>>) -> Result<Vec<R>> {
-        let mut batch = Vec::new();
-        for part in parts {
-            let bytes = self.file.read(&part.extent)?;
-            let rows: Vec<R> = postcard::from_bytes(&bytes).doing("read a table")?;
-            batch.extend(rows);
-            if batch.len() >= MIN_BATCH_ROWS {
-                break;
+    /// Divides the parts into batches, in order. Each but the last holds at least this many bytes.
+    pub fn batches(&self, min_bytes: u64) -> Vec<Range<usize>> {
+        let mut batches = Vec::new();
+        let mut start = 0;
+        let mut bytes = 0;
+        for (index, part) in self.parts.iter().enumerate() {
+            bytes += part.extent.bytes();
+            if bytes >= min_bytes || index + 1 == self.parts.len() {
+                batches.push(start..index + 1);
+                start = index + 1;
+                bytes = 0;
             }
         }
-        Ok(batch)
+        batches
+    }
+
+    /// Reads back the rows of one of the [`Self::batches`].
+    pub fn read(&self, batch: Range<usize>) -> Result<Vec<R>> {
+        let mut rows = Vec::new();
+        for part in &self.parts[batch] {
+            let bytes = self.file.read(&part.extent)?;
+            rows.append(&mut postcard::from_bytes(&bytes).doing("read a table")?);
+        }
+        Ok(rows)
     }
 }

@@ -82,7 +82,7 @@ impl<'a> BuiltVersion<'a> {
     }
 
     pub fn new(source: VersionSource, program: Program<'a>) -> Self {
-        Self { source: source, program, hangs: Mutex::default() }
+        Self { source, program, hangs: Mutex::default() }
     }
 
     pub fn name(&self) -> &str {

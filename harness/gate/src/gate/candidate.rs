@@ -26,7 +26,7 @@ impl Candidate {
         let function = function.unwrap_or(&problem.signature.function);
         let (text, source) = VersionSource::read(path, function, problem)?;
         let source = source.ok_or_else(|| format!("it defines no function `{function}`, or doesn't parse"));
-        Ok(Self { sha256: sha256(&text.content), name: text.origin, source: source })
+        Ok(Self { sha256: sha256(&text.content), name: text.origin, source })
     }
 
     /// Builds it for the substrates that `tier` runs on. The inner error says why it doesn't build.

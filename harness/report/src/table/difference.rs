@@ -10,6 +10,7 @@ use nxlab_core::text::{Text, excerpt};
 use nxlab_engine::record::filled_rows;
 
 use super::Table;
+use super::files::CSV_BATCH_BYTES;
 
 const MAX_CHARS: usize = 200;
 
@@ -32,8 +33,8 @@ impl Table {
             return Ok(Some(format!("{name}, line 1: the columns are `{published}`, but the run gives `{fresh}`")));
         }
         let mut line = 2;
-        for batch in self.batches() {
-            let batch = batch?;
+        for batch in self.batches(CSV_BATCH_BYTES) {
+            let batch = self.batch(batch)?;
             for row in 0..batch.rows() {
                 let fresh = batch.written_row(row);
                 let difference = match published_rows.next() {
@@ -61,14 +62,13 @@ impl Table {
             return Ok(false);
         };
         let mut file = BufReader::new(file);
-        for piece in self.csv_pieces() {
-            let piece = piece?;
+        let mut is_same = true;
+        self.write_csv(|piece| {
             let mut found = vec![0; piece.len()];
-            if file.read_exact(&mut found).is_err() || found != piece {
-                return Ok(false);
-            }
-        }
-        Ok(file.fill_buf().is_ok_and(<[u8]>::is_empty))
+            is_same = is_same && file.read_exact(&mut found).is_ok() && found == piece;
+            Ok(())
+        })?;
+        Ok(is_same && file.fill_buf().is_ok_and(<[u8]>::is_empty))
     }
 
     fn written_row(&self, row: usize) -> Vec<String> {

@@ -1,23 +1,26 @@
 //! Writes a table as CSV or Parquet, a frame at a time.
 
 use std::io::Write;
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use nxlab_core::error::{Doing, Result};
 use nxlab_core::files::write_whole_with;
-use polars::prelude::{Column, CsvWriter, DataFrame, ParquetWriter, SerWriter};
+use nxlab_core::workers::in_order;
+use polars_core::prelude::{Column, DataFrame};
+use polars_io::prelude::{CsvWriter, ParquetWriter, SerWriter};
 
 use super::{ColumnValues, Table};
+
+/// Dozens of batches are in memory at once, so each is small.
+pub(super) const CSV_BATCH_BYTES: u64 = 128 << 10;
+/// Parquet reads slowly where its row groups are tiny.
+const ROW_GROUP_BYTES: u64 = 2 << 20;
 
 impl Table {
     pub fn save(&self, folder: &Path, as_parquet_too: bool) -> Result<()> {
         let path = folder.join(&self.name);
-        write_whole_with(&path, |file| {
-            for piece in self.csv_pieces() {
-                file.write_all(&piece?).on_file("write", &path)?;
-            }
-            Ok(())
-        })?;
+        write_whole_with(&path, |file| self.write_csv(|piece| file.write_all(&piece).on_file("write", &path)))?;
         if as_parquet_too {
             write_whole_with(&folder.join(self.parquet_name()), |file| self.write_parquet(file))?;
         }
@@ -26,24 +29,30 @@ impl Table {
 
     pub fn csv(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        for piece in self.csv_pieces() {
-            bytes.append(&mut piece?);
-        }
+        self.write_csv(|mut piece| {
+            bytes.append(&mut piece);
+            Ok(())
+        })?;
         Ok(bytes)
     }
 
-    /// The bytes of its CSV file, in order.
-    pub(super) fn csv_pieces(&self) -> impl Iterator<Item = Result<Vec<u8>>> {
-        let header = self.long_rows.is_some().then(|| self.held_csv(true));
-        let rows = self.batches().map(|batch| batch?.held_csv(self.long_rows.is_none()));
-        header.into_iter().chain(rows)
+    /// Gives `take` the bytes of its CSV file, in order. The batches are encoded in parallel.
+    pub(super) fn write_csv(&self, mut take: impl FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
+        take(self.held_csv(true)?)?;
+        if self.long_rows.is_none() {
+            return Ok(());
+        }
+        in_order(self.batches(CSV_BATCH_BYTES), |batch| self.batch(batch)?.held_csv(false), take)
     }
 
     /// The rows that it holds in memory, as CSV.
     fn held_csv(&self, with_header: bool) -> Result<Vec<u8>> {
         let mut frame = self.frame(ColumnValues::for_csv)?;
         let mut bytes = Vec::new();
-        let mut writer = CsvWriter::new(&mut bytes).include_header(with_header).with_float_scientific(Some(false));
+        let writer = CsvWriter::new(&mut bytes).include_header(with_header).with_float_scientific(Some(false));
+        // The batches already share the threads out.
+        let mut writer =
+            writer.n_threads(1).with_batch_size(NonZeroUsize::new(self.rows()).unwrap_or(NonZeroUsize::MIN));
         writer.finish(&mut frame).doing("encode a table")?;
         Ok(bytes)
     }
@@ -57,8 +66,8 @@ impl Table {
         const WRITING: &str = "write a table as Parquet";
         let held = self.frame(ColumnValues::for_parquet)?;
         let mut writer = ParquetWriter::new(out).batched(held.schema()).doing(WRITING)?;
-        for batch in self.batches() {
-            writer.write_batch(&batch?.frame(ColumnValues::for_parquet)?).doing(WRITING)?;
+        for batch in self.batches(ROW_GROUP_BYTES) {
+            writer.write_batch(&self.batch(batch)?.frame(ColumnValues::for_parquet)?).doing(WRITING)?;
         }
         writer.finish().doing(WRITING)?;
         Ok(())

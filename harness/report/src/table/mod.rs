@@ -5,6 +5,7 @@ mod difference;
 mod files;
 mod values;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use nxlab_core::error::Result;
@@ -32,7 +33,9 @@ pub(crate) struct TableColumn {
 
 /// Rows that are made into columns a batch at a time.
 pub(crate) trait Batches: Send + Sync {
-    fn batches(&self) -> Box<dyn Iterator<Item = Result<Table>> + '_>;
+    /// Divides the rows into batches of about this many bytes, in order.
+    fn batches(&self, min_bytes: u64) -> Vec<Range<usize>>;
+    fn table(&self, batch: Range<usize>) -> Result<Table>;
 }
 
 impl Table {
@@ -65,16 +68,22 @@ impl Table {
         }
     }
 
-    /// All its rows, as tables in memory.
-    fn batches(&self) -> Box<dyn Iterator<Item = Result<Self>> + '_> {
+    /// Divides all its rows into batches of about this many bytes. Rows in memory are one batch.
+    fn batches(&self, min_bytes: u64) -> Vec<Range<usize>> {
+        match &self.long_rows {
+            Some(long_rows) => long_rows.batches(min_bytes),
+            None => std::iter::once(0..self.rows()).collect(),
+        }
+    }
+
+    /// One of the [`Self::batches`], as a table in memory.
+    fn batch(&self, batch: Range<usize>) -> Result<Self> {
         let Some(long_rows) = &self.long_rows else {
-            return Box::new(std::iter::once(Ok(self.clone())));
+            return Ok(self.clone());
         };
-        Box::new(long_rows.batches().map(|batch| {
-            let mut batch = batch?;
-            batch.columns.truncate(self.columns.len());
-            Ok(batch)
-        }))
+        let mut table = long_rows.table(batch)?;
+        table.columns.truncate(self.columns.len());
+        Ok(table)
     }
 
     /// One object for each row, with null for undefined and `notes` as a list.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use nxlab_engine::record::starts_a_formula;
 use nxlab_stats::{ColumnType, Field};
-use polars::prelude::{
+use polars_core::prelude::{
     ChunkedArray, Column, Float64Chunked, Int64Chunked, IntoColumn, NewChunkedArray, PlSmallStr, PolarsDataType,
     StringChunked,
 };

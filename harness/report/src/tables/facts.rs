@@ -1,5 +1,7 @@
 //! The columns of the tables of facts, from which every figure is derived. docs/run-folder.md describes them.
 
+use std::ops::Range;
+
 use nxlab_core::error::Result;
 use nxlab_engine::record::{
     ANSWERS, AnswerKind, DIVERGENCES, Dataset, DivergenceRow, FAILURES, FUZZ_FAILURES, FailureRow, FileColumn,
@@ -68,8 +70,12 @@ fn as_in_file(table: &Table, layout: &[FileColumn]) -> Table {
 }
 
 impl<R: FactRow> Batches for SpilledRows<R> {
-    fn batches(&self) -> Box<dyn Iterator<Item = Result<Table>> + '_> {
-        Box::new(self.read_batches().map(|rows| Ok(run_table("", &rows?))))
+    fn batches(&self, min_bytes: u64) -> Vec<Range<usize>> {
+        SpilledRows::batches(self, min_bytes)
+    }
+
+    fn table(&self, batch: Range<usize>) -> Result<Table> {
+        Ok(run_table("", &self.read(batch)?))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Makes a dataset from the record of a run.
 
-use nxlab_core::error::Result;
+use itertools::Itertools;
+use nxlab_core::error::{Error, Result};
 use nxlab_core::text::word;
 use nxlab_stats::{Column, Count, FuzzResult, Matrix, Stated, Version};
 
@@ -12,6 +13,10 @@ impl Dataset {
     /// Takes the versions' `misses` out of the record.
     pub fn of(record: &mut Record) -> Result<Self> {
         let mut versions: Vec<Version> = record.versions.iter_mut().enumerate().map(version).collect();
+        if let Some(name) = versions.iter().map(|version| &version.name).duplicates().next() {
+            let cause = format!("two versions are both called `{name}` once their accents are normalised");
+            return Err(Error::input("versions.csv", cause, "give each generator and target its own name"));
+        }
         versions::settle(&mut versions);
         let uses = match &record.practice_results {
             Some(results) => Some(practices::of_run(results, &mut versions)?),
