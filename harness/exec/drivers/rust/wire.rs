@@ -1,4 +1,4 @@
-//! The guest's half of the wire encoding, which `harness/src/value/wire.rs` describes.
+//! The guest's half of the wire encoding, which `harness/core/src/value/wire.rs` describes.
 
 use std::collections::BTreeMap;
 
