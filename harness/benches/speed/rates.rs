@@ -6,7 +6,7 @@ use crate::{Runs, header, row, verdict, versions};
 const INPUTS: usize = 100_000;
 /// Enough for one process for each version, as the peers have.
 const LONG_BATCH: usize = 102_400;
-const USUAL_BATCH: usize = 4096;
+const DEFAULT_BATCH: usize = 4096;
 const REPEATS: usize = 3;
 
 /// A peer's name and rate.
@@ -38,7 +38,7 @@ impl Runs {
     fn compare(&self, language: &str, substrates: &str, batches: &[usize], (peer, rate): Peer, least: f64) {
         for &batch in batches {
             let [further, whole] = self.rates(language, &format!("--substrates {substrates}"), batch);
-            let batch = if batch == USUAL_BATCH { String::new() } else { format!(", `batch = {batch}`") };
+            let batch = if batch == DEFAULT_BATCH { String::new() } else { format!(", `batch = {batch}`") };
             let (name, times) = (format!("nxlab, {language}, {substrates}{batch}"), further / rate);
             let target = verdict(&least.to_string(), times >= least);
             row(&[&name, &rounded(further), &rounded(whole), &format!("{times:.2} × {peer}"), &target]);
@@ -58,7 +58,7 @@ pub fn rates(runs: &Runs) {
         row(&[&name, &rounded(rate), &"", &"", &""]);
         (name, rate)
     };
-    let both = &[USUAL_BATCH, LONG_BATCH];
+    let both = &[DEFAULT_BATCH, LONG_BATCH];
     let bare = peer("bare Rust", &peers.bare_rust());
     runs.compare("rust", "native", both, bare, 0.4);
     runs.compare("rust", "wasm", &both[..1], bare, 0.2);

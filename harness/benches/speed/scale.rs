@@ -5,7 +5,7 @@ use crate::{Runs, header, row, verdict, versions};
 
 const COLUMNS: [&str; 5] = ["run", "seconds", "CPU seconds", "MiB", "target"];
 const MILLION: usize = 1_000_000;
-const MOST_MIB: f64 = 1024.0;
+const MAX_MIB: f64 = 1024.0;
 
 fn report(name: &str, usage: Usage, target: &str) {
     let Usage { seconds, cpu_seconds, mib } = usage;
@@ -15,7 +15,7 @@ fn report(name: &str, usage: Usage, target: &str) {
 /// Against a run with a tenth of the inputs or the versions.
 fn tenfold(large: Usage, small: Usage) -> String {
     let times = large.cpu_seconds / small.cpu_seconds;
-    verdict(&format!("{times:.1} times the CPU, of at most 10, in 1 GiB"), times <= 10.0 && large.mib <= MOST_MIB)
+    verdict(&format!("{times:.1} times the CPU, of at most 10, in 1 GiB"), times <= 10.0 && large.mib <= MAX_MIB)
 }
 
 pub fn scale(runs: &Runs) {
@@ -27,7 +27,7 @@ pub fn scale(runs: &Runs) {
     };
     runs.lab.nxlab("cache clear").expect(0, &[]);
     let cold = right(48, MILLION, 2);
-    let target = verdict("3 minutes, 1 GiB", cold.seconds <= 180.0 && cold.mib <= MOST_MIB);
+    let target = verdict("3 minutes, 1 GiB", cold.seconds <= 180.0 && cold.mib <= MAX_MIB);
     report("48 × 1,000,000, cold cache", cold, &target);
     let [one_job, usual] = [1, 2].map(|jobs| right(48, MILLION / 10, jobs));
     report("48 × 100,000, one job", one_job, "");

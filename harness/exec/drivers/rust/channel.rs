@@ -14,8 +14,8 @@ pub mod header {
     pub const INPUTS: usize = 1;
     pub const FRAMES_START: usize = 2;
     pub const SIZE: usize = 3;
-    pub const MOST_ANSWER_BYTES: usize = 4;
-    pub const MOST_SLEEP_NANOS: usize = 5;
+    pub const MAX_ANSWER_BYTES: usize = 4;
+    pub const MAX_SLEEP_NANOS: usize = 5;
     pub const BYTES: usize = 6 * 8;
 }
 

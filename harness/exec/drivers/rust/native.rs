@@ -55,11 +55,11 @@ fn progress() -> (usize, usize) {
 
 /// Whether any answer still fits. If not, the lab empties the channel and starts a new process.
 fn has_room() -> bool {
-    progress().1 + FRAME_HEAD_BYTES + setting(header::MOST_ANSWER_BYTES) <= setting(header::SIZE)
+    progress().1 + FRAME_HEAD_BYTES + setting(header::MAX_ANSWER_BYTES) <= setting(header::SIZE)
 }
 
 fn record(tag: u8, bytes: &[u8]) {
-    let bytes = &bytes[..bytes.len().min(setting(header::MOST_ANSWER_BYTES))];
+    let bytes = &bytes[..bytes.len().min(setting(header::MAX_ANSWER_BYTES))];
     let length = FRAME_HEAD_BYTES + bytes.len();
     // SAFETY: `has_room` held before this call of the version began.
     let frame = unsafe { slice::from_raw_parts_mut(CHANNEL.load(Relaxed).add(progress().1), length) };
@@ -111,14 +111,14 @@ extern "C" fn main() -> c_int {
     let mut answer = Vec::new();
     for index in (progress().0..setting(header::INPUTS)).take_while(|_| has_room()) {
         answer.clear();
-        pinned::allow_sleep(setting(header::MOST_SLEEP_NANOS) as u64);
+        pinned::allow_sleep(setting(header::MAX_SLEEP_NANOS) as u64);
         CALLING.store(true, Release);
         if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| entry::answer(input(index), &mut answer))) {
             let text = payload.downcast_ref::<String>().map(String::as_str);
             fail(tag::PANIC, text.or(payload.downcast_ref::<&str>().copied()).unwrap_or(""));
         }
         claim_call();
-        if answer.len() > setting(header::MOST_ANSWER_BYTES) {
+        if answer.len() > setting(header::MAX_ANSWER_BYTES) {
             record(tag::ANSWER_TOO_LONG, &[]);
         } else {
             record(tag::VALUE, &answer);

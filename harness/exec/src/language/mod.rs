@@ -1,6 +1,6 @@
 //! What differs between the languages that versions are written in. Each is one module, which gives a [`Definition`].
 //!
-//! A compiled language also gives a [`Compiler`], and an interpreted one an [`NativeInterpreter`] and a [`WasmInterpreter`].
+//! A compiled language also gives a [`Compiler`], and an interpreted one a [`NativeInterpreter`] and a [`WasmInterpreter`].
 
 /// The name and content of each file of a language's driver.
 macro_rules! driver_files {
@@ -40,7 +40,7 @@ pub use function::{Adapter, Function, Head};
 pub use python::exact;
 pub use rejection::{CompilerError, Rejection};
 pub use reply::ReplyEnding;
-pub use rust::without_inline_tests;
+pub use rust::{InlineTests, inline_tests};
 pub use script::{Engine, NativeInterpreter, WasmInterpreter, job};
 pub use syntax::mentions;
 pub use tags::without_reasoning;

@@ -53,9 +53,9 @@ impl Channel {
             (header::INPUTS, inputs.len()),
             (header::FRAMES_START, frames_start),
             (header::SIZE, size),
-            (header::MOST_ANSWER_BYTES, budget.answer_bytes),
+            (header::MAX_ANSWER_BYTES, budget.answer_bytes),
             // Sleep is virtual and costs nothing, so even a brief try allows all of it.
-            (header::MOST_SLEEP_NANOS, budget.time.max(MIN_CALL_TIME).as_nanos() as usize),
+            (header::MAX_SLEEP_NANOS, budget.time.max(MIN_CALL_TIME).as_nanos() as usize),
         ] {
             bytes[8 * position..][..8].copy_from_slice(&(word as u64).to_le_bytes());
         }

@@ -99,7 +99,7 @@ impl ScannedTree {
                 }
             }
             FileRole::Test => self.test_files += 1,
-            FileRole::QuantitySource => self.sources.push(file),
+            FileRole::Source => self.sources.push(file),
             FileRole::TestedSource(code) => {
                 self.sources.push(ScannedFile { text: code, ..file });
                 self.test_files += 1;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use nxlab_exec::language::without_inline_tests;
+use nxlab_exec::language::{InlineTests, inline_tests};
 use regex::Regex;
 
 use super::compiled;
@@ -29,7 +29,7 @@ static NAMES_A_TEST: LazyLock<Regex> = LazyLock::new(|| compiled(r"(?i)\b(test\w
 static ASSERTS: LazyLock<Regex> = LazyLock::new(|| compiled(r"(?i)assert|\bexpect\s*\(|\bshould\b"));
 
 pub enum FileRole {
-    QuantitySource,
+    Source,
     /// Source that holds tests too. The text is what remains without them.
     TestedSource(String),
     Test,
@@ -41,11 +41,12 @@ pub enum FileRole {
 pub fn role(path: &str, language: &str, text: &str) -> FileRole {
     let is_rust = language == "rust";
     let is_among_tests = is_among_tests(path, text);
-    if is_rust && let Some(code) = without_inline_tests(text) {
-        return match code {
-            Some(code) if !is_among_tests => FileRole::TestedSource(code),
-            _ => FileRole::Test,
-        };
+    if is_rust {
+        match inline_tests(text) {
+            InlineTests::BesideCode(code) if !is_among_tests => return FileRole::TestedSource(code),
+            InlineTests::BesideCode(_) | InlineTests::OnlyTests => return FileRole::Test,
+            InlineTests::NoTests => {}
+        }
     }
     if text.trim().is_empty() {
         return FileRole::Support;
@@ -54,7 +55,7 @@ pub fn role(path: &str, language: &str, text: &str) -> FileRole {
         return FileRole::Test;
     }
     if !is_among_tests {
-        return FileRole::QuantitySource;
+        return FileRole::Source;
     }
     let is_a_test = TEST_NAME.is_match(path) || (ASSERTS.is_match(text) && !path.contains("/fixtures/"));
     if is_a_test { FileRole::Test } else { FileRole::Support }

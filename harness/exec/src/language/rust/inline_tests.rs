@@ -7,15 +7,22 @@ use crate::language::syntax::{all_descendants, parts};
 
 const DEFINITIONS: [&str; 5] = ["function_item", "struct_item", "enum_item", "trait_item", "macro_definition"];
 
-/// Returns `None` if the file declares no test. Otherwise it returns the code that is left without the tests, which is
-/// `None` again if that defines no function or type.
-pub fn without_inline_tests(source: &str) -> Option<Option<String>> {
+/// What a Rust file holds.
+pub enum InlineTests {
+    NoTests,
+    /// Outside its tests, the file defines no function or type.
+    OnlyTests,
+    /// The text is the code without the tests.
+    BesideCode(String),
+}
+
+pub fn inline_tests(source: &str) -> InlineTests {
     let tree = parse(source);
     // Inside a macro, such as `proptest!`, an attribute is only tokens.
     if !tokens(tree.root_node(), source).windows(3).any(is_test_attribute) {
-        return None;
+        return InlineTests::NoTests;
     }
-    Some(remaining_code(tree.root_node(), source))
+    remaining_code(tree.root_node(), source).map_or(InlineTests::OnlyTests, InlineTests::BesideCode)
 }
 
 fn remaining_code(root: Node, source: &str) -> Option<String> {

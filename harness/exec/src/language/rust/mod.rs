@@ -16,7 +16,7 @@ mod signature;
 mod syntax;
 mod toolchain;
 
-pub use inline_tests::without_inline_tests;
+pub use inline_tests::{InlineTests, inline_tests};
 
 use super::{Definition, Toolchain};
 

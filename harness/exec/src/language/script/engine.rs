@@ -9,7 +9,7 @@ use nxlab_core::event::Event;
 use crate::language::install::{self, Installer};
 use crate::language::tool::ToolchainSearch;
 
-/// The package that a [`WasmInterpreter`](super::Guest) comes from.
+/// The package that a [`WasmInterpreter`](super::WasmInterpreter) comes from.
 pub struct Engine {
     pub package: &'static str,
     pub release: &'static str,

@@ -7,7 +7,7 @@ use nxlab_core::event::Listener;
 use wasmtime::component::{Component, InstancePre, Linker, TypedFunc};
 use wasmtime::{Engine, Store};
 
-use super::scripts::{ScriptDriver, WasmInterpreter};
+use super::scripts::{InterpreterModule, ScriptDriver};
 use super::{HostState, machine_code};
 
 pub struct ComponentDriver {
@@ -23,7 +23,7 @@ pub fn open(engine: &Engine, path: &Path, listener: Listener) -> Result<Instance
     Linker::new(engine).instantiate_pre(&component).on_file("link", path)
 }
 
-impl WasmInterpreter for InstancePre<HostState> {
+impl InterpreterModule for InstancePre<HostState> {
     type Driver = ComponentDriver;
 
     fn engine(&self) -> &Engine {

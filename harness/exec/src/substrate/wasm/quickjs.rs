@@ -6,7 +6,7 @@ use nxlab_core::error::{Doing, Result};
 use nxlab_core::event::Listener;
 use wasmtime::{Caller, Engine, Extern, Instance, InstancePre, Linker, Memory, Module, Store, Trap, TypedFunc};
 
-use super::scripts::{ScriptDriver, WasmInterpreter};
+use super::scripts::{InterpreterModule, ScriptDriver};
 use super::{HostState, machine_code};
 use crate::substrate::Failure;
 use crate::substrate::channel::tag;
@@ -77,7 +77,7 @@ fn write_wasi_result(mut caller: Caller<HostState>, address: u32, bytes: &[u8]) 
     Ok(0)
 }
 
-impl WasmInterpreter for QuickJs {
+impl InterpreterModule for QuickJs {
     type Driver = QuickJsDriver;
 
     fn engine(&self) -> &Engine {

@@ -14,7 +14,7 @@ use crate::substrate::{Batch, Budget, Failure, LoadResult, LoadedVersion, Outcom
 const TOP_LEVEL_FUEL: u64 = 50_000_000_000;
 
 /// An interpreter with the driver in it.
-pub trait WasmInterpreter: Sync {
+pub trait InterpreterModule: Sync {
     type Driver: ScriptDriver;
 
     fn engine(&self) -> &wasmtime::Engine;
@@ -48,7 +48,7 @@ struct InterpreterInstance<D> {
 /// A frame, or why the instance gave none and can't be used again.
 type FrameResult = Result<Bytes, Failure>;
 
-impl<I: WasmInterpreter> Substrate for WasmScriptSubstrate<I> {
+impl<I: InterpreterModule> Substrate for WasmScriptSubstrate<I> {
     fn load(&self, source: &str, signature: &Signature) -> Result<LoadResult<'_>> {
         let script = WasmScript { interpreter: &self.0, job: script::job(source, signature) };
         let top_level = script.start()?.load()?;
@@ -59,7 +59,7 @@ impl<I: WasmInterpreter> Substrate for WasmScriptSubstrate<I> {
     }
 }
 
-impl<I: WasmInterpreter> WasmScript<'_, I> {
+impl<I: InterpreterModule> WasmScript<'_, I> {
     /// No code of the version has run yet, so a failure here is the lab's.
     fn start(&self) -> Result<InterpreterInstance<I::Driver>> {
         const ACTION: &str = "start an interpreter in wasmtime";
@@ -78,7 +78,7 @@ impl<I: WasmInterpreter> WasmScript<'_, I> {
     }
 }
 
-impl<I: WasmInterpreter> LoadedVersion for WasmScript<'_, I> {
+impl<I: InterpreterModule> LoadedVersion for WasmScript<'_, I> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
         let mut batch = Batch::for_inputs(inputs);
         let mut reusable = None;
