@@ -1,6 +1,6 @@
 //! Sets the findings of one problem's versions on one batch side by side.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -185,20 +185,22 @@ impl VersionBatch {
 
 /// Each suspect comes with its version's index. Answers that are equal get one text.
 fn failures_on_one_input<'a>(suspects: &[(usize, &'a Suspect)], problem: &Problem) -> Result<Vec<IndexedFailure<'a>>> {
-    let mut values: Vec<(&[u8], Value)> = Vec::new();
-    for bytes in suspects.iter().filter_map(|(_, suspect)| suspect.answer.as_deref().ok()).unique() {
-        let value = problem.read_answer(bytes).ok_or("an answer is of another type").doing("read the journal")?;
-        values.push((bytes, value));
+    // Many versions give the same bytes, which are hashed once each and decoded once in all.
+    let mut distinct: IndexSet<&[u8]> = IndexSet::new();
+    let mut positions = Vec::with_capacity(suspects.len());
+    for (_, suspect) in suspects {
+        positions.push(suspect.answer.as_deref().ok().map(|bytes| distinct.insert_full(bytes).0));
     }
-    let leaders = problem.equality.leaders(values.iter().map(|(_, value)| value));
-    let texts: HashMap<&[u8], Rc<str>> =
-        values.iter().map(|(bytes, value)| (*bytes, output_text(leaders[value]).into())).collect();
+    let decode = |bytes| problem.read_answer(bytes).ok_or("an answer is of another type").doing("read the journal");
+    let values: Vec<Value> = distinct.into_iter().map(decode).try_collect()?;
+    let leaders = problem.equality.leaders(values.iter());
+    let texts: Vec<Rc<str>> = values.iter().map(|value| output_text(leaders[value]).into()).collect();
 
     let mut failures = Vec::with_capacity(suspects.len());
-    for &(version, suspect) in suspects {
+    for (&(version, suspect), position) in suspects.iter().zip(positions) {
         let failure = InputFailure {
             input: suspect.input,
-            output: suspect.answer.as_deref().ok().map(|bytes| texts[bytes].clone()),
+            output: position.map(|position| texts[position].clone()),
             cause: suspect.answer.as_ref().err(),
             broken: &suspect.broken,
         };
