@@ -40,7 +40,7 @@ pub trait Compiler: Send + Sync {
     /// The name and content of every file of a build.
     fn files(&self, source: &str, signature: &Signature, artifact: Artifact) -> Vec<(&'static str, String)>;
 
-    /// The command that builds [`OUTPUT_FILE`], in a folder that holds [`Self::files`]. It gets only the variables
+    /// The command that builds `OUTPUT_FILE`, in a folder that holds [`Self::files`]. It gets only the variables
     /// that are set on it, and exits with 1 if the code has errors.
     fn command(&self, artifact: Artifact) -> Command;
 
