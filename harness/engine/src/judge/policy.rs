@@ -51,6 +51,10 @@ impl Policy {
     /// finished run.
     pub const RUN_FUZZ: Self = Self { faulty_reference: FaultyReference::IsSkipped, ..Self::RUN };
 
+    /// For the comparator that shrinks a failure of `run --fuzz`, which then asks no check about an input that
+    /// diverges. [`Self::RUN_FUZZ`] still gives the verdict.
+    pub const RUN_FUZZ_SHRINKING: Self = Self { divergence_is_a_fault: true, ..Self::RUN_FUZZ };
+
     /// For `run --practices`. Versions vote as in a unit, where a failure agrees with nothing, and the reference only
     /// says afterwards who was wrong on the measured substrate.
     pub const PRACTICES: Self = Self { faulty_reference: FaultyReference::StillJudges, ..Self::RUN };

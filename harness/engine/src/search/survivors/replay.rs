@@ -87,9 +87,8 @@ impl<'a> Survivors<'a> {
     /// A comparator of the reference and then one version. It has the checks, since shrinking needs `normalize`.
     pub fn beside_the_reference<'b>(&'b self, version: &'b BuiltVersion) -> Comparator<'b> {
         let versions = vec![&self.reference, version];
-        // The comparator then leaves the checks out on an input that diverges. `self.judge` still gives the verdict.
-        let policy = Policy { divergence_is_a_fault: true, ..self.judge.policy };
-        Comparator { judge: Judge { policy, ..self.judge }, checks: &self.checks, versions, limits: self.limits }
+        let judge = Judge { policy: Policy::RUN_FUZZ_SHRINKING, ..self.judge };
+        Comparator { judge, checks: &self.checks, versions, limits: self.limits }
     }
 
     /// The reference's answer to each input. There is none where it fails, diverges, or needs so much that the
