@@ -10,6 +10,6 @@ fuzz_target!(|text: &str| {
     assert_eq!(of.to_string().parse().as_ref(), Ok(&of));
     if let Some(value) = serde_json::from_str(json).ok().and_then(|json| Value::from_json(&json, &of).ok()) {
         assert!(value.is_of(&of));
-        assert_eq!(Value::from_json(&serde_json::from_str(&value.to_string()).unwrap(), &of), Ok(value));
+        assert_eq!(Value::from_json(&serde_json::from_str(&value.to_json(&of).to_string()).unwrap(), &of), Ok(value));
     }
 });

@@ -11,8 +11,8 @@ fuzz_target!(|data: &[u8]| {
     assert_eq!(wire::is_of(sent, &of), wire::decode(sent, &of).is_some());
     if let Some(value) = wire::decode(sent, &of) {
         let again = wire::encode(&value, &of);
-        // A map's keys may come in any order, so the bytes themselves may differ.
-        assert_eq!(again.len(), sent.len());
+        // A map's keys may come in any order, so the bytes themselves may differ. A described value has many spellings.
+        assert!(!of.is_basic() || again.len() == sent.len());
         assert_eq!(wire::decode(&again, &of), Some(value));
     }
 });

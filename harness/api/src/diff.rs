@@ -6,10 +6,9 @@ use std::path::PathBuf;
 use nxlab_core::error::{Error, Result};
 use nxlab_engine::diff::{
     self as engine, DEFAULT_DIFF_INPUTS, DEFAULT_SEARCH_SECONDS, DiffFinding, DiffRequest, MAX_SEARCH_SECONDS,
-    SearchKind, VersionAnswer,
+    SearchKind, ShownKind, VersionAnswer,
 };
 use nxlab_engine::experiment::DEFAULT_SEED;
-use nxlab_engine::judge::Fault;
 use nxlab_exec::language::Platform;
 use nxlab_exec::machine::Machine;
 use nxlab_report::findings::note_text;
@@ -26,6 +25,8 @@ pub struct DiffOptions {
     pub function: Option<String>,
     /// A target's folder or a built-in's name, which gives the types, bounds, edge cases and checks.
     pub target: Option<PathBuf>,
+    /// The types, where the files declare none, in Python's syntax: `(n: int, s: str) -> str`.
+    pub signature: Option<String>,
     /// Floats within this share of each other, or of 1, agree. By default it is the target's, or else none.
     pub tolerance: Option<f64>,
     /// How many random inputs to draw. By default it is 10,000.
@@ -34,7 +35,7 @@ pub struct DiffOptions {
     pub seconds: u64,
     /// Another seed gives other inputs.
     pub seed: u64,
-    /// Both by default.
+    /// Both by default. Then, among several files, a script that differs only on Wasm gets a warning.
     pub substrates: Vec<Substrate>,
     /// How many files are built and run at once. By default it is one for each core.
     pub jobs: Option<NonZeroUsize>,
@@ -47,6 +48,7 @@ impl DiffOptions {
             files: files.into_iter().map(Into::into).collect(),
             function: None,
             target: None,
+            signature: None,
             tolerance: None,
             inputs: DEFAULT_DIFF_INPUTS as usize,
             seconds: DEFAULT_SEARCH_SECONDS,
@@ -65,14 +67,18 @@ impl DiffOptions {
             let advice = format!("give a number from 1 to {MAX_SEARCH_SECONDS}");
             return Err(Error::input("seconds", format!("it can't be {}", self.seconds), advice));
         }
+        if self.signature.is_some() && self.target.is_some() {
+            return Err(Error::input("signature", "the target gives the types already", "set only one of the two"));
+        }
         Ok(DiffRequest {
             function: self.function.clone(),
             target: self.target.clone(),
+            signature: self.signature.clone(),
             tolerance: self.tolerance,
             search: SearchKind::Random { inputs: self.inputs },
             seed: self.seed,
             seconds: self.seconds,
-            platforms: platforms(&self.substrates)?,
+            platforms: if self.substrates == BOTH_SUBSTRATES { None } else { Some(platforms(&self.substrates)?) },
             machine: Machine { jobs: self.jobs, ..Machine::default() },
             ..DiffRequest::new(self.files.clone())
         })
@@ -122,6 +128,8 @@ pub struct Answer {
     pub version: String,
     pub substrate: Substrate,
     pub outcome: Outcome,
+    /// The arguments that the call changed, as a JSON object, if it changed any.
+    pub leaves: Option<String>,
     /// The names of the target's checks that its value breaks.
     pub broken: Vec<String>,
 }
@@ -160,11 +168,12 @@ fn answer(given: VersionAnswer) -> Answer {
         Platform::Native => Substrate::Native,
         Platform::Wasm => Substrate::Wasm,
     };
-    let outcome = match given.answer {
-        Ok(value) => Outcome::Value(value.to_string()),
-        Err(failed) if failed.fault == Fault::Timeout => Outcome::Timeout,
-        Err(failed) => Outcome::Crash(failed.detail),
+    let outcome = match given.answer.kind {
+        ShownKind::Value => Outcome::Value(given.answer.value.to_string()),
+        ShownKind::Timeout => Outcome::Timeout,
+        ShownKind::Crash => Outcome::Crash(given.answer.detail.unwrap_or_default()),
     };
+    let leaves = given.answer.leaves.map(|arguments| arguments.to_string());
     let broken = given.broken.into_iter().map(|broken| broken.check).collect();
-    Answer { version: given.version, substrate, outcome, broken }
+    Answer { version: given.version, substrate, outcome, leaves, broken }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use nxlab_core::error::Result;
-use nxlab_core::problem::{Domain, Problem, Signature};
+use nxlab_core::problem::{Argument, Domain, Problem, Signature};
 use nxlab_core::value::{Type, Value, wire};
 use nxlab_exec::language::{Language, Platform};
 use nxlab_exec::substrate::{Batch, Budget, Limits, LoadedVersion, Program};
@@ -34,7 +34,7 @@ impl FakeCall<'_> {
 
 impl<F: Fn(FakeCall) -> Answer + Send + Sync> LoadedVersion for FakeProgram<F> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
-        let (_, argument_type) = &self.signature.arguments[0];
+        let argument_type = &self.signature.arguments[0].of;
         let mut batch = Batch::for_inputs(inputs);
         while let Some(rest) = batch.rest(inputs, budget) {
             let argument = wire::decode(rest[0], argument_type).expect("the input is of its type");
@@ -43,7 +43,7 @@ impl<F: Fn(FakeCall) -> Answer + Send + Sync> LoadedVersion for FakeProgram<F> {
                 earlier_calls: batch.outcomes.len(),
                 has_full_budget: budget.fuel >= Limits::DEFAULT.fuel,
             });
-            batch.push(answer.map(|value| wire::encode(&value, &self.signature.returns).into()), Duration::ZERO);
+            batch.push(answer.map(|value| self.signature.encode_answer(&value).into()), Duration::ZERO);
         }
         Ok(batch)
     }
@@ -51,8 +51,7 @@ impl<F: Fn(FakeCall) -> Answer + Send + Sync> LoadedVersion for FakeProgram<F> {
 
 /// A problem with one argument, and no reference or checks.
 pub fn problem(argument: Domain, returns: Type) -> Problem {
-    let arguments = vec![("x".to_owned(), argument.type_of())];
-    let signature = Signature { function: "f".to_owned(), arguments, returns };
+    let signature = Signature::new("f", vec![Argument::positional("x", argument.type_of())], returns);
     Problem::bare("a test".to_owned(), signature, Domain::Tuple(vec![argument]))
 }
 
@@ -77,6 +76,7 @@ pub fn version(
         on_wasm: None,
         obstacle: None,
         is_script: false,
+        untried: Vec::new(),
     };
     BuiltVersion::new(source, program)
 }

@@ -44,7 +44,8 @@ impl GateTarget {
             None => None,
         };
         let mut reader = Lab::new(PathBuf::new());
-        let problem = Problem::at_in_lab(&mut reader, path, &Language::extensions())?;
+        let mut problem = Problem::at_in_lab(&mut reader, path, &Language::extensions())?;
+        problem.judge_own_code();
         let lapses = match known_ids {
             Some(known_ids) => known_ids.altered_lines(path, &problem.corpus),
             None => Vec::new(),

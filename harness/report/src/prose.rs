@@ -2,7 +2,9 @@
 
 use comfy_table::{CellAlignment, presets};
 use itertools::Itertools;
-use nxlab_core::text::{excerpt, visible};
+use nxlab_core::problem::Signature;
+use nxlab_core::text::excerpt;
+use nxlab_core::value::Value;
 use nxlab_stats::analysis::Analysis;
 use nxlab_stats::{Band, BandVerdict, Estimate, Hours, NOTHING_TO_KEEP, Payoff, Version};
 
@@ -56,10 +58,9 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// `input` is the array of arguments.
-pub fn call(function: &str, input: &serde_json::Value) -> String {
-    let arguments = input.as_array().into_iter().flatten().map(visible).join(", ");
-    label(&format!("{function}({arguments})"), MAX_CHARS)
+/// Such as `half(-1)`.
+pub fn call(signature: &Signature, input: &Value) -> String {
+    label(&signature.call_text(input), MAX_CHARS)
 }
 
 /// A command, unless it is too long to paste or holds what a terminal would obey.

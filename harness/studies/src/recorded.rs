@@ -8,6 +8,7 @@ use nxlab_core::files::write_whole;
 use nxlab_core::lab::{Lab, check_name};
 use nxlab_core::text::Text;
 use nxlab_exec::language::Language;
+use nxlab_gate::GateTarget;
 use tempfile::TempDir;
 
 pub struct RecordedRun {
@@ -94,4 +95,11 @@ fn with_first_edge_cases(problem: &Text, count: usize) -> Result<String> {
         edge_cases.truncate(count);
     }
     Ok(table.to_string())
+}
+
+/// Opens a target for the gate under its experiment's rules, since those said which of the versions are right.
+pub fn open_target(folder: &Path) -> Result<GateTarget> {
+    let mut target = GateTarget::open(folder)?;
+    target.problem.judge_as_an_experiment();
+    Ok(target)
 }

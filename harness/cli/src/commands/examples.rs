@@ -20,6 +20,7 @@ const EXAMPLES: &[&str] = &[
     "verify results/scratch/nx-1",
     "compare results/before results/after --model my-model",
     "diff old.py new.rs",
+    "diff old.js new.js --signature '(n: int, s: str) -> str'",
     "diff mine.js --target targets/money-split --reference",
     "fuzz old.rs new.rs --seconds 60",
     "contest targets/money-split --generator smollm2-1.7b --generate",

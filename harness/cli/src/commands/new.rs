@@ -24,7 +24,7 @@ enum Kind {
     Target {
         /// The folder's name
         name: String,
-        /// A Rust file, or a Python file with type hints. It gives the types, and becomes the reference
+        /// A Rust file, or a script with type hints or JSDoc. It gives the types, and becomes the reference
         #[arg(long, value_name = "FILE")]
         from: Option<PathBuf>,
         /// The function's name [default: the file's only one, or else from NAME]

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 use nxlab_core::error::Result;
+use nxlab_core::text::word;
+use nxlab_core::value::ExceptionMatch;
 use nxlab_engine::diff::{DEFAULT_SEARCH_SECONDS, DiffRequest, DiffVerdict, MAX_SEARCH_SECONDS, SearchKind, diff};
 use nxlab_engine::experiment::{DEFAULT_SEED, FUEL};
 use nxlab_exec::language::Platform;
@@ -27,6 +29,15 @@ pub struct SearchFlags {
     /// Take the types, bounds, edge cases and checks from this target: a folder, or a built-in's name
     #[arg(long, value_name = "DIR")]
     target: Option<PathBuf>,
+    /// The types, where the files declare none, in Python's syntax: '(n: int, s: str) -> str'
+    #[arg(long, value_name = "HEAD", conflicts_with = "target")]
+    signature: Option<String>,
+    /// What two exceptions of one language must share in order to agree
+    #[arg(long, value_name = "WHAT", default_value = "class", value_parser = super::words::exception_match())]
+    exceptions: ExceptionMatch,
+    /// Compare only the results, and not the arguments after the call
+    #[arg(long)]
+    ignore_effects: bool,
     /// Compare the target's reference too
     #[arg(long, requires = "target")]
     reference: bool,
@@ -45,9 +56,9 @@ pub struct SearchFlags {
     /// Raises the time for one call, which is 2 s or else 20 ns for each unit of this
     #[arg(long, default_value_t = DEFAULT_FUEL, value_parser = clap::value_parser!(u64).range(FUEL))]
     fuel: u64,
-    /// Where the files run
-    #[arg(long, value_delimiter = ',', default_value = "native,wasm", value_parser = super::words::platform())]
-    substrates: Vec<Platform>,
+    /// Where the files run. Name wasm to make a script's other answer there a finding [default: native,wasm]
+    #[arg(long, value_delimiter = ',', value_parser = super::words::platform())]
+    substrates: Option<Vec<Platform>>,
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
@@ -69,6 +80,9 @@ impl SearchFlags {
             files: self.files,
             function: self.function,
             target: self.target,
+            signature: self.signature,
+            exceptions: self.exceptions,
+            ignores_effects: self.ignore_effects,
             reference: self.reference,
             tolerance: self.tolerance,
             exact,
@@ -115,8 +129,17 @@ fn replay_command(request: &DiffRequest) -> String {
     if request.fuel != DEFAULT_FUEL {
         words.extend(["--fuel".to_owned(), request.fuel.to_string()]);
     }
-    if let Ok(only) = request.platforms.iter().map(|platform| platform.name()).all_equal_value() {
-        words.extend(["--substrates".to_owned(), only.to_owned()]);
+    if let Some(platforms) = &request.platforms {
+        words.extend(["--substrates".to_owned(), platforms.iter().map(|platform| platform.name()).join(",")]);
+    }
+    if let Some(signature) = &request.signature {
+        words.extend(["--signature".to_owned(), signature.clone()]);
+    }
+    if request.exceptions != ExceptionMatch::Class {
+        words.extend(["--exceptions".to_owned(), word(request.exceptions)]);
+    }
+    if request.ignores_effects {
+        words.push("--ignore-effects".to_owned());
     }
     if request.reference {
         words.push("--reference".to_owned());

@@ -2,6 +2,7 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use nxlab_core::text::word;
+use nxlab_core::value::ExceptionMatch;
 use nxlab_exec::language::Platform;
 use nxlab_gate::Mode;
 use nxlab_gate::evidence::MarkKind;
@@ -16,6 +17,14 @@ pub fn mode() -> impl TypedValueParser<Value = Mode> {
         (Mode::Light, Some("The edge cases and the corpus")),
         (Mode::Standard, Some("Also the battery and the invariants, on both substrates")),
         (Mode::Full, Some("Also fuzzing")),
+    ])
+}
+
+pub fn exception_match() -> impl TypedValueParser<Value = ExceptionMatch> {
+    one_of(&[
+        (ExceptionMatch::Any, Some("Nothing: any two agree")),
+        (ExceptionMatch::Class, Some("Their class")),
+        (ExceptionMatch::Message, Some("Their class and their message")),
     ])
 }
 

@@ -1,5 +1,6 @@
 //! Writes the files that a user starts from. It never replaces one.
 
+mod bounds;
 mod target;
 mod writing;
 

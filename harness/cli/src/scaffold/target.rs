@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
-use nxlab_core::problem::{Domain, Lengths, Problem, Signature};
+use nxlab_core::problem::{Argument, Domain, Problem, Signature};
 use nxlab_core::value::Type;
-use nxlab_engine::search::{VersionSource, read_versions};
-use nxlab_exec::language::{Adapter, Head, Language};
+use nxlab_engine::search::{Inference, read_versions};
+use nxlab_exec::language::{Head, Language};
 
+use super::bounds::bounds;
 use super::writing::{StarterFile, StarterItem, write_missing};
 
 const EXAMPLE_SPEC: &str = "Return the sum of the numbers in `values` that are above zero. With none, return 0.\n\n\
                             `values` has 0 to 12 items, each between -100 and 100.\n";
 const BOUNDS: &str = "# Bounds narrow what is drawn: range = [0, 99], len = [1, 8], pattern = '[a-z ]*'.\n\
                       # State them in spec.md too. Other keys go above this line, as docs/targets.md describes.\n";
-const ADAPTED: &str = "A reference has the types that models are asked for, so this converts them for your function.";
 
 /// A target that is still to be written.
 pub struct NewTarget {
@@ -35,8 +35,8 @@ impl NewTarget {
             None => name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"),
         };
         let reference = example_reference(&function, language);
-        let arguments = vec![("values".to_owned(), Type::List(Box::new(Type::Int)))];
-        let signature = Signature { function, arguments, returns: Type::Int };
+        let arguments = vec![Argument::positional("values", Type::List(Box::new(Type::Int)))];
+        let signature = Signature::new(&function, arguments, Type::Int);
         let values = Domain::List(Box::new(Domain::Int(Some(-100..=100))), Some(0..=12));
         let mut problem = Problem::bare(name.to_owned(), signature, Domain::Tuple(vec![values]));
         problem.spec = EXAMPLE_SPEC.to_owned();
@@ -46,25 +46,28 @@ impl NewTarget {
 
     /// Makes a target of a user's function. Its spec is left empty, so that nothing runs until the user writes one.
     pub fn of_file(path: &Path, function: Option<&str>) -> Result<Self> {
-        let (mut versions, problem) = read_versions(&[path.to_owned()], function, None).map_err(with_advice_for_new)?;
+        let inference = Inference { signature: None, has_fixed_calls: true };
+        let (mut versions, problem) =
+            read_versions(&[path.to_owned()], function, None, inference).map_err(with_advice_for_new)?;
         let version = versions.remove(0);
         let language = version.language;
-        let function = &problem.signature.function;
-        let reference = reference_from(&version, function);
-        let definition = (language.functions)(&version.source).into_iter().rfind(|found| found.name == *function);
-        let head = definition.and_then(|definition| definition.head.ok());
         check_function(&problem, language)?;
-        Ok(Self { problem, language, reference, edge_cases: &[], head })
+        check_spellings(&problem)?;
+        let head = language.head_of(&version.source, &version.function);
+        Ok(Self { problem, language, reference: version.source, edge_cases: &[], head })
     }
 
     /// Says where the target is not quite the user's function.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         let Some(head) = &self.head else { return warnings };
-        if !head.left_out.is_empty() {
+        let is_passed =
+            |name: &&String| self.problem.signature.arguments.iter().any(|argument| argument.name == **name);
+        let left_out =
+            head.parameters.iter().map(|parameter| &parameter.name).filter(|name| !is_passed(name)).join("`, `");
+        if !left_out.is_empty() {
             warnings.push(format!(
-                "the target never passes `{}`. To have one drawn, make it positional, with a type hint",
-                head.left_out.join("`, `")
+                "the target never passes `{left_out}`. To have one drawn, add an [[args]] table of its name"
             ));
         }
         if head.has_narrow_floats {
@@ -99,8 +102,15 @@ impl NewTarget {
         let Domain::Tuple(domains) = domain else {
             unreachable!("an input is a tuple of the arguments");
         };
-        let mut file = format!("function = \"{}\"\nreturns = \"{}\"\n", signature.function, signature.returns);
-        if signature.returns.holds(&|inner| *inner == Type::Float) {
+        let mut file = format!("function = \"{}\"\nreturns = {}\n", signature.function, quoted(&signature.returns));
+        if self.head.as_ref().is_some_and(|head| head.returns_a_result) {
+            file +=
+                "# An `Err` is an answer, and this is what Python raises in its place.\nraises = [\"ValueError\"]\n";
+        }
+        if signature.returns == Type::none() || self.head.as_ref().is_some_and(|head| head.borrows_mutably) {
+            file += "# The arguments after the call are part of the answer.\neffects = true\n";
+        }
+        if signature.returns.holds_floats() {
             let has_narrow_floats = self.head.as_ref().is_some_and(|head| head.has_narrow_floats);
             let tolerance = if has_narrow_floats { "1e-5" } else { "1e-9" };
             file += "# Without it, floats that were rounded in another order count as wrong.\n";
@@ -108,10 +118,10 @@ impl NewTarget {
         }
         file += "# Each is a JSON array of the arguments.\n";
         file += &format!("edge_cases = {:?}\n\n{BOUNDS}", self.edge_cases);
-        for (index, ((name, of), domain)) in signature.arguments.iter().zip(domains).enumerate() {
+        for (index, (Argument { name, of, .. }, domain)) in signature.arguments.iter().zip(domains).enumerate() {
             // Rust allows a pattern, or a leading underscore.
             let name = if Signature::is_an_identifier(name) { name } else { &format!("argument{}", index + 1) };
-            file += &format!("\n[[args]]\nname = \"{name}\"\ntype = \"{of}\"\n");
+            file += &format!("\n[[args]]\nname = \"{name}\"\ntype = {}\n", quoted(of));
             for bound in bounds(domain) {
                 file += &format!("{bound}\n");
             }
@@ -136,12 +146,29 @@ fn example_reference(function: &str, language: Language) -> String {
 
 /// Replaces advice that names flags of `diff`, which this command lacks.
 fn with_advice_for_new(mut error: Error) -> Error {
-    if error.advice.as_ref().is_some_and(|advice| advice.contains("docs/diff-and-fuzz.md")) {
-        let advice = "give a Rust or Python function that declares types which docs/diff-and-fuzz.md lists; \
+    if error.advice.as_ref().is_some_and(|advice| advice.contains("docs/signatures.md")) {
+        let advice = "give a function that declares types which docs/signatures.md lists; \
                       or leave out --from, and edit the example";
         error.advice = Some(advice.to_owned());
     }
     error
+}
+
+/// JSON's spelling of a string is TOML's too.
+fn quoted(of: &Type) -> String {
+    serde_json::Value::from(of.to_string()).to_string()
+}
+
+/// A target's types have limits that a function's own don't.
+fn check_spellings(problem: &Problem) -> Result<()> {
+    let refuse = |cause: String| Error::input(&problem.origin, cause, "leave out --from, and edit the example");
+    for of in problem.signature.all_types() {
+        of.to_string().parse::<Type>().map_err(refuse)?;
+    }
+    match problem.signature.named_types().into_iter().filter_map(Type::name).duplicates().next() {
+        Some(name) => Err(refuse(format!("the type `{name}` holds itself, which a target's can't"))),
+        None => Ok(()),
+    }
 }
 
 fn check_function(problem: &Problem, language: Language) -> Result<()> {
@@ -151,64 +178,4 @@ fn check_function(problem: &Problem, language: Language) -> Result<()> {
         return Err(Error::input(&problem.origin, format!("{function:?} can't be a target's function"), advice));
     }
     language.check_problem(problem)
-}
-
-/// Returns the keys that give this domain, each as `key = value`. A signature implies no pattern or range of floats.
-#[deny(clippy::wildcard_enum_match_arm)]
-fn bounds(domain: &Domain) -> Vec<String> {
-    let mut keys = Vec::new();
-    match domain {
-        Domain::Bool | Domain::Int(None) | Domain::Float(_) => {}
-        Domain::Int(Some(range)) => keys.push(format!("range = [{}, {}]", range.start(), range.end())),
-        Domain::String(_, lengths) => keys.extend(len_key(lengths)),
-        Domain::List(item, lengths) | Domain::Map { item, lengths, .. } => {
-            keys.extend(len_key(lengths));
-            if has_bounds(item) {
-                keys.push(format!("item = {}", inline_table(item)));
-            }
-        }
-        Domain::Option(content) => keys.extend(bounds(content)),
-        Domain::Tuple(fields) => {
-            if fields.iter().any(has_bounds) {
-                keys.push(format!("fields = [{}]", fields.iter().map(inline_table).join(", ")));
-            }
-        }
-    }
-    keys
-}
-
-fn has_bounds(domain: &Domain) -> bool {
-    !bounds(domain).is_empty()
-}
-
-fn inline_table(domain: &Domain) -> String {
-    format!("{{ {} }}", bounds(domain).join(", "))
-}
-
-fn len_key(lengths: &Lengths) -> Option<String> {
-    let lengths = lengths.as_ref()?;
-    Some(format!("len = [{}, {}]", lengths.start(), lengths.end()))
-}
-
-/// A reference has the types that prompts ask for, so a function with others stands behind its adapter.
-fn reference_from(version: &VersionSource, function: &str) -> String {
-    let adapter_name = Adapter::FUNCTION;
-    if version.function != adapter_name {
-        return version.source.clone();
-    }
-    // The adapter is the last function of the source.
-    let Some(adapter_start) = version.source.rfind(adapter_name) else {
-        return version.source.clone();
-    };
-    let (original, adapter) = version.source.split_at(adapter_start);
-    if version.language == Language::RUST {
-        let original = original.trim_end_matches("fn ");
-        return format!(
-            "pub use original::{adapter_name} as {function};\n\nmod original {{\n{original}// {ADAPTED}\npub fn {adapter}}}\n"
-        );
-    }
-    let original = original.trim_end_matches("def ");
-    let adapter = adapter.replacen(&format!("return {function}("), "return _original(", 1);
-    let adapter = adapter.replacen(adapter_name, function, 1);
-    format!("{original}\n# {ADAPTED}\n_original = {function}\n\n\ndef {adapter}")
 }

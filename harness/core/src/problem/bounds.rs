@@ -4,6 +4,8 @@
 
 use std::ops::RangeInclusive;
 
+use itertools::Itertools;
+use num_bigint::BigInt;
 use serde::Deserialize;
 
 use super::domain::{Domain, Lengths};
@@ -16,9 +18,11 @@ pub struct Bounds {
     pub range: Option<Vec<RangeEnd>>,
     pub pattern: Option<String>,
     pub len: Option<Vec<usize>>,
-    /// These bound what a list, a map or an option holds.
+    /// These bound what a list, a set, a map or an option holds.
     pub item: Option<Box<Bounds>>,
-    /// These bound the fields of a tuple, in order.
+    /// These bound the keys of a map.
+    pub key: Option<Box<Bounds>>,
+    /// These bound the fields of a tuple or a record, or the choices of a union, in order.
     pub fields: Option<Vec<Bounds>>,
 }
 
@@ -44,6 +48,12 @@ impl RangeEnd {
             Self::Float(number) => round(number) as i64,
         }
     }
+
+    /// A float stands for the decimal that was written, so `1e30` is a power of ten.
+    fn to_big_int(self, round: fn(f64) -> f64) -> BigInt {
+        let Self::Float(number) = self else { return BigInt::from(self.to_int(round)) };
+        round(number).to_string().parse().expect("a finite, whole float is shown as digits")
+    }
 }
 
 impl Bounds {
@@ -54,11 +64,13 @@ impl Bounds {
         } else if self.pattern.is_some() && !of.holds(&takes_pattern) {
             "`pattern` bounds strings"
         } else if self.len.is_some() && !of.holds(&takes_len) {
-            "`len` bounds a list, a map or a string"
+            "`len` bounds a list, a set, a map, a string or bytes"
         } else if self.item.is_some() && !takes_item(of) {
-            "`item` bounds what a list, a map or an option holds"
+            "`item` bounds what a list, a set, a map or an option holds"
+        } else if self.key.is_some() && !matches!(unwrapped(of), Type::Map(..)) {
+            "`key` bounds the keys of a map"
         } else if self.fields.as_ref().is_some_and(|fields| field_count(of) != Some(fields.len())) {
-            "`fields` needs one table for each field of a tuple"
+            "`fields` needs one table for each field of a tuple or a record, or each choice of a union"
         } else {
             return Ok(());
         };
@@ -75,21 +87,32 @@ impl Bounds {
         let domain = match of {
             Type::Bool => Domain::Bool,
             Type::Int => Domain::Int(self.int_range()?),
+            Type::BigInt => Domain::BigInt(self.big_int_range()?),
             Type::Float => Domain::Float(self.float_range()?),
+            Type::Complex => Domain::Complex(self.float_range()?),
             Type::String => Domain::String(self.pattern()?, self.lengths()?),
+            Type::Bytes => Domain::Bytes(self.lengths()?),
+            Type::Literal(values) => Domain::Literal(values.clone()),
+            Type::Enum(of) => Domain::Enum(of.clone()),
+            Type::Any => Domain::Any,
             Type::List(item_type) => Domain::List(Box::new(self.narrow_item(item_type)?), self.lengths()?),
-            Type::Map(item_type) => Domain::Map {
-                key: Box::new(Domain::String(self.pattern()?, None)),
+            Type::Set(item_type) => Domain::Set(Box::new(self.narrow_item(item_type)?), self.lengths()?),
+            Type::Map(key_type, item_type) => Domain::Map {
+                key: Box::new(self.inherited_by(self.key.as_deref(), key_type)?.narrow(key_type)?),
                 item: Box::new(self.narrow_item(item_type)?),
                 lengths: self.lengths()?,
             },
             Type::Option(content) => Domain::Option(Box::new(self.narrow_content(content)?)),
-            Type::Tuple(fields) => Domain::Tuple(self.narrow_fields(fields)?),
+            Type::Tuple(_) => Domain::Tuple(self.narrow_fields(of)?),
+            Type::Record(record) => Domain::Record(record.with_fields(self.narrow_fields(of)?)),
+            Type::Union(_) => Domain::Union(self.narrow_fields(of)?),
+            Type::Contained(container, inner) => self.narrow(inner)?.contained_in(*container),
+            Type::Omissible(content) => Domain::Omissible(Box::new(self.narrow(content)?)),
         };
         Ok(domain)
     }
 
-    /// Narrows the items of a list or a map.
+    /// Narrows the items of a list, a set or a map.
     fn narrow_item(&self, item_type: &Type) -> Result<Domain, String> {
         let inner = self.inherited_by(self.item.as_deref(), item_type)?;
         inner.narrow(item_type)
@@ -103,16 +126,12 @@ impl Bounds {
         self.narrow_part(self.item.as_deref(), content)
     }
 
-    fn narrow_fields(&self, fields: &[Type]) -> Result<Vec<Domain>, String> {
-        let mut domains = Vec::new();
-        for (index, field) in fields.iter().enumerate() {
-            let written = self.fields.as_ref().map(|tables| &tables[index]);
-            domains.push(self.narrow_part(written, field)?);
-        }
-        Ok(domains)
+    fn narrow_fields(&self, of: &Type) -> Result<Vec<Domain>, String> {
+        let written = |index: usize| self.fields.as_ref().map(|tables| &tables[index]);
+        of.parts().into_iter().enumerate().map(|(index, field)| self.narrow_part(written(index), field)).try_collect()
     }
 
-    /// Narrows a part of an option or a tuple. Neither has a length, so `len` passes through to the part.
+    /// Narrows a part of an option, a tuple, a record or a union. None has a length, so `len` passes through to the part.
     fn narrow_part(&self, written: Option<&Bounds>, of: &Type) -> Result<Domain, String> {
         let mut inner = self.inherited_by(written, of)?;
         inner.len = inner.len.or_else(|| self.len.clone());
@@ -133,6 +152,12 @@ impl Bounds {
         let Some(range) = &self.range else { return Ok(None) };
         let [min, max] = two_ends("range", range)?;
         interval("range", min.to_int(f64::ceil), max.to_int(f64::floor)).map(Some)
+    }
+
+    fn big_int_range(&self) -> Result<Option<RangeInclusive<BigInt>>, String> {
+        let Some(range) = &self.range else { return Ok(None) };
+        let [min, max] = two_ends("range", range)?;
+        interval("range", min.to_big_int(f64::ceil), max.to_big_int(f64::floor)).map(Some)
     }
 
     fn float_range(&self) -> Result<Option<RangeInclusive<f64>>, String> {
@@ -162,40 +187,33 @@ fn interval<T: PartialOrd>(key: &str, min: T, max: T) -> Result<RangeInclusive<T
 }
 
 fn takes_range(of: &Type) -> bool {
-    match of {
-        Type::Int | Type::Float => true,
-        Type::Bool | Type::String | Type::List(_) | Type::Option(_) | Type::Tuple(_) | Type::Map(_) => false,
-    }
+    matches!(of, Type::Int | Type::BigInt | Type::Float | Type::Complex)
 }
 
-/// A map takes a pattern for its keys.
 fn takes_pattern(of: &Type) -> bool {
-    match of {
-        Type::String | Type::Map(_) => true,
-        Type::Bool | Type::Int | Type::Float | Type::List(_) | Type::Option(_) | Type::Tuple(_) => false,
-    }
+    matches!(of, Type::String)
 }
 
 fn takes_len(of: &Type) -> bool {
-    matches!(of, Type::String) || is_collection(of)
+    matches!(of, Type::String | Type::Bytes) || is_collection(of)
 }
 
 fn takes_item(of: &Type) -> bool {
-    matches!(of, Type::Option(_)) || is_collection(of)
+    matches!(of.when_given(), Type::Option(_)) || is_collection(of.when_given())
 }
 
 /// Whether a value of this type holds any number of items.
 fn is_collection(of: &Type) -> bool {
-    match of {
-        Type::List(_) | Type::Map(_) => true,
-        Type::Bool | Type::Int | Type::Float | Type::String | Type::Option(_) | Type::Tuple(_) => false,
-    }
+    matches!(of.without_container(), Type::List(_) | Type::Set(_) | Type::Map(..))
 }
 
-/// Counts the fields of a tuple, which may be inside an option.
+/// Counts the fields of a tuple or a record, or the choices of a union, which may be inside an option.
 fn field_count(of: &Type) -> Option<usize> {
-    match of.without_option() {
-        Type::Tuple(fields) => Some(fields.len()),
-        Type::Bool | Type::Int | Type::Float | Type::String | Type::List(_) | Type::Option(_) | Type::Map(_) => None,
-    }
+    let of = unwrapped(of);
+    matches!(of, Type::Tuple(_) | Type::Record(_) | Type::Union(_)).then(|| of.parts().len())
+}
+
+/// Returns the type that the bounds of an option, or of a field that may be absent, apply to.
+fn unwrapped(of: &Type) -> &Type {
+    of.when_given().without_option().without_container()
 }

@@ -11,9 +11,12 @@ use sha2::{Digest, Sha256};
 use crate::error::{Error, Result};
 use crate::files::sha256;
 use crate::text::{Text, deserialize_normalized, json_line};
+use crate::value::holds_a_tag;
 
 pub const FILE: &str = "corpus.jsonl";
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
+/// Format 3 adds tagged values. A line with none keeps this format, which earlier releases read too.
+const UNTAGGED_FORMAT: u32 = 2;
 const MANUAL: &str = "docs/corpus.md";
 const ID_CHARS: usize = 12;
 
@@ -69,7 +72,8 @@ fn present<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Json>, D
 impl Line {
     /// Adds the format and the ID, so that the line can be appended.
     pub fn stamped(self) -> Self {
-        let line = Self { format: Some(FORMAT), ..self };
+        let is_tagged = self.input.iter().chain(&self.expect).any(holds_a_tag);
+        let line = Self { format: Some(if is_tagged { FORMAT } else { UNTAGGED_FORMAT }), ..self };
         Self { id: Some(line.digest()), ..line }
     }
 

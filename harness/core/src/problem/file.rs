@@ -1,16 +1,20 @@
 //! Reads `problem.toml`: the function's types and bounds, and when two answers are equal.
 
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::bounds::{Bounds, RangeEnd};
-use super::{Domain, MANUAL, MAX_ARGUMENTS, Signature};
+use super::{Argument, Domain, MANUAL, MAX_ARGUMENTS, Raises, Signature};
 use crate::error::{Error, Result};
 use crate::text::Text;
-use crate::value::{Equality, Type};
+use crate::value::{Equality, Type, TypeAliases};
 
 const MAX_TIER: u8 = 3;
-const TYPES: &str = "the types are bool, int, float, string, list<T>, option<T>, tuple<A, B, …> and map<T>";
+const TYPES: &str = "the types are bool, int, bigint, float, complex, string, bytes, none, any, list<T>, set<T>, \
+    option<T>, tuple<A, B, …>, map<K, T>, union<A, B, …>, records, enums and literals; see docs/values.md";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,6 +28,11 @@ pub(super) struct ProblemFile {
     pub edge_cases: Vec<Spanned<String>>,
     tolerance: Option<Spanned<f64>>,
     unordered: Option<Spanned<bool>>,
+    #[serde(default)]
+    raises: Vec<Spanned<String>>,
+    pub effects: Option<bool>,
+    #[serde(default)]
+    types: BTreeMap<String, Spanned<String>>,
     args: Vec<ArgumentTable>,
 }
 
@@ -36,6 +45,7 @@ struct ArgumentTable {
     pattern: Option<String>,
     len: Option<Vec<usize>>,
     item: Option<Box<Bounds>>,
+    key: Option<Box<Bounds>>,
     fields: Option<Vec<Bounds>>,
 }
 
@@ -49,13 +59,14 @@ impl ProblemFile {
                 format!("give 1 to {MAX_ARGUMENTS} [[args]] tables"),
             ));
         }
-        let mut arguments: Vec<(String, Type)> = Vec::new();
+        let aliases = self.aliases(text)?;
+        let mut arguments: Vec<Argument> = Vec::new();
         let mut domains = Vec::new();
         for table in &self.args {
             let name = parse_identifier(text, &table.name)?;
-            let of = parse_type(text, &table.r#type)?;
+            let of = parse_type(text, &table.r#type, &aliases)?;
             let place = text.place(table.name.span());
-            if arguments.iter().any(|(earlier, _)| *earlier == name) {
+            if arguments.iter().any(|earlier| earlier.name == name) {
                 return Err(Error::input(place, format!("two arguments are called `{name}`"), "rename one"));
             }
             let domain = Domain::new(&of, &table.bounds()).map_err(|fault| {
@@ -63,11 +74,31 @@ impl ProblemFile {
                 Error::input(place, format!("argument `{name}`: {fault}"), advice)
             })?;
             domains.push(domain);
-            arguments.push((name, of));
+            arguments.push(Argument::positional(&name, of));
         }
         let function = parse_identifier(text, &self.function)?;
-        let returns = parse_type(text, &self.returns)?;
-        Ok((Signature { function, arguments, returns }, Domain::Tuple(domains)))
+        let returns = parse_type(text, &self.returns, &aliases)?;
+        let mut signature = Signature::new(&function, arguments, returns);
+        check_type_names(text, &signature)?;
+        signature.watch_effects(self.effects == Some(true));
+        if !self.raises.is_empty() {
+            let classes = self.raises.iter().map(|class| parse_identifier(text, class)).try_collect()?;
+            signature.rules.raises = Raises::Listed(classes);
+        }
+        Ok((signature, Domain::Tuple(domains)))
+    }
+
+    /// Each is parsed once here, so that an error names its own line.
+    fn aliases(&self, text: &Text) -> Result<TypeAliases> {
+        let aliases = self.types.iter().map(|(name, spelling)| (name.clone(), spelling.get_ref().clone())).collect();
+        for (name, spelling) in &self.types {
+            let refuse = |fault: String| Error::input(text.place(spelling.span()), fault, TYPES);
+            if name.parse::<Type>().is_ok() {
+                return Err(refuse(format!("`{name}` is a type already")));
+            }
+            Type::parse(name, &aliases).map_err(refuse)?;
+        }
+        Ok(aliases)
     }
 
     pub fn tier(&self, text: &Text) -> Result<Option<u8>> {
@@ -82,14 +113,21 @@ impl ProblemFile {
         Ok(Some(*tier.get_ref()))
     }
 
-    pub fn equality(&self, text: &Text, returns: &Type) -> Result<Equality> {
-        Ok(Equality { tolerance: self.tolerance(text, returns)?, unordered: self.unordered(text, returns)? })
+    pub fn equality(&self, text: &Text, signature: &Signature) -> Result<Equality> {
+        Ok(Equality {
+            tolerance: self.tolerance(text, signature)?,
+            unordered: self.unordered(text, &signature.returns)?,
+            ignores_kinds: signature.returns.mixes_numbers(),
+            ..Equality::EXACT
+        })
     }
 
-    fn tolerance(&self, text: &Text, returns: &Type) -> Result<Option<f64>> {
+    fn tolerance(&self, text: &Text, signature: &Signature) -> Result<Option<f64>> {
         let Some(tolerance) = &self.tolerance else { return Ok(None) };
         let place = text.place(tolerance.span());
-        if !returns.holds(&|inner| *inner == Type::Float) {
+        let returns = &signature.returns;
+        let may_change_floats = signature.rules.has_effects && signature.input_type().holds_floats();
+        if !returns.holds_floats() && !may_change_floats {
             return Err(Error::input(
                 place,
                 format!("a tolerance is for floats, and {returns} holds none"),
@@ -109,7 +147,7 @@ impl ProblemFile {
     fn unordered(&self, text: &Text, returns: &Type) -> Result<bool> {
         let Some(flag) = &self.unordered else { return Ok(false) };
         let is_unordered = *flag.get_ref();
-        if is_unordered && !matches!(returns.without_option(), Type::List(_)) {
+        if is_unordered && !matches!(returns.without_option().without_container(), Type::List(_)) {
             return Err(Error::input(
                 text.place(flag.span()),
                 format!("`unordered` is for lists, and the function returns {returns}"),
@@ -127,13 +165,22 @@ impl ArgumentTable {
             pattern: self.pattern.clone(),
             len: self.len.clone(),
             item: self.item.clone(),
+            key: self.key.clone(),
             fields: self.fields.clone(),
         }
     }
 }
 
-fn parse_type(text: &Text, written: &Spanned<String>) -> Result<Type> {
-    written.get_ref().parse().map_err(|fault: String| Error::input(text.place(written.span()), fault, TYPES))
+fn parse_type(text: &Text, written: &Spanned<String>, aliases: &TypeAliases) -> Result<Type> {
+    Type::parse(written.get_ref(), aliases).map_err(|fault| Error::input(text.place(written.span()), fault, TYPES))
+}
+
+/// A prompt declares each record and enum once, under its name.
+fn check_type_names(text: &Text, signature: &Signature) -> Result<()> {
+    match signature.named_types().into_iter().filter_map(Type::name).duplicates().next() {
+        Some(name) => Err(Error::input(&text.origin, format!("two different types are called `{name}`"), "rename one")),
+        None => Ok(()),
+    }
 }
 
 fn parse_identifier(text: &Text, written: &Spanned<String>) -> Result<String> {

@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value as Json;
-
 use super::file::ProblemFile;
 use super::{Case, MANUAL, Problem, SourceFile, corpus, missing_file};
 use crate::error::{Doing, Error, Result};
 use crate::files::folder_of;
 use crate::lab::{FileSource, Lab, check_name};
 use crate::text::Text;
+use crate::value::parse_json;
 
 impl Problem {
     /// Loads a target by name. `named_at` is the place that asks for it.
@@ -47,7 +46,7 @@ impl Problem {
         let file: ProblemFile = text.toml(MANUAL)?;
         let (signature, domain) = file.signature_and_domain(&text)?;
         let tier = file.tier(&text)?;
-        let equality = file.equality(&text, &signature.returns)?;
+        let equality = file.equality(&text, &signature)?;
         let spec = folder.read_spec()?;
         let references = folder.read_sources("reference", extensions)?;
         let checks = folder.read_sources("checks", extensions)?.into_iter().next();
@@ -59,6 +58,7 @@ impl Problem {
             signature,
             domain,
             equality,
+            effects: file.effects,
             cases: Vec::new(),
             corpus: Vec::new(),
             references: without_blank_references(references)?,
@@ -79,7 +79,7 @@ impl Problem {
     }
 
     fn read_edge_case(&self, place: String, written: &str) -> Result<Case> {
-        let input: Json = serde_json::from_str(written).map_err(|error| {
+        let input = parse_json(written).map_err(|error| {
             Error::input(&place, format!("the edge case `{written}` is not JSON: {error}"), self.input_advice())
         })?;
         self.read_case(place, &input, None)

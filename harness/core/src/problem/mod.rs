@@ -1,5 +1,7 @@
 //! A target: one function to implement, with its spec, typed arguments and reference.
 
+pub mod answer;
+mod any;
 mod bounds;
 pub mod corpus;
 mod domain;
@@ -14,10 +16,10 @@ use serde_json::Value as Json;
 
 pub use domain::{DEFAULT_FLOATS, DEFAULT_LENGTHS, Domain, Lengths};
 pub use pattern::Pattern;
-pub use signature::Signature;
+pub use signature::{Argument, CallRules, Passing, Raises, Signature};
 
 use crate::error::{Error, Result};
-use crate::text::Text;
+use crate::text::{Text, excerpt};
 use crate::value::{Equality, Value};
 
 const MANUAL: &str = "docs/targets.md";
@@ -34,6 +36,8 @@ pub struct Problem {
     /// This is a tuple with one field for each argument.
     pub domain: Domain,
     pub equality: Equality,
+    /// This is the target's `effects`. Without it, a user's own files have their effects compared, and a model's don't.
+    effects: Option<bool>,
     /// The edge cases come first, then the corpus's checks that are in force.
     pub cases: Vec<Case>,
     /// This is the whole log, with its releases and the checks that they retired.
@@ -68,12 +72,25 @@ impl Problem {
             spec: String::new(),
             signature,
             domain,
-            equality: Equality::default(),
+            equality: Equality::EXACT,
+            effects: None,
             cases: Vec::new(),
             corpus: Vec::new(),
             references: Vec::new(),
             checks: None,
         }
+    }
+
+    /// Sets the rules under which `diff`, `fuzz` and `gate` call a user's files.
+    pub fn judge_own_code(&mut self) {
+        self.signature.rules.is_own_code = true;
+        self.signature.watch_effects(self.effects != Some(false));
+    }
+
+    /// Sets the rules under which an experiment calls its versions.
+    pub fn judge_as_an_experiment(&mut self) {
+        self.signature.rules.is_own_code = false;
+        self.signature.watch_effects(self.effects == Some(true));
     }
 
     /// Counts the edge cases, which are the first of the cases.
@@ -100,12 +117,21 @@ impl Problem {
         self.checks.iter().chain(self.reference())
     }
 
+    /// Decodes an answer to its canonical value. Returns `None` if the bytes are no answer.
     pub fn read_answer(&self, bytes: &[u8]) -> Option<Value> {
-        self.equality.read(bytes, &self.signature.returns)
+        Some(self.equality.canonical(self.signature.decode_answer(bytes)?))
     }
 
     pub fn agree(&self, a: &[u8], b: &[u8]) -> bool {
-        self.equality.agree(a, b, &self.signature.returns)
+        self.signature.agree(a, b, self.equality)
+    }
+
+    /// Whether an answer is the one that a check expects. A check that says nothing of effects asks only for the result.
+    pub fn meets(&self, expected: &Value, answer: &Value) -> bool {
+        let asks_for_effects = self.signature.rules.has_effects && matches!(expected, Value::WithEffects(_));
+        let compared =
+            |value: &Value| self.equality.canonical(if asks_for_effects { value } else { value.result() }.clone());
+        self.equality.equal(&compared(expected), &compared(answer))
     }
 
     /// Reads an array of the arguments, and checks their bounds. `place` is where it was written.
@@ -114,13 +140,15 @@ impl Problem {
             .map_err(|fault| Error::input(place, fault, self.input_advice()))?;
         if let Err(fault) = self.domain.check(&input) {
             let advice = "change the input, or widen the bound and the spec with it";
+            let input = excerpt(&input.to_string(), 1000);
             return Err(Error::input(place, format!("in the input {input}, {fault}"), advice));
         }
         Ok(input)
     }
 
     pub fn read_expected(&self, place: &str, json: &Json) -> Result<Value> {
-        Value::from_json(json, &self.signature.returns)
+        self.signature
+            .answer_from_json(json)
             .map_err(|fault| Error::input(place, fault, "give `expect` the function's return type"))
     }
 
@@ -134,7 +162,7 @@ impl Problem {
     }
 
     pub fn input_advice(&self) -> String {
-        let names: Vec<&str> = self.signature.arguments.iter().map(|(name, _)| name.as_str()).collect();
+        let names: Vec<&str> = self.signature.arguments.iter().map(|argument| argument.name.as_str()).collect();
         format!("write an input as a JSON array of the arguments: [{}]", names.join(", "))
     }
 }

@@ -1,15 +1,71 @@
-//! A function's name and types, and those of the checks that go with it.
+//! A function's name and types, how it is called, and the signatures of the checks that go with it.
 
-use crate::value::Type;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug)]
+use crate::text::escaped;
+use crate::value::{Type, Value};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Signature {
     pub function: String,
-    pub arguments: Vec<(String, Type)>,
+    pub arguments: Vec<Argument>,
     pub returns: Type,
+    pub rules: CallRules,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Argument {
+    pub name: String,
+    pub of: Type,
+    pub passing: Passing,
+}
+
+/// How an argument reaches the function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Passing {
+    ByPosition,
+    ByName,
+    /// It is a list, whose items are passed by position.
+    Spread,
+    /// It is a map, whose items are passed by name.
+    SpreadByName,
+}
+
+/// What counts as a call's answer. By default that is only a returned value of the declared type.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CallRules {
+    pub raises: Raises,
+    /// Whether the arguments that a call changes are part of its answer.
+    pub has_effects: bool,
+    /// Whether a result of another type is an answer too. Without a target, nobody has promised the type.
+    pub returns_anything: bool,
+    /// Whether the code is a user's own, and is called as it is declared. A model's is held to its prompt.
+    pub is_own_code: bool,
+    /// This is the language of the file that gave the signature, if one did. Every file in it gets the very same call.
+    pub language: Option<String>,
+}
+
+/// The exceptions that are answers. Any other is a failure.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Raises {
+    #[default]
+    Nothing,
+    Listed(Vec<String>),
+    Anything,
+}
+
+impl Argument {
+    pub fn positional(name: &str, of: Type) -> Self {
+        Self { name: name.to_owned(), of, passing: Passing::ByPosition }
+    }
 }
 
 impl Signature {
+    pub fn new(function: &str, arguments: Vec<Argument>, returns: Type) -> Self {
+        Self { function: function.to_owned(), arguments, returns, rules: CallRules::default() }
+    }
+
     pub fn is_an_identifier(name: &str) -> bool {
         name.starts_with(|c: char| c.is_ascii_alphabetic())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
@@ -17,7 +73,46 @@ impl Signature {
 
     /// Returns the type of one input, which is a tuple of the arguments.
     pub fn input_type(&self) -> Type {
-        Type::Tuple(self.arguments.iter().map(|(_, of)| of.clone()).collect())
+        Type::Tuple(self.arguments.iter().map(|argument| argument.of.clone()).collect())
+    }
+
+    /// Returns every type in the arguments and the result, each after its parts.
+    pub fn all_types(&self) -> Vec<&Type> {
+        let arguments = self.arguments.iter().map(|argument| &argument.of);
+        arguments.chain([&self.returns]).flat_map(Type::all_parts).collect()
+    }
+
+    /// Returns each record and enum once, after those that it holds.
+    pub fn named_types(&self) -> Vec<&Type> {
+        let mut named = Vec::new();
+        for of in self.all_types() {
+            if of.name().is_some() && !named.contains(&of) {
+                named.push(of);
+            }
+        }
+        named
+    }
+
+    /// Shows an input as a call, such as `order([1,2], down=true)`.
+    pub fn call_text(&self, input: &Value) -> String {
+        let mut shown = Vec::new();
+        let mut follows_a_gap = false;
+        for (argument, value) in self.arguments.iter().zip(input.parts()) {
+            match (argument.passing, value) {
+                (_, Value::Omitted) => follows_a_gap = true,
+                (Passing::Spread | Passing::SpreadByName, _) if value.parts().is_empty() => {}
+                (Passing::Spread, _) => shown.push(format!("*{value}")),
+                (Passing::SpreadByName, _) => shown.push(format!("**{value}")),
+                (Passing::ByPosition, _) if !follows_a_gap => shown.push(value.to_string()),
+                (Passing::ByPosition | Passing::ByName, _) => shown.push(format!("{}={value}", argument.name)),
+            }
+        }
+        escaped(&format!("{}({})", self.function, shown.join(", ")))
+    }
+
+    /// Makes the changes to the arguments part of the answer, if a function could make any.
+    pub fn watch_effects(&mut self, is_wanted: bool) {
+        self.rules.has_effects = is_wanted && self.arguments.iter().any(|argument| argument.of.is_mutable());
     }
 
     /// Returns the same types under another name.
@@ -29,18 +124,18 @@ impl Signature {
     /// or else a tuple of them.
     pub fn of_rewriting(&self, function: &str) -> Self {
         let returns = match self.arguments.as_slice() {
-            [(_, only)] => only.clone(),
+            [only] => only.of.clone(),
             _ => self.input_type(),
         };
-        Self { returns, ..self.named(function) }
+        Self::new(function, self.arguments.clone(), returns)
     }
 
     /// Returns the signature of a function that says whether `results`, which follow the arguments, can be right.
     pub fn of_judging(&self, function: &str, results: &[&str]) -> Self {
         let mut arguments = self.arguments.clone();
         for &name in results {
-            arguments.push((name.to_owned(), self.returns.clone()));
+            arguments.push(Argument::positional(name, self.returns.clone()));
         }
-        Self { function: function.to_owned(), arguments, returns: Type::Bool }
+        Self::new(function, arguments, Type::Bool)
     }
 }

@@ -14,7 +14,7 @@ pub use advice::{backticked, nearest};
 use advice::{serde_advice, typing_advice};
 pub use display::{escaped, excerpt, visible, word};
 pub use limits::read_bytes;
-pub use spelling::{deserialize_normalized, is_ambiguous, is_blank};
+pub use spelling::{caseless, deserialize_normalized, is_ambiguous, is_blank};
 
 use crate::error::{Error, Result};
 

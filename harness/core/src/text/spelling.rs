@@ -9,8 +9,7 @@ use serde_json::Value as Json;
 use toml::de::{DeTable, DeValue};
 
 /// The values of these keys are the lab's words, and not a user's names.
-const WORD_KEYS: [&str; 9] =
-    ["provider", "max_tokens_name", "study", "mode", "schedule", "language", "languages", "type", "returns"];
+const WORD_KEYS: [&str; 7] = ["provider", "max_tokens_name", "study", "mode", "schedule", "language", "languages"];
 /// Past it, a float may not be the whole number that was written.
 const MAX_EXACT: f64 = (1_u64 << 53) as f64;
 
@@ -18,6 +17,11 @@ const MAX_EXACT: f64 = (1_u64 << 53) as f64;
 pub fn is_ambiguous(number: &str) -> bool {
     static GROUPED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^[1-9]\d{0,2}[.,]\d{3}$").expect("it is valid"));
     GROUPED.is_match(number)
+}
+
+/// Gives `is_even` and `isEven` one spelling, since each language has its own habit.
+pub fn caseless(name: &str) -> String {
+    name.replace(['_', '-'], "").to_lowercase()
 }
 
 /// Whether a field is empty, or is one of the ways in which R and spreadsheets write nothing.

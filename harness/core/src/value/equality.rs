@@ -2,66 +2,55 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+use num_bigint::BigInt;
+use num_traits::{FromPrimitive, ToPrimitive};
 use serde::{Deserialize, Serialize};
 
-use super::{Float, Type, Value, wire};
+use super::matching::has_perfect_matching;
+use super::{Exception, Float, Value};
+use crate::text::caseless;
 
 /// A target's rule for when two answers are the same.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Equality {
     /// Floats `a` and `b` are equal within `tolerance · max(1, |a|, |b|)`. Integers are always compared exactly.
     pub tolerance: Option<f64>,
     /// The outermost list is a multiset.
     pub unordered: bool,
+    pub exceptions: ExceptionMatch,
+    /// Values that JavaScript can't tell apart are equal: 1 and 1.0, a tuple and a list, a record and a map.
+    pub ignores_kinds: bool,
+}
+
+/// What two exceptions of one language must share. Those of two languages always agree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ExceptionMatch {
+    Any,
+    Class,
+    Message,
 }
 
 impl Equality {
-    /// Gives one form to all values that are equal without a tolerance.
+    pub const EXACT: Self =
+        Self { tolerance: None, unordered: false, exceptions: ExceptionMatch::Class, ignores_kinds: false };
+
+    /// Gives one form to values that differ only in the bits of floats, or in an order that doesn't count.
     pub fn canonical(&self, mut value: Value) -> Value {
-        normalize_floats(&mut value);
+        normalize(&mut value);
+        let result = if let Value::WithEffects(effects) = &mut value { &mut effects.result } else { &mut value };
         if self.unordered
-            && let Value::List(items) = &mut value
+            && let Value::List(items) = result
         {
             items.sort_unstable();
         }
         value
     }
 
-    /// Decodes an answer to its canonical value. Returns `None` if the bytes are not of the type `returns`.
-    pub fn read(&self, bytes: &[u8], returns: &Type) -> Option<Value> {
-        let value = wire::decode(bytes, returns)?;
-        Some(self.canonical(value))
-    }
-
-    /// Whether two answers in the wire encoding are equal. They are decoded only if their bytes can't settle it.
-    pub fn agree(&self, a: &[u8], b: &[u8], returns: &Type) -> bool {
-        if a == b {
-            return true;
-        }
-        if !self.unordered && !returns.holds(&has_several_encodings) {
-            return false;
-        }
-        match (self.read(a, returns), self.read(b, returns)) {
-            (Some(a), Some(b)) => self.equal(&a, &b),
-            (None, _) | (_, None) => false,
-        }
-    }
-
     /// Both values must be canonical.
     pub fn equal(&self, a: &Value, b: &Value) -> bool {
-        let Some(tolerance) = self.tolerance else {
-            return a == b;
-        };
-        if near(a, b, tolerance) {
-            return true;
-        }
-        // Nearly equal items may sort differently, so pairing them in order is not enough.
-        if self.unordered
-            && let (Value::List(a), Value::List(b)) = (a, b)
-        {
-            return has_perfect_matching(a, b, tolerance);
-        }
-        false
+        a == b || (self.equal_results(a.result(), b.result()) && self.equal_effects(a, b))
     }
 
     /// Maps each canonical value to its group's leader.
@@ -69,202 +58,189 @@ impl Equality {
     /// A tolerance isn't transitive. So that groups don't depend on who answered first, values are taken
     /// in ascending order, and each joins the first leader that it equals or else becomes one.
     pub fn leaders<'a>(&self, values: impl IntoIterator<Item = &'a Value>) -> BTreeMap<&'a Value, &'a Value> {
-        let mut groups: BTreeMap<_, _> = values.into_iter().map(|value| (value, value)).collect();
+        let mut leaders: BTreeMap<_, _> = values.into_iter().map(|value| (value, value)).collect();
+        let may_equal_another = |value: &&Value| value.exception().is_some() || value.holds_a_cut_iterator();
+        if self.tolerance.is_none() && !self.ignores_kinds && !leaders.keys().any(may_equal_another) {
+            return leaders;
+        }
+        let mut groups: Vec<Vec<&Value>> = Vec::new();
+        for (&value, leader) in &mut leaders {
+            match groups.iter_mut().find(|group| self.admits(group, value)) {
+                Some(group) => {
+                    *leader = group[0];
+                    group.push(value);
+                }
+                None => groups.push(vec![value]),
+            }
+        }
+        leaders
+    }
+
+    /// An exception of one language equals two of another that differ, and must not hide that they do.
+    fn admits(&self, group: &[&Value], value: &Value) -> bool {
+        let leader_decides = self.tolerance.is_some() && value.exception().is_none();
+        let members = if leader_decides { &group[..1] } else { group };
+        members.iter().all(|member| self.equal(member, value))
+    }
+
+    fn equal_results(&self, a: &Value, b: &Value) -> bool {
+        if self.unordered
+            && let (Value::List(a), Value::List(b)) = (a, b)
+        {
+            return self.near_in_any_order(a, b);
+        }
+        self.near(a, b)
+    }
+
+    fn equal_effects(&self, a: &Value, b: &Value) -> bool {
+        let a = a.changed_arguments().collect_vec();
+        let b = b.changed_arguments().collect_vec();
+        a.len() == b.len() && a.iter().zip(&b).all(|(a, b)| a.0 == b.0 && self.near(a.1, b.1))
+    }
+
+    /// Whether the values are equal, with the tolerance for the finite floats at any depth.
+    fn near(&self, a: &Value, b: &Value) -> bool {
+        if std::mem::discriminant(a) != std::mem::discriminant(b) {
+            return self.near_across_kinds(a, b) || self.near_across_kinds(b, a);
+        }
+        match a {
+            Value::Null | Value::Bool(_) | Value::Int(_) | Value::BigInt(_) => a == b,
+            Value::String(_) | Value::Bytes(_) | Value::Omitted => a == b,
+            Value::Member(name) => {
+                a == b || (self.ignores_kinds && matches!(b, Value::Member(other) if caseless(name) == caseless(other)))
+            }
+            Value::Float(a) => matches!(b, Value::Float(b) if self.floats_are_near(*a, *b)),
+            Value::Complex(real, imaginary) => {
+                let Value::Complex(other_real, other_imaginary) = b else { return false };
+                self.floats_are_near(*real, *other_real) && self.floats_are_near(*imaginary, *other_imaginary)
+            }
+            Value::List(a) | Value::Tuple(a) => b.as_sequence().is_some_and(|b| self.near_in_order(a, b)),
+            Value::Iterator { items, is_cut } => {
+                let Value::Iterator { items: other_items, is_cut: other_is_cut } = b else { return false };
+                is_cut == other_is_cut && self.near_in_order(items, other_items)
+            }
+            Value::Set(a) => matches!(b, Value::Set(b) if self.near_in_any_order(a, b)),
+            Value::Map(a) => matches!(b, Value::Map(b) if self.entries_are_near(a, b)),
+            Value::Record(a) => {
+                let Value::Record(b) = b else { return false };
+                let has_the_same_names = a.name == b.name && a.fields.keys().eq(b.fields.keys());
+                has_the_same_names && a.fields.values().zip(b.fields.values()).all(|(a, b)| self.near(a, b))
+            }
+            Value::Raised(a) => matches!(b, Value::Raised(b) if self.exceptions_agree(a, b)),
+            Value::WithEffects(_) => self.equal(a, b),
+        }
+    }
+
+    /// Knows each pair of kinds in one order only.
+    fn near_across_kinds(&self, a: &Value, b: &Value) -> bool {
+        match (a, b) {
+            (Value::Iterator { items, is_cut: true }, Value::List(longer)) => {
+                longer.len() > items.len() && self.near_in_order(items, &longer[..items.len()])
+            }
+            _ if !self.ignores_kinds => false,
+            (Value::Int(_) | Value::BigInt(_), Value::Float(float)) => {
+                a.as_integer().is_some_and(|integer| self.integer_is_near(&integer, *float))
+            }
+            (Value::List(a), Value::Tuple(b)) => self.near_in_order(a, b),
+            (Value::List(items), Value::Bytes(bytes)) => {
+                items.iter().cloned().eq(bytes.iter().map(|&byte| Value::Int(byte.into())))
+            }
+            (Value::String(text), Value::Member(member)) => caseless(text) == caseless(member),
+            (Value::Map(entries), Value::Record(record)) => {
+                let is_in_the_map = |(name, field): (&String, &Value)| {
+                    let is_named = |key: &Value| matches!(key, Value::String(key) if caseless(key) == caseless(name));
+                    entries.iter().any(|(key, item)| is_named(key) && self.near(item, field))
+                };
+                entries.len() == record.fields.len() && record.fields.iter().all(is_in_the_map)
+            }
+            _ => false,
+        }
+    }
+
+    fn near_in_order(&self, a: &[Value], b: &[Value]) -> bool {
+        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| self.near(a, b))
+    }
+
+    fn near_in_any_order(&self, a: &[Value], b: &[Value]) -> bool {
+        if self.near_in_order(a, b) {
+            return true;
+        }
+        self.may_sort_differently(a.iter().chain(b)) && has_perfect_matching(a, b, |a, b| self.near(a, b))
+    }
+
+    fn entries_are_near(&self, a: &[(Value, Value)], b: &[(Value, Value)]) -> bool {
+        let are_near = |a: &(Value, Value), b: &(Value, Value)| self.near(&a.0, &b.0) && self.near(&a.1, &b.1);
+        if a.len() == b.len() && a.iter().zip(b).all(|(a, b)| are_near(a, b)) {
+            return true;
+        }
+        self.may_sort_differently(a.iter().chain(b).map(|(key, _)| key)) && has_perfect_matching(a, b, are_near)
+    }
+
+    /// Whether two of these could be near without being the same, so that pairing them in order is not enough.
+    fn may_sort_differently<'a>(&self, mut values: impl Iterator<Item = &'a Value>) -> bool {
+        let is_only_near_itself = |value: &Value| matches!(value, Value::Int(_) | Value::String(_));
+        (self.tolerance.is_some() || self.ignores_kinds) && !values.all(is_only_near_itself)
+    }
+
+    fn floats_are_near(&self, a: Float, b: Float) -> bool {
+        let Some(tolerance) = self.tolerance else { return a == b };
+        if !a.0.is_finite() || !b.0.is_finite() {
+            return a == b;
+        }
+        let scale = a.0.abs().max(b.0.abs()).max(1.0);
+        (a.0 - b.0).abs() <= tolerance * scale
+    }
+
+    /// Without a tolerance the integer must not be rounded, or a float would equal its neighbours too.
+    fn integer_is_near(&self, integer: &BigInt, float: Float) -> bool {
         if self.tolerance.is_none() {
-            return groups;
+            return float.0.fract() == 0.0 && BigInt::from_f64(float.0).as_ref() == Some(integer);
         }
-        let mut leaders: Vec<&Value> = Vec::new();
-        for (value, group) in &mut groups {
-            match leaders.iter().find(|leader| self.equal(leader, value)) {
-                Some(leader) => *group = leader,
-                None => leaders.push(value),
-            }
+        float.0.is_finite() && integer.to_f64().is_some_and(|rounded| self.floats_are_near(Float(rounded), float))
+    }
+
+    fn exceptions_agree(&self, a: &Exception, b: &Exception) -> bool {
+        if a.language != b.language {
+            return true;
         }
-        groups
+        match self.exceptions {
+            ExceptionMatch::Any => true,
+            ExceptionMatch::Class => a.class == b.class,
+            ExceptionMatch::Message => a == b,
+        }
     }
 }
 
-/// Whether equal values of this type can differ in their bytes, leaving aside the types that it holds.
-fn has_several_encodings(of: &Type) -> bool {
-    match of {
-        // There are two zeros and many NaNs, and a tolerance may apply.
-        Type::Float => true,
-        // A version may send the entries in any order.
-        Type::Map(_) => true,
-        Type::Bool | Type::Int | Type::String | Type::List(_) | Type::Option(_) | Type::Tuple(_) => false,
-    }
-}
-
-/// Gives every NaN the same bits, and turns `-0.0` into `0.0`.
-fn normalize_floats(value: &mut Value) {
+/// Gives every NaN the same bits, turns `-0.0` into `0.0`, and sorts sets and maps.
+fn normalize(value: &mut Value) {
     match value {
-        Value::Float(Float(number)) => {
-            if number.is_nan() {
-                *number = f64::NAN;
-            } else if *number == 0.0 {
-                *number = 0.0;
-            }
+        Value::Float(number) => normalize_float(number),
+        Value::Complex(real, imaginary) => [real, imaginary].into_iter().for_each(normalize_float),
+        Value::List(items) | Value::Tuple(items) => items.iter_mut().for_each(normalize),
+        Value::Set(items) => {
+            items.iter_mut().for_each(normalize);
+            items.sort_unstable();
         }
-        Value::List(items) => items.iter_mut().for_each(normalize_floats),
-        Value::Map(entries) => entries.values_mut().for_each(normalize_floats),
-        Value::Null | Value::Bool(_) | Value::Int(_) | Value::String(_) => {}
+        Value::Map(entries) => {
+            entries.iter_mut().flat_map(|(key, item)| [key, item]).for_each(normalize);
+            entries.sort_unstable();
+        }
+        Value::Record(_) | Value::Iterator { .. } | Value::WithEffects(_) => {
+            value.parts_mut().into_iter().for_each(normalize);
+        }
+        Value::Null | Value::Bool(_) | Value::Int(_) | Value::BigInt(_) | Value::String(_) | Value::Bytes(_) => {}
+        Value::Member(_) | Value::Omitted | Value::Raised(_) => {}
     }
 }
 
-/// Whether the values are equal, item by item in order, with a tolerance for the finite floats at any depth.
-fn near(a: &Value, b: &Value, tolerance: f64) -> bool {
-    match a {
-        Value::Null | Value::Bool(_) | Value::Int(_) | Value::String(_) => a == b,
-        Value::Float(a) => {
-            let Value::Float(b) = b else { return false };
-            floats_are_near(*a, *b, tolerance)
-        }
-        Value::List(a) => {
-            let Value::List(b) = b else { return false };
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| near(a, b, tolerance))
-        }
-        Value::Map(a) => {
-            let Value::Map(b) = b else { return false };
-            a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| near(a, b, tolerance))
-        }
-    }
-}
-
-fn floats_are_near(a: Float, b: Float, tolerance: f64) -> bool {
-    if !a.0.is_finite() || !b.0.is_finite() {
-        return a == b;
-    }
-    let scale = a.0.abs().max(b.0.abs()).max(1.0);
-    (a.0 - b.0).abs() <= tolerance * scale
-}
-
-/// Whether the two lists can be paired one to one, so that the items of each pair are near.
-fn has_perfect_matching(left: &[Value], right: &[Value], tolerance: f64) -> bool {
-    if left.len() != right.len() {
-        return false;
-    }
-    let mut matching = BipartiteMatching {
-        left,
-        right,
-        tolerance,
-        partners: vec![None; right.len()],
-        visited: vec![false; right.len()],
-    };
-    for left_index in 0..left.len() {
-        matching.visited.fill(false);
-        if !matching.augment(left_index) {
-            return false;
-        }
-    }
-    true
-}
-
-/// Pairs of near items from two lists, found by augmenting paths.
-struct BipartiteMatching<'a> {
-    left: &'a [Value],
-    right: &'a [Value],
-    tolerance: f64,
-    /// For each item on the right, this holds the index of its partner on the left.
-    partners: Vec<Option<usize>>,
-    /// These items on the right are already on the current path.
-    visited: Vec<bool>,
-}
-
-impl BipartiteMatching<'_> {
-    /// Finds a partner for an item on the left, and moves earlier items to other partners if it must.
-    fn augment(&mut self, left_index: usize) -> bool {
-        for right_index in 0..self.right.len() {
-            if self.partners[right_index].is_none() && self.are_near(left_index, right_index) {
-                self.partners[right_index] = Some(left_index);
-                return true;
-            }
-        }
-        for right_index in 0..self.right.len() {
-            if self.visited[right_index] || !self.are_near(left_index, right_index) {
-                continue;
-            }
-            self.visited[right_index] = true;
-            if let Some(displaced) = self.partners[right_index]
-                && self.augment(displaced)
-            {
-                self.partners[right_index] = Some(left_index);
-                return true;
-            }
-        }
-        false
-    }
-
-    fn are_near(&self, left_index: usize, right_index: usize) -> bool {
-        near(&self.left[left_index], &self.right[right_index], self.tolerance)
+fn normalize_float(Float(number): &mut Float) {
+    if number.is_nan() {
+        *number = f64::NAN;
+    } else if *number == 0.0 {
+        *number = 0.0;
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use itertools::Itertools;
-    use proptest::prelude::*;
-
-    use super::*;
-
-    const LOOSE: Equality = Equality { tolerance: Some(0.1), unordered: false };
-    const UNORDERED: Equality = Equality { tolerance: None, unordered: true };
-
-    fn same(rule: Equality, a: Value, b: Value) -> bool {
-        rule.equal(&rule.canonical(a), &rule.canonical(b))
-    }
-
-    fn ints(numbers: &[i64]) -> Value {
-        Value::List(numbers.iter().copied().map(Value::Int).collect())
-    }
-
-    #[test]
-    fn nan_equals_nan_and_the_zeros_are_one() {
-        for rule in [Equality::default(), LOOSE] {
-            assert!(same(rule, Value::float(f64::NAN), Value::float(-f64::NAN)));
-            assert!(same(rule, Value::float(-0.0), Value::float(0.0)));
-            assert!(!same(rule, Value::float(f64::NAN), Value::float(0.0)));
-            assert!(!same(rule, Value::float(f64::INFINITY), Value::float(f64::MAX)));
-        }
-    }
-
-    #[test]
-    fn a_tolerance_is_for_floats_only() {
-        assert!(same(LOOSE, Value::float(100.0), Value::float(101.0)));
-        assert!(!same(LOOSE, Value::Int(100), Value::Int(101)));
-        assert!(!same(Equality::default(), Value::float(0.1 + 0.2), Value::float(0.3)));
-        assert!(!same(LOOSE, Value::Bool(true), Value::Int(1)));
-    }
-
-    #[test]
-    fn unordered_compares_multisets() {
-        assert!(same(UNORDERED, ints(&[1, 2, 2]), ints(&[2, 1, 2])));
-        assert!(!same(UNORDERED, ints(&[1, 2, 2]), ints(&[1, 1, 2])));
-        assert!(!same(UNORDERED, ints(&[1, 2, 2]), ints(&[1, 2])));
-        assert!(!same(Equality::default(), ints(&[1, 2]), ints(&[2, 1])));
-    }
-
-    #[test]
-    fn groups_do_not_depend_on_the_order_of_answers() {
-        let chain = [0.0, 0.08, 0.16].map(Value::float);
-        for order in chain.iter().permutations(3) {
-            let leaders = LOOSE.leaders(order);
-            assert_eq!(chain.each_ref().map(|value| leaders[value]), [&chain[0], &chain[0], &chain[2]]);
-        }
-    }
-
-    fn points() -> impl Strategy<Value = Vec<Value>> {
-        let near_tie = || (0..3).prop_map(|step| Value::float(f64::from(step) * 0.08));
-        prop::collection::vec([near_tie(), near_tie()].prop_map(|point| Value::List(point.into())), 4)
-    }
-
-    proptest! {
-        #![proptest_config(nxlab_testing::seeded(2000))]
-
-        #[test]
-        fn unordered_with_a_tolerance_finds_any_pairing(a in points(), b in points()) {
-            let pairs = b.iter().permutations(4).any(|b| a.iter().zip(b).all(|(a, b)| near(a, b, 0.1)));
-            let rule = Equality { unordered: true, ..LOOSE };
-            prop_assert_eq!(same(rule, Value::List(a), Value::List(b)), pairs);
-        }
-    }
-}
+#[path = "equality_tests.rs"]
+mod tests;

@@ -1,15 +1,32 @@
 //! The bytes that cross into and out of a version. Each driver holds the other half.
 //!
 //! Numbers take 8 little-endian bytes, and a bool or an option's tag takes one. Strings, lists and
-//! maps start with a 4-byte count. A tuple is its fields, one after another.
+//! maps start with a 4-byte count. A tuple is its fields, one after another. A value of any other type is
+//! [`described`], and the lab rewrites it for the driver.
 
-use std::collections::BTreeMap;
 use std::iter::repeat_n;
 
-use super::{Type, Value};
+use super::{Type, Value, described};
 
 /// A version may claim any count, so no more room than this is reserved before the items are read.
 const MAX_RESERVED_ITEMS: usize = 1024;
+
+/// Matches the types that have no typed encoding.
+macro_rules! described_types {
+    () => {
+        Type::BigInt
+            | Type::Complex
+            | Type::Bytes
+            | Type::Literal(_)
+            | Type::Enum(_)
+            | Type::Any
+            | Type::Set(_)
+            | Type::Record(_)
+            | Type::Union(_)
+            | Type::Contained(..)
+            | Type::Omissible(_)
+    };
+}
 
 /// Panics if `value` is not of type `of`.
 pub fn encode(value: &Value, of: &Type) -> Vec<u8> {
@@ -45,7 +62,7 @@ fn skip(bytes: &mut &[u8], of: &Type) -> Option<()> {
                 skip(bytes, field)?;
             }
         }
-        Type::Bool | Type::String | Type::Option(_) | Type::Map(_) => {
+        Type::Bool | Type::String | Type::Option(_) | Type::Map(..) | described_types!() => {
             take(bytes, of)?;
         }
     }
@@ -83,7 +100,7 @@ fn put(value: &Value, of: &Type, out: &mut Vec<u8>) {
             }
         }
         Type::Tuple(fields) => {
-            let Value::List(items) = value else { wrong_type(value, of) };
+            let Some(items) = value.as_sequence() else { wrong_type(value, of) };
             if items.len() != fields.len() {
                 wrong_type(value, of);
             }
@@ -91,14 +108,15 @@ fn put(value: &Value, of: &Type, out: &mut Vec<u8>) {
                 put(item, field, out);
             }
         }
-        Type::Map(item_type) => {
+        Type::Map(key_type, item_type) => {
             let Value::Map(entries) = value else { wrong_type(value, of) };
             put_count(entries.len(), out);
             for (key, item) in entries {
-                put_text(key, out);
+                put(key, key_type, out);
                 put(item, item_type, out);
             }
         }
+        described_types!() => described::put(value, out),
     }
 }
 
@@ -107,12 +125,12 @@ fn wrong_type(value: &Value, of: &Type) -> ! {
     panic!("{value} is not of type {of}")
 }
 
-fn put_count(count: usize, out: &mut Vec<u8>) {
+pub(super) fn put_count(count: usize, out: &mut Vec<u8>) {
     let count = u32::try_from(count).expect("sizes are bounded when a target is loaded");
     out.extend(count.to_le_bytes());
 }
 
-fn put_text(text: &str, out: &mut Vec<u8>) {
+pub(super) fn put_text(text: &str, out: &mut Vec<u8>) {
     put_count(text.len(), out);
     out.extend(text.as_bytes());
 }
@@ -133,7 +151,8 @@ fn take(bytes: &mut &[u8], of: &Type) -> Option<Value> {
             take_list(bytes, repeat_n(&**item_type, count))
         }
         Type::Tuple(fields) => take_list(bytes, fields.iter()),
-        Type::Map(item_type) => take_map(bytes, item_type),
+        Type::Map(key_type, item_type) => take_map(bytes, key_type, item_type),
+        described_types!() => described::take(bytes).filter(|value| value.is_of(of)),
     }
 }
 
@@ -145,24 +164,26 @@ fn take_list<'a>(bytes: &mut &[u8], types: impl ExactSizeIterator<Item = &'a Typ
     Some(Value::List(items))
 }
 
-/// A map that repeats a key is refused.
-fn take_map(bytes: &mut &[u8], item_type: &Type) -> Option<Value> {
-    let count = take_count(bytes)?;
-    let mut pairs = Vec::new();
-    for _ in 0..count {
-        let key = take_text(bytes)?;
-        let item = take(bytes, item_type)?;
-        pairs.push((key, item));
+/// String keys are sorted, and one that is repeated is refused.
+fn take_map(bytes: &mut &[u8], key_type: &Type, item_type: &Type) -> Option<Value> {
+    let mut entries = Vec::new();
+    for _ in 0..take_count(bytes)? {
+        entries.push((take(bytes, key_type)?, take(bytes, item_type)?));
     }
-    let entries = BTreeMap::from_iter(pairs);
-    if entries.len() == count { Some(Value::Map(entries)) } else { None }
+    if *key_type == Type::String {
+        entries.sort_unstable();
+        if entries.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+            return None;
+        }
+    }
+    Some(Value::Map(entries))
 }
 
-fn take_array<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
+pub(super) fn take_array<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
     bytes.split_off(..N)?.try_into().ok()
 }
 
-fn take_flag(bytes: &mut &[u8]) -> Option<bool> {
+pub(super) fn take_flag(bytes: &mut &[u8]) -> Option<bool> {
     match take_array(bytes)? {
         [0] => Some(false),
         [1] => Some(true),
@@ -170,14 +191,17 @@ fn take_flag(bytes: &mut &[u8]) -> Option<bool> {
     }
 }
 
-fn take_count(bytes: &mut &[u8]) -> Option<usize> {
+pub(super) fn take_count(bytes: &mut &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(take_array(bytes)?) as usize)
 }
 
-fn take_text(bytes: &mut &[u8]) -> Option<String> {
+pub(super) fn take_bytes<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let length = take_count(bytes)?;
-    let text = bytes.split_off(..length)?;
-    String::from_utf8(text.to_vec()).ok()
+    bytes.split_off(..length)
+}
+
+pub(super) fn take_text(bytes: &mut &[u8]) -> Option<String> {
+    String::from_utf8(take_bytes(bytes)?.to_vec()).ok()
 }
 
 #[cfg(test)]

@@ -25,8 +25,8 @@ pub struct Checks<'a> {
     pub normalize: Option<TrustedFunction<'a>>,
     invariants: Vec<TrustedFunction<'a>>,
     relations: Vec<Relation<'a>>,
-    /// This maps an input to the answer that the corpus expects. Both are in the wire encoding.
-    expectations: HashMap<Vec<u8>, Vec<u8>>,
+    /// This maps an input, in the wire encoding, to the answer that the corpus expects.
+    expectations: HashMap<Vec<u8>, &'a Value>,
 }
 
 /// A check on the answers to an input and to a second one made from it.
@@ -44,7 +44,7 @@ pub struct Breach {
     pub varied: Option<(Value, Outcome)>,
 }
 
-/// An input and a well-typed answer to it, in the wire encoding.
+/// An input and a well-typed answer to it, both encoded.
 pub type Answered<'a> = (&'a [u8], &'a [u8]);
 
 impl<'a> Checks<'a> {
@@ -115,9 +115,9 @@ impl<'a> Checks<'a> {
             return Ok(inputs);
         };
         let mut rewritten = normalize.rewrite(&inputs.iter().map(Vec::as_slice).collect_vec(), &self.problem.domain)?;
-        // A script may give a map's keys in any order.
+        // A script may give a map's keys, or a set's items, in any order.
         let input_type = self.problem.signature.input_type();
-        if input_type.holds(&|inner| matches!(inner, Type::Map(_))) {
+        if input_type.holds(&|inner| matches!(inner, Type::Map(..) | Type::Set(_))) {
             for bytes in &mut rewritten {
                 *bytes = wire::encode(&self.read_input(bytes), &input_type);
             }
@@ -131,10 +131,12 @@ impl<'a> Checks<'a> {
         let mut places = Vec::new();
         let mut with_results = Vec::new();
         for case in &self.problem.cases {
-            if let Some(expected) = &case.expect {
+            if let Some(expected) = &case.expect
+                && expected.exception().is_none()
+            {
                 let input = wire::encode(&case.input, &signature.input_type());
                 places.push(&case.place);
-                with_results.push([input, wire::encode(expected, &signature.returns)].concat());
+                with_results.push([input, wire::encode(expected.result(), &signature.returns)].concat());
             }
         }
         for invariant in &self.invariants {
@@ -155,15 +157,24 @@ impl<'a> Checks<'a> {
             return Ok(breaches);
         }
         for (position, &(input, answer)) in answered.iter().enumerate() {
-            if self.expectations.get(input).is_some_and(|expected| !self.problem.agree(expected, answer)) {
+            if let Some(expected) = self.expectations.get(input)
+                && !self.problem.read_answer(answer).is_some_and(|answer| self.problem.meets(expected, &answer))
+            {
                 breaches[position].push(Breach { check: CORPUS.to_owned(), varied: None });
             }
         }
         // A tuple is its fields one after another, so this is the arguments and then the result.
-        let with_results = answered.iter().map(|&(input, answer)| [input, answer].concat()).collect_vec();
+        let mut positions = Vec::new();
+        let mut with_results = Vec::new();
+        for (position, &(input, answer)) in answered.iter().enumerate() {
+            if let Some(result) = self.problem.signature.result_bytes(answer) {
+                positions.push(position);
+                with_results.push([input, &result].concat());
+            }
+        }
         for invariant in &self.invariants {
-            for position in invariant.holds(&with_results)?.into_iter().positions(|holds| !holds) {
-                breaches[position].push(Breach { check: invariant.name().to_owned(), varied: None });
+            for failing in invariant.holds(&with_results)?.into_iter().positions(|holds| !holds) {
+                breaches[positions[failing]].push(Breach { check: invariant.name().to_owned(), varied: None });
             }
         }
         for relation in &self.relations {
@@ -185,8 +196,7 @@ impl<'a> Checks<'a> {
         let inputs = answered.iter().map(|(input, _)| *input).collect_vec();
         let varied_inputs = relation.vary.rewrite(&inputs, &self.problem.domain)?;
         let outcomes = program.outcomes(&varied_inputs.iter().map(Vec::as_slice).collect_vec(), limits)?;
-        let outcomes =
-            outcomes.into_iter().map(|outcome| typed(outcome, &self.problem.signature.returns)).collect_vec();
+        let outcomes = outcomes.into_iter().map(|outcome| typed(outcome, &self.problem.signature)).collect_vec();
 
         let mut verdicts = relation.holds(answered, &outcomes, self.problem)?.into_iter();
         let mut breaches = Vec::new();
@@ -227,28 +237,35 @@ impl<'a> Relation<'a> {
         Ok(relation)
     }
 
-    /// Gives a verdict for each varied call that returned a value, and none for the others.
+    /// Gives a verdict for each varied call that gave an answer, and none for the others.
+    ///
+    /// A relation is about results. `relate` is asked only where both calls returned one.
     fn holds(&self, answered: &[Answered], varied: &[Outcome], problem: &Problem) -> Result<Vec<bool>> {
         let pairs = answered.iter().zip(varied).filter_map(|(&first, varied)| Some((first, varied.as_deref().ok()?)));
-        match &self.relate {
-            Some(relate) => {
-                relate.holds(&pairs.map(|((input, answer), varied)| [input, answer, varied].concat()).collect_vec())
-            }
-            None => Ok(pairs.map(|((_, answer), varied)| problem.agree(answer, varied)).collect()),
-        }
+        let Some(relate) = &self.relate else {
+            return Ok(pairs.map(|((_, answer), varied)| have_equal_results(answer, varied, problem)).collect());
+        };
+        let result_of = |answer| problem.signature.result_bytes(answer);
+        let questions =
+            pairs.map(|((input, answer), varied)| Some([input, &result_of(answer)?, &result_of(varied)?].concat()));
+        let questions = questions.collect_vec();
+        let mut verdicts = relate.holds(&questions.iter().flatten().cloned().collect_vec())?.into_iter();
+        Ok(questions.iter().map(|question| question.is_none() || verdicts.next() == Some(true)).collect())
     }
 }
 
-fn expectations(problem: &Problem) -> HashMap<Vec<u8>, Vec<u8>> {
-    let signature = &problem.signature;
-    let mut expectations = HashMap::new();
-    for case in &problem.cases {
-        if let Some(expected) = &case.expect {
-            let input = wire::encode(&case.input, &signature.input_type());
-            expectations.insert(input, wire::encode(expected, &signature.returns));
-        }
+fn have_equal_results(a: &[u8], b: &[u8], problem: &Problem) -> bool {
+    if a == b {
+        return true;
     }
-    expectations
+    let answers = problem.read_answer(a).zip(problem.read_answer(b));
+    answers.is_some_and(|(a, b)| problem.equality.equal(a.result(), b.result()))
+}
+
+fn expectations(problem: &Problem) -> HashMap<Vec<u8>, &Value> {
+    let input_type = problem.signature.input_type();
+    let expected = problem.cases.iter().filter_map(|case| Some((&case.input, case.expect.as_ref()?)));
+    expected.map(|(input, answer)| (wire::encode(input, &input_type), answer)).collect()
 }
 
 /// Refuses a name that is nearly one of ours, since that check would silently never run.

@@ -5,11 +5,12 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 use std::collections::BTreeSet;
+use std::iter::repeat;
 use std::mem::discriminant;
 
 use nxlab_core::error::{Error, Result};
 use nxlab_core::files::seed_from;
-use nxlab_core::problem::{Domain, Problem};
+use nxlab_core::problem::{Argument, Domain, Problem};
 use nxlab_core::value::Value;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -26,7 +27,7 @@ const REDRAWS: usize = 4;
 const MAX_REJECTIONS: u32 = 10_000_000;
 /// [`check_drawable`] draws this many values for each argument.
 const TEST_DRAWS: u32 = 20;
-const DRAWING_ADVICE: &str = "make `len` and `pattern` agree; a map needs as many different keys as its `len`";
+const DRAWING_ADVICE: &str = "make `len` and `pattern` agree; a map or a set needs as many different keys as its `len`";
 
 fn seeded_runner(seed: [u8; 32], max_rejections: u32) -> TestRunner {
     let config = Config { max_local_rejects: max_rejections, failure_persistence: None, ..Config::default() };
@@ -39,7 +40,7 @@ pub fn check_drawable(problem: &Problem) -> Result<()> {
         unreachable!("an input is a tuple of the arguments");
     };
     let rejections_per_input = MAX_REJECTIONS / BLOCK as u32;
-    for ((name, _), domain) in problem.signature.arguments.iter().zip(domains) {
+    for (Argument { name, .. }, domain) in problem.signature.arguments.iter().zip(domains) {
         let strategy = values(domain);
         let mut runner = seeded_runner([0; 32], rejections_per_input * TEST_DRAWS);
         for _ in 0..TEST_DRAWS {
@@ -111,11 +112,14 @@ fn with_repeats(domain: Domain) -> impl Strategy<Value = Value> {
     let nudges = select(vec![0, 0, 0, 0, 1, -1]);
     let copy = (any::<Index>(), any::<Index>(), nudges).prop_map(|(from, to, nudge)| PartCopy { from, to, nudge });
     let copies = prop_oneof![Just(Vec::new()), prop::collection::vec(copy, 1..=4)];
+    let of = domain.type_of();
+    let is_basic = of.is_basic();
     (values(&domain), copies).prop_map(move |(mut input, copies)| {
         for copy in copies {
-            if let Some(changed) = copy.apply(&input, &domain)
-                && domain.check(&changed).is_ok()
-            {
+            let Some(changed) = copy.apply(&input, &domain) else { continue };
+            // In the other types a copy may repeat a key, or be a member of another enum.
+            let changed = if is_basic { changed } else { changed.tidy() };
+            if (is_basic || changed.is_of(&of)) && domain.check(&changed).is_ok() {
                 input = changed;
             }
         }
@@ -158,18 +162,14 @@ fn pick<T>(items: &[T], index: Index) -> Option<&T> {
 
 fn follow_path<'a>(mut value: &'a mut Value, path: &[usize]) -> Option<&'a mut Value> {
     for &index in path {
-        value = match value {
-            Value::List(items) => items.get_mut(index)?,
-            Value::Map(entries) => entries.values_mut().nth(index)?,
-            Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::String(_) => return None,
-        };
+        value = value.parts_mut().into_iter().nth(index)?;
     }
     Some(value)
 }
 
 /// A value at some depth inside an input.
 struct InputPart<'a> {
-    /// This holds the part's position at each depth.
+    /// This holds the part's position in [`Value::parts`] at each depth.
     path: Vec<usize>,
     value: &'a Value,
     domain: &'a Domain,
@@ -181,11 +181,14 @@ impl InputPart<'_> {
         if self.path == other.path {
             return false;
         }
-        match self.value {
-            Value::List(_) | Value::Map(_) | Value::Null => std::ptr::eq(self.domain, other.domain),
-            Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::String(_) => {
-                discriminant(self.value) == discriminant(other.value)
-            }
+        let is_a_scalar = matches!(
+            self.value,
+            Value::Bool(_) | Value::Int(_) | Value::BigInt(_) | Value::Float(_) | Value::String(_) | Value::Bytes(_)
+        );
+        if is_a_scalar {
+            discriminant(self.value) == discriminant(other.value)
+        } else {
+            std::ptr::eq(self.domain, other.domain)
         }
     }
 }
@@ -207,26 +210,42 @@ impl<'a> PartCollector<'a> {
     /// An empty option is not of its content's type, and has no parts.
     fn visit_inside(&mut self, value: &'a Value, domain: &'a Domain) {
         match domain {
-            Domain::Bool | Domain::Int(_) | Domain::Float(_) | Domain::String(..) => {}
-            Domain::Option(content) => self.visit_inside(value, content),
-            Domain::List(item_domain, _) => {
-                let Value::List(items) = value else { return };
-                for (index, item) in items.iter().enumerate() {
-                    self.visit(index, item, item_domain);
-                }
+            Domain::Bool | Domain::Int(_) | Domain::BigInt(_) | Domain::Float(_) | Domain::Complex(_) => {}
+            Domain::String(..) | Domain::Bytes(_) | Domain::Literal(_) | Domain::Enum(_) => {}
+            Domain::Option(inner) | Domain::Omissible(inner) | Domain::Contained(_, inner) => {
+                self.visit_inside(value, inner);
             }
-            Domain::Tuple(fields) => {
-                let Value::List(items) = value else { return };
-                for (index, (item, field)) in items.iter().zip(fields).enumerate() {
-                    self.visit(index, item, field);
-                }
+            Domain::List(item_domain, _) | Domain::Set(item_domain, _) => {
+                self.visit_each(value, repeat(&**item_domain))
             }
-            Domain::Map { item: item_domain, .. } => {
+            Domain::Any => self.visit_each(value, repeat(domain)),
+            Domain::Tuple(fields) => self.visit_each(value, fields.iter()),
+            Domain::Map { key, item, .. } if matches!(**key, Domain::String(..)) => {
                 let Value::Map(entries) = value else { return };
-                for (index, item) in entries.values().enumerate() {
-                    self.visit(index, item, item_domain);
+                // The batteries of released seeds copy no string keys.
+                for (index, (_, entry)) in entries.iter().enumerate() {
+                    self.visit(2 * index + 1, entry, item);
                 }
             }
+            Domain::Map { key, item, .. } => self.visit_each(value, [&**key, &**item].into_iter().cycle()),
+            Domain::Record(declared) => {
+                let Value::Record(record) = value else { return };
+                let domain_of =
+                    |name| declared.fields.iter().find(|(field, _)| field == name).map(|(_, domain)| domain);
+                self.visit_each(value, record.fields.keys().filter_map(domain_of));
+            }
+            Domain::Union(choices) if !value.parts().is_empty() => {
+                if let Some(choice) = Domain::choice_of(choices, value) {
+                    self.visit_inside(value, &choices[choice]);
+                }
+            }
+            Domain::Union(_) => {}
+        }
+    }
+
+    fn visit_each(&mut self, value: &'a Value, domains: impl Iterator<Item = &'a Domain>) {
+        for (index, (part, domain)) in value.parts().into_iter().zip(domains).enumerate() {
+            self.visit(index, part, domain);
         }
     }
 

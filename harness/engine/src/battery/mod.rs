@@ -1,5 +1,6 @@
 //! A problem's inputs, and the reference's answers to them.
 
+mod big_ints;
 mod checks;
 mod draw;
 mod mmap_vec;
@@ -22,6 +23,7 @@ use nxlab_exec::language::Language;
 use nxlab_exec::substrate::{Limits, Runtime};
 use sha2::{Digest, Sha256};
 
+pub(crate) use big_ints::wrapped_into;
 pub use checks::{Breach, CORPUS, Checks};
 use draw::block_sizes;
 pub use draw::{blocks, check_drawable, draw};
@@ -89,9 +91,12 @@ impl<'a> Battery<'a> {
         if holds_every_int || self.lock_checked_languages().contains(&language) {
             return Ok(());
         }
-        let input_ints = self.indices().flat_map(|index| self.input(index).ints());
+        let signature = &self.problem.signature;
+        let input_type = signature.input_type();
+        let input_ints = self.indices().flat_map(|index| self.input(index).ints_in(&input_type));
         language.check_ints(self.problem, "an input holds", input_ints)?;
-        let answer_ints = self.indices().filter_map(|index| self.expected(index)).flat_map(|answer| answer.ints());
+        let answers = self.indices().filter_map(|index| self.expected(index));
+        let answer_ints = answers.flat_map(|answer| answer.result().ints_in(&signature.returns));
         language.check_ints(self.problem, "an answer holds", answer_ints)?;
         self.lock_checked_languages().push(language);
         Ok(())

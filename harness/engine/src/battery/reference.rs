@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use nxlab_core::error::{Error, Result};
 use nxlab_core::problem::SourceFile;
-use nxlab_core::value::{Type, Value};
+use nxlab_core::value::Value;
 use nxlab_exec::language::Language;
 use nxlab_exec::substrate::{Limits, Runtime};
 
@@ -74,7 +74,7 @@ impl Battery<'_> {
         };
         let on_wasm = reference.run_on(&**twin, &inputs)?;
         let answers = reference.apply(&inputs)?;
-        let advice = if self.problem.signature.returns.holds(&|inner| *inner == Type::Float) {
+        let advice = if self.problem.signature.returns.holds_floats() {
             "set or raise `tolerance` in problem.toml: functions such as `powf` round differently on each substrate"
         } else {
             "make it independent of the platform: on Wasm `usize` has 32 bits, sets have another order, and text no locale"
@@ -96,13 +96,11 @@ impl Battery<'_> {
     }
 
     fn hold_to_the_expected_answers(&self) -> Result<()> {
-        let equality = self.problem.equality;
         for (index, case) in self.problem.cases.iter().enumerate() {
             let (Some(expected), Some(given)) = (&case.expect, self.expected(index)) else {
                 continue;
             };
-            let expected = equality.canonical(expected.clone());
-            if !equality.equal(&expected, &given) {
+            if !self.problem.meets(expected, &given) {
                 let cause = format!("{} is expected to give {expected}, but the reference gives {given}", case.input);
                 return Err(Error::input(&case.place, cause, CORRECT_EITHER));
             }

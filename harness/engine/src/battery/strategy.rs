@@ -1,16 +1,18 @@
 //! Proptest strategies for a domain, favouring boundaries and small values, where faults gather.
 //!
-//! Any change here changes every battery, and so every published table.
+//! A change to how a type is drawn changes every battery that has it, and so the published tables.
 
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use nxlab_core::problem::{DEFAULT_FLOATS, DEFAULT_LENGTHS, Domain, Lengths, Pattern};
-use nxlab_core::value::Value;
+use nxlab_core::value::{Float, Record, Value};
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::strategy::Union;
 use proptest::string::string_regex_parsed;
 use regex_syntax::hir::{Hir, HirKind};
+
+use super::big_ints::big_ints;
 
 const DEFAULT_INTS: RangeInclusive<i64> = i32::MIN as i64..=i32::MAX as i64;
 /// Integer types overflow, and floats stop being exact, at two to these powers.
@@ -26,22 +28,82 @@ pub fn values(domain: &Domain) -> BoxedStrategy<Value> {
         Domain::Int(range) => ints(range.clone().unwrap_or(DEFAULT_INTS)).prop_map(Value::Int).boxed(),
         Domain::Float(range) => floats(range.clone().unwrap_or(DEFAULT_FLOATS)).prop_map(Value::float).boxed(),
         Domain::String(pattern, lengths) => strings(pattern.as_ref(), lengths).prop_map(Value::String).boxed(),
+        Domain::List(item, lengths) if matches!(**item, Domain::Any) => lists_of_anything(lengths),
         Domain::List(item, lengths) => sequences(values(item), lengths).prop_map(Value::List).boxed(),
         Domain::Option(content) => prop_oneof![1 => Just(Value::Null), 3 => values(content)].boxed(),
         Domain::Tuple(fields) => fields.iter().map(values).collect::<Vec<_>>().prop_map(Value::List).boxed(),
-        Domain::Map { key, item, lengths } => maps(key, item, lengths).prop_map(Value::Map).boxed(),
+        Domain::Map { key, item, lengths } => maps(key, item, lengths),
+        Domain::BigInt(range) => big_ints(range.clone()).prop_map(Value::integer).boxed(),
+        Domain::Complex(range) => {
+            let part = || floats(range.clone().unwrap_or(DEFAULT_FLOATS)).prop_map(Float);
+            (part(), part()).prop_map(|(real, imaginary)| Value::Complex(real, imaginary)).boxed()
+        }
+        Domain::Bytes(lengths) => bytes(lengths).prop_map(Value::Bytes).boxed(),
+        Domain::Literal(literals) if literals.is_empty() => Just(Value::Omitted).boxed(),
+        Domain::Literal(literals) => select(literals.clone()).boxed(),
+        Domain::Enum(of) => select(of.members.clone()).prop_map(Value::Member).boxed(),
+        Domain::Any => values(Domain::drawn_for_any()),
+        Domain::Set(item, lengths) => with_distinct_parts(sequences(keys(item), lengths).prop_map(Value::Set), lengths),
+        Domain::Record(record) => records(record),
+        Domain::Union(choices) => Union::new(choices.iter().map(choice)).boxed(),
+        Domain::Contained(_, inner) => values(inner),
+        Domain::Omissible(content) => prop_oneof![1 => Just(Value::Omitted), 2 => values(content)].boxed(),
     }
 }
 
-fn maps(key: &Domain, item: &Domain, lengths: &Lengths) -> impl Strategy<Value = BTreeMap<String, Value>> + use<> {
+fn choice(domain: &Domain) -> BoxedStrategy<Value> {
+    let of = domain.type_of();
+    values(domain).prop_map(move |value| value.as_choice(&of)).boxed()
+}
+
+/// Code that takes a bare `list` mostly needs items of one kind.
+fn lists_of_anything(lengths: &Lengths) -> BoxedStrategy<Value> {
+    let of = |item: Domain| sequences(values(&item), lengths).prop_map(Value::List);
+    prop_oneof![
+        4 => of(Domain::Int(None)),
+        2 => of(Domain::String(None, None)),
+        1 => of(Domain::Float(None)),
+        1 => of(Domain::list(Domain::Int(None))),
+        3 => of(Domain::Any),
+    ]
+    .boxed()
+}
+
+fn keys(domain: &Domain) -> BoxedStrategy<Value> {
+    if matches!(domain, Domain::Any) { values(&Domain::drawn_for_any_key()) } else { values(domain) }
+}
+
+fn maps(key: &Domain, item: &Domain, lengths: &Lengths) -> BoxedStrategy<Value> {
     let Domain::String(pattern, key_lengths) = key else {
-        unreachable!("a map's keys are strings");
+        let entries = sequences((keys(key), values(item)).boxed(), lengths);
+        return with_distinct_parts(entries.prop_map(Value::Map), lengths);
     };
     let keys = strings(pattern.as_ref(), key_lengths);
     let items = values(item);
     let min_count = lengths.as_ref().map_or(0, |lengths| *lengths.start());
     counts(lengths)
         .prop_flat_map(move |count| prop::collection::btree_map(keys.clone(), items.clone(), min_count..=count))
+        .prop_map(|entries| Value::Map(entries.into_iter().map(|(key, item)| (Value::String(key), item)).collect()))
+        .boxed()
+}
+
+/// Drops the repeats from each set or map, and then those that have become too short.
+fn with_distinct_parts(drawn: impl Strategy<Value = Value> + 'static, lengths: &Lengths) -> BoxedStrategy<Value> {
+    let min_count = lengths.as_ref().map_or(0, |lengths| *lengths.start());
+    let count = |value: &Value| if let Value::Map(entries) = value { entries.len() } else { value.parts().len() };
+    drawn.prop_map(Value::tidy).prop_filter("`len` distinct items", move |value| count(value) >= min_count).boxed()
+}
+
+fn records(record: &Record<Domain>) -> BoxedStrategy<Value> {
+    let names = record.with_fields(record.parts().map(drop));
+    let make = move |parts: Vec<Value>| names.with_fields(parts).into_value();
+    record.parts().map(values).collect::<Vec<_>>().prop_map(make).boxed()
+}
+
+fn bytes(lengths: &Lengths) -> BoxedStrategy<Vec<u8>> {
+    let awkward = select(vec![0, 0, 1, b'\n', b' ', b'a', 0x7f, 0x80, 0xc3, 0xff]);
+    let of = |byte: BoxedStrategy<u8>| sequences(byte, lengths);
+    prop_oneof![of(awkward.boxed()), of((b' '..=b'~').boxed()), of(any::<u8>().boxed())].boxed()
 }
 
 fn ints(range: RangeInclusive<i64>) -> BoxedStrategy<i64> {

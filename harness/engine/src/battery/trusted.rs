@@ -38,8 +38,9 @@ pub struct TrustedAnswers {
 }
 
 impl<'a> TrustedFunction<'a> {
-    /// Builds a reference, for every substrate.
-    pub fn reference(source: &'a SourceFile, signature: Signature, runtime: &'a Runtime) -> Result<Self> {
+    /// Builds a reference, for every substrate. It is called as it is declared.
+    pub fn reference(source: &'a SourceFile, mut signature: Signature, runtime: &'a Runtime) -> Result<Self> {
+        signature.rules.is_own_code = true;
         let language = Language::of(source);
         let prepared = runtime.prepare(language, &(language.adopt)(&source.text.content), &signature)?;
         Self::new(source, signature, prepared)
@@ -112,10 +113,16 @@ impl<'a> TrustedFunction<'a> {
         let max_fuel = fuel_of(batch.costs.into_iter().max().unwrap_or_default()) / self.program.slowdown();
         let mut answers = Vec::with_capacity(inputs.len());
         for (outcome, input) in batch.outcomes.into_iter().zip(inputs) {
-            match typed(outcome, &self.signature.returns) {
+            match typed(outcome, &self.signature) {
                 Ok(answer) => answers.push(Vec::from(answer)),
                 Err(failure) => {
                     let advice = "correct it, or narrow the bounds in problem.toml to what the spec promises";
+                    let may_be_meant = self.signature.rules.is_own_code && failure.message().is_some();
+                    let advice = &if may_be_meant {
+                        format!("{advice}; if it raises on purpose, list that in `raises`")
+                    } else {
+                        advice.to_owned()
+                    };
                     return Err(self.error(input, &failure, advice));
                 }
             }

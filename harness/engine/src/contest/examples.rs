@@ -1,9 +1,9 @@
 //! Reads acceptance examples out of a reply. What can't be read is counted, and never repaired.
 
 use indexmap::IndexMap;
-use nxlab_core::problem::Problem;
+use nxlab_core::problem::{Problem, Signature};
 use nxlab_core::text::visible;
-use nxlab_core::value::Value;
+use nxlab_core::value::{Type, Value};
 use nxlab_exec::language::without_reasoning;
 use serde_json::{Map, Value as Json, json};
 
@@ -73,12 +73,14 @@ impl Examples {
     }
 
     /// Writes the examples as a prompt shows them, one a line.
-    pub fn prompt_lines(&self) -> String {
+    pub fn prompt_lines(&self, signature: &Signature) -> String {
         let mut lines = Vec::new();
         for (input, expectation) in &self.by_input {
-            let input = prompt_json(input);
+            let input = prompt_json(input, &signature.input_type());
             lines.push(match &expectation.result {
-                Some(result) => format!(r#"{{"input": {input}, "expect": {}}}"#, prompt_json(result)),
+                Some(result) => {
+                    format!(r#"{{"input": {input}, "expect": {}}}"#, prompt_json(result, &signature.returns))
+                }
                 None => format!(r#"{{"input": {input}, "error": true}}"#),
             });
         }
@@ -87,8 +89,8 @@ impl Examples {
 }
 
 /// Writes a value with escapes, or a model would copy a no-break space as a plain one.
-pub fn prompt_json(value: &Value) -> String {
-    visible(&value.to_json())
+pub fn prompt_json(value: &Value, of: &Type) -> String {
+    visible(&value.to_json(of))
 }
 
 /// Finds the objects wherever they stand: one a line, in an array, in a fence or in prose.
@@ -120,6 +122,7 @@ fn read_input(given: &Json, problem: &Problem) -> Option<Value> {
     if let Some(input) = read(&json!([given])) {
         return Some(input);
     }
-    let by_name: Option<Json> = problem.signature.arguments.iter().map(|(name, _)| given.get(name).cloned()).collect();
+    let by_name: Option<Json> =
+        problem.signature.arguments.iter().map(|argument| given.get(&argument.name).cloned()).collect();
     read(&by_name?)
 }

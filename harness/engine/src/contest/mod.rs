@@ -12,6 +12,7 @@ use std::path::PathBuf;
 
 use nxlab_core::error::Result;
 use nxlab_core::event::Listener;
+use nxlab_core::problem::Signature;
 use nxlab_generate::Spending;
 
 pub use examples::Expectation;
@@ -34,8 +35,7 @@ pub struct ContestRequest {
 pub struct ContestReport {
     /// The target's name.
     pub target: String,
-    /// The name of the target's function.
-    pub function: String,
+    pub signature: Signature,
     /// Every generator meets every other, and itself, once on each side.
     pub pairings: Vec<Pairing>,
 }
@@ -98,5 +98,5 @@ pub fn run(request: &ContestRequest, listener: Listener) -> Result<ContestReport
             pairings.push(Pairing::compare(&setup, confirming, breaking)?);
         }
     }
-    Ok(ContestReport { target: setup.problem.name, function: setup.problem.signature.function, pairings })
+    Ok(ContestReport { target: setup.problem.name, signature: setup.problem.signature, pairings })
 }

@@ -112,11 +112,12 @@ impl ContestSetup {
             return Ok(None);
         };
         let new_inputs = opposing.by_input.keys().filter(|input| !examples.by_input.contains_key(*input));
-        let inputs = new_inputs.map(prompt_json).join("\n");
+        let signature = &self.problem.signature;
+        let inputs = new_inputs.map(|input| prompt_json(input, &signature.input_type())).join("\n");
         if inputs.is_empty() {
             return Ok(None);
         }
-        let text = self.fill_template(&self.predictions_template, side, &examples.prompt_lines(), &inputs);
+        let text = self.fill_template(&self.predictions_template, side, &examples.prompt_lines(signature), &inputs);
         let role = format!("{}+{}", side.name(), opponent.name);
         Ok(Some(Prompt::new(self.slot(&role), side.name(), text)))
     }
@@ -127,7 +128,8 @@ impl ContestSetup {
 
     fn fill_template(&self, template: &str, side: ContestSide, examples: &str, inputs: &str) -> String {
         let signature = &self.problem.signature;
-        let arguments = signature.arguments.iter().map(|(name, type_)| format!("{name}: {type_}")).join(", ");
+        let arguments =
+            signature.arguments.iter().map(|argument| format!("{}: {}", argument.name, argument.of)).join(", ");
         let signature = format!("{}({arguments}) -> {}", signature.function, signature.returns);
         let framing = match side {
             ContestSide::Confirm => &self.confirm_framing,

@@ -1,5 +1,7 @@
 //! The workflow of `nxlab diff` and `nxlab fuzz`: from a user's own files to the inputs on which they disagree.
 
+mod answers;
+mod notes;
 mod results;
 
 use std::collections::BTreeSet;
@@ -8,8 +10,8 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::event::Listener;
-use nxlab_core::problem::Problem;
-use nxlab_core::value::Value;
+use nxlab_core::problem::{Problem, Raises};
+use nxlab_core::value::{ExceptionMatch, Value, parse_json};
 use nxlab_core::workers::on_workers;
 use nxlab_exec::language::{Language, Platform};
 use nxlab_exec::machine::Machine;
@@ -20,13 +22,12 @@ use crate::battery::Checks;
 use crate::experiment::{DEFAULT_SEED, ExperimentSettings};
 use crate::judge::{Judge, Policy};
 use crate::search::{
-    BuiltVersion, Comparator, Effort, FindingCollector, FuzzCorpus, SearchFinding, VersionSource, check_files, fuzz,
-    read_versions, search_at_random,
+    BuiltVersion, Comparator, Effort, FindingCollector, FuzzCorpus, Inference, SearchFinding, Variety, VersionSource,
+    check_files, fuzz, read_versions, search_at_random,
 };
-pub use results::{
-    BrokenCheck, DiffFinding, DiffNote, DiffResults, DiffVerdict, FailedCall, FindingKind, JsonAnswer, VariedCall,
-    VersionAnswer, json_answer,
-};
+pub use answers::{ShownAnswer, ShownKind};
+pub use notes::{DiffNote, UncomparedNote, on_the_parameters};
+pub use results::{BrokenCheck, DiffFinding, DiffResults, DiffVerdict, FindingKind, VariedCall, VersionAnswer};
 
 pub const DEFAULT_DIFF_INPUTS: u32 = 10_000;
 pub const DEFAULT_SEARCH_SECONDS: u64 = 60;
@@ -44,6 +45,11 @@ pub struct DiffRequest {
     pub function: Option<String>,
     /// This folder or built-in gives the types, bounds, edge cases and checks.
     pub target: Option<PathBuf>,
+    /// This is a head in Python's syntax, which gives the types where there is no target.
+    pub signature: Option<String>,
+    pub exceptions: ExceptionMatch,
+    /// Whether only results are compared, and not the arguments after the call.
+    pub ignores_effects: bool,
     /// Whether the target's reference is compared too.
     pub reference: bool,
     /// This replaces the target's tolerance for floats.
@@ -55,7 +61,8 @@ pub struct DiffRequest {
     pub seconds: u64,
     pub stop_at_first: bool,
     pub fuel: u64,
-    pub platforms: Vec<Platform>,
+    /// Without these, both are used, and a script's answer on Wasm is a finding only if it is the one file.
+    pub platforms: Option<Vec<Platform>>,
     pub machine: Machine,
 }
 
@@ -74,7 +81,8 @@ pub enum SearchKind {
 pub fn diff(request: &DiffRequest, listener: Listener) -> Result<DiffResults> {
     let (sources, problem) = request.load()?;
     let sandbox = request.machine.sandbox(listener)?;
-    let setup = request.machine.setup(&sandbox, request.platforms.clone());
+    let setup =
+        request.machine.setup(&sandbox, request.platforms.clone().unwrap_or(vec![Platform::Native, Platform::Wasm]));
     let mut languages: BTreeSet<Language> = sources.iter().map(|source| source.language).collect();
     languages.extend(problem.checks.iter().map(Language::of));
 
@@ -84,6 +92,7 @@ pub fn diff(request: &DiffRequest, listener: Listener) -> Result<DiffResults> {
         let versions = build_all(sources, &problem, &runtime)?;
         let versions_per_search = if request.exact { 2 } else { versions.len() };
         let mut results = DiffResults::empty(&problem);
+        results.needs_a_result = request.target.is_none() && !matches!(request.search, SearchKind::OneInput(_));
         for versions in versions.chunks(versions_per_search) {
             let comparator = Comparator {
                 judge: Judge::new(&problem, request.policy()),
@@ -104,6 +113,9 @@ impl DiffRequest {
             files,
             function: None,
             target: None,
+            signature: None,
+            exceptions: ExceptionMatch::Class,
+            ignores_effects: false,
             reference: false,
             tolerance: None,
             exact: false,
@@ -112,19 +124,17 @@ impl DiffRequest {
             seconds: DEFAULT_SEARCH_SECONDS,
             stop_at_first: false,
             fuel: DEFAULT_FUEL,
-            platforms: vec![Platform::Native, Platform::Wasm],
+            platforms: None,
             machine: Machine::default(),
         }
     }
 
     fn policy(&self) -> Policy {
         if self.exact {
-            Policy::DIFF_EXACT
-        } else if self.target.is_some() {
-            Policy::DIFF_WITH_TARGET
-        } else {
-            Policy::DIFF
+            return Policy::DIFF_EXACT;
         }
+        let policy = if self.target.is_some() { Policy::DIFF_WITH_TARGET } else { Policy::DIFF };
+        Policy { excuses_scripts_on_wasm: self.platforms.is_none() && self.files.len() > 1, ..policy }
     }
 
     /// In an exact search, each version is followed by its exact twin.
@@ -132,7 +142,7 @@ impl DiffRequest {
         if self.files.is_empty() {
             return Err(Error::input("FILE", "there are no files", "give at least one"));
         }
-        if self.platforms.is_empty() {
+        if self.platforms.as_ref().is_some_and(Vec::is_empty) {
             return Err(Error::input("--substrates", "there are no substrates", "give at least one"));
         }
         check_files(&self.files)?;
@@ -140,7 +150,13 @@ impl DiffRequest {
             Some(path) => Some(Problem::at(path, &Language::extensions())?),
             None => None,
         };
-        let (mut sources, mut problem) = read_versions(&self.files, self.function.as_deref(), target)?;
+        let inference = Inference { signature: self.signature.as_deref(), has_fixed_calls: self.exact };
+        let (mut sources, mut problem) = read_versions(&self.files, self.function.as_deref(), target, inference)?;
+        problem.judge_own_code();
+        problem.equality.exceptions = self.exceptions;
+        if self.ignores_effects || self.exact {
+            problem.signature.watch_effects(false);
+        }
         if self.reference {
             let Some(reference) = problem.reference() else {
                 return Err(Error::input(&problem.origin, "the target has no reference", "leave out --reference"));
@@ -159,6 +175,8 @@ impl DiffRequest {
             let twins: Vec<VersionSource> = sources.iter().map(VersionSource::exact_twin).try_collect()?;
             sources = sources.into_iter().interleave(twins).collect();
             problem.equality.tolerance.get_or_insert(EXACT_TOLERANCE);
+            // A twin says through an exception that it has left the rationals.
+            problem.signature.rules.raises = Raises::Nothing;
         }
         Ok((sources, problem))
     }
@@ -167,26 +185,31 @@ impl DiffRequest {
         let problem = comparator.problem();
         let effort = Effort { seed: self.seed, seconds: self.seconds };
         let mut collector = FindingCollector::new(comparator, self.stop_at_first);
-        match &self.search {
+        let mut results = match &self.search {
             SearchKind::Random { inputs } => {
                 let ran_out_of_time = search_at_random(&mut collector, *inputs, effort, listener)?;
                 let mut results = DiffResults::of_search(&collector, &collector.findings()?);
                 if ran_out_of_time {
                     results.notes.push(DiffNote::OutOfTime { seconds: self.seconds });
                 }
-                Ok(results)
+                results
             }
             SearchKind::Fuzz { corpus } => {
                 let corpus = FuzzCorpus::open(corpus.as_deref(), problem, listener)?;
                 let summary = fuzz(&mut collector, runtime, corpus, effort, listener)?;
-                let results = DiffResults::of_search(&collector, &collector.findings()?);
-                Ok(DiffResults { fuzzing: Some(summary), ..results })
+                DiffResults { fuzzing: Some(summary), ..DiffResults::of_search(&collector, &collector.findings()?) }
             }
             SearchKind::OneInput(text) => {
                 let comparison = collector.add_alone(&parse_input(text, problem)?)?;
-                Ok(DiffResults::of_search(&collector, SearchFinding::unshrunk(comparison).as_slice()))
+                // The user chose every argument, so it is no news that none varied.
+                collector.variety = Variety::default();
+                DiffResults::of_search(&collector, SearchFinding::unshrunk(comparison).as_slice())
             }
+        };
+        if results.findings.is_empty() {
+            results.notes.extend(on_the_parameters(&comparator.versions, &collector.variety, &problem.signature));
         }
+        Ok(results)
     }
 }
 
@@ -201,7 +224,7 @@ fn build_all<'a>(
 }
 
 fn parse_input(text: &str, problem: &Problem) -> Result<Value> {
-    match serde_json::from_str(text) {
+    match parse_json(text) {
         Ok(json) => problem.read_input("--input", &json),
         Err(error) => Err(Error::input("--input", format!("this is not JSON: {error}"), problem.input_advice())),
     }

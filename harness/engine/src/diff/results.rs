@@ -3,12 +3,13 @@
 use itertools::Itertools;
 use nxlab_core::problem::Problem;
 use nxlab_exec::language::Platform;
-use nxlab_exec::substrate::{Failure, read_outcome};
+use nxlab_exec::substrate::read_outcome;
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use super::{DiffNote, ShownAnswer, notes};
 use crate::battery::Breach;
-use crate::judge::{Answer, Fault, FindingSignature, Observation};
+use crate::judge::{FindingSignature, Observation};
 use crate::search::{BuiltVersion, Comparator, FindingCollector, FuzzSummary, InputTally, SearchFinding};
 
 #[derive(Clone, Debug)]
@@ -25,6 +26,8 @@ pub struct DiffResults {
     /// This is `None` unless the fuzzer was asked for.
     pub fuzzing: Option<FuzzSummary>,
     pub notes: Vec<DiffNote>,
+    /// Whether a pass needs a call that returned. Random inputs that are all rejected have tested next to nothing.
+    pub(super) needs_a_result: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +44,8 @@ pub enum DiffVerdict {
 pub struct DiffFinding {
     /// The array of arguments.
     pub input: Json,
+    /// The same as a call, for people to read.
+    pub call: String,
     pub kind: FindingKind,
     /// There is one for each version on each substrate that ran the input, with the measured substrate first.
     pub answers: Vec<VersionAnswer>,
@@ -71,19 +76,8 @@ pub struct VersionAnswer {
     /// The version's name, which is its file.
     pub version: String,
     pub substrate: Platform,
-    pub answer: JsonAnswer,
+    pub answer: ShownAnswer,
     pub broken: Vec<BrokenCheck>,
-}
-
-/// A value as JSON, or the reason why there is none.
-pub type JsonAnswer = Result<Json, FailedCall>;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct FailedCall {
-    /// This is a crash or a time-out.
-    pub fault: Fault,
-    /// This is the message of a panic or an exception, or else what ended the call.
-    pub detail: String,
 }
 
 #[derive(Clone, Debug)]
@@ -97,70 +91,24 @@ pub struct BrokenCheck {
 #[derive(Clone, Debug)]
 pub struct VariedCall {
     pub input: Json,
-    pub answer: JsonAnswer,
-}
-
-/// Something that qualifies the verdict. The first four count inputs that were not compared.
-#[derive(Clone, Debug)]
-pub enum DiffNote {
-    /// Every version fails on these inputs. The smallest is given, with each version's failure.
-    NobodyAnswers {
-        inputs: usize,
-        example: Json,
-        answers: Vec<JsonAnswer>,
-    },
-    /// These inputs had one answer, and nothing to set it against.
-    Unopposed {
-        inputs: usize,
-    },
-    TooSlow {
-        inputs: usize,
-    },
-    /// The reason is that of the first such input.
-    Inconclusive {
-        inputs: usize,
-        reason: String,
-    },
-    /// A version ran on one substrate only.
-    OneSubstrate {
-        version: String,
-        reason: String,
-    },
-    /// There were more findings than are shrunk and listed.
-    FindingsLeftOut {
-        count: usize,
-    },
-    /// A tolerance would remove a finding.
-    ToleranceWouldHelp,
-    /// The search was exact, and so can't find a wrong formula.
-    ExactArithmetic,
-    /// The time ran out before all random inputs were tried.
-    OutOfTime {
-        seconds: u64,
-    },
-}
-
-pub fn json_answer(answer: &Answer) -> JsonAnswer {
-    let failure = match answer {
-        Ok(value) => return Ok(value.to_json()),
-        Err(failure) => failure,
-    };
-    let detail = match failure {
-        Failure::WrongType => "the result is not of the declared type, or is an integer past 64 bits",
-        _ => failure.message().unwrap_or(failure.name()),
-    };
-    Err(FailedCall { fault: Fault::of_failure(failure), detail: detail.to_owned() })
+    pub call: String,
+    pub answer: ShownAnswer,
 }
 
 impl DiffResults {
     pub fn verdict(&self) -> DiffVerdict {
         if !self.findings.is_empty() {
             DiffVerdict::Disagreement
-        } else if self.tally.compared == 0 || self.tally.inconclusive > 0 {
+        } else if self.tally.compared == 0 || self.tally.inconclusive > 0 || self.has_only_raised() {
             DiffVerdict::Inconclusive
         } else {
             DiffVerdict::Agreement
         }
+    }
+
+    /// Whether inputs were compared, but no call got as far as a result.
+    pub fn has_only_raised(&self) -> bool {
+        self.needs_a_result && self.tally.compared > 0 && self.tally.raised == self.tally.compared
     }
 
     pub(super) fn empty(problem: &Problem) -> Self {
@@ -172,13 +120,18 @@ impl DiffResults {
             tally: InputTally::default(),
             fuzzing: None,
             notes: Vec::new(),
+            needs_a_result: false,
         }
     }
 
     pub(super) fn of_search(collector: &FindingCollector, findings: &[SearchFinding]) -> Self {
         let comparator = collector.comparator;
+        let has_only_effects = findings.iter().any(|finding| differ_only_in_effects(finding, comparator));
         let findings = findings.iter().map(|finding| DiffFinding::new(finding, comparator)).collect_vec();
-        let mut notes = notes_on_inputs_not_compared(collector);
+        let mut notes = notes::on_the_inputs(collector);
+        if has_only_effects {
+            notes.push(DiffNote::OnlyEffectsDiffer);
+        }
         for version in &comparator.versions {
             if let Some(reason) = version.program.obstacle.clone() {
                 notes.push(DiffNote::OneSubstrate { version: version.name().to_owned(), reason });
@@ -208,35 +161,21 @@ impl DiffResults {
     }
 }
 
-fn notes_on_inputs_not_compared(collector: &FindingCollector) -> Vec<DiffNote> {
-    let tally = &collector.tally;
-    let mut notes = Vec::new();
-    if let Some(example) = &collector.unanswered {
-        notes.push(DiffNote::NobodyAnswers {
-            inputs: tally.nobody_answers,
-            example: example.input.to_json(),
-            answers: example.observations.iter().map(|observation| json_answer(&observation.measured)).collect(),
-        });
-    }
-    if tally.unopposed > 0 {
-        notes.push(DiffNote::Unopposed { inputs: tally.unopposed });
-    }
-    if tally.too_slow > 0 {
-        notes.push(DiffNote::TooSlow { inputs: tally.too_slow });
-    }
-    if let Some(reason) = tally.why_inconclusive.clone() {
-        notes.push(DiffNote::Inconclusive { inputs: tally.inconclusive, reason });
-    }
-    notes
+fn differ_only_in_effects(finding: &SearchFinding, comparator: &Comparator) -> bool {
+    let answers = finding.comparison.observations.iter().map(|observation| observation.measured.as_ref().ok());
+    let Some(answers) = answers.collect::<Option<Vec<_>>>() else { return false };
+    let equality = comparator.problem().equality;
+    let mut pairs = answers.iter().tuple_windows();
+    pairs.clone().all(|(a, b)| equality.equal(a.result(), b.result())) && pairs.any(|(a, b)| !equality.equal(a, b))
 }
 
 impl DiffFinding {
     /// Whether it needs no reference to say who is wrong: a version gives no value, breaks a check, or differs from
     /// itself.
     pub fn shows_who_is_wrong(&self) -> bool {
-        let one_fails = self.answers.iter().any(|given| given.answer.is_err() || !given.broken.is_empty());
+        let one_fails = self.answers.iter().any(|given| given.answer.is_a_failure() || !given.broken.is_empty());
         let mut neighbours = self.answers.iter().tuple_windows();
-        one_fails || neighbours.any(|(a, b)| a.version == b.version && a.answer != b.answer)
+        one_fails || neighbours.any(|(a, b)| a.version == b.version && a.answer.value != b.answer.value)
     }
 
     fn new(finding: &SearchFinding, comparator: &Comparator) -> Self {
@@ -250,8 +189,10 @@ impl DiffFinding {
         for (version, observation) in comparator.versions.iter().zip(&finding.comparison.observations) {
             answers.extend(answers_of(version, observation, comparator.problem()));
         }
+        let signature = &comparator.problem().signature;
         Self {
-            input: finding.comparison.input.to_json(),
+            input: signature.input_json(&finding.comparison.input),
+            call: signature.call_text(&finding.comparison.input),
             kind,
             answers,
             inputs: finding.inputs,
@@ -268,14 +209,14 @@ fn answers_of(version: &BuiltVersion, observation: &Observation, problem: &Probl
     let mut answers = vec![VersionAnswer {
         version: version.name().to_owned(),
         substrate: if ran_only_on_wasm { Platform::Wasm } else { version.program.platform },
-        answer: json_answer(&observation.measured),
+        answer: ShownAnswer::new(&observation.measured, &problem.signature),
         broken: observation.breaches.iter().map(|breach| BrokenCheck::new(breach, problem)).collect(),
     }];
     if let Some(on_wasm) = &observation.on_wasm {
         answers.push(VersionAnswer {
             version: version.name().to_owned(),
             substrate: Platform::Wasm,
-            answer: json_answer(on_wasm),
+            answer: ShownAnswer::new(on_wasm, &problem.signature),
             broken: Vec::new(),
         });
     }
@@ -285,8 +226,9 @@ fn answers_of(version: &BuiltVersion, observation: &Observation, problem: &Probl
 impl BrokenCheck {
     fn new(breach: &Breach, problem: &Problem) -> Self {
         let varied = breach.varied.as_ref().map(|(input, outcome)| VariedCall {
-            input: input.to_json(),
-            answer: json_answer(&read_outcome(outcome, problem)),
+            input: problem.signature.input_json(input),
+            call: problem.signature.call_text(input),
+            answer: ShownAnswer::new(&read_outcome(outcome, problem), &problem.signature),
         });
         Self { check: breach.check.clone(), varied }
     }

@@ -13,7 +13,7 @@ mod policy;
 mod tests;
 
 use nxlab_core::problem::Problem;
-use nxlab_core::value::{Value, wire};
+use nxlab_core::value::Value;
 use nxlab_exec::substrate::{Call, Failure, Outcome, SubstrateAgreement, read_outcome};
 use serde::Serialize;
 
@@ -31,6 +31,8 @@ pub struct Observation {
     /// This is `None` unless both substrates ran the input.
     pub on_wasm: Option<Answer>,
     pub diverges: bool,
+    /// Whether the substrates disagree, and the policy makes that no more than a note.
+    pub is_excused_on_wasm: bool,
     /// This is empty until the checks have been asked.
     pub breaches: Vec<Breach>,
 }
@@ -107,6 +109,11 @@ pub fn is_untried<T>(answer: &Result<T, Failure>) -> bool {
     matches!(answer, Err(Failure::TooSlow))
 }
 
+/// Whether the call asked for something that the sandbox doesn't give. That is never a fault either.
+pub fn is_hindered<T>(answer: &Result<T, Failure>) -> bool {
+    matches!(answer, Err(Failure::Hindered(_)))
+}
+
 impl<'a> Judge<'a> {
     pub fn new(problem: &'a Problem, policy: Policy) -> Self {
         Self { problem, policy }
@@ -118,8 +125,18 @@ impl<'a> Judge<'a> {
             measured: read_outcome(&call.measured, self.problem),
             on_wasm: call.on_wasm.as_ref().map(|outcome| read_outcome(outcome, self.problem)),
             diverges: self.substrate_agreement(call) == SubstrateAgreement::Divergent,
+            is_excused_on_wasm: false,
             breaches: Vec::new(),
         }
+    }
+
+    /// Does the same for a script, whose answer on Wasm the policy may excuse.
+    pub fn observe_script(&self, call: &Call) -> Observation {
+        let observation = self.observe(call);
+        if !self.policy.excuses_scripts_on_wasm {
+            return observation;
+        }
+        Observation { diverges: false, is_excused_on_wasm: observation.diverges, ..observation }
     }
 
     /// Returns `None` if nothing is shown to be wrong. A reference that can't judge the input shows nothing.
@@ -143,7 +160,7 @@ impl<'a> Judge<'a> {
         if let Ok(bytes) = answer {
             if expected.is_some_and(|expected| self.problem.agree(bytes, expected)) {
                 correctness = Correctness::Right;
-            } else if !wire::is_of(bytes, &self.problem.signature.returns) {
+            } else if !self.problem.signature.is_an_answer(bytes) {
                 answer = Err(&Failure::WrongType);
             } else if expected.is_some() {
                 correctness = Correctness::Wrong;
@@ -193,7 +210,7 @@ impl<'a> Judge<'a> {
     /// The whole rule, for decoded answers and wire bytes alike.
     fn rule(&self, answer: Result<Correctness, &Failure>, breaches: &[Breach], diverges: bool) -> Option<Fault> {
         let correctness = match answer {
-            Err(Failure::TooSlow) => return None,
+            Err(Failure::TooSlow | Failure::Hindered(_)) => return None,
             Err(failure) => return Some(Fault::of_failure(failure)),
             Ok(Correctness::Wrong) => return Some(Fault::Wrong),
             Ok(correctness) => correctness,

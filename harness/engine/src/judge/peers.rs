@@ -4,7 +4,7 @@ use std::iter;
 
 use itertools::Itertools;
 use nxlab_core::value::{Equality, Value};
-use nxlab_exec::language::{Adapter, exact};
+use nxlab_exec::language::{Language, exact};
 use nxlab_exec::substrate::Failure;
 
 use super::{Answer, Correctness, Fault, Judge, Observation, is_untried};
@@ -21,6 +21,8 @@ pub enum PeerVerdict {
     NobodyAnswers,
     /// A version had no time left for this input.
     TooSlow,
+    /// One version gives an iterator that goes on, and another runs into a limit on the way to a list.
+    TooLong,
     /// The answers can't be compared, for this reason.
     Inconclusive(String),
     Finding(FindingSignature),
@@ -68,8 +70,17 @@ impl Judge<'_> {
         {
             return PeerVerdict::Inconclusive(reason);
         }
+        if let Some(reason) = self.why_inconclusive(peers) {
+            return PeerVerdict::Inconclusive(reason);
+        }
         let classes = self.classify(peers, self.problem.equality);
-        if nobody_answers(&classes) {
+        let values_agree = answer_classes(&classes).all(|class| !matches!(class, AnswerClass::Value(1..)));
+        if values_agree && only_limits_face_a_cut_iterator(peers) {
+            return PeerVerdict::TooLong;
+        }
+        let reject_alike =
+            values_agree && !self.policy.failing_together_is_a_finding && only_panics_face_exceptions(peers);
+        if nobody_answers(&classes) || reject_alike {
             if !self.policy.failing_together_is_a_finding {
                 return PeerVerdict::NobodyAnswers;
             }
@@ -99,6 +110,19 @@ impl Judge<'_> {
             (Err(_), Err(_)) => !self.policy.failing_together_is_a_finding,
             (Ok(_), Err(_)) | (Err(_), Ok(_)) => false,
         }
+    }
+
+    /// An answer that can't be sent still differs from one that can.
+    fn why_inconclusive(&self, peers: &[Observation]) -> Option<String> {
+        let nobody_answers = peers.iter().all(|peer| peer.measured.is_err());
+        failures(peers).find_map(|failure| match failure {
+            Failure::Hindered(message) => Some(format!("the sandbox lacks what it needs ({message})")),
+            Failure::Unsupported => Some("it needs something that Wasm lacks".to_owned()),
+            Failure::Incomparable(_) if nobody_answers && !self.policy.failing_together_is_a_finding => {
+                Some(failure.to_string())
+            }
+            _ => None,
+        })
     }
 
     fn differ_only_by_rounding(&self, peers: &[Observation]) -> bool {
@@ -140,8 +164,7 @@ fn group_number<'v>(groups: &mut Vec<&'v Value>, leader: &'v Value) -> usize {
 
 fn class_of_failure(failure: &Failure) -> AnswerClass {
     match failure {
-        Failure::WrongType => AnswerClass::Unreadable,
-        Failure::Panic(message) if message.starts_with(Adapter::TOO_WIDE) => AnswerClass::Unreadable,
+        _ if failure.is_a_wrong_type() => AnswerClass::Unreadable,
         _ if Fault::of_failure(failure) == Fault::Timeout => AnswerClass::Timeout,
         _ => AnswerClass::Crash,
     }
@@ -157,6 +180,27 @@ fn nobody_answers(classes: &[VersionClass]) -> bool {
     let has_an_unreadable = answer_classes(classes).contains(&AnswerClass::Unreadable);
     let has_a_crash = answer_classes(classes).contains(&AnswerClass::Crash);
     !(has_a_value || (has_an_unreadable && has_a_crash))
+}
+
+fn failures(peers: &[Observation]) -> impl Iterator<Item = &Failure> {
+    peers.iter().filter_map(|peer| peer.measured.as_ref().err())
+}
+
+/// Whether there are both values and failures, and each passes its test.
+fn all_face(peers: &[Observation], of_values: fn(&Value) -> bool, of_failures: fn(&Failure) -> bool) -> bool {
+    let is_mixed = !peers.iter().map(|peer| peer.measured.is_ok()).all_equal();
+    is_mixed && peers.iter().all(|peer| peer.measured.as_ref().map_or_else(of_failures, of_values))
+}
+
+fn only_limits_face_a_cut_iterator(peers: &[Observation]) -> bool {
+    all_face(peers, Value::holds_a_cut_iterator, |failure| failure.is_exhaustion() || *failure == Failure::Output)
+}
+
+/// Rust panics where a script raises, as on a division by zero. Against Rust's own `Err`, a panic is a finding.
+fn only_panics_face_exceptions(peers: &[Observation]) -> bool {
+    let is_raised_by_a_script =
+        |answer: &Value| answer.exception().is_some_and(|it| it.language != Language::RUST.name);
+    all_face(peers, is_raised_by_a_script, |failure| matches!(failure, Failure::Panic(_)))
 }
 
 fn why_not_exact(answer: &Answer) -> Option<String> {

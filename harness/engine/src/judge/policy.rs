@@ -6,6 +6,8 @@ pub struct Policy {
     pub checked_answers: CheckedAnswers,
     /// Whether a version is at fault where its two substrates disagree, even if the measured answer is right.
     pub divergence_is_a_fault: bool,
+    /// Whether a script's divergence is only a note even so. Its users run it natively, and seldom on Wasm.
+    pub excuses_scripts_on_wasm: bool,
     pub faulty_reference: FaultyReference,
     /// Whether peers that all fail on an input are a finding. If not, that input is left uncompared.
     pub failing_together_is_a_finding: bool,
@@ -42,6 +44,7 @@ impl Policy {
     pub const RUN: Self = Self {
         checked_answers: CheckedAnswers::UnlessRight,
         divergence_is_a_fault: false,
+        excuses_scripts_on_wasm: false,
         faulty_reference: FaultyReference::IsAnError,
         failing_together_is_a_finding: true,
         last_peer_is_exact: false,
@@ -63,6 +66,7 @@ impl Policy {
     pub const DIFF: Self = Self {
         checked_answers: CheckedAnswers::All,
         divergence_is_a_fault: true,
+        excuses_scripts_on_wasm: false,
         faulty_reference: FaultyReference::IsAPeer,
         failing_together_is_a_finding: false,
         last_peer_is_exact: false,
@@ -83,6 +87,7 @@ impl Policy {
     pub const GATE: Self = Self {
         checked_answers: CheckedAnswers::All,
         divergence_is_a_fault: true,
+        excuses_scripts_on_wasm: false,
         faulty_reference: FaultyReference::IsAnError,
         failing_together_is_a_finding: true,
         last_peer_is_exact: false,

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use itertools::iproduct;
 use nxlab_core::problem::{Domain, SourceFile};
 use nxlab_core::text::Text;
-use nxlab_core::value::Type;
-use nxlab_exec::language::Adapter;
+use nxlab_core::value::{Type, wire};
 
 use super::*;
 use crate::fake;
@@ -212,7 +211,7 @@ fn peers_are_grouped_by_their_answers_in_order_of_appearance() {
     assert_eq!(compare(Policy::DIFF, [int(6), int(6)]), PeerVerdict::Agreed);
     assert_eq!(compare(Policy::DIFF, [int(9), int(6), int(9)]), split(&[Value(0), Value(1), Value(0)]));
     assert_eq!(compare(Policy::DIFF, [panic("no"), int(6), Err(Failure::Fuel)]), split(&[Crash, Value(0), Timeout]));
-    assert_eq!(compare(Policy::DIFF, [panic(Adapter::TOO_WIDE), panic("no")]), split(&[Unreadable, Crash]));
+    assert_eq!(compare(Policy::DIFF, [Err(Failure::WrongType), panic("no")]), split(&[Unreadable, Crash]));
     assert_eq!(compare(Policy::DIFF, [int(6), int(7), Err(Failure::TooSlow)]), PeerVerdict::TooSlow);
 }
 

@@ -81,7 +81,7 @@ fn try_on_cell(cell: &PracticeCell, finished: Option<&Path>) -> Result<PracticeR
         model: first.model.clone(),
         language: first.language.clone(),
         uses,
-        witnesses,
+        witnesses: witnesses.iter().map(|input| battery.problem.signature.input_json(input)).collect(),
         seconds,
     })
 }

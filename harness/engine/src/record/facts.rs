@@ -4,7 +4,7 @@ use nxlab_core::text::word;
 use nxlab_stats::{Count, Practice, Use};
 use serde::{Deserialize, Serialize};
 
-use super::{Divergence, FailureKind, FuzzFailure, InputFailure, PracticeResults, output_text};
+use super::{Divergence, FailureKind, FuzzFailure, InputFailure, PracticeResults};
 
 pub const VERSIONS: &str = "versions.csv";
 pub const FAILURES: &str = "failures.csv";
@@ -142,14 +142,14 @@ impl DivergenceRow {
 impl FuzzFailureRow {
     pub(super) fn new(failure: &FuzzFailure) -> Self {
         let (kind, output, detail) = match &failure.answer {
-            Ok(value) => (FailureKind::Wrong, output_text(value), ""),
+            Ok(output) => (FailureKind::Wrong, output.clone(), ""),
             Err(cause) => (FailureKind::of(cause), String::new(), cause.name()),
         };
         Self {
             version: failure.version.clone(),
             problem: failure.problem.clone(),
-            arguments: failure.input.to_string(),
-            expected: output_text(&failure.expected),
+            arguments: failure.arguments.clone(),
+            expected: failure.expected.clone(),
             kind: word(kind),
             output,
             detail: detail.to_owned(),

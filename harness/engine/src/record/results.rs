@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use nxlab_core::files::sha256;
+use nxlab_core::problem::Signature;
 use nxlab_core::spill::SpillFile;
 use nxlab_core::value::Value;
 use nxlab_exec::language::Cause;
@@ -103,9 +104,10 @@ pub struct InputFailure<'a> {
 pub struct FuzzFailure {
     pub version: String,
     pub problem: String,
-    pub input: Value,
-    pub expected: Value,
-    pub answer: Result<Value, substrate::Failure>,
+    /// This and the answers are JSON, as the tables hold it.
+    pub arguments: String,
+    pub expected: String,
+    pub answer: Result<String, substrate::Failure>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -131,7 +133,7 @@ pub struct PracticeResults {
     /// Each use comes with its version's name.
     pub uses: Vec<(String, Practice, Use)>,
     /// The inputs on which fuzzing split two peers.
-    pub witnesses: Vec<Value>,
+    pub witnesses: Vec<serde_json::Value>,
     /// How long each practice takes for one function.
     pub seconds: Vec<(Practice, f64)>,
 }
@@ -185,8 +187,8 @@ impl VersionRecord {
 }
 
 /// A value as the tables hold it: JSON, or past 1 KB a prefix and a hash.
-pub fn output_text(value: &Value) -> String {
-    let json = value.to_string();
+pub fn output_text(answer: &Value, signature: &Signature) -> String {
+    let json = signature.answer_json(answer).to_string();
     if json.len() <= MAX_OUTPUT_BYTES {
         return json;
     }

@@ -220,7 +220,7 @@ fn divergence(input: usize, call: &Call, problem: &Problem) -> Option<Divergence
 
 fn outcome_text(outcome: &Outcome, problem: &Problem) -> String {
     match read_outcome(outcome, problem) {
-        Ok(value) => output_text(&value),
+        Ok(value) => output_text(&value, &problem.signature),
         Err(failure) => failure.to_string(),
     }
 }

@@ -11,6 +11,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::value::Value;
+use nxlab_exec::substrate::Failure;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -18,6 +19,7 @@ use super::comparator::{CallBudget, Comparator, Comparison};
 use super::finding::SearchFinding;
 use super::size::size;
 use super::sources::{Collector, SEARCH_BATCH};
+use super::uncompared::{Obstacle, Uncompared, Variety};
 use crate::judge::{FindingSignature, PeerVerdict};
 
 /// So many examples of each finding are kept, in case the smallest depends on what ran before it.
@@ -34,14 +36,37 @@ const MAX_FINDINGS: usize = 20;
 pub struct FindingCollector<'a> {
     pub comparator: &'a Comparator<'a>,
     pub tally: InputTally,
-    /// This is the smallest input that nobody answers.
-    pub unanswered: Option<Comparison>,
+    pub uncompared: Uncompared,
+    /// This has seen the inputs that were compared.
+    pub variety: Variety,
+    /// On these inputs every version raised alike.
+    pub raising: NotedInputs,
+    /// On so many inputs the versions agreed as far as an iterator was followed.
+    pub cut_short: usize,
+    /// For each version, these are the inputs on which the policy excuses its answer on Wasm.
+    pub differing_on_wasm: Vec<NotedInputs>,
     stops_at_first: bool,
     /// Only hashes are kept, since a long search has many millions of inputs.
     seen: HashSet<u64>,
     hasher: RandomState,
     slow_inputs: Vec<Value>,
     by_signature: IndexMap<FindingSignature, FindingExamples>,
+}
+
+/// Inputs that have something in common which is no finding.
+#[derive(Clone, Default)]
+pub struct NotedInputs {
+    pub count: usize,
+    pub smallest: Option<Comparison>,
+}
+
+impl NotedInputs {
+    fn add(&mut self, comparison: &Comparison) {
+        self.count += 1;
+        if self.smallest.as_ref().is_none_or(|known| size(&comparison.input) < size(&known.input)) {
+            self.smallest = Some(comparison.clone());
+        }
+    }
 }
 
 /// The inputs that have shown one finding.
@@ -58,6 +83,8 @@ pub struct InputTally {
     /// This counts the inputs on which the versions agreed, and those behind a finding.
     #[serde(rename = "inputs")]
     pub compared: usize,
+    /// On so many of those, every version raised.
+    pub raised: usize,
     pub nobody_answers: usize,
     pub unopposed: usize,
     pub too_slow: usize,
@@ -69,6 +96,7 @@ pub struct InputTally {
 impl InputTally {
     pub(crate) fn add(&mut self, other: Self) {
         self.compared += other.compared;
+        self.raised += other.raised;
         self.nobody_answers += other.nobody_answers;
         self.unopposed += other.unopposed;
         self.too_slow += other.too_slow;
@@ -118,7 +146,11 @@ impl<'a> FindingCollector<'a> {
         Self {
             comparator,
             tally: InputTally::default(),
-            unanswered: None,
+            uncompared: Uncompared::default(),
+            variety: Variety::default(),
+            raising: NotedInputs::default(),
+            cut_short: 0,
+            differing_on_wasm: vec![NotedInputs::default(); comparator.versions.len()],
             stops_at_first,
             seen: HashSet::new(),
             hasher: RandomState::new(),
@@ -178,7 +210,9 @@ impl<'a> FindingCollector<'a> {
                 }
             }
         }
-        self.tally.too_slow += waiting.len();
+        for input in waiting {
+            self.record(Comparison { input, observations: Vec::new(), verdict: PeerVerdict::TooSlow });
+        }
         Ok(())
     }
 
@@ -200,28 +234,50 @@ impl<'a> FindingCollector<'a> {
     }
 
     fn record(&mut self, comparison: Comparison) {
-        match comparison.verdict.clone() {
-            PeerVerdict::Agreed => self.tally.compared += 1,
-            PeerVerdict::Unopposed => self.tally.unopposed += 1,
-            PeerVerdict::TooSlow => self.tally.too_slow += 1,
-            PeerVerdict::NobodyAnswers => {
-                self.tally.nobody_answers += 1;
-                if self.unanswered.as_ref().is_none_or(|known| size(&comparison.input) < size(&known.input)) {
-                    self.unanswered = Some(comparison);
-                }
-            }
-            PeerVerdict::Inconclusive(reason) => {
-                self.tally.inconclusive += 1;
-                self.tally.why_inconclusive.get_or_insert(reason);
-            }
-            PeerVerdict::Finding(signature) => {
-                self.tally.compared += 1;
-                let examples = self.by_signature.entry(signature).or_default();
-                examples.count += 1;
-                examples.smallest.push(comparison);
-                examples.smallest.sort_by_cached_key(|example| size(&example.input));
-                examples.smallest.truncate(MAX_EXAMPLES);
+        for (noted, observation) in self.differing_on_wasm.iter_mut().zip(&comparison.observations) {
+            if observation.is_excused_on_wasm {
+                noted.add(&comparison);
             }
         }
+        let tally = &mut self.tally;
+        let (count, obstacle) = match comparison.verdict.clone() {
+            PeerVerdict::Agreed => return self.record_agreement(&comparison),
+            PeerVerdict::Finding(signature) => return self.record_finding(signature, comparison),
+            PeerVerdict::Unopposed => (&mut tally.unopposed, Obstacle::Unopposed),
+            PeerVerdict::TooSlow => (&mut tally.too_slow, Obstacle::TooSlow),
+            PeerVerdict::TooLong => (&mut tally.too_slow, Obstacle::TooLong),
+            PeerVerdict::NobodyAnswers => {
+                let failures = comparison.observations.iter().filter_map(|seen| seen.measured.as_ref().err());
+                (&mut tally.nobody_answers, Obstacle::NobodyAnswers(failures.map(Failure::name).unique().collect()))
+            }
+            PeerVerdict::Inconclusive(reason) => {
+                tally.why_inconclusive.get_or_insert_with(|| reason.clone());
+                (&mut tally.inconclusive, Obstacle::Inconclusive(reason))
+            }
+        };
+        *count += 1;
+        self.uncompared.add(obstacle, comparison);
+    }
+
+    fn record_agreement(&mut self, comparison: &Comparison) {
+        self.tally.compared += 1;
+        self.variety.add(&comparison.input);
+        let mut answers = comparison.observations.iter().flat_map(|observation| &observation.measured);
+        if answers.clone().any(|answer| answer.exception().is_some()) {
+            self.tally.raised += 1;
+            self.raising.add(comparison);
+        } else if answers.any(Value::holds_a_cut_iterator) {
+            self.cut_short += 1;
+        }
+    }
+
+    fn record_finding(&mut self, signature: FindingSignature, comparison: Comparison) {
+        self.tally.compared += 1;
+        self.variety.add(&comparison.input);
+        let examples = self.by_signature.entry(signature).or_default();
+        examples.count += 1;
+        examples.smallest.push(comparison);
+        examples.smallest.sort_by_cached_key(|example| size(&example.input));
+        examples.smallest.truncate(MAX_EXAMPLES);
     }
 }

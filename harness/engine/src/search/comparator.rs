@@ -5,7 +5,7 @@ use std::slice;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
-use nxlab_core::error::Result;
+use nxlab_core::error::{ErrorKind, Result};
 use nxlab_core::problem::Problem;
 use nxlab_core::value::{Value, wire};
 use nxlab_exec::substrate::{Call, Failure, Limits, Program, Runtime};
@@ -59,16 +59,25 @@ enum CheckedInputs {
 }
 
 impl<'a> BuiltVersion<'a> {
-    /// Source that doesn't build is an error of the user's.
+    /// Source that doesn't build is an error of the user's, unless it lacks what the sandbox doesn't give.
     pub fn build(source: VersionSource, problem: &Problem, runtime: &'a Runtime) -> Result<Self> {
-        let signature = problem.signature.named(&source.function);
+        let mut signature = problem.signature.named(&source.function);
+        signature.rules.is_own_code |=
+            problem.reference().is_some_and(|reference| reference.text.origin == source.name);
         match runtime.prepare(source.language, &source.source, &signature)? {
             Ok(program) => Ok(Self::new(source, program)),
             Err(rejection) => {
                 let declaration = (source.language.declaration)(&problem.signature);
                 let head = declaration.lines().last().unwrap_or_default();
                 let advice = format!("it must stand alone, with the standard library, and be callable as `{head}`");
-                Err(rejection.in_file(&source.name, &advice))
+                let mut error = rejection.in_file(&source.name, &advice);
+                if let Some(hindrance) = source.language.hindrance(&source.source, &rejection) {
+                    error.kind = ErrorKind::Lab;
+                    error.cause = format!("inconclusive: {hindrance}");
+                    error.advice =
+                        Some("a file must stand alone, with its standard library; see docs/sandbox.md".to_owned());
+                }
+                Err(error)
             }
         }
     }
@@ -166,7 +175,8 @@ impl<'a> Comparator<'a> {
 
     fn observe(&self, version: &BuiltVersion, inputs: &[&[u8]], budget: CallBudget) -> Result<Vec<Observation>> {
         let calls = version.run(inputs, &self.limits, budget)?;
-        Ok(calls.iter().map(|call| self.judge.observe(call)).collect())
+        let observe = if version.program.is_script { Judge::observe_script } else { Judge::observe };
+        Ok(calls.iter().map(|call| observe(&self.judge, call)).collect())
     }
 
     /// Adds the checks that each value breaks, and judges those inputs again. `inputs` are in the wire encoding.
@@ -185,7 +195,7 @@ impl<'a> Comparator<'a> {
             let mut answers = Vec::new();
             for &row in &rows {
                 if let Ok(value) = &comparisons[row].observations[column].measured {
-                    answers.push((row, wire::encode(value, &self.problem().signature.returns)));
+                    answers.push((row, self.problem().signature.encode_answer(value)));
                 }
             }
             let answered = answers.iter().map(|(row, answer)| (inputs[*row], answer.as_slice())).collect_vec();

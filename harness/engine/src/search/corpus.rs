@@ -8,19 +8,22 @@ use std::path::{Path, PathBuf};
 use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::event::{Event, Listener};
 use nxlab_core::files::{cache_folder, open_for_appending, sha256, write_whole};
-use nxlab_core::problem::Problem;
+use nxlab_core::problem::{Argument, Passing, Problem};
 use nxlab_core::text::Text;
-use nxlab_core::value::Value;
+use nxlab_core::value::{Type, Value, holds_a_tag};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 const FILE: &str = "inputs.jsonl";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
+/// Format 2 adds tagged values. A line with none keeps this format, which earlier releases read too.
+const UNTAGGED_FORMAT: u32 = 1;
 
 pub struct FuzzCorpus {
     path: PathBuf,
     /// These are within the bounds, and not yet normalized.
     inputs: BTreeSet<Value>,
+    input_type: Type,
     file: File,
 }
 
@@ -44,7 +47,7 @@ impl FuzzCorpus {
             inputs = read_inputs(&text, problem, listener)?;
             restore_whole_lines(&path, &text)?;
         }
-        Ok(Self { file: open_for_appending(&path)?, path, inputs })
+        Ok(Self { file: open_for_appending(&path)?, path, inputs, input_type: problem.signature.input_type() })
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -64,7 +67,9 @@ impl FuzzCorpus {
         let mut lines = String::new();
         for input in inputs {
             if self.inputs.insert(input.clone()) {
-                let line = SavedInput { format: Some(FORMAT), input: input.to_json() };
+                let input = input.to_json(&self.input_type);
+                let line =
+                    SavedInput { format: Some(if holds_a_tag(&input) { FORMAT } else { UNTAGGED_FORMAT }), input };
                 let json = serde_json::to_string(&line).doing("encode an input")?;
                 lines.push_str(&in_ascii(&json));
                 lines.push('\n');
@@ -74,8 +79,15 @@ impl FuzzCorpus {
     }
 }
 
+/// Earlier releases passed no variadic or optional named arguments. Leaving them out here keeps those corpora in use.
 fn default_folder(problem: &Problem) -> Result<PathBuf> {
-    let types = sha256(problem.signature.input_type().to_string());
+    let is_always_passed = |argument: &&Argument| match argument.passing {
+        Passing::ByPosition => true,
+        Passing::ByName => !Value::Omitted.is_of(&argument.of),
+        Passing::Spread | Passing::SpreadByName => false,
+    };
+    let arguments = problem.signature.arguments.iter().filter(is_always_passed);
+    let types = sha256(Type::Tuple(arguments.map(|argument| argument.of.clone()).collect()).to_string());
     Ok(cache_folder()?.join(format!("corpora/{}-{}", problem.name, &types[..8])))
 }
 

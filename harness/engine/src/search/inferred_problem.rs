@@ -1,112 +1,301 @@
 //! Makes a problem from the types that a user's own functions declare.
+//!
+//! One function leads, and gives the arguments and how they are passed. That is the first in Rust, or else the first
+//! in Python, or else in JavaScript, that has a type for every parameter that needs one.
 
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
-use nxlab_core::problem::{Domain, MAX_ARGUMENTS, Problem, Signature};
+use nxlab_core::problem::{Argument, Domain, MAX_ARGUMENTS, Passing, Problem, Raises, Signature};
 use nxlab_core::value::Type;
-use nxlab_exec::language::{Function, Head, Language};
+use nxlab_exec::language::{Function, Head, Language, Parameter, built_as, counterparts, typed_head};
 
 use super::version_files::VersionFile;
 
-/// An argument that is a list or a string may be this long.
+/// An argument that is a collection or a string may be this long.
 const ARGUMENT_LENGTHS: RangeInclusive<usize> = 0..=32;
-const GIVE_TYPES: &str =
-    "give one file a Rust signature or Python type hints, or pass --target; see docs/diff-and-fuzz.md";
-const WRAP_IT: &str = "call it from a function whose types docs/diff-and-fuzz.md lists, and compare that";
+/// A type whose largest value has more items than this would take too long to draw.
+const MAX_DRAWN_SIZE: usize = 10_000_000;
+const SIGNATURE_EXAMPLE: &str = "--signature '(n: int, s: str) -> str'";
+const WRAP_IT: &str = "call it from a function whose types docs/signatures.md lists, and compare that";
 
-/// A function whose types could be read.
-struct TypedFunction<'a> {
+/// What the command says of the problem to be made.
+#[derive(Clone, Copy, Default)]
+pub struct Inference<'a> {
+    /// This is a head in Python's syntax, which goes before any that the files declare.
+    pub signature: Option<&'a str>,
+    /// Whether each call passes the same parameters, so that none is variadic and none is left to its default.
+    pub has_fixed_calls: bool,
+}
+
+/// A function whose parameters could be read.
+#[derive(Clone, Copy)]
+struct DeclaredFunction<'a> {
     file: &'a str,
     name: &'a str,
+    /// This is `None` for a head from the command line.
+    language: Option<Language>,
     head: &'a Head,
 }
 
+/// Another function's parameter for one of the leading function's.
+struct Counterpart<'a> {
+    function: DeclaredFunction<'a>,
+    parameter: Option<&'a Parameter>,
+}
+
 /// `functions` has one function for each file.
-pub(super) fn infer_problem(files: &[VersionFile], functions: &[&Function]) -> Result<Problem> {
-    let typed = typed_functions(files, functions)?;
-    let first = &typed[0];
-    if !(1..=MAX_ARGUMENTS).contains(&first.head.arguments.len()) {
-        let cause = format!("`{}` has {} arguments", first.name, first.head.arguments.len());
-        return Err(Error::input(first.file, cause, format!("compare a function of 1 to {MAX_ARGUMENTS}")));
-    }
-    if let Some(other) = typed.iter().find(|other| other.types() != first.types()) {
-        let cause = format!("`{}` {}, but in {} it {}", first.name, first.types(), other.file, other.types());
-        return Err(Error::input(first.file, cause, "make the two agree, or pass --target"));
-    }
-    let signature = Signature {
-        function: first.name.to_owned(),
-        arguments: first.head.arguments.iter().map(|(name, domain)| (name.clone(), domain.type_of())).collect(),
-        returns: first.head.returns.clone(),
-    };
-    // Parsing a type applies the limits that a target's types have.
-    for declared in signature.arguments.iter().map(|(_, declared)| declared).chain([&signature.returns]) {
-        if let Err(cause) = declared.to_string().parse::<Type>() {
-            return Err(Error::input(first.file, cause, GIVE_TYPES));
-        }
-    }
-    let mut domains = Vec::new();
-    for position in 0..signature.arguments.len() {
-        let declared = typed.iter().map(|function| function.head.arguments[position].1.clone());
-        domains.extend(declared.reduce(intersection).map(lengthened));
-    }
-    Ok(Problem::bare(first.file.to_owned(), signature, Domain::Tuple(domains)))
-}
-
-impl TypedFunction<'_> {
-    fn types(&self) -> String {
-        format!("takes {} and returns {}", self.head.input_type(), self.head.returns)
-    }
-}
-
-/// Returns at least one. Rust's types go before Python's hints, which nothing enforces.
-fn typed_functions<'a>(files: &'a [VersionFile], functions: &[&'a Function]) -> Result<Vec<TypedFunction<'a>>> {
-    let has_rust = files.iter().any(|file| file.language == Language::RUST);
-    let mut consulted = files.iter().zip(functions.iter().copied()).collect_vec();
-    if has_rust {
-        consulted.retain(|(file, _)| file.language == Language::RUST);
-    }
-    let mut typed = Vec::new();
-    for &(file, function) in &consulted {
+pub(super) fn infer_problem(files: &[VersionFile], functions: &[&Function], inference: Inference) -> Result<Problem> {
+    let mut declared = Vec::new();
+    for (file, function) in files.iter().zip(functions) {
         if let Ok(head) = &function.head {
-            typed.push(TypedFunction { file: &file.text.origin, name: &function.name, head });
+            let language = Some(file.language);
+            declared.push(DeclaredFunction { file: &file.text.origin, name: &function.name, language, head });
         }
     }
-    if !typed.is_empty() {
-        return Ok(typed);
+    let typed;
+    let lead = match inference.signature {
+        Some(text) => {
+            typed = read_signature(text, files)?;
+            DeclaredFunction { file: "--signature", name: &functions[0].name, language: None, head: &typed }
+        }
+        None => choose_lead(files, functions, &declared)?,
+    };
+    let (mut arguments, mut domains) = lead.arguments(&declared, inference)?;
+    let languages = files.iter().map(|file| file.language).sorted().dedup().collect_vec();
+    if languages.contains(&Language::JAVASCRIPT) {
+        for (argument, domain) in arguments.iter_mut().zip(&mut domains) {
+            keep_to_json(domain);
+            argument.of = domain.type_of();
+        }
     }
-    let in_python = consulted.iter().find(|(file, _)| file.language == Language::PYTHON);
-    let (file, function) = in_python.unwrap_or(&consulted[0]);
-    let reason = function.head.as_ref().err().cloned().unwrap_or_default();
-    let cause = format!("the types of `{}` can't be told: {reason}", function.name);
-    Err(Error::input(&file.text.origin, cause, if has_rust { WRAP_IT } else { GIVE_TYPES }))
+    let argument_types = arguments.iter().flat_map(|argument| argument.of.all_parts()).collect_vec();
+    for language in languages.iter().filter(|language| language.is_script() && Some(**language) != lead.language) {
+        language.check_types(lead.file, &argument_types, "compare that file through a function with other types")?;
+    }
+
+    let results = [lead].into_iter().chain(lead.peers(&declared)).find_map(|function| function.head.returns.clone());
+    let mut signature = Signature::new(lead.name, arguments, results.unwrap_or(Type::Any));
+    signature.rules.raises = Raises::Anything;
+    signature.rules.returns_anything = true;
+    signature.rules.language = lead.language.map(|language| language.name.to_owned());
+    let ignores_kinds = signature.returns.mixes_numbers() || (languages.len() > 1 && leaves_kinds_open(&signature));
+    let mut problem = Problem::bare(lead.file.to_owned(), signature, Domain::Tuple(domains));
+    problem.equality.ignores_kinds = ignores_kinds;
+    Ok(problem)
 }
 
-/// What two domains of one type both admit. Every integer type holds 0, so that is never nothing.
-fn intersection(a: Domain, b: Domain) -> Domain {
-    let boxed = |a: Box<Domain>, b: Box<Domain>| Box::new(intersection(*a, *b));
-    match (a, b) {
-        (Domain::Int(Some(a)), Domain::Int(Some(b))) => {
-            Domain::Int(Some(*a.start().max(b.start())..=*a.end().min(b.end())))
+fn read_signature(text: &str, files: &[VersionFile]) -> Result<Head> {
+    let refuse = |cause: String| Error::input("--signature", cause, format!("write it as in {SIGNATURE_EXAMPLE}"));
+    let in_python = files.iter().find(|file| file.language == Language::PYTHON);
+    let head = typed_head(text, in_python.map_or("", |file| &file.text.content)).map_err(refuse)?;
+    match head.parameters.iter().find_map(|parameter| parameter.domain.as_ref().err()) {
+        Some(cause) => Err(refuse(cause.clone())),
+        None => Ok(head),
+    }
+}
+
+/// Rust's types go before those of scripts, which nothing enforces.
+fn choose_lead<'a>(
+    files: &[VersionFile],
+    functions: &[&Function],
+    declared: &[DeclaredFunction<'a>],
+) -> Result<DeclaredFunction<'a>> {
+    let first_language = files.iter().map(|file| file.language).min();
+    let must_be_rust = first_language == Some(Language::RUST);
+    let candidates = declared.iter().filter(|function| !must_be_rust || function.language == first_language);
+    let candidates = candidates.sorted_by_key(|function| function.language).collect_vec();
+    if let Some(lead) = candidates.iter().find(|function| function.missing_type(declared).is_none()) {
+        return Ok(**lead);
+    }
+    let (file, name, reason) = match candidates.first() {
+        Some(first) => (first.file, first.name, first.missing_type(declared).unwrap_or_default()),
+        None => {
+            let position = files.iter().position(|file| Some(file.language) == first_language).unwrap_or_default();
+            let Function { name, head, .. } = functions[position];
+            (files[position].text.origin.as_str(), name.as_str(), head.as_ref().err().cloned().unwrap_or_default())
         }
-        (Domain::List(a, lengths), Domain::List(b, _)) => Domain::List(boxed(a, b), lengths),
-        (Domain::Option(a), Domain::Option(b)) => Domain::Option(boxed(a, b)),
-        (Domain::Tuple(a), Domain::Tuple(b)) => {
-            Domain::Tuple(a.into_iter().zip(b).map(|(a, b)| intersection(a, b)).collect())
+    };
+    let give_types = format!("give them with {SIGNATURE_EXAMPLE}, or pass --target; see docs/signatures.md");
+    let cause = format!("the types of `{name}` can't be told: {reason}");
+    Err(Error::input(file, cause, if must_be_rust { WRAP_IT } else { &give_types }))
+}
+
+impl<'a> DeclaredFunction<'a> {
+    /// Returns those of the functions that are in this one's language, which may lend it types.
+    fn peers(self, declared: &[Self]) -> impl Iterator<Item = Self> {
+        declared.iter().copied().filter(move |other| other.language == self.language)
+    }
+
+    /// Says why a parameter that must be passed has no type, if one has none.
+    fn missing_type(self, declared: &[Self]) -> Option<String> {
+        let mut pairs = self.head.parameters.iter().zip(self.counterparts(declared));
+        pairs.find_map(|(parameter, counterparts)| {
+            let is_lent = self.lent_domains(&counterparts).next().is_some();
+            parameter.domain.clone().err().filter(|_| !parameter.is_optional() && !is_lent)
+        })
+    }
+
+    /// Returns, for each parameter, its counterpart in every function.
+    fn counterparts(self, declared: &[Self]) -> Vec<Vec<Counterpart<'a>>> {
+        let as_argument = |it: &Parameter| Argument { name: it.name.clone(), of: Type::Any, passing: it.passing };
+        let arguments = self.head.parameters.iter().map(as_argument).collect_vec();
+        let mut found: Vec<Vec<Counterpart>> = arguments.iter().map(|_| Vec::new()).collect();
+        for &function in declared {
+            let Some(language) = function.language else { continue };
+            let positions = counterparts(&arguments, function.head, language, function.language == self.language);
+            for (of_one_parameter, position) in found.iter_mut().zip(positions) {
+                of_one_parameter
+                    .push(Counterpart { function, parameter: position.map(|at| &function.head.parameters[at]) });
+            }
         }
-        (Domain::Map { key, item, lengths }, Domain::Map { key: other_key, item: other_item, .. }) => {
-            Domain::Map { key: boxed(key, other_key), item: boxed(item, other_item), lengths }
+        found
+    }
+
+    fn lent_domains<'c>(self, counterparts: &'c [Counterpart<'a>]) -> impl Iterator<Item = (&'a str, &'a Domain)> + 'c {
+        let peers = counterparts.iter().filter(move |other| other.function.language == self.language);
+        peers.filter_map(|other| Some((other.function.file, other.parameter?.domain.as_ref().ok()?)))
+    }
+
+    fn arguments(self, declared: &[Self], inference: Inference) -> Result<(Vec<Argument>, Vec<Domain>)> {
+        let parameters = &self.head.parameters;
+        let mut domains = Vec::new();
+        for (parameter, counterparts) in parameters.iter().zip(self.counterparts(declared)) {
+            domains.push(self.domain_of(parameter, &counterparts, inference)?);
         }
-        (Domain::Int(None) | Domain::String(_, None), narrower) | (narrower, _) => narrower,
+        let takes_a_position =
+            |parameter: &Parameter| matches!(parameter.passing, Passing::ByPosition | Passing::Spread);
+        let mut passed = Vec::new();
+        let mut has_a_gap = false;
+        for (index, parameter) in parameters.iter().enumerate() {
+            let mut later = parameters.iter().zip(&domains).skip(index + 1);
+            let holds_a_place =
+                takes_a_position(parameter) && later.any(|(it, domain)| takes_a_position(it) && domain.is_some());
+            let domain = match domains[index].clone() {
+                Some(_) if has_a_gap && takes_a_position(parameter) => continue,
+                Some(domain) => domain,
+                // It is always left out, and keeps the later arguments in their places.
+                None if holds_a_place && !inference.has_fixed_calls => {
+                    Domain::Omissible(Box::new(Domain::Literal(Vec::new())))
+                }
+                None => {
+                    has_a_gap |= takes_a_position(parameter);
+                    continue;
+                }
+            };
+            passed.push((
+                Argument { name: parameter.name.clone(), of: domain.type_of(), passing: parameter.passing },
+                domain,
+            ));
+        }
+        let required = parameters.iter().filter(|parameter| !parameter.is_optional()).count();
+        if passed.is_empty() || required > MAX_ARGUMENTS {
+            let cause = format!("`{}` has {} arguments", self.name, passed.len());
+            return Err(Error::input(self.file, cause, format!("compare a function of 1 to {MAX_ARGUMENTS}")));
+        }
+        Ok(passed.into_iter().unzip())
+    }
+
+    /// Returns `None` for an optional parameter that is never passed.
+    fn domain_of(
+        self,
+        parameter: &Parameter,
+        counterparts: &[Counterpart<'a>],
+        inference: Inference,
+    ) -> Result<Option<Domain>> {
+        let mut in_other_languages = counterparts.iter().filter(|other| other.function.language != self.language);
+        let is_lacking = self.language.is_some() && in_other_languages.clone().any(|other| !other.can_take(parameter));
+        let is_variadic = matches!(parameter.passing, Passing::Spread | Passing::SpreadByName);
+        if (parameter.is_optional() && is_lacking) || (is_variadic && inference.has_fixed_calls) {
+            return Ok(None);
+        }
+        let own = parameter.domain.as_ref().ok().map(|domain| (self.file, domain));
+        let mut domains = own.into_iter().chain(self.lent_domains(counterparts));
+        let Some(mut domain) = domains.next().map(|(_, first)| first.clone()) else { return Ok(None) };
+        for (file, other) in domains {
+            let (ours, theirs) = (domain.type_of(), other.type_of());
+            if built_as(&theirs, &ours).is_some() || built_as(&ours, &theirs).is_some() {
+                narrow(&mut domain, &mut other.clone());
+            } else if !parameter.is_optional() {
+                let cause =
+                    format!("`{}` takes {ours} for `{}`, but in {file} it takes {theirs}", self.name, parameter.name);
+                return Err(Error::input(self.file, cause, "make the two agree, or pass --signature or --target"));
+            }
+        }
+        if !is_variadic {
+            lengthen(&mut domain);
+        }
+        if domain.max_size() > MAX_DRAWN_SIZE {
+            return Err(Error::input(
+                self.file,
+                format!("the type of `{}` is nested too deep to draw", parameter.name),
+                WRAP_IT,
+            ));
+        }
+        let all_have_defaults = in_other_languages.all(|other| other.parameter.is_some_and(|it| it.has_default));
+        let is_omissible = parameter.has_default && all_have_defaults && !inference.has_fixed_calls;
+        Ok(Some(if is_omissible { Domain::Omissible(Box::new(domain)) } else { domain }))
+    }
+}
+
+impl Counterpart<'_> {
+    fn can_take(&self, wanted: &Parameter) -> bool {
+        let is_variadic = |other: &Parameter| other.passing == Passing::Spread;
+        let takes_any_number = self.function.head.parameters.iter().any(is_variadic);
+        self.parameter.is_some() || (wanted.passing == Passing::ByPosition && takes_any_number)
+    }
+}
+
+/// Narrows a domain to what another of a fitting type admits too. Every integer type holds 0, so that is never nothing.
+fn narrow(domain: &mut Domain, other: &mut Domain) {
+    match (&mut *domain, &mut *other) {
+        (Domain::Int(Some(a)), Domain::Int(Some(b))) => *a = *a.start().max(b.start())..=*a.end().min(b.end()),
+        (Domain::Any, _) | (Domain::Int(None), Domain::Int(_)) | (Domain::String(_, None), Domain::String(..)) => {
+            *domain = other.clone();
+        }
+        (Domain::Record(a), Domain::Record(b)) => {
+            for ((_, field), (_, other_field)) in a.fields.iter_mut().zip(&mut b.fields).filter(|(a, b)| a.0 == b.0) {
+                narrow(field, other_field);
+            }
+        }
+        (Domain::Union(_), _) => {}
+        (a, b) if std::mem::discriminant(a) == std::mem::discriminant(b) => {
+            if let (Domain::List(_, lengths @ None), Domain::List(_, other_lengths)) = (&mut *a, &*b) {
+                lengths.clone_from(other_lengths);
+            }
+            a.parts_mut().into_iter().zip(b.parts_mut()).for_each(|(a, b)| narrow(a, b));
+        }
+        _ => {}
     }
 }
 
 /// Nobody has said how long an argument may be, and some faults need more than the default few items.
-fn lengthened(argument: Domain) -> Domain {
+fn lengthen(argument: &mut Domain) {
     match argument {
-        Domain::String(pattern, None) => Domain::String(pattern, Some(ARGUMENT_LENGTHS)),
-        Domain::List(item, None) => Domain::List(item, Some(ARGUMENT_LENGTHS)),
-        other => other,
+        Domain::String(_, lengths) | Domain::List(_, lengths) | Domain::Set(_, lengths) | Domain::Bytes(lengths) => {
+            lengths.get_or_insert(ARGUMENT_LENGTHS);
+        }
+        Domain::Contained(_, inner) => lengthen(inner),
+        _ => {}
     }
+}
+
+/// Narrows `any` to what JavaScript can be given.
+fn keep_to_json(domain: &mut Domain) {
+    if let Domain::Set(key, _) | Domain::Map { key, .. } = domain
+        && matches!(**key, Domain::Any)
+    {
+        **key = Domain::String(None, None);
+    }
+    match domain {
+        Domain::Any => *domain = Domain::json(),
+        _ => domain.parts_mut().into_iter().for_each(keep_to_json),
+    }
+}
+
+/// Whether an answer may hold values whose type doesn't say which kind of number or sequence they are.
+fn leaves_kinds_open(signature: &Signature) -> bool {
+    let changeable = signature.arguments.iter().map(|argument| &argument.of).filter(|of| of.is_mutable());
+    changeable.chain([&signature.returns]).any(|of| of.mixes_numbers() || of.holds(&|part| *part == Type::Any))
 }

@@ -17,12 +17,14 @@ mod survivors;
 #[cfg(test)]
 mod tests;
 mod timed;
+mod uncompared;
 mod version_files;
 
 pub use collector::{FindingCollector, InputTally};
 pub use comparator::{BuiltVersion, CallBudget, Comparator, Comparison};
 pub use corpus::FuzzCorpus;
 pub use finding::SearchFinding;
+pub use inferred_problem::Inference;
 pub use shrink::{Shrunk, smallest};
 pub use sources::{Collector, InputSearch, Steering};
 pub use steering::fuzzer;
@@ -30,4 +32,5 @@ pub use survivors::Pool;
 pub(crate) use survivors::{FuzzedSurvivors, fuzz_survivors};
 pub(crate) use timed::search_at_random;
 pub use timed::{Effort, FuzzSummary, fuzz};
+pub use uncompared::{Obstacle, UncomparedInputs, Variety};
 pub use version_files::{MAX_FILES, VersionSource, check_files, read_versions};

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use nxlab_core::error::Result;
-use nxlab_core::value::Value;
+use nxlab_core::value::{Type, Value};
 
 use super::comparator::{CallBudget, Comparator, Comparison};
 use super::simpler::simpler;
@@ -88,14 +88,17 @@ impl Shrinker<'_> {
     fn descend(&self, input: &Value, mode: ShrinkMode) -> Result<Descent> {
         let problem = self.comparator.problem();
         let input_type = problem.signature.input_type();
+        let constants = constants_of(&input_type);
         let start = Instant::now();
         let mut best = input.clone();
         let mut tried = BTreeSet::new();
         'descent: loop {
             let current = best.clone();
             let current_size = size(&current);
-            let within_bounds =
-                simpler(&current).filter(|input| input.is_of(&input_type) && problem.domain.check(input).is_ok());
+            let of_its_type = simpler(&current, &constants).filter(|input| input.is_of(&input_type));
+            let within_bounds = of_its_type
+                .filter_map(|input| reread(input, &input_type))
+                .filter(|input| problem.domain.check(input).is_ok());
             for chunk in &within_bounds.chunks(SHRINK_BATCH) {
                 // `normalize` may undo a step, or take a larger one.
                 let mut inputs = self.comparator.checks.normalized(chunk.collect())?;
@@ -127,6 +130,23 @@ impl Shrinker<'_> {
         let comparison = self.comparator.run_alone(input)?;
         Ok(if (self.shows)(&comparison) { Some(comparison) } else { None })
     }
+}
+
+/// Returns the input as it would be read from its JSON, so that what is run is what a replay will run.
+fn reread(input: Value, input_type: &Type) -> Option<Value> {
+    if input_type.is_basic() {
+        return Some(input.tidy());
+    }
+    Value::from_json(&input.tidy().to_json(input_type), input_type).ok()
+}
+
+fn constants_of(input_type: &Type) -> Vec<Value> {
+    let of_one_type = |of: &Type| match of {
+        Type::Literal(values) => values.clone(),
+        Type::Enum(of) => of.members.iter().cloned().map(Value::Member).collect(),
+        _ => Vec::new(),
+    };
+    input_type.all_parts().into_iter().flat_map(of_one_type).unique().collect()
 }
 
 #[cfg(test)]

@@ -1,10 +1,11 @@
 //! The values that may be simpler than a given one. They are made lazily, since a large input has very many.
 
-use std::collections::BTreeMap;
 use std::iter;
+use std::mem::discriminant;
 use std::ops::Range;
 
 use itertools::{Itertools, chain};
+use num_bigint::{BigInt, Sign};
 use nxlab_core::value::{Float, Value};
 
 use super::size::PLAIN_CHARS;
@@ -13,58 +14,43 @@ use super::size::PLAIN_CHARS;
 const MAX_FINELY_CUT: usize = 48;
 /// Pairs of numbers move together only among the first so many.
 const MAX_PAIRED: usize = 8;
+/// A longer integer is first halved in length, since it has too many neighbours to try.
+const MAX_SHRUNK_BITS: u64 = 512;
 
 type Values<'a> = Box<dyn Iterator<Item = Value> + 'a>;
 /// Gives the values that could replace one part of an input.
-type Changes = fn(&Value) -> Values;
+type Changes<'a> = &'a dyn Fn(&Value) -> Values;
 
 /// Values to try in the place of `input`, the boldest first. They know nothing of types or bounds, so the caller
-/// must keep only those that fit, and that have a smaller size.
-pub fn simpler(input: &Value) -> impl Iterator<Item = Value> {
+/// must tidy them, and keep only those that fit and have a smaller size.
+///
+/// `constants` are the members of the input's enums, and its literals.
+pub fn simpler<'a>(input: &'a Value, constants: &'a [Value]) -> impl Iterator<Item = Value> {
+    let with_a_constant = constants.iter().flat_map(move |constant| {
+        let replace = |old: &Value| -> Values<'static> {
+            Box::new((discriminant(old) == discriminant(constant)).then(|| constant.clone()).into_iter())
+        };
+        changed_anywhere(input, &|old| replace(old)).collect_vec()
+    });
     chain!(
-        changed_anywhere(input, shorter),
+        changed_anywhere(input, &shorter),
         with_equal_leaves_changed(input),
-        changed_anywhere(input, plainer),
+        changed_anywhere(input, &plainer),
+        with_a_constant,
         with_ints_moved_together(input)
     )
 }
 
 /// Gives `value` with one part, or the whole, replaced by one of its `changes`.
-fn changed_anywhere(value: &Value, changes: Changes) -> Values<'_> {
-    let inside: Values = match value {
-        Value::List(items) => {
-            Box::new((0..items.len()).flat_map(move |position| with_item_changed(items, position, changes)))
-        }
-        Value::Map(entries) => Box::new(entries.keys().flat_map(move |key| with_entry_changed(entries, key, changes))),
-        Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::String(_) => Box::new(iter::empty()),
-    };
+fn changed_anywhere<'a>(value: &'a Value, changes: Changes<'a>) -> Values<'a> {
+    let inside = value.parts().into_iter().enumerate().flat_map(move |(position, part)| {
+        changed_anywhere(part, changes).map(move |new| {
+            let mut changed = value.clone();
+            *changed.parts_mut().swap_remove(position) = new;
+            changed
+        })
+    });
     Box::new(changes(value).chain(inside))
-}
-
-fn with_item_changed(items: &[Value], position: usize, changes: Changes) -> impl Iterator<Item = Value> {
-    let before = &items[..position];
-    let after = &items[position + 1..];
-    changed_anywhere(&items[position], changes).map(move |new| Value::List([before, &[new], after].concat()))
-}
-
-/// The key changes first, and then the item.
-fn with_entry_changed(entries: &BTreeMap<String, Value>, key: &str, changes: Changes) -> impl Iterator<Item = Value> {
-    let item = &entries[key];
-    let replaced = move |new_key: String, new_item: Value| {
-        let mut entries = entries.clone();
-        entries.remove(key);
-        entries.insert(new_key, new_item);
-        Value::Map(entries)
-    };
-    let mut new_keys = Vec::new();
-    for new in changes(&Value::String(key.to_owned())) {
-        if let Value::String(new_key) = new {
-            new_keys.push(new_key);
-        }
-    }
-    let with_new_keys = new_keys.into_iter().map(move |new_key| replaced(new_key, item.clone()));
-    let with_new_items = changed_anywhere(item, changes).map(move |new_item| replaced(key.to_owned(), new_item));
-    with_new_keys.chain(with_new_items)
 }
 
 /// Equal parts often matter only as long as they stay equal, so these change all copies of a leaf at once.
@@ -85,14 +71,30 @@ fn shorter(value: &Value) -> Values<'_> {
             let chars = text.chars().collect_vec();
             Box::new(cuts(chars.len()).map(move |cut| Value::String(without(&chars, cut).collect())))
         }
-        Value::List(items) => Box::new(cuts(items.len()).map(|cut| Value::List(without(items, cut).collect()))),
-        Value::Map(entries) => {
-            let entries = entries.clone().into_iter().collect_vec();
-            Box::new(cuts(entries.len()).map(move |cut| Value::Map(without(&entries, cut).collect())))
+        Value::Bytes(bytes) => with_each_cut(bytes, Value::Bytes),
+        Value::List(items) => with_each_cut(items, Value::List),
+        Value::Tuple(items) => with_each_cut(items, Value::Tuple),
+        Value::Set(items) => with_each_cut(items, Value::Set),
+        Value::Map(entries) => with_each_cut(entries, Value::Map),
+        Value::Record(record) => Box::new(record.fields.keys().map(|name| {
+            let mut fields = record.fields.clone();
+            fields.remove(name);
+            Value::record(&record.name, fields)
+        })),
+        Value::Null | Value::Bool(_) | Value::Int(_) | Value::BigInt(_) | Value::Float(_) | Value::Complex(..) => {
+            Box::new(iter::empty())
         }
-        Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) => Box::new(iter::empty()),
+        Value::Member(_) | Value::Omitted | Value::Iterator { .. } | Value::Raised(_) | Value::WithEffects(_) => {
+            Box::new(iter::empty())
+        }
     };
-    Box::new(iter::once(Value::Null).chain(with_a_cut))
+    // In a union, or in a type that holds itself, a value may give way to a number or to one of its own parts.
+    let of_another_kind = [Value::Omitted, Value::Null, Value::Int(0)].into_iter();
+    Box::new(chain!(of_another_kind, with_a_cut, value.parts().into_iter().cloned()))
+}
+
+fn with_each_cut<T: Clone>(items: &[T], make: fn(Vec<T>) -> Value) -> Values<'_> {
+    Box::new(cuts(items.len()).map(move |cut| make(without(items, cut).collect())))
 }
 
 fn without<T: Clone>(items: &[T], cut: Range<usize>) -> impl Iterator<Item = T> {
@@ -123,8 +125,33 @@ fn plainer(value: &Value) -> Values<'_> {
             swapped.swap(position - 1, position);
             Value::List(swapped)
         })),
-        Value::Null | Value::Bool(false) | Value::Map(_) => Box::new(iter::empty()),
+        Value::BigInt(number) => Box::new(smaller_big_ints(number).map(Value::integer)),
+        Value::Complex(real, imaginary) => Box::new(chain!(
+            rounder_floats(real.0).map(|new| Value::Complex(Float(new), *imaginary)),
+            rounder_floats(imaginary.0).map(|new| Value::Complex(*real, Float(new))),
+        )),
+        Value::Bytes(bytes) => Box::new((0..bytes.len()).flat_map(move |position| {
+            let smaller = smaller_ints(bytes[position].into()).filter_map(|new| u8::try_from(new).ok());
+            smaller.map(move |new| Value::Bytes([&bytes[..position], &[new], &bytes[position + 1..]].concat()))
+        })),
+        Value::Null | Value::Bool(false) | Value::Map(_) | Value::Tuple(_) | Value::Set(_) | Value::Record(_) => {
+            Box::new(iter::empty())
+        }
+        Value::Member(_) | Value::Omitted | Value::Iterator { .. } | Value::Raised(_) | Value::WithEffects(_) => {
+            Box::new(iter::empty())
+        }
     }
+}
+
+/// Powers of two and their neighbours, fewer digits, and steps of a search for a threshold.
+fn smaller_big_ints(number: &BigInt) -> impl Iterator<Item = BigInt> {
+    let bits = number.bits().min(MAX_SHRUNK_BITS);
+    let sign = move |magnitude: BigInt| if number.sign() == Sign::Minus { -magnitude } else { magnitude };
+    let power = |bits: u64| BigInt::from(1) << bits;
+    let near_powers = (0..bits).flat_map(move |bits| [sign(power(bits)), sign(power(bits) + 1)]);
+    let halved = (0..number.bits().ilog2()).rev().map(move |step| number / power(1 << step));
+    let just_below = (1..=bits).map(move |bits| number - number / power(bits));
+    chain!(near_powers, halved, just_below, [number - sign(power(0)), -number])
 }
 
 /// Small numbers, steps of a search for a threshold, and remainders for a fault that recurs.
@@ -210,20 +237,21 @@ fn with_ints(input: &Value, new_ints: Vec<i64>) -> Value {
     })
 }
 
+/// Returns the values that have no parts, keys included.
 fn leaves(value: &Value) -> Vec<&Value> {
-    match value {
-        Value::List(items) => items.iter().flat_map(leaves).collect(),
-        Value::Map(entries) => entries.values().flat_map(leaves).collect(),
-        Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::String(_) => vec![value],
+    match value.parts() {
+        parts if parts.is_empty() => vec![value],
+        parts => parts.into_iter().flat_map(leaves).collect(),
     }
 }
 
 fn map_leaves(value: &Value, change: &mut dyn FnMut(&Value) -> Value) -> Value {
-    match value {
-        Value::List(items) => Value::List(items.iter().map(|item| map_leaves(item, change)).collect()),
-        Value::Map(entries) => {
-            Value::Map(entries.iter().map(|(key, item)| (key.clone(), map_leaves(item, change))).collect())
-        }
-        Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::String(_) => change(value),
+    if value.parts().is_empty() {
+        return change(value);
     }
+    let mut changed = value.clone();
+    for part in changed.parts_mut() {
+        *part = map_leaves(part, change);
+    }
+    changed
 }

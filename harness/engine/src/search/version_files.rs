@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::problem::{Problem, SourceFile};
-use nxlab_core::text::{Text, nearest};
-use nxlab_exec::language::{Adapter, Function, Language, exact, mentions};
+use nxlab_core::text::{Text, caseless, nearest};
+use nxlab_exec::language::{Function, Language, exact, mentions};
 
-use super::inferred_problem::infer_problem;
+use super::inferred_problem::{Inference, infer_problem};
 
 pub const MAX_FILES: usize = 64;
 const MAX_FILE_BYTES: u64 = 2 << 20;
@@ -33,6 +33,7 @@ pub fn read_versions(
     paths: &[PathBuf],
     function: Option<&str>,
     target: Option<Problem>,
+    inference: Inference,
 ) -> Result<(Vec<VersionSource>, Problem)> {
     let wanted = function.or(target.as_ref().map(|target| target.signature.function.as_str()));
     let files: Vec<VersionFile> = paths.iter().map(|path| VersionFile::read(path, wanted)).try_collect()?;
@@ -42,9 +43,9 @@ pub fn read_versions(
     };
     let problem = match target {
         Some(target) => target,
-        None => infer_problem(&files, &functions)?,
+        None => infer_problem(&files, &functions, inference)?,
     };
-    let versions = files.iter().zip(functions).map(|(file, function)| file.version(function, &problem)).collect();
+    let versions = files.iter().zip(functions).map(|(file, function)| file.version(function)).collect();
     Ok((versions, problem))
 }
 
@@ -62,9 +63,9 @@ pub fn check_files(paths: &[PathBuf]) -> Result<()> {
 
 impl VersionSource {
     /// Returns the file's text, and its version unless it lacks the function.
-    pub fn read(path: &Path, function: &str, problem: &Problem) -> Result<(Text, Option<Self>)> {
+    pub fn read(path: &Path, function: &str) -> Result<(Text, Option<Self>)> {
         let file = VersionFile::read(path, Some(function))?;
-        let version = file.find(function).map(|function| file.version(function, problem));
+        let version = file.find(function).map(|function| file.version(function));
         Ok((file.text, version))
     }
 
@@ -121,27 +122,17 @@ impl VersionFile {
         Ok(file)
     }
 
-    fn version(&self, function: &Function, problem: &Problem) -> VersionSource {
-        let mut version = VersionSource {
+    fn version(&self, function: &Function) -> VersionSource {
+        VersionSource {
             name: self.text.origin.clone(),
             language: self.language,
             source: (self.language.adopt)(&self.text.content),
             function: function.name.clone(),
-        };
-        if let Ok(head) = &function.head
-            && let Some(adapter) = &head.adapter
-            && head.input_type() == problem.signature.input_type()
-            && head.returns == problem.signature.returns
-        {
-            version.source.push_str(&adapter.source);
-            version.function = Adapter::FUNCTION.to_owned();
         }
-        version
     }
 
     /// Finds the last function of that name, as a script would, or else one that is spelt like it in another case.
     fn find(&self, name: &str) -> Option<&Function> {
-        let caseless = |name: &str| name.replace('_', "").to_lowercase();
         let exact_match = self.functions.iter().rfind(|function| function.name == name);
         exact_match.or_else(|| self.functions.iter().rfind(|function| caseless(&function.name) == caseless(name)))
     }

@@ -1,6 +1,7 @@
 // Runs a version on the inputs in the shared channel, which drivers/rust/channel.rs lays out.
 // The first input is the job, and its result says whether the version loaded.
 /* global Runner, START_MILLISECONDS, VALUE, ABORT, OUT_OF_MEMORY, ANSWER_TOO_LONG, EXIT, RELOADED, FRAME_HEAD_BYTES */
+/* global PENDING */
 
 const { readSync, writeSync } = require("node:fs");
 const { isBuiltin } = require("node:module");
@@ -27,12 +28,12 @@ function requireBuiltIn(name) {
   return require(name);
 }
 
-function main() {
+async function main() {
   const header = read(HEADER_BYTES);
   const [inputs, framesStart, size, mostAnswerBytes] = [1, 2, 3, 4].map((at) => Number(header.readBigUInt64LE(8 * at)));
   const channel = read(framesStart);
   const offsets = new Uint32Array(channel.buffer, HEADER_BYTES, inputs);
-  const endAtOnce = process.reallyExit;
+  const [endAtOnce, afterWaitingJobs] = [process.reallyExit, setImmediate];
 
   pinTheClock();
   const runner = new Runner({
@@ -42,6 +43,9 @@ function main() {
     isUnsupported: () => false,
   });
   Object.assign(process, { exit: () => runner.stop(EXIT), abort: () => runner.stop(ABORT) });
+
+  // What a version leaves behind may fail later, and must not end the call that is then under way.
+  process.on("unhandledRejection", () => {});
 
   const writer = runner.writer;
   let [tag, position] = [VALUE, framesStart];
@@ -59,6 +63,10 @@ function main() {
       if (!hasRoom()) break;
     }
     tag = index === 0 ? runner.load() : runner.answer(channel, offsets[index]);
+    while (tag === PENDING) {
+      await new Promise((goOn) => afterWaitingJobs(goOn));
+      tag = runner.resume();
+    }
     if (writer.position > FRAME_HEAD_BYTES + mostAnswerBytes) tag = runner.bare(ANSWER_TOO_LONG);
     send(tag);
   }

@@ -1,15 +1,16 @@
 // Loads a version and calls it, the same on both substrates. Each result is a tag, and bytes in the writer.
-// The lab joins wire.js, this file, and native.js or wasm.js into one script.
-/* global Reader, Writer, typeOf, utf8 */
-/* exported Runner, START_MILLISECONDS, ABORT, ANSWER_TOO_LONG, EXIT, RELOADED */
+// The lab joins wire.js, described.js, calls.js, this file, and native.js or wasm.js into one script.
+/* global Caller, Reader, Writer, typeOf, utf8 */
+/* exported Runner, START_MILLISECONDS, ABORT, ANSWER_TOO_LONG, EXIT, RELOADED, PENDING */
 
 // As in drivers/rust/channel.rs.
 const [VALUE, PANIC, ABORT, OUT_OF_MEMORY, ANSWER_TOO_LONG, , EXIT, STACK, WRONG_TYPE, UNSUPPORTED] = Array(10).keys();
-const RELOADED = 10;
+const [RELOADED, PENDING] = [10, 11];
 const START_MILLISECONDS = Date.UTC(2020, 0, 1);
 const FRAME_HEAD_BYTES = 5;
-// The source, the function's name, and the types of its input and answer.
-const JOB = ["tuple", ["string"], ["string"], ["list", ["string"]], ["list", ["string"]]];
+// The source, the function's name, the types of its input and answer, the seconds that a call may sleep, and whether
+// the settings of a `Caller` follow.
+const JOB = ["tuple", ["string"], ["string"], ["list", ["string"]], ["list", ["string"]], ["float"], ["bool"]];
 const STACK_OVERFLOW = /^(RangeError|InternalError): (Maximum call stack size exceeded|stack overflow)/;
 const NO_MEMORY = /^(RangeError: (Array buffer allocation failed|Invalid string length)|InternalError: (out of memory|string too long))/;
 
@@ -43,9 +44,13 @@ class Runner {
 
   takeJob(bytes, start) {
     this.reader.open(bytes, start);
-    const [source, name, input, returns] = this.reader.of(JOB)();
+    const [source, name, input, returns, , needsACaller] = this.reader.of(JOB)();
     this.builtIn = globalThis[name];
     Object.assign(this, { source, name, read: this.reader.of(typeOf(input)), write: this.writer.of(typeOf(returns)) });
+    if (needsACaller) {
+      this.caller = new Caller(this);
+      this.call = () => this.caller.call();
+    }
   }
 
   /** Runs the version's top level in a new scope. After a failure, that clears what the call left behind. */
@@ -56,6 +61,11 @@ class Runner {
   answer(bytes, start) {
     this.reader.open(bytes, start);
     return this.guard(this.call);
+  }
+
+  /** Goes on with a call whose result was PENDING. */
+  resume() {
+    return this.stopped ?? this.guard(() => this.caller.resume());
   }
 
   runTopLevel() {

@@ -25,4 +25,5 @@ return [
   (job) => runner.takeJob(new Uint8Array(job), 0) ?? job,
   () => framed(runner.load()),
   (input) => framed(runner.answer(new Uint8Array(input), 0)),
+  () => framed(runner.resume()),
 ];

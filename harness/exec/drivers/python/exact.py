@@ -183,13 +183,13 @@ def exactly(source: str, function: str) -> Callable[..., Any]:
     scope: dict[str, Any] = {"__name__": "version", "__builtins__": names}
     code = compile(ast.fix_missing_locations(Rewriter().visit(ast.parse(source))), "exact", "exec", dont_inherit=True)
 
-    def call(*arguments: Any) -> Any:
+    def call(*arguments: Any, **named: Any) -> Any:
         departures.clear()
         try:
             # In the call, so that a top level which leaves the rationals is inconclusive like any other code.
             if function not in scope:
                 load(code, scope)
-            return converted(scope[function](*to_exact(arguments)), nearest_float)
+            return converted(scope[function](*to_exact(arguments), **to_exact(named)), nearest_float)
         except (TypeError, AttributeError):
             leave("code that takes floats but no fractions")
         finally:

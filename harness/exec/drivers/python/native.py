@@ -16,13 +16,18 @@ HEADER, FRAME_HEAD = Struct("<6Q"), Struct("<BI")
 RESERVE_BYTES = 4 << 20
 
 
+def hide_the_driver() -> None:
+    """Leaves only the standard library to import."""
+    del sys.path[0]
+    for module in ("calls", "coroutines", "described", "pinned", "runner", "wire"):
+        sys.modules.pop(module, None)
+
+
 def main() -> None:
     end_at_once = os._exit
     channel = mmap.mmap(DESCRIPTOR, 0)
     progress = memoryview(channel)[:8].cast("Q")
     _, inputs, position, size, most_answer_bytes, _ = HEADER.unpack_from(channel)
-    # Only the standard library is left to import.
-    del sys.path[0], sys.modules["runner"], sys.modules["wire"], sys.modules["pinned"]
     runner, tag = Runner(is_unsupported=lambda _: False), VALUE
     last_position, frames_start = size - FRAME_HEAD.size - most_answer_bytes, position
     offsets = memoryview(channel)[HEADER.size : HEADER.size + 4 * (inputs + 1)].cast("I")
@@ -46,6 +51,7 @@ def main() -> None:
                 break
             if index == 0:
                 runner.take_job(channel[start:end])
+                hide_the_driver()
                 tag, data = runner.load()
             else:
                 tag, data = answer(channel[start:end])

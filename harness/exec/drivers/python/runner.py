@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 VALUE, PANIC, ABORT, OUT_OF_MEMORY, ANSWER_TOO_LONG, SLEPT_TOO_LONG, EXIT, STACK, WRONG_TYPE, UNSUPPORTED = range(10)
 RELOADED = 10
 FILE = "version.py"
-# The source, the function's name, the types of its input and answer, and the seconds that a call may sleep.
-JOB = ["tuple", ["string"], ["string"], ["list", ["string"]], ["list", ["string"]], ["float"]]
+# The source, the function's name, the types of its input and answer, the seconds that a call may sleep, and whether
+# the settings of a `Caller` follow.
+JOB = ["tuple", ["string"], ["string"], ["list", ["string"]], ["list", ["string"]], ["float"], ["bool"]]
 
 Frame = tuple[int, bytes]
 
@@ -44,8 +45,8 @@ def describe(error: BaseException) -> bytes:
     return f"{line or ''}:{type(error).__name__}: {message[:1000]}".encode(errors="replace")
 
 
-def can_take(function: Any, count: int) -> bool:
-    if not isinstance(function, FunctionType):
+def can_take(function: Any, count: int | None) -> bool:
+    if count is None or not isinstance(function, FunctionType):
         return callable(function)
     code, has_varargs = function.__code__, function.__code__.co_flags & 4
     fewest = code.co_argcount - len(function.__defaults__ or ())
@@ -77,11 +78,19 @@ class Runner:
         pinned.Clock.nanos += int(seconds * 1e9)
 
     def take_job(self, job: bytes) -> None:
-        read = wire.reader(JOB)
-        self.source, self.name, input_words, answer_words, self.most_sleep = read(BytesIO(job))
+        read, unread = wire.reader(JOB), BytesIO(job)
+        self.source, self.name, input_words, answer_words, self.most_sleep, needs_a_caller = read(unread)
         input_type = wire.type_of(input_words)
         self.read_arguments = [wire.reader(argument) for argument in input_type[1:]]
         self.write_answer = wire.writer(wire.type_of(answer_words))
+        self.argument_count: int | None = len(self.read_arguments)
+        self.make_the_call: Callable[[bytes], Frame] = self.call
+        if needs_a_caller:
+            # Importing it would cost every other batch a few milliseconds.
+            from calls import Caller
+
+            caller = Caller(self, unread)
+            self.make_the_call, self.argument_count = caller.call, caller.argument_count
 
     def load(self) -> Frame:
         """Runs the version's top level in a new module. After a failure, that clears what the call left behind."""
@@ -89,7 +98,7 @@ class Runner:
         return self.guard(self.run_top_level, b"")
 
     def answer(self, arguments: bytes) -> Frame:
-        return self.guard(self.call, arguments)
+        return self.guard(self.make_the_call, arguments)
 
     def run_top_level(self, _: bytes) -> Frame:
         if self.code:
@@ -100,7 +109,7 @@ class Runner:
         module.__file__ = FILE
         exec(self.code, vars(module))
         self.function = vars(module).get(self.name)
-        return VALUE if can_take(self.function, len(self.read_arguments)) else WRONG_TYPE, b""
+        return VALUE if can_take(self.function, self.argument_count) else WRONG_TYPE, b""
 
     def forget_the_last_module(self) -> None:
         """Frees its memory, and undoes the settings that a call most often changes for a while."""

@@ -47,7 +47,7 @@ class Driver:
 
 
 runner = Runner(is_unsupported)
-for module in MODULES.split():
+for module in [*MODULES.split(), "calls"]:
     importlib.import_module(module)
 # Showing a warning would look for the source file.
 warnings.simplefilter("ignore")

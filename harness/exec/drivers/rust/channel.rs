@@ -34,7 +34,11 @@ pub mod tag {
     // Only the drivers of scripts send these. Any other tag means a value of the wrong type.
     pub const EXIT: u8 = 6;
     pub const STACK: u8 = 7;
+    /// The frame may say why the answer can't be sent.
+    pub const WRONG_TYPE: u8 = 8;
     pub const UNSUPPORTED: u8 = 9;
     /// No result: the top level has run again after a failure. If it can't, the driver ends instead.
     pub const RELOADED: u8 = 10;
+    /// No result yet: it is a promise, and the host is to run the jobs that wait.
+    pub const PENDING: u8 = 11;
 }

@@ -9,13 +9,12 @@ use std::time::Duration;
 use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::event::Listener;
 use nxlab_core::files::sha256;
-use nxlab_core::problem::Signature;
 use nxlab_core::text::excerpt;
 use rustix::fs::{MemfdFlags, memfd_create, statvfs};
 use tempfile::TempDir;
 
 use super::compiler::{Artifact, Compiler, OUTPUT_FILE};
-use super::{CompilerError, Language, Rejection};
+use super::{Binding, CompilerError, Language, Rejection};
 use crate::cache::{BuildCache, CachedFile, FULL_DISK_ADVICE};
 use crate::sandbox::{COMPILER_BYTES, Launch, Profile, Sandbox, memory_ceiling};
 
@@ -62,13 +61,8 @@ impl<'a> VersionBuilder<'a> {
     }
 
     /// Gives the artifact, or the compiler's objections to the code. The outer error is a fault of the machine.
-    pub fn build(
-        &self,
-        source: &str,
-        signature: &Signature,
-        artifact: Artifact,
-    ) -> Result<Result<CachedFile, Rejection>> {
-        let files = self.compiler.files(source, signature, artifact);
+    pub fn build(&self, source: &str, binding: &Binding, artifact: Artifact) -> Result<Result<CachedFile, Rejection>> {
+        let files = self.compiler.files(source, binding, artifact);
         let key = self.cache_key(&files, artifact);
         if let Some(cached) = self.cache.get(&key) {
             return Ok(cached);
@@ -148,7 +142,8 @@ impl<'a> VersionBuilder<'a> {
             return Err(self.machine_fault(failed, artifact));
         }
         let (source, signature) = self.language.known_good();
-        let control = self.compile(&self.compiler.files(source, &signature, artifact), artifact)?;
+        let binding = Binding::new(self.language, source, &signature);
+        let control = self.compile(&self.compiler.files(source, &binding, artifact), artifact)?;
         if !control.status.success() {
             return Err(self.machine_fault(&control, artifact));
         }

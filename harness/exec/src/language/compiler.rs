@@ -4,9 +4,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use nxlab_core::problem::Signature;
-
-use super::{CompilerError, Installation, Platform};
+use super::{Binding, CompilerError, Installation, Platform};
 
 /// The file that a compiler's command writes, in the folder where it runs.
 pub const OUTPUT_FILE: &str = "program";
@@ -38,7 +36,7 @@ pub trait Compiler: Send + Sync {
     fn installation(&self) -> &Installation;
 
     /// The name and content of every file of a build.
-    fn files(&self, source: &str, signature: &Signature, artifact: Artifact) -> Vec<(&'static str, String)>;
+    fn files(&self, source: &str, binding: &Binding, artifact: Artifact) -> Vec<(&'static str, String)>;
 
     /// The command that builds `OUTPUT_FILE`, in a folder that holds [`Self::files`]. It gets only the variables
     /// that are set on it, and exits with 1 if the code has errors.

@@ -2,49 +2,43 @@
 
 use std::collections::BTreeSet;
 
-use nxlab_core::problem::Domain;
+use nxlab_core::problem::{Domain, Passing};
 use nxlab_core::value::Type;
 use tree_sitter::Node;
 
 use super::syntax::{all_descendants, parts, text_of};
-
-/// How many type aliases are followed in a row, since one may refer to itself.
-pub const MAX_ALIASES: usize = 4;
-/// A type is read by recursion, so its size is bounded first.
-const MAX_TYPE_BYTES: usize = 1000;
 
 pub struct Function {
     pub name: String,
     /// The names in it, among which are the functions that it calls.
     pub mentions: BTreeSet<String>,
     pub takes_arguments: bool,
-    /// Its types, or why they can't be told.
+    /// Its parameters, or why they can't be told.
     pub head: Result<Head, String>,
 }
 
-/// What a function's declaration says of its types.
+/// What a function's declaration says of its parameters and its result.
+#[derive(Default)]
 pub struct Head {
-    /// Each argument's name, and a domain that holds what its declared type can.
-    pub arguments: Vec<(String, Domain)>,
-    pub returns: Type,
-    pub adapter: Option<Adapter>,
-    /// The parameters that are never passed.
-    pub left_out: Vec<String>,
+    pub parameters: Vec<Parameter>,
+    /// This is `None` unless it declares a result that can be read.
+    pub returns: Option<Type>,
+    /// Whether a compiled function has the very types that the typed driver uses.
+    pub has_driver_types: bool,
     /// Whether it takes or returns an `f32`.
     pub has_narrow_floats: bool,
+    /// Whether a compiled function returns a `Result`.
+    pub returns_a_result: bool,
+    /// Whether a compiled function takes a `&mut`.
+    pub borrows_mutably: bool,
 }
 
-/// Lets the driver call a function whose types aren't the ones that prompts ask for.
-pub struct Adapter {
-    /// The code to put after the file.
-    pub source: String,
-}
-
-impl Adapter {
-    /// The name of the function that its source defines.
-    pub const FUNCTION: &str = "nxlab_adapted";
-    /// Starts the message with which it fails on a result that the lab can't hold.
-    pub const TOO_WIDE: &str = "the result is an integer past 64 bits";
+pub struct Parameter {
+    pub name: String,
+    pub passing: Passing,
+    pub has_default: bool,
+    /// This holds what its declared type can, or says why none can be drawn. A variadic one is a list or a map.
+    pub domain: Result<Domain, String>,
 }
 
 impl Function {
@@ -64,20 +58,9 @@ impl Function {
     }
 }
 
-impl Head {
-    pub fn input_type(&self) -> Type {
-        Type::Tuple(self.arguments.iter().map(|(_, domain)| domain.type_of()).collect())
+impl Parameter {
+    /// Whether a call may give it nothing.
+    pub fn is_optional(&self) -> bool {
+        self.has_default || matches!(self.passing, Passing::Spread | Passing::SpreadByName)
     }
-}
-
-pub fn check_size(written: &str) -> Result<(), String> {
-    if written.len() > MAX_TYPE_BYTES {
-        return Err(format!("a type is longer than {MAX_TYPE_BYTES} bytes"));
-    }
-    Ok(())
-}
-
-/// Says that nxlab has no equivalent of a declared type.
-pub fn unsupported_type(written: &str) -> String {
-    format!("nxlab can't draw the type `{written}`")
 }

@@ -9,10 +9,12 @@ macro_rules! driver_files {
     };
 }
 
+mod binding;
 mod build;
 mod code;
 mod compiler;
 mod death;
+mod declaration;
 mod fences;
 mod function;
 mod install;
@@ -20,6 +22,7 @@ mod javascript;
 mod literals;
 mod mutants;
 mod python;
+mod reading;
 mod rejection;
 mod reply;
 mod rust;
@@ -32,12 +35,14 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use binding::tells_of_the_sandbox;
+pub use binding::{Binding, MAX_ITEMS, UntriedParameter, WhyUntried, built_as, counterparts};
 pub(crate) use build::VersionBuilder;
 pub use code::Code;
 pub use compiler::{Artifact, Compiler};
 pub use death::{Cause, Death};
-pub use function::{Adapter, Function, Head};
-pub use python::exact;
+pub use function::{Function, Head, Parameter};
+pub use python::{exact, typed_head};
 pub use rejection::{CompilerError, Rejection};
 pub use reply::ReplyEnding;
 pub use rust::{InlineTests, inline_tests};
@@ -47,7 +52,7 @@ pub use tags::without_reasoning;
 pub use tool::{Installation, Tool, ToolchainSearch};
 
 use nxlab_core::error::{Error, Result};
-use nxlab_core::problem::{Problem, Signature, SourceFile};
+use nxlab_core::problem::{Argument, Problem, Signature, SourceFile};
 use nxlab_core::value::Type;
 use reply::{Fence, Passage};
 
@@ -89,6 +94,10 @@ pub struct Definition {
     known_good: &'static str,
     /// The function's head, as prompts show it.
     pub declaration: fn(&Signature) -> String,
+    /// Says why it has no values of a type, leaving aside the types that this holds.
+    cannot_hold: fn(&Type) -> Option<&'static str>,
+    /// The exceptions that come of a slip in the code. One is an answer only where a target lists it.
+    slips: &'static [&'static str],
     extract: fn(&[Passage], &str, ReplyEnding) -> Result<Code, Death>,
     /// Readies a whole source file, such as a reference, for the driver. Its lines keep their numbers.
     pub adopt: fn(&str) -> String,
@@ -116,7 +125,7 @@ pub enum Toolchain {
 }
 
 /// A handle to one of the [`Definition`]s.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Language(usize);
 
 impl std::ops::Deref for Language {
@@ -130,6 +139,7 @@ impl std::ops::Deref for Language {
 impl Language {
     pub const RUST: Self = Self(0);
     pub const PYTHON: Self = Self(1);
+    pub const JAVASCRIPT: Self = Self(2);
 
     pub fn all() -> impl Iterator<Item = Self> {
         (0..DEFINITIONS.len()).map(Self)
@@ -169,6 +179,21 @@ impl Language {
         }
     }
 
+    /// Returns the head of the last function of this name, if it can be read.
+    pub fn head_of(self, source: &str, function: &str) -> Option<Head> {
+        (self.functions)(source).into_iter().rfind(|found| found.name == function)?.head.ok()
+    }
+
+    /// Says what the sandbox lacks, if that is why a user's own source doesn't build or load.
+    pub fn hindrance(self, source: &str, rejection: &Rejection) -> Option<String> {
+        let death = (self.diagnose)(&Code::new(source.to_owned(), false), rejection);
+        if death.cause == Cause::MissingDependency {
+            return Some(format!("{}, which the sandbox lacks", death.reason));
+        }
+        let is_hindered = self.is_script() && tells_of_the_sandbox(&rejection.errors[0].message);
+        is_hindered.then(|| format!("the sandbox lacks what it needs ({rejection})"))
+    }
+
     pub fn is_script(self) -> bool {
         self.engine.is_some()
     }
@@ -179,23 +204,44 @@ impl Language {
 
     /// A function that doubles an integer, and its signature. If that fails, the lab is at fault.
     pub fn known_good(self) -> (&'static str, Signature) {
-        let arguments = vec![("number".to_owned(), Type::Int)];
-        (self.known_good, Signature { function: "double".to_owned(), arguments, returns: Type::Int })
+        (self.known_good, Signature::new("double", vec![Argument::positional("number", Type::Int)], Type::Int))
     }
 
     /// Refuses a problem that no version in this language could get right.
     pub fn check_problem(self, problem: &Problem) -> Result<()> {
         let Signature { function, arguments, .. } = &problem.signature;
         let refuse = |fault: String| Err(Error::input(&problem.origin, fault, "choose another name"));
-        let mut names = arguments.iter().map(|(name, _)| name).chain([function]);
+        let types = problem.signature.all_types();
+        self.check_types(
+            &problem.origin,
+            &types,
+            &format!("change the type, or don't use {} for this target", self.name),
+        )?;
+        let names_in_types = types.iter().flat_map(|of| of.declared_names());
+        let mut names = arguments.iter().map(|argument| &argument.name).chain([function]).chain(names_in_types);
         if let Some(name) = names.find(|name| self.keywords.split(' ').any(|keyword| keyword == *name)) {
             return refuse(format!("`{name}` is a keyword in {}", self.title));
         }
         if function == "main" && self == Self::RUST {
             return refuse("a function called `main` is taken for a demo".to_owned());
         }
-        let written = problem.cases.iter().flat_map(|case| case.input.ints());
+        let input_type = problem.signature.input_type();
+        let written = problem.cases.iter().flat_map(|case| case.input.ints_in(&input_type));
         self.check_ints(problem, "an input may hold", problem.domain.int_bounds().into_iter().chain(written))
+    }
+
+    /// Refuses the first of the types that the language can't hold. `place` is where they are written.
+    pub fn check_types(self, place: &str, types: &[&Type], advice: &str) -> Result<()> {
+        for of in types {
+            if let Some(reason) = (self.cannot_hold)(of) {
+                return Err(Error::input(
+                    place,
+                    format!("{} can't hold the type {of}, since {reason}", self.title),
+                    advice,
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// Refuses an integer that the language can't hold exactly. `what` starts a sentence that ends in that integer.

@@ -9,6 +9,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::FileExt;
 
 use bytes::{Buf, Bytes};
+use nxlab_core::text::excerpt;
 use rustix::fs::{MemfdFlags, memfd_create};
 
 pub use layout::{DESCRIPTOR, tag};
@@ -145,6 +146,9 @@ pub fn outcome(frame_tag: u8, bytes: Bytes) -> Outcome {
         tag::EXIT => Err(Failure::Exit),
         tag::STACK => Err(Failure::Stack),
         tag::UNSUPPORTED => Err(Failure::Unsupported),
+        tag::WRONG_TYPE if !bytes.is_empty() => {
+            Err(Failure::Incomparable(excerpt(&String::from_utf8_lossy(&bytes), 200)))
+        }
         _ => Err(Failure::WrongType),
     }
 }

@@ -3,6 +3,7 @@
 //! A [`Runtime`] turns source into a [`Program`], which runs inputs within [`Limits`]. Each input gets an [`Outcome`].
 
 mod batch;
+mod bound;
 mod channel;
 mod limits;
 mod native;
@@ -24,9 +25,8 @@ pub use runtime::{Releases, Runtime, Setup};
 pub use wasm::ENGINE_VERSION;
 
 use nxlab_core::error::Result;
-use nxlab_core::problem::Signature;
 
-use crate::language::Rejection;
+use crate::language::{Binding, Rejection};
 
 /// The memory that a version may use, on either substrate.
 const MEMORY_BYTES: usize = 256 << 20;
@@ -34,7 +34,7 @@ const MEMORY_BYTES: usize = 256 << 20;
 /// Runs the versions of one language on one platform.
 trait Substrate: Sync {
     /// Builds the source if its language needs that, and readies it to be called.
-    fn load(&self, source: &str, signature: &Signature) -> Result<LoadResult<'_>>;
+    fn load(&self, source: &str, binding: &Binding) -> Result<LoadResult<'_>>;
 }
 
 enum LoadResult<'a> {

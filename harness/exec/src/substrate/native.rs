@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use nxlab_core::error::{Doing, Result};
-use nxlab_core::problem::Signature;
 
 use super::channel::{self, Channel, tag};
 use super::watch::{CHANNEL_USE, ProcessRun, watch};
 use super::{Batch, Budget, Failure, Limits, LoadResult, LoadedVersion, MEMORY_BYTES, Outcome, Substrate, script};
 use crate::cache::CachedFile;
-use crate::language::{Artifact, NativeInterpreter, Platform, STACK_BYTES, VersionBuilder};
+use crate::language::{Artifact, Binding, NativeInterpreter, Platform, STACK_BYTES, VersionBuilder};
 use crate::sandbox::{Launch, Process, Profile, Sandbox};
 
 /// The native substrate of a compiled language.
@@ -40,8 +39,8 @@ struct NativeScript<'a> {
 }
 
 impl Substrate for NativeProgramSubstrate<'_> {
-    fn load(&self, source: &str, signature: &Signature) -> Result<LoadResult<'_>> {
-        Ok(match self.builder.build(source, signature, Artifact::Program(Platform::Native))? {
+    fn load(&self, source: &str, binding: &Binding) -> Result<LoadResult<'_>> {
+        Ok(match self.builder.build(source, binding, Artifact::Program(Platform::Native))? {
             Ok(executable) => LoadResult::Ready(Box::new(NativeProgram { sandbox: self.sandbox, executable })),
             Err(rejection) => LoadResult::Rejected(rejection),
         })
@@ -49,8 +48,8 @@ impl Substrate for NativeProgramSubstrate<'_> {
 }
 
 impl Substrate for NativeScriptSubstrate<'_> {
-    fn load(&self, source: &str, signature: &Signature) -> Result<LoadResult<'_>> {
-        let script = NativeScript { substrate: self, job: script::job(source, signature) };
+    fn load(&self, source: &str, binding: &Binding) -> Result<LoadResult<'_>> {
+        let script = NativeScript { substrate: self, job: script::job(source, binding) };
         let run = script.run_process(&[], &Limits::DEFAULT.budget())?;
         let top_level = match run.frames.into_iter().next() {
             Some(frame) => Ok((frame.tag, frame.bytes)),

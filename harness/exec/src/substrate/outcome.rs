@@ -3,9 +3,9 @@
 use std::fmt;
 
 use bytes::Bytes;
-use nxlab_core::problem::Problem;
+use nxlab_core::problem::{Problem, Signature};
 use nxlab_core::text::excerpt;
-use nxlab_core::value::{Type, Value, wire};
+use nxlab_core::value::Value;
 use serde::{Deserialize, Serialize};
 
 /// The answer in the wire encoding, or why there is none. The answers of a batch share one allocation.
@@ -36,6 +36,13 @@ pub enum Failure {
     WallBackstop,
     /// The call was not made, since the version's slow calls had used up their time. It says nothing of the answer.
     TooSlow,
+    /// The result is of another type, which this describes.
+    Mistyped(String),
+    /// The answer can't be sent to the lab. This goes on from the words "its answer".
+    Incomparable(String),
+    /// A user's own code asked for something that the sandbox doesn't give, with this message. It says nothing of the
+    /// answer.
+    Hindered(String),
 }
 
 /// The canonical value, or why there is none.
@@ -46,10 +53,10 @@ pub fn read_outcome(outcome: &Outcome, problem: &Problem) -> Result<Value, Failu
     }
 }
 
-/// Bytes that aren't a value of the type become a failure.
-pub fn typed(outcome: Outcome, of: &Type) -> Outcome {
+/// Bytes that are no answer to the signature become a failure.
+pub fn typed(outcome: Outcome, signature: &Signature) -> Outcome {
     let bytes = outcome?;
-    if wire::is_of(&bytes, of) { Ok(bytes) } else { Err(Failure::WrongType) }
+    if signature.is_an_answer(&bytes) { Ok(bytes) } else { Err(Failure::WrongType) }
 }
 
 impl Failure {
@@ -70,11 +77,11 @@ impl Failure {
             Self::Panic(_) => "panic",
             Self::Abort => "abort",
             Self::Exit => "exit",
-            Self::WrongType => "wrong_type",
+            Self::WrongType | Self::Mistyped(_) | Self::Incomparable(_) => "wrong_type",
             Self::Stack => "stack",
             Self::Memory => "memory",
             Self::Output => "output",
-            Self::Unsupported => "unsupported",
+            Self::Unsupported | Self::Hindered(_) => "unsupported",
             Self::Fuel => "fuel",
             Self::CpuBackstop => "cpu_backstop",
             Self::WallBackstop => "wall_backstop",
@@ -97,7 +104,12 @@ impl Failure {
 
     /// Whether the substrate ended the call, rather than the version's logic.
     pub fn is_limit(&self) -> bool {
-        !matches!(self, Self::Panic(_) | Self::Abort | Self::Exit | Self::WrongType)
+        !matches!(self, Self::Panic(_) | Self::Abort | Self::Exit) && !self.is_a_wrong_type()
+    }
+
+    /// Whether the call returned, with something that is no answer.
+    pub fn is_a_wrong_type(&self) -> bool {
+        matches!(self, Self::WrongType | Self::Mistyped(_) | Self::Incomparable(_))
     }
 }
 
@@ -105,6 +117,9 @@ impl fmt::Display for Failure {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Panic(message) => write!(out, "panic: {message}"),
+            Self::Mistyped(description) => write!(out, "it returns {description}"),
+            Self::Incomparable(reason) => write!(out, "its answer {reason}"),
+            Self::Hindered(message) => write!(out, "the sandbox lacks what it needs: {message}"),
             other => write!(out, "{}", other.name()),
         }
     }

@@ -7,7 +7,7 @@ use super::limits::generous_time_for;
 use super::schedule::Scheduler;
 use super::screen::screen;
 use super::{Budget, Failure, Limits, LoadedVersion, Outcome, Stop};
-use crate::language::Platform;
+use crate::language::{Platform, UntriedParameter};
 
 /// An interpreter takes about this many times the instructions of compiled code.
 const SCRIPT_SLOWDOWN: u64 = 50;
@@ -26,6 +26,7 @@ pub struct Program<'a> {
     /// Why one of the substrates can answer nothing, if so.
     pub obstacle: Option<String>,
     pub is_script: bool,
+    pub untried: Vec<UntriedParameter>,
 }
 
 /// How one input went.

@@ -9,11 +9,12 @@ use nxlab_core::event::Listener;
 use nxlab_core::problem::Signature;
 use nxlab_core::value::{Type, Value, wire};
 
+use super::bound::BoundVersion;
 use super::native::{NativeProgramSubstrate, NativeScriptSubstrate};
 use super::wasm::{self, WasmProgramSubstrate};
 use super::{Batch, Budget, ENGINE_VERSION, Failure, Limits, LoadResult, LoadedVersion, Program, Substrate};
 use crate::cache::CachedFile;
-use crate::language::{Artifact, Language, Platform, Rejection, Toolchain, ToolchainSearch, VersionBuilder};
+use crate::language::{Artifact, Binding, Language, Platform, Rejection, Toolchain, ToolchainSearch, VersionBuilder};
 use crate::sandbox::Sandbox;
 
 /// The releases of toolchains and engines, by the names that a manifest gives them.
@@ -122,14 +123,15 @@ impl<'a> Runtime<'a> {
         language: Language,
         source: &str,
         signature: &Signature,
-    ) -> Result<Option<CachedFile>> {
+    ) -> Result<Option<(CachedFile, Binding)>> {
         let Some(LanguageBackend { builder: Some(builder), .. }) = self.backends.get(&language) else {
             return Ok(None);
         };
         if !builder.compiler().supports_coverage() {
             return Ok(None);
         }
-        Ok(builder.build(source, signature, Artifact::CoverageLibrary)?.ok())
+        let binding = Binding::new(language, source, signature);
+        Ok(builder.build(source, &binding, Artifact::CoverageLibrary)?.ok().map(|library| (library, binding)))
     }
 
     fn record_wasm_releases(&mut self, language: Language) {
@@ -201,12 +203,15 @@ fn prepare_on<'a>(
     source: &str,
     signature: &Signature,
 ) -> Result<Result<Program<'a>, Rejection>> {
+    let binding = Arc::new(Binding::new(language, source, signature));
+    let needs_no_translation = binding.is_typed && !signature.rules.is_own_code;
     let mut obstacle = None;
     let mut loaded: Vec<Box<dyn LoadedVersion>> = Vec::new();
     for PlatformSubstrate { platform, substrate } in substrates {
         let is_measured = loaded.is_empty();
-        match substrate.load(source, signature)? {
-            LoadResult::Ready(version) => loaded.push(version),
+        match substrate.load(source, &binding)? {
+            LoadResult::Ready(version) if needs_no_translation => loaded.push(version),
+            LoadResult::Ready(version) => loaded.push(Box::new(BoundVersion { version, binding: binding.clone() })),
             LoadResult::Rejected(rejection) if is_measured => return Ok(Err(rejection)),
             LoadResult::Rejected(rejection) => {
                 obstacle = Some(format!("it doesn't build for {}: {rejection}", platform.name()));
@@ -225,6 +230,7 @@ fn prepare_on<'a>(
         on_wasm: loaded.next(),
         obstacle,
         is_script: language.is_script(),
+        untried: binding.untried.clone(),
     }))
 }
 

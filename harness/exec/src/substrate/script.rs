@@ -4,21 +4,20 @@ use std::sync::LazyLock;
 
 use bytes::Bytes;
 use nxlab_core::error::Error;
-use nxlab_core::problem::Signature;
 use regex::Regex;
 
 use super::channel::{self, tag};
 use super::limits::MIN_CALL_TIME;
 use super::{Failure, Outcome};
-use crate::language::Rejection;
+use crate::language::{Binding, Rejection};
 
 /// What differs between machines in an error's message: the path of a module, and the address of an object.
 static LOCAL_DETAIL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r" \(/[^)]*\)| from '/[^']*'| at 0x[0-9a-f]+").expect("a valid expression"));
 
 /// What a driver is told before its inputs.
-pub fn job(source: &str, signature: &Signature) -> Vec<u8> {
-    crate::language::job(source, signature, MIN_CALL_TIME)
+pub fn job(source: &str, binding: &Binding) -> Vec<u8> {
+    crate::language::job(source, binding, MIN_CALL_TIME)
 }
 
 /// An exception that a script didn't catch.

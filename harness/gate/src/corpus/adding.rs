@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use nxlab_core::error::{Error, Result};
 use nxlab_core::event::{Event, Listener};
 use nxlab_core::problem::{Case, Problem};
+use nxlab_core::value;
 use nxlab_core::workers::on_workers;
 use nxlab_exec::language::Language;
 use nxlab_exec::machine::Machine;
@@ -12,7 +13,7 @@ use nxlab_exec::substrate::Runtime;
 use serde_json::Value as Json;
 
 use super::{CorpusLog, StoredCheck};
-use crate::gate::{self, Candidate, CandidateTester, Counterexample, GatePlan};
+use crate::gate::{self, Candidate, CandidateTester, Counterexample, GatePlan, NotBuilt};
 use crate::workflow::read_candidates;
 use crate::{Mode, text};
 
@@ -57,6 +58,7 @@ pub struct CheckFailure {
 pub fn add_check(request: &AddCheckRequest, listener: Listener) -> Result<AddCheckReport> {
     let folder = CorpusLog::folder(&request.target)?;
     let mut problem = Problem::at(&folder, &Language::extensions())?;
+    problem.judge_own_code();
     nxlab_engine::search::check_files(&request.fails_on)?;
     let case = read_case(request, &problem)?;
     let candidates = read_candidates(&request.fails_on, request.function.as_deref(), &problem)?;
@@ -97,7 +99,7 @@ fn read_case(request: &AddCheckRequest, problem: &Problem) -> Result<Case> {
 }
 
 fn parse_json(flag: &str, text: &str, advice: &str) -> Result<Json> {
-    serde_json::from_str(text).map_err(|error| Error::input(flag, format!("this is not JSON: {error}"), advice))
+    value::parse_json(text).map_err(|error| Error::input(flag, format!("this is not JSON: {error}"), advice))
 }
 
 fn are_all_the_reference(files: &[PathBuf], problem: &Problem) -> bool {
@@ -123,8 +125,13 @@ pub fn first_failure(
     let judge = CandidateTester::new(problem, GatePlan::LIGHT, runtime, listener)?;
     for mode in [Mode::Light, Mode::Standard] {
         for candidate in candidates {
-            let built = candidate.build(problem, runtime, mode)?.map_err(|reason| {
-                Error::input(&candidate.name, reason, "code that fails every check proves none: give a file that runs")
+            let built = candidate.build(problem, runtime, mode)?.map_err(|not_built| match not_built {
+                NotBuilt::Faulty(reason) => Error::input(
+                    &candidate.name,
+                    reason,
+                    "code that fails every check proves none: give a file that runs",
+                ),
+                NotBuilt::Hindered(reason) => Error::lab_without_advice(format!("{}: {reason}", candidate.name)),
             })?;
             judge.admit(built.source.language)?;
             if let Some(counterexample) = judge.last_case_alone(&built.program, mode)? {

@@ -69,7 +69,11 @@ impl CorpusLog {
     /// reference can't excuse the fault.
     pub fn add_check(self, case: &Case, why: &str, failure: &CheckFailure, problem: &Problem) -> Result<StoredCheck> {
         let CheckFailure { candidate, counterexample, .. } = failure;
-        let expect = case.expect.as_ref().or(counterexample.expected.as_ref());
+        let mut expect = case.expect.clone().or(counterexample.expected.clone());
+        if case.expect.is_none() && counterexample.changes_an_argument() {
+            expect = expect.map(Value::with_stated_effects);
+        }
+        let expect = expect.as_ref();
         if let Some(id) = self.find_covering_check(&case.input, expect, problem)? {
             self.seal()?;
             return Ok(StoredCheck { id, is_new: false });
@@ -77,8 +81,8 @@ impl CorpusLog {
         let file = Path::new(&candidate.name).file_name().unwrap_or_default().to_string_lossy().into_owned();
         let criterion = Criterion { file, sha256: candidate.sha256.clone(), how: counterexample.how(problem) };
         let line = Line {
-            input: Some(case.input.to_json()),
-            expect: expect.map(Value::to_json),
+            input: Some(problem.signature.input_json(&case.input)),
+            expect: expect.map(|answer| problem.signature.answer_json(answer)),
             why: Some(why.to_owned()),
             failed_on: Some(criterion.into()),
             ..Line::default()
@@ -128,12 +132,14 @@ impl CorpusLog {
             if let Some(new_answer) = expect {
                 // A check that records no answer asks less than one that does.
                 let Some(stored_answer) = stored.expect else { continue };
-                let new_answer = problem.equality.canonical(new_answer.clone());
-                let stored_answer = problem.equality.canonical(stored_answer);
-                if !problem.equality.equal(&new_answer, &stored_answer) {
+                if !problem.meets(&stored_answer, new_answer) {
                     let shown = excerpt(&stored_answer.to_string(), 200);
                     let cause = format!("the check {} expects {shown} of this input", entry.id);
                     return Err(Error::input(&entry.place, cause, "if that is wrong, release it first"));
+                }
+                // So does one that says nothing of effects.
+                if matches!(new_answer, Value::WithEffects(_)) && !matches!(stored_answer, Value::WithEffects(_)) {
+                    continue;
                 }
             }
             return Ok(Some(entry.id.clone()));

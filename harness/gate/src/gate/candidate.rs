@@ -20,11 +20,18 @@ pub struct Candidate {
     pub source: Result<VersionSource, String>,
 }
 
+/// Why a candidate can't be run.
+pub enum NotBuilt {
+    Faulty(String),
+    /// It needs something that the sandbox doesn't give, so nothing is known of it.
+    Hindered(String),
+}
+
 impl Candidate {
     /// A file that can't be read is an error. One that lacks the function is a candidate that fails.
     pub fn read(path: &Path, function: Option<&str>, problem: &Problem) -> Result<Self> {
         let function = function.unwrap_or(&problem.signature.function);
-        let (text, source) = VersionSource::read(path, function, problem)?;
+        let (text, source) = VersionSource::read(path, function)?;
         let source = source.ok_or_else(|| format!("it defines no function `{function}`, or doesn't parse"));
         Ok(Self { sha256: sha256(&text.content), name: text.origin, source })
     }
@@ -35,10 +42,10 @@ impl Candidate {
         problem: &Problem,
         runtime: &'a Runtime,
         tier: Mode,
-    ) -> Result<Result<BuiltVersion<'a>, String>> {
+    ) -> Result<Result<BuiltVersion<'a>, NotBuilt>> {
         let source = match self.source.clone() {
             Ok(source) => source,
-            Err(reason) => return Ok(Err(reason)),
+            Err(reason) => return Ok(Err(NotBuilt::Faulty(reason))),
         };
         let signature = problem.signature.named(&source.function);
         let prepared = if tier == Mode::Light {
@@ -48,7 +55,10 @@ impl Candidate {
         };
         Ok(match prepared {
             Ok(program) => Ok(BuiltVersion::new(source, program)),
-            Err(rejection) => Err(format!("it doesn't build: {rejection}")),
+            Err(rejection) => Err(match source.language.hindrance(&source.source, &rejection) {
+                Some(hindrance) => NotBuilt::Hindered(hindrance),
+                None => NotBuilt::Faulty(format!("it doesn't build: {rejection}")),
+            }),
         })
     }
 }

@@ -1,7 +1,7 @@
 //! An input on which a candidate is shown to be wrong.
 
 use nxlab_core::problem::Problem;
-use nxlab_core::text::{excerpt, visible};
+use nxlab_core::text::{escaped, excerpt};
 use nxlab_core::value::Value;
 use nxlab_engine::battery::Breach;
 use nxlab_engine::judge::{Answer, Fault, Judge, Observation, Oracle};
@@ -61,33 +61,55 @@ impl Counterexample {
 
     /// Says what the candidate does, such as "gives 7, not 6".
     pub fn how(&self, problem: &Problem) -> String {
-        let answer = answer_text(&self.observation.measured);
+        let measured = &self.observation.measured;
+        let does = what_it_does(measured);
         if self.fault == Fault::Divergence
             && let Some(on_wasm) = &self.observation.on_wasm
         {
-            return format!("gives {answer} natively, but {} on Wasm", answer_text(on_wasm));
+            return format!("{does} natively, but {} on Wasm", what_it_does(on_wasm).trim_start_matches("gives "));
         }
         if self.fault == Fault::BrokenCheck
             && let Some(breach) = self.observation.breaches.first()
         {
-            return format!("gives {answer}, which breaks {}", breach_text(breach, problem));
+            return format!("{does}, which breaks {}", breach_text(breach, problem));
         }
-        match &self.expected {
-            Some(expected) => format!("gives {answer}, not {}", value_text(expected)),
-            None => format!("gives {answer}"),
+        let Some(expected) = &self.expected else { return does };
+        let right = value_text(expected);
+        let expected = Ok(expected.clone());
+        let is_plain = |answer: &Answer| {
+            !matches!(answer, Ok(Value::Raised(_) | Value::WithEffects(_)) | Err(Failure::Mistyped(_)))
+        };
+        if !is_plain(measured) || !is_plain(&expected) {
+            let changes =
+                if self.changes_an_argument() && is_plain(&expected) { ", and changes no argument" } else { "" };
+            return format!("{does}. Right code {}{changes}", what_it_does(&expected));
         }
+        format!("{does}, not {right}")
+    }
+
+    pub fn changes_an_argument(&self) -> bool {
+        matches!(self.observation.measured, Ok(Value::WithEffects(_)))
+    }
+
+    /// Whether the result is right, so that only the changes to the arguments are at fault.
+    pub fn is_only_about_effects(&self, problem: &Problem) -> bool {
+        let answers = self.observation.measured.as_ref().ok().zip(self.expected.as_ref());
+        self.fault == Fault::Wrong && answers.is_some_and(|(answer, expected)| problem.meets(expected.result(), answer))
     }
 }
 
 pub(crate) fn value_text(value: &Value) -> String {
-    excerpt(&visible(&value.to_json()), MAX_CHARS)
+    excerpt(&escaped(&value.to_string()), MAX_CHARS)
 }
 
-pub(crate) fn answer_text(answer: &Answer) -> String {
+/// Such as "gives 7", or "raises ValueError".
+pub(crate) fn what_it_does(answer: &Answer) -> String {
     match answer {
-        Ok(value) => value_text(value),
-        Err(Failure::WrongType) => "a value of another type".to_owned(),
-        Err(failure) => format!("no answer ({failure})"),
+        Ok(raised) if raised.exception().is_some() => value_text(raised),
+        Ok(value) => format!("gives {}", value_text(value)),
+        Err(Failure::WrongType) => "gives a value of another type".to_owned(),
+        Err(Failure::Mistyped(mismatch)) => format!("gives {mismatch}"),
+        Err(failure) => format!("gives no answer ({failure})"),
     }
 }
 
@@ -95,5 +117,5 @@ fn breach_text(breach: &Breach, problem: &Problem) -> String {
     let Some((input, outcome)) = &breach.varied else {
         return breach.check.clone();
     };
-    format!("{}, as {} gives {}", breach.check, value_text(input), answer_text(&read_outcome(outcome, problem)))
+    format!("{}, as {} {}", breach.check, value_text(input), what_it_does(&read_outcome(outcome, problem)))
 }

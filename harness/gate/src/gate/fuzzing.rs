@@ -1,12 +1,13 @@
 //! The full tier, which sets the survivors against the fuzzer.
 
+use std::collections::HashMap;
 use std::slice;
 
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::event::Listener;
 use nxlab_core::value::Value;
-use nxlab_engine::judge::Oracle;
+use nxlab_engine::judge::{Oracle, is_hindered};
 use nxlab_engine::search::{
     BuiltVersion, CallBudget, Collector, Comparison, Effort, FindingCollector, FuzzCorpus, fuzz,
 };
@@ -26,6 +27,10 @@ pub(super) struct FuzzCoverage {
     /// This counts the inputs that every candidate was judged on, and that the battery lacks.
     pub inputs: usize,
     too_slow: usize,
+    /// This counts the inputs on which the sandbox hindered a candidate or the reference.
+    hindered: usize,
+    /// This says, for each candidate that the sandbox hindered, what it lacked.
+    pub hindrances: HashMap<String, String>,
     /// These inputs showed a finding that the reference, if there is one, could judge.
     pub undecided: Vec<Value>,
 }
@@ -72,6 +77,9 @@ impl FuzzCoverage {
         if self.too_slow > 0 {
             notes.push(format!("Too slow to judge, and not counted: {} of the fuzzer's inputs.", self.too_slow));
         }
+        if self.hindered > 0 {
+            notes.push(format!("Hindered by the sandbox, and not counted: {} of the fuzzer's inputs.", self.hindered));
+        }
         if self.inputs == 0 {
             notes.push("The fuzzer added no input to the battery's.".to_owned());
         }
@@ -98,8 +106,19 @@ fn search(
         // Where answers differ, the checks were asked only of the smallest such inputs.
         inputs: tally.compared - collector.inputs_behind_findings() + tally.unopposed,
         too_slow: tally.too_slow,
+        hindered: tally.inconclusive,
+        hindrances: HashMap::new(),
         undecided: Vec::new(),
     };
+    for Comparison { input, observations, .. } in collector.uncompared.groups().map(|group| &group.smallest) {
+        for (candidate, observation) in candidates.iter().zip(observations) {
+            if is_hindered(&observation.measured) {
+                coverage
+                    .hindrances
+                    .insert(candidate.name().to_owned(), tester.hindrance_text(input, &observation.measured));
+            }
+        }
+    }
     let mut counterexamples: Vec<Option<Counterexample>> = vec![None; candidates.len()];
     for finding in collector.findings()? {
         if let Some(reference) = reference

@@ -23,9 +23,9 @@ use nxlab_exec::substrate::{DEFAULT_SLOW_SECONDS, Runtime, Setup};
 use serde::{Deserialize, Serialize};
 
 use super::{GateSettings, GateTarget, Mode};
-pub use candidate::Candidate;
+pub use candidate::{Candidate, NotBuilt};
 pub use counterexample::Counterexample;
-pub(crate) use counterexample::{answer_text, value_text};
+pub(crate) use counterexample::{value_text, what_it_does};
 pub use disagreements::Disagreement;
 pub use generation::CandidateOrder;
 pub use results::{CandidateResult, CheckResults, GateCheck, Selection, Status};

@@ -7,12 +7,15 @@ use nxlab_core::error::{Error, Result};
 use nxlab_core::event::Listener;
 use nxlab_core::files::sha256;
 use nxlab_core::problem::Problem;
+use nxlab_core::text::excerpt;
 use nxlab_core::value::Value;
 use nxlab_engine::battery::{BATCH, Battery, BatterySettings, Breach};
-use nxlab_engine::judge::{Judge, Observation, Oracle, Policy, is_untried};
-use nxlab_engine::search::{BuiltVersion, Comparator, Comparison, smallest};
+use nxlab_engine::diff::on_the_parameters;
+use nxlab_engine::judge::{Judge, Observation, Oracle, Policy, is_hindered, is_untried};
+use nxlab_engine::search::{BuiltVersion, Comparator, Comparison, Variety, smallest};
 use nxlab_exec::language::Language;
-use nxlab_exec::substrate::{Call, DEFAULT_FUEL, Limits, Program, Runtime};
+use nxlab_exec::substrate::{Call, DEFAULT_FUEL, Failure, Limits, Program, Runtime};
+use nxlab_report::findings::note_text;
 
 use super::{Counterexample, GatePlan, TierSchedule};
 use crate::Mode;
@@ -33,6 +36,8 @@ pub(super) struct BatteryScan {
     pub first_fault: Option<Counterexample>,
     /// Whether the program had no time left for some inputs.
     pub is_too_slow: bool,
+    /// This says what the sandbox lacked for the first call that it hindered.
+    pub hindrance: Option<String>,
 }
 
 impl<'a> CandidateTester<'a> {
@@ -59,7 +64,11 @@ impl<'a> CandidateTester<'a> {
 
     pub(crate) fn last_case_alone(&self, program: &Program, tier: Mode) -> Result<Option<Counterexample>> {
         let last = self.battery.len() - 1;
-        Ok(self.scan(program, last..last + 1, tier)?.first_fault)
+        let scan = self.scan(program, last..last + 1, tier)?;
+        match scan.hindrance {
+            Some(hindrance) => Err(Error::lab_without_advice(format!("the check could not be tried: {hindrance}"))),
+            None => Ok(scan.first_fault),
+        }
     }
 
     pub(super) fn judge(&self, tier: Mode) -> Judge<'a> {
@@ -93,6 +102,11 @@ impl<'a> CandidateTester<'a> {
                 // If no fault is to blame, Wasm hit a limit, and would cut every later batch short too.
                 limits.stop_at_failure = false;
             }
+            if scan.hindrance.is_none()
+                && let Some((index, call)) = (start..).zip(&calls).find(|(_, call)| is_hindered(&call.measured))
+            {
+                scan.hindrance = Some(self.hindrance_text(&self.battery.input(index), &call.measured));
+            }
             scan.calls += calls.len();
             scan.compared += calls.iter().filter(|call| matches!(call.on_wasm, Some(Ok(_)))).count();
             let fault = self.first_fault(program, start, &calls, tier)?;
@@ -102,6 +116,23 @@ impl<'a> CandidateTester<'a> {
             }
         }
         Ok(scan)
+    }
+
+    pub(super) fn hindrance_text<T>(&self, input: &Value, answer: &Result<T, Failure>) -> String {
+        let call = excerpt(&self.battery.problem.signature.call_text(input), 300);
+        format!("on {call} {}", answer.as_ref().err().map(Failure::to_string).unwrap_or_default())
+    }
+
+    /// Returns the notes on the parameters of these survivors that the battery never varies.
+    pub(super) fn notes_on_the_parameters(&self, survivors: &[&BuiltVersion]) -> Vec<String> {
+        let mut variety = Variety::default();
+        for input in self.inputs() {
+            variety.add(&input);
+            if variety.has_seen_all_vary() {
+                break;
+            }
+        }
+        on_the_parameters(survivors, &variety, &self.battery.problem.signature).iter().map(note_text).collect()
     }
 
     /// `calls` answer the battery from `start` on. The checks are asked only up to the first other fault.

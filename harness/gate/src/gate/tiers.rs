@@ -11,7 +11,9 @@ use rayon::prelude::*;
 
 use super::disagreements::disagreements;
 use super::fuzzing::{FuzzTier, fuzz_survivors};
-use super::{Candidate, CandidateResult, CandidateTester, GateCheck, GatePlan, Selection, Status, TierSchedule};
+use super::{
+    Candidate, CandidateResult, CandidateTester, GateCheck, GatePlan, NotBuilt, Selection, Status, TierSchedule,
+};
 use crate::Mode;
 
 const NO_INPUTS: &str = "the target has no edge cases and no corpus\n  help: add some, or use --mode standard";
@@ -52,9 +54,13 @@ pub(super) fn run(
         let FuzzTier { counterexamples, last_search } = fuzz_survivors(&tester, &survivors(&states), listener)?;
         let fuzzed = states.iter_mut().filter(|state| state.survivor().is_some());
         for (state, counterexample) in fuzzed.zip(counterexamples) {
-            match counterexample {
-                Some(found) => state.result.fails(GateCheck::Fuzzing, Status::Fails(Mode::Full, found.into())),
-                None => state.result.passes(GateCheck::Fuzzing, last_search.as_ref().map(|search| search.inputs)),
+            let name = &state.result.candidate.name;
+            match (counterexample, last_search.as_ref().and_then(|search| search.hindrances.get(name))) {
+                (Some(found), _) => state.result.fails(GateCheck::Fuzzing, Status::Fails(Mode::Full, found.into())),
+                (None, Some(hindrance)) => state.result.leave_unjudged(hindrance),
+                (None, None) => {
+                    state.result.passes(GateCheck::Fuzzing, last_search.as_ref().map(|search| search.inputs))
+                }
             }
         }
         if let Some(search) = last_search {
@@ -68,6 +74,10 @@ pub(super) fn run(
         if has_an_oracle {
             selection.notes.push(note_on_the_missing_reference(&tester));
         }
+    }
+    let survivors = survivors(&states);
+    if has_an_oracle && !survivors.is_empty() {
+        selection.notes.extend(tester.notes_on_the_parameters(&survivors));
     }
 
     for CandidateState { mut result, .. } in states {
@@ -132,8 +142,12 @@ impl<'a> CandidateState<'a> {
         }
         let built = match candidate.build(tester.battery.problem, tester.runtime, tier)? {
             Ok(built) => built,
-            Err(reason) => {
+            Err(NotBuilt::Faulty(reason)) => {
                 self.result.fails(GateCheck::Build, Status::Dead(reason));
+                return Ok(());
+            }
+            Err(NotBuilt::Hindered(reason)) => {
+                self.result.leave_unjudged(reason);
                 return Ok(());
             }
         };
@@ -160,10 +174,11 @@ impl<'a> CandidateState<'a> {
             if !result.survives() {
                 continue;
             }
-            match scan.first_fault {
-                Some(found) => result.fails(check, Status::Fails(Mode::Light, found.into())),
-                None if scan.is_too_slow => result.leave_unjudged(TOO_SLOW),
-                None => result.passes(check, Some(scan.calls)),
+            match (scan.first_fault, scan.hindrance) {
+                (Some(found), _) => result.fails(check, Status::Fails(Mode::Light, found.into())),
+                (None, Some(hindrance)) => result.leave_unjudged(hindrance),
+                (None, None) if scan.is_too_slow => result.leave_unjudged(TOO_SLOW),
+                (None, None) => result.passes(check, Some(scan.calls)),
             }
         }
         let was_checked = tester.judge(Mode::Light).checks_a_right_version() && tester.battery.checks.has_properties();
@@ -186,8 +201,8 @@ impl<'a> CandidateState<'a> {
             result.fails(check, Status::Fails(Mode::Standard, tester.shrink(built, found)?.into()));
             return Ok(());
         }
-        if scan.is_too_slow {
-            result.leave_unjudged(TOO_SLOW);
+        if scan.is_too_slow || scan.hindrance.is_some() {
+            result.leave_unjudged(scan.hindrance.as_deref().unwrap_or(TOO_SLOW));
             return Ok(());
         }
         result.passes(GateCheck::Battery, Some(scan.calls));

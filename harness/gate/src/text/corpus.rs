@@ -118,7 +118,7 @@ fn stored_text(problem: &Problem, check: &StoredCheck, failure: &CheckFailure) -
         format!("The corpus has it already, as {}", label(&check.id, 40))
     };
     let file = label(&failure.candidate.name, 200);
-    let call = call(&problem.signature.function, &failure.counterexample.input.to_json());
+    let call = call(&problem.signature, &failure.counterexample.input);
     let mut text = format!("{headline}. In {file}, {call} {}.", failure.counterexample.how(problem));
     if failure.mode != Mode::Light {
         text += "\nLight mode doesn't show this fault. Standard and full do.";

@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use itertools::Itertools;
+use nxlab_core::problem::Signature;
 use nxlab_core::text::word;
 use nxlab_core::value::Value;
-use nxlab_engine::diff::json_answer;
-use nxlab_report::findings::answer_json;
+use nxlab_engine::diff::ShownAnswer;
 use nxlab_report::promotion::Promotion;
 use nxlab_report::prose::{call, counted, digits, label, printable};
 use serde_json::{Value as Json, json};
 
 use crate::evidence::{GateOutcome, GateRun};
-use crate::gate::{CandidateResult, Counterexample, Disagreement, Selection, Status, answer_text};
+use crate::gate::{CandidateResult, Counterexample, Disagreement, Selection, Status, what_it_does};
 use crate::{Assessment, GateTarget};
 
 const SURVIVORS_ARE_IGNORED: &str =
@@ -85,10 +85,10 @@ impl VerdictReport<'_> {
 
     fn counterexample_json(&self, result: &CandidateResult, found: &Counterexample) -> Json {
         json!({
-            "input": found.input.to_json(),
+            "input": self.signature().input_json(&found.input),
             "kind": found.fault,
-            "answer": answer_json(&json_answer(&found.observation.measured)),
-            "expected": found.expected.as_ref().map(Value::to_json),
+            "answer": ShownAnswer::new(&found.observation.measured, self.signature()),
+            "expected": found.expected.as_ref().map(|answer| self.signature().answer_json(answer)),
             "place": found.place,
             "depends_on_order": found.depends_on_order,
             "promote": self.command_to_keep(result, found),
@@ -98,9 +98,9 @@ impl VerdictReport<'_> {
     fn disagreement_json(&self, found: &Disagreement) -> Json {
         let mut answers = Vec::new();
         for (file, answer) in &found.answers {
-            answers.push(json!({"file": file, "answer": answer_json(&json_answer(answer))}));
+            answers.push(json!({"file": file, "answer": ShownAnswer::new(answer, self.signature())}));
         }
-        json!({"input": found.input.to_json(), "answers": answers, "promote": self.command_to_settle(found)})
+        json!({"input": self.signature().input_json(&found.input), "answers": answers, "promote": self.command_to_settle(found)})
     }
 
     /// There is none for an input that is written down already, or that doesn't fail alone.
@@ -110,7 +110,7 @@ impl VerdictReport<'_> {
         }
         let promotion = Promotion {
             target: self.target.folder.as_deref()?,
-            input: &found.input.to_json(),
+            input: &self.signature().input_json(&found.input),
             why: &format!("found by gate run {}", self.run.id),
             files: &[&result.candidate.name],
             function: self.function,
@@ -122,7 +122,7 @@ impl VerdictReport<'_> {
     fn command_to_settle(&self, found: &Disagreement) -> Option<String> {
         let promotion = Promotion {
             target: self.target.folder.as_deref()?,
-            input: &found.input.to_json(),
+            input: &self.signature().input_json(&found.input),
             why: &format!("survivors of gate run {} disagreed", self.run.id),
             files: &found.answers.iter().map(|(file, _)| file.as_str()).collect_vec(),
             function: self.function,
@@ -197,6 +197,11 @@ impl VerdictReport<'_> {
         let check = result.failed_check().map(word).unwrap_or_default().replace('_', " ");
         let how = found.how(&self.target.problem);
         let mut lines = vec![format!("{name} fails ({check}): {} {how}", self.call_text(&found.input))];
+        if found.is_only_about_effects(&self.target.problem) {
+            lines.push(
+                "   Its result is right. To compare results alone, set `effects = false` in problem.toml.".to_owned(),
+            );
+        }
         if let Some(place) = &found.place {
             lines.push(format!("   The input is at {place}"));
         } else if let Some(command) = self.command_to_keep(result, found) {
@@ -210,7 +215,7 @@ impl VerdictReport<'_> {
     fn disagreement_text(&self, found: &Disagreement) -> String {
         let mut lines = vec![format!("The survivors disagree on {}:", self.call_text(&found.input))];
         for (file, answer) in &found.answers {
-            lines.push(format!("   {} gives {}", label(file, 200), answer_text(answer)));
+            lines.push(format!("   {} {}", label(file, 200), what_it_does(answer)));
         }
         if let Some(command) = self.command_to_settle(found) {
             lines.push(format!("   To settle it: {}", printable(command)));
@@ -219,6 +224,10 @@ impl VerdictReport<'_> {
     }
 
     fn call_text(&self, input: &Value) -> String {
-        call(&self.target.problem.signature.function, &input.to_json())
+        call(self.signature(), input)
+    }
+
+    fn signature(&self) -> &Signature {
+        &self.target.problem.signature
     }
 }

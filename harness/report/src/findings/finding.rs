@@ -1,32 +1,16 @@
 //! One finding, with each version's answer.
 
 use itertools::Itertools;
-use nxlab_core::text::{visible, word};
-use nxlab_engine::diff::{BrokenCheck, DiffFinding, FindingKind, JsonAnswer, VersionAnswer};
+use nxlab_core::text::visible;
+use nxlab_engine::diff::{BrokenCheck, DiffFinding, FindingKind, ShownAnswer, VersionAnswer};
 use serde_json::{Value as Json, json};
 
-use crate::prose::{MAX_CHARS, call, counted, label, printable};
+use crate::prose::{MAX_CHARS, counted, label, printable};
 
 /// The versions whose answers read the same.
 struct AnswerLine {
     names: String,
     answer: String,
-}
-
-/// The value is null where there is none, which the kind tells from a null that was returned.
-pub fn answer_json(answer: &JsonAnswer) -> Json {
-    match answer {
-        Ok(value) => json!({"kind": "value", "value": value, "detail": null}),
-        Err(failure) => json!({"kind": failure.fault, "value": null, "detail": failure.detail}),
-    }
-}
-
-pub fn answer_text(answer: &JsonAnswer) -> String {
-    let text = match answer {
-        Ok(value) => visible(value),
-        Err(failure) => format!("{} ({})", word(failure.fault), failure.detail),
-    };
-    label(&text, MAX_CHARS)
 }
 
 pub fn finding_json(finding: &DiffFinding, promotion: Option<String>) -> Json {
@@ -42,40 +26,30 @@ pub fn finding_json(finding: &DiffFinding, promotion: Option<String>) -> Json {
 }
 
 fn version_answer_json(given: &VersionAnswer) -> Json {
-    let answer = answer_json(&given.answer);
-    json!({
-        "file": given.version,
-        "substrate": given.substrate,
-        "kind": answer["kind"],
-        "value": answer["value"],
-        "detail": answer["detail"],
-        "broken": given.broken.iter().map(broken_check_json).collect_vec(),
-    })
+    let mut json = json!(given.answer);
+    json["file"] = json!(given.version);
+    json["substrate"] = json!(given.substrate);
+    json["broken"] = given.broken.iter().map(broken_check_json).collect();
+    json
 }
 
 fn broken_check_json(broken: &BrokenCheck) -> Json {
     json!({
         "check": broken.check,
         "varied_input": broken.varied.as_ref().map(|varied| &varied.input),
-        "varied_answer": broken.varied.as_ref().map(|varied| answer_json(&varied.answer)),
+        "varied_answer": broken.varied.as_ref().map(|varied| &varied.answer),
     })
 }
 
-pub fn finding_text(
-    finding: &DiffFinding,
-    number: usize,
-    function: &str,
-    replay_command: &str,
-    promotion: Option<String>,
-) -> String {
+pub fn finding_text(finding: &DiffFinding, number: usize, replay_command: &str, promotion: Option<String>) -> String {
     let what = match finding.kind {
         FindingKind::Split => "the answers differ",
         FindingKind::Rounding => "the answers differ in their last digits",
         FindingKind::BrokenCheck => "a check of the target is broken",
         FindingKind::NoAnswer => "no file answers this valid input",
     };
-    let mut lines = vec![format!("{number}. {}: {what}", call(function, &finding.input))];
-    let groups = answer_groups(&finding.answers, function);
+    let mut lines = vec![format!("{number}. {}: {what}", label(&finding.call, MAX_CHARS))];
+    let groups = answer_groups(&finding.answers);
     let width = groups.iter().map(|group| group.names.chars().count()).max().unwrap_or(0);
     for AnswerLine { names, answer } in groups {
         lines.push(format!("     {names:width$}  {answer}"));
@@ -88,12 +62,11 @@ pub fn finding_text(
 }
 
 /// The groups are in order of first appearance. A version is named with its substrates only where those disagree.
-fn answer_groups(answers: &[VersionAnswer], function: &str) -> Vec<AnswerLine> {
+fn answer_groups(answers: &[VersionAnswer]) -> Vec<AnswerLine> {
     let mut named = Vec::new();
     for of_one_version in answers.chunk_by(|a, b| a.version == b.version) {
         let name = label(&of_one_version[0].version, 100);
-        // The substrates word a crash differently, so only its kind is compared.
-        if of_one_version.iter().map(|given| given.answer.as_ref().map_err(|failure| failure.fault)).all_equal() {
+        if of_one_version.iter().tuple_windows().all(|(a, b)| read_alike(&a.answer, &b.answer)) {
             named.push((name, &of_one_version[0]));
             continue;
         }
@@ -103,7 +76,7 @@ fn answer_groups(answers: &[VersionAnswer], function: &str) -> Vec<AnswerLine> {
     }
     let mut groups: Vec<AnswerLine> = Vec::new();
     for (name, given) in named {
-        let answer = version_answer_text(given, function);
+        let answer = version_answer_text(given);
         match groups.iter_mut().find(|group| group.answer == answer) {
             Some(group) => group.names = format!("{}, {name}", group.names),
             None => groups.push(AnswerLine { names: name, answer }),
@@ -112,12 +85,21 @@ fn answer_groups(answers: &[VersionAnswer], function: &str) -> Vec<AnswerLine> {
     groups
 }
 
-fn version_answer_text(given: &VersionAnswer, function: &str) -> String {
-    let mut parts = vec![answer_text(&given.answer)];
+/// The substrates word a crash or an exception differently, so its message doesn't count.
+fn read_alike(a: &ShownAnswer, b: &ShownAnswer) -> bool {
+    (a.kind, &a.value, &a.raised, &a.leaves) == (b.kind, &b.value, &b.raised, &b.leaves)
+}
+
+fn version_answer_text(given: &VersionAnswer) -> String {
+    let mut parts = vec![label(&given.answer.text, MAX_CHARS)];
     for BrokenCheck { check, varied } in &given.broken {
         parts.push(match varied {
             Some(varied) => {
-                format!("breaks {check}, as {} gives {}", call(function, &varied.input), answer_text(&varied.answer))
+                format!(
+                    "breaks {check}, as {} gives {}",
+                    label(&varied.call, MAX_CHARS),
+                    label(&varied.answer.text, MAX_CHARS)
+                )
             }
             None => format!("breaks {check}"),
         });

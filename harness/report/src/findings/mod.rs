@@ -1,19 +1,20 @@
 //! What `diff` and `fuzz` found, for people and as JSON. The text never says more than that no disagreement was seen.
 
 mod finding;
+mod notes;
 
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use nxlab_core::text::visible;
-use nxlab_engine::diff::{DiffFinding, DiffNote, DiffResults, DiffVerdict};
+use nxlab_engine::diff::{DiffFinding, DiffResults, DiffVerdict};
 use nxlab_engine::search::FuzzSummary;
 use serde_json::{Value as Json, json};
 
 use crate::promotion::Promotion;
 use crate::prose::{counted, label};
-pub use finding::answer_json;
-use finding::{answer_text, finding_json, finding_text};
+use finding::{finding_json, finding_text};
+pub use notes::note_text;
+use notes::{never_varied, uncompared_json};
 
 pub struct DiffReport<'a> {
     pub results: &'a DiffResults,
@@ -40,6 +41,9 @@ impl DiffReport<'_> {
             "function": results.function,
             "findings": findings.collect_vec(),
             "inputs": results.tally.compared,
+            "raised": results.tally.raised,
+            "not_compared": results.notes.iter().filter_map(uncompared_json).collect_vec(),
+            "never_varied": results.notes.iter().filter_map(never_varied).unique().collect_vec(),
             "nobody_answers": results.tally.nobody_answers,
             "unopposed": results.tally.unopposed,
             "too_slow": results.tally.too_slow,
@@ -56,7 +60,7 @@ impl DiffReport<'_> {
         let mut paragraphs = Vec::new();
         for (finding, number) in results.findings.iter().zip(1..) {
             let promotion = self.promotion(finding);
-            paragraphs.push(finding_text(finding, number, &results.function, self.replay_command, promotion));
+            paragraphs.push(finding_text(finding, number, self.replay_command, promotion));
         }
         let mut summary = vec![format!("{}: {}", label(&results.function, 100), self.headline())];
         summary.extend(self.notes());
@@ -74,6 +78,10 @@ impl DiffReport<'_> {
             DiffVerdict::Inconclusive if results.tally.compared == 0 => {
                 "inconclusive: no input could be compared.".to_owned()
             }
+            DiffVerdict::Inconclusive if results.has_only_raised() => format!(
+                "inconclusive: no call returned, since every file raised on each of {compared}.\n  \
+                 help: narrow the inputs to valid ones, with the bounds of a --target"
+            ),
             DiffVerdict::Inconclusive => format!("inconclusive: only {compared} could be compared, with no finding."),
         }
     }
@@ -103,34 +111,6 @@ impl DiffReport<'_> {
         };
         Some(promotion.command())
     }
-}
-
-pub fn note_text(note: &DiffNote) -> String {
-    match note {
-        DiffNote::NobodyAnswers { inputs, example, answers } => {
-            let example = label(&visible(example), 200);
-            let failures = label(&answers.iter().map(answer_text).unique().join("; "), 200);
-            not_compared(*inputs, &format!("on which every file fails, such as {example}: {failures}"))
-        }
-        DiffNote::Unopposed { inputs } => not_compared(*inputs, "with one answer and nothing to set it against"),
-        DiffNote::TooSlow { inputs } => not_compared(*inputs, "for which the time ran out"),
-        DiffNote::Inconclusive { inputs, reason } => not_compared(*inputs, &format!("on which {}", label(reason, 200))),
-        DiffNote::OneSubstrate { version, reason } => format!("{version} ran on one substrate only, since {reason}."),
-        DiffNote::FindingsLeftOut { count } => {
-            format!("Not shown: {}. Mend these first.", counted(*count, "further way"))
-        }
-        DiffNote::ToleranceWouldHelp => "To let floats differ by rounding, pass --tolerance 1e-9.".to_owned(),
-        DiffNote::ExactArithmetic => {
-            "Exact arithmetic finds cancellation and accumulated rounding. It cannot find a wrong formula.".to_owned()
-        }
-        DiffNote::OutOfTime { seconds } => {
-            format!("The search stopped early, after {seconds} s. --seconds allows more.")
-        }
-    }
-}
-
-fn not_compared(inputs: usize, reason: &str) -> String {
-    format!("Not compared: {} {reason}.", counted(inputs, "input"))
 }
 
 fn fuzzing_text(summary: &FuzzSummary) -> String {

@@ -23,12 +23,13 @@ use nxlab_exec::language::Language;
 use nxlab_exec::substrate::Setup;
 use nxlab_gate::corpus::seal;
 use nxlab_gate::gate::{self, Candidate, CandidateTester, GatePlan, TierSchedule};
-use nxlab_gate::{GateSettings, GateTarget, Mode};
+use nxlab_gate::{GateSettings, Mode};
 use nxlab_report::Product;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
+use crate::recorded::open_target;
 use crate::recorded::{RecordedRun, is_right};
 use crate::{MANUAL, Portion, StudyContext};
 use tables::Timing;
@@ -85,7 +86,7 @@ pub fn run(text: &Text, folder: &Path, context: &StudyContext) -> Result<Product
     let setup = |mode| context.machine.setup(&sandbox, gate::platforms(mode));
 
     let timings = on_workers(context.machine.jobs, || {
-        let target = GateTarget::open(&target_folder)?;
+        let target = open_target(&target_folder)?;
         let mut languages = gate::languages(&target.problem, &[]);
         for arm in &file.arms {
             languages.insert(Language::named(&arm.language, &text.origin)?);
@@ -163,12 +164,13 @@ fn uncached_files(recorded: &RecordedRun, versions: &[&Version]) -> Result<Vec<P
 
 /// Gives the target a corpus of random inputs with the reference's answers, in the form that `corpus add` writes.
 fn write_corpus(target: &Path, battery: &Battery, size: usize) -> Result<()> {
+    let signature = &battery.problem.signature;
     let first_random = battery.problem.cases.len();
     let mut content = String::new();
     for index in first_random..first_random + size {
         let line = Line {
-            input: Some(battery.input(index).to_json()),
-            expect: battery.expected(index).map(|answer| answer.to_json()),
+            input: Some(signature.input_json(&battery.input(index))),
+            expect: battery.expected(index).map(|answer| signature.answer_json(&answer)),
             why: Some(format!("random input {index}")),
             ..Line::default()
         };
@@ -183,7 +185,7 @@ fn write_corpus(target: &Path, battery: &Battery, size: usize) -> Result<()> {
 /// Times one gate run, from reading the target to the verdict.
 fn time_gate(target: &Path, files: &[PathBuf], arm: &CostArm, setup: &Setup, listener: Listener) -> Result<Timing> {
     let start = Instant::now();
-    let target = GateTarget::open(target)?;
+    let target = open_target(target)?;
     let candidates: Vec<_> = files.iter().map(|file| Candidate::read(file, None, &target.problem)).try_collect()?;
     let runtime = gate::runtime(&gate::languages(&target.problem, &candidates), setup, listener)?;
     let plan = GatePlan { schedule: arm.schedule, ..GatePlan::new(arm.mode, &GateSettings::default()) };

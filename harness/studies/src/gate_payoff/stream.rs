@@ -20,11 +20,12 @@ use nxlab_exec::substrate::Runtime;
 use nxlab_gate::corpus::{self, CorpusLog};
 use nxlab_gate::evidence::{GateOutcome, GateRun};
 use nxlab_gate::gate::{self, Candidate, CandidateTester, GatePlan};
-use nxlab_gate::{Assessment, GateSettings, GateTarget, Mode};
+use nxlab_gate::{Assessment, GateSettings, Mode};
 use nxlab_stats::{Gated, generator};
 use rand::seq::SliceRandom;
 
 use super::PayoffArm;
+use crate::recorded::open_target;
 use crate::recorded::{RecordedRun, is_right};
 
 /// A runtime for each mode that the study allows.
@@ -186,7 +187,7 @@ impl<'a> ChangeStream<'a> {
     /// Returns the gate's run, and the position of the first survivor.
     fn run_gate(&self, target: &Path, offered: &[LiveVersion], mode: Mode) -> Result<(GateRun, Option<usize>)> {
         let start = Instant::now();
-        let target = GateTarget::open(target)?;
+        let target = open_target(target)?;
         let candidates: Vec<_> =
             offered.iter().map(|live| Candidate::read(&live.file, None, &target.problem)).try_collect()?;
         let assessment = Assessment::new(target.problem.tier, None, self.settings);

@@ -194,7 +194,8 @@ fn failures_on_one_input<'a>(suspects: &[(usize, &'a Suspect)], problem: &Proble
     let decode = |bytes| problem.read_answer(bytes).ok_or("an answer is of another type").doing("read the journal");
     let values: Vec<Value> = distinct.into_iter().map(decode).try_collect()?;
     let leaders = problem.equality.leaders(values.iter());
-    let texts: Vec<Rc<str>> = values.iter().map(|value| output_text(leaders[value]).into()).collect();
+    let texts: Vec<Rc<str>> =
+        values.iter().map(|value| output_text(leaders[value], &problem.signature).into()).collect();
 
     let mut failures = Vec::with_capacity(suspects.len());
     for (&(version, suspect), position) in suspects.iter().zip(positions) {
@@ -217,11 +218,12 @@ fn is_unanimous(answers: &[IndexedFailure]) -> bool {
 }
 
 fn input_row(battery: &Battery, input: usize) -> InputRow {
+    let signature = &battery.problem.signature;
     InputRow {
         problem: battery.problem.name.clone(),
         input: Count::Of(input),
-        arguments: battery.input(input).to_string(),
-        expected: battery.expected(input).as_ref().map(output_text).unwrap_or_default(),
+        arguments: signature.input_json(&battery.input(input)).to_string(),
+        expected: battery.expected(input).map(|answer| output_text(&answer, signature)).unwrap_or_default(),
     }
 }
 

@@ -3,19 +3,21 @@
 //! Numbers and text that are valid stand for themselves. libFuzzer gets past a comparison by finding one operand
 //! among the bytes and writing the other over it, which works only if the bytes are the value.
 
-use std::collections::BTreeMap;
-use std::iter::Peekable;
 use std::ops::RangeInclusive;
-use std::str::Chars;
 
 use arbitrary::Unstructured;
-use nxlab_core::problem::{DEFAULT_FLOATS, Domain, Lengths};
+use itertools::Itertools;
+use num_bigint::BigInt;
+use nxlab_core::problem::{DEFAULT_FLOATS, Domain, Lengths, Pattern};
 use nxlab_core::value::{Float, Value};
-use regex_syntax::hir::{Class, Hir, HirKind};
+
+use super::matching_text::matching_text;
+use crate::battery::wrapped_into;
 
 /// This holds every 32-bit constant, signed or not.
 const UNBOUNDED_INTS: RangeInclusive<i64> = -(1 << 32)..=(1 << 32) - 1;
 const UNBOUNDED_LENGTHS: RangeInclusive<usize> = 0..=32;
+const BIG_INT_BYTES: RangeInclusive<usize> = 1..=128;
 /// No UTF-8 holds this byte.
 const END_OF_TEXT: u8 = 0xff;
 
@@ -26,20 +28,41 @@ pub fn decode(bytes: &[u8], domain: &Domain) -> Option<Value> {
 
 /// The inverse of [`decode`], for the values that it can give.
 pub fn encode(value: &Value, domain: &Domain) -> Vec<u8> {
-    let text = |text: &str| text.bytes().chain([END_OF_TEXT]).collect::<Vec<u8>>();
+    let choice = |position: Option<usize>| vec![position.unwrap_or_default() as u8];
     match (domain, value) {
-        (Domain::Option(_), Value::Null) => vec![0],
-        (Domain::Option(content), _) => [vec![1], encode(value, content)].concat(),
+        (Domain::Option(_), Value::Null) | (Domain::Omissible(_), Value::Omitted) => vec![0],
+        (Domain::Option(content) | Domain::Omissible(content), _) => [vec![1], encode(value, content)].concat(),
+        (Domain::Contained(_, inner), _) => encode(value, inner),
+        (Domain::Any, _) => encode(value, Domain::drawn_for_any()),
+        (Domain::Union(choices), _) => match Domain::choice_of(choices, value) {
+            Some(position) => [choice(Some(position)), encode(value, &choices[position])].concat(),
+            // A written value of `any` may be deeper than any that is drawn.
+            None => Vec::new(),
+        },
+        (Domain::Literal(values), _) => choice(values.iter().position(|literal| literal == value)),
+        (Domain::Enum(of), Value::Member(name)) => choice(of.members.iter().position(|member| member == name)),
+        (Domain::BigInt(_), _) => {
+            let bytes = value.as_integer().unwrap_or_default().to_signed_bytes_le();
+            join(bytes.into_iter().map(|byte| vec![byte]), &Some(BIG_INT_BYTES))
+        }
         (_, Value::Bool(flag)) => vec![u8::from(*flag)],
         (_, Value::Int(number)) => number.to_le_bytes().into(),
         (_, Value::Float(Float(number))) => number.to_le_bytes().into(),
-        (_, Value::String(string)) => text(string),
-        (Domain::Tuple(fields), Value::List(items)) => {
-            items.iter().zip(fields).flat_map(|(item, field)| encode(item, field)).collect()
+        (_, Value::Complex(real, imaginary)) => [real.0.to_le_bytes(), imaginary.0.to_le_bytes()].concat(),
+        (_, Value::String(text)) => text.bytes().chain([END_OF_TEXT]).collect(),
+        (_, Value::Bytes(bytes)) => [&(bytes.len() as u16).to_le_bytes(), bytes.as_slice()].concat(),
+        (Domain::Tuple(fields), _) => {
+            value.parts().into_iter().zip(fields).flat_map(|(item, of)| encode(item, of)).collect()
         }
-        (Domain::List(of, lengths), Value::List(items)) => join(items.iter().map(|item| encode(item, of)), lengths),
-        (Domain::Map { item: of, lengths, .. }, Value::Map(entries)) => {
-            join(entries.iter().map(|(key, item)| [text(key), encode(item, of)].concat()), lengths)
+        (Domain::List(of, lengths) | Domain::Set(of, lengths), _) => {
+            join(value.parts().into_iter().map(|item| encode(item, of)), lengths)
+        }
+        (Domain::Map { key: of_keys, item: of, lengths }, Value::Map(entries)) => {
+            join(entries.iter().map(|(key, item)| [encode(key, of_keys), encode(item, of)].concat()), lengths)
+        }
+        (Domain::Record(declared), Value::Record(record)) => {
+            let field = |name| record.fields.get(name).unwrap_or(&Value::Omitted);
+            declared.fields.iter().flat_map(|(name, of)| encode(field(name), of)).collect()
         }
         _ => unreachable!("inputs are checked against their types"),
     }
@@ -49,17 +72,56 @@ fn take(data: &mut Unstructured, domain: &Domain) -> arbitrary::Result<Value> {
     Ok(match domain {
         Domain::Bool => Value::Bool(data.arbitrary()?),
         Domain::Int(range) => Value::Int(fold_int(data.arbitrary()?, range.clone().unwrap_or(UNBOUNDED_INTS))),
-        Domain::Float(range) => Value::float(fold_float(data.arbitrary()?, range.clone().unwrap_or(DEFAULT_FLOATS))),
-        Domain::String(..) => Value::String(take_text(data, domain)?),
-        Domain::Option(content) if data.arbitrary()? => take(data, content)?,
+        Domain::BigInt(range) => {
+            let number = BigInt::from_signed_bytes_le(&take_many(data, &Some(BIG_INT_BYTES), |data| data.arbitrary())?);
+            Value::integer(match range {
+                Some(range) => wrapped_into(range, number),
+                None => number,
+            })
+        }
+        Domain::Float(range) => Value::Float(take_float(data, range)?),
+        Domain::Complex(range) => Value::Complex(take_float(data, range)?, take_float(data, range)?),
+        Domain::String(pattern, lengths) => Value::String(take_text(data, pattern, lengths)?),
+        Domain::Bytes(lengths) => Value::Bytes(take_bytes(data, lengths)?),
+        Domain::Literal(values) if values.is_empty() => Value::Omitted,
+        Domain::Literal(values) => take_choice(data, values)?.clone(),
+        Domain::Enum(of) => Value::Member(take_choice(data, &of.members)?.clone()),
+        Domain::Any => take(data, Domain::drawn_for_any())?,
+        Domain::Union(choices) => {
+            let choice = take_choice(data, choices)?;
+            take(data, choice)?.as_choice(&choice.type_of())
+        }
+        Domain::Option(content) | Domain::Omissible(content) if data.arbitrary()? => take(data, content)?,
         Domain::Option(_) => Value::Null,
-        Domain::Tuple(fields) => Value::List(fields.iter().map(|field| take(data, field)).collect::<Result<_, _>>()?),
+        Domain::Omissible(_) => Value::Omitted,
+        Domain::Contained(_, inner) => take(data, inner)?,
+        Domain::Tuple(fields) => Value::List(fields.iter().map(|field| take(data, field)).try_collect()?),
+        Domain::Record(record) => {
+            let fields: Vec<Value> = record.parts().map(|field| take(data, field)).try_collect()?;
+            record.with_fields(fields).into_value()
+        }
         Domain::List(item, lengths) => Value::List(take_many(data, lengths, |data| take(data, item))?),
+        Domain::Set(item, lengths) => Value::Set(take_many(data, lengths, |data| take(data, item))?).tidy(),
         Domain::Map { key, item, lengths } => {
-            let entries = take_many(data, lengths, |data| Ok((take_text(data, key)?, take(data, item)?)))?;
-            Value::Map(BTreeMap::from_iter(entries))
+            Value::Map(take_many(data, lengths, |data| Ok((take(data, key)?, take(data, item)?)))?).tidy()
         }
     })
+}
+
+fn take_choice<'a, T>(data: &mut Unstructured, choices: &'a [T]) -> arbitrary::Result<&'a T> {
+    Ok(&choices[usize::from(data.arbitrary::<u8>()?) % choices.len()])
+}
+
+fn take_float(data: &mut Unstructured, range: &Option<RangeInclusive<f64>>) -> arbitrary::Result<Float> {
+    Ok(Float(fold_float(data.arbitrary()?, range.clone().unwrap_or(DEFAULT_FLOATS))))
+}
+
+/// The bytes follow their count, and stand together so that the fuzzer can write a constant over them.
+fn take_bytes(data: &mut Unstructured, lengths: &Lengths) -> arbitrary::Result<Vec<u8>> {
+    let (min, max) = lengths.clone().unwrap_or(UNBOUNDED_LENGTHS).into_inner();
+    let mut bytes = vec![0; fold_int(data.arbitrary::<u16>()?.into(), min as i64..=max as i64) as usize];
+    data.fill_buffer(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// A number outside the range wraps round into it.
@@ -111,10 +173,7 @@ fn join(items: impl Iterator<Item = Vec<u8>>, lengths: &Lengths) -> Vec<u8> {
     bytes
 }
 
-fn take_text(data: &mut Unstructured, domain: &Domain) -> arbitrary::Result<String> {
-    let Domain::String(pattern, lengths) = domain else {
-        unreachable!("a map's keys are strings");
-    };
+fn take_text(data: &mut Unstructured, pattern: &Option<Pattern>, lengths: &Lengths) -> arbitrary::Result<String> {
     let rest = data.peek_bytes(data.len()).unwrap_or_default();
     let length = rest.iter().position(|&byte| byte == END_OF_TEXT).unwrap_or(rest.len());
     let bytes = &data.bytes(rest.len().min(length + 1))?[..length];
@@ -123,91 +182,11 @@ fn take_text(data: &mut Unstructured, domain: &Domain) -> arbitrary::Result<Stri
         chunks.flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|&byte| char::from(byte))));
     let default_lengths = if pattern.is_some() { 0..=usize::MAX } else { UNBOUNDED_LENGTHS };
     let (min, max) = lengths.clone().unwrap_or(default_lengths).into_inner();
-    let written: String = itertools::Itertools::pad_using(chars.take(max), min, |_| 'a').collect();
+    let written: String = chars.take(max).pad_using(min, |_| 'a').collect();
     match pattern {
         Some(pattern) if !pattern.matches(&written) => Ok(matching_text(&pattern.syntax, &written)),
         _ => Ok(written),
     }
-}
-
-/// Makes a string that matches `syntax`, keeping the characters of `given` wherever they fit.
-fn matching_text(syntax: &Hir, given: &str) -> String {
-    let mut writer = PatternWriter { given: given.chars().peekable(), text: String::new() };
-    writer.follow(syntax);
-    writer.text
-}
-
-struct PatternWriter<'a> {
-    /// These characters are kept where they fit, and also make each choice that the pattern leaves.
-    given: Peekable<Chars<'a>>,
-    text: String,
-}
-
-impl PatternWriter<'_> {
-    fn follow(&mut self, syntax: &Hir) {
-        match syntax.kind() {
-            HirKind::Empty | HirKind::Look(_) => {}
-            HirKind::Literal(literal) => {
-                for needed in String::from_utf8_lossy(&literal.0).chars() {
-                    self.given.next_if_eq(&needed);
-                    self.text.push(needed);
-                }
-            }
-            HirKind::Class(class) => {
-                let wanted = self.given.next().unwrap_or_default();
-                self.text.extend(member_for(class, wanted));
-            }
-            HirKind::Capture(group) => self.follow(&group.sub),
-            HirKind::Concat(parts) => {
-                for part in parts {
-                    self.follow(part);
-                }
-            }
-            HirKind::Alternation(choices) => {
-                let choice = self.given.next().unwrap_or_default() as usize % choices.len();
-                self.follow(&choices[choice]);
-            }
-            HirKind::Repetition(repeated) => {
-                for count in 0..repeated.max.unwrap_or(u32::MAX) {
-                    if count >= repeated.min && !self.repeats_again(&repeated.sub) {
-                        break;
-                    }
-                    self.follow(&repeated.sub);
-                }
-            }
-        }
-    }
-
-    fn repeats_again(&mut self, repeated: &Hir) -> bool {
-        match repeated.kind() {
-            HirKind::Class(class) => self.given.peek().is_some_and(|&next| holds(class, next) || !next.is_ascii()),
-            _ => self.given.next().is_some_and(|next| !(next as u32).is_multiple_of(4)),
-        }
-    }
-}
-
-/// The character itself if the class holds it, or else the member that its code picks.
-fn member_for(class: &Class, wanted: char) -> Option<char> {
-    if holds(class, wanted) {
-        return Some(wanted);
-    }
-    let count = members(class).take(256).count().max(1);
-    members(class).nth(wanted as usize % count)
-}
-
-fn ranges(class: &Class) -> Box<dyn Iterator<Item = RangeInclusive<char>> + '_> {
-    match class {
-        Class::Unicode(class) => Box::new(class.iter().map(|range| range.start()..=range.end())),
-        Class::Bytes(class) => Box::new(class.iter().map(|range| range.start().into()..=range.end().into())),
-    }
-}
-
-fn members(class: &Class) -> impl Iterator<Item = char> {
-    ranges(class).flatten()
-}
-
-fn holds(class: &Class, character: char) -> bool {
-    ranges(class).any(|range| range.contains(&character))
 }
 
 #[cfg(test)]

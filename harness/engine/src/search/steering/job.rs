@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use nxlab_core::problem::{Domain, Problem};
+use nxlab_core::problem::{Domain, Problem, Signature};
 use nxlab_core::value::{Equality, Type, wire};
+use nxlab_exec::language::Binding;
 use serde::{Deserialize, Serialize};
 
 use super::bytes;
@@ -11,13 +12,20 @@ use super::bytes;
 #[derive(Serialize, Deserialize)]
 pub struct FuzzJob {
     /// These are the builds of the versions that steer.
-    pub libraries: Vec<PathBuf>,
+    pub libraries: Vec<BoundLibrary>,
     /// This is the target's `normalize`, if that is in Rust.
-    pub normalize: Option<PathBuf>,
+    pub normalize: Option<BoundLibrary>,
     domain: Domain,
     input_type: Type,
-    returns: Type,
+    signature: Signature,
     equality: Equality,
+}
+
+/// A build that reports its coverage, and how it is called.
+#[derive(Serialize, Deserialize)]
+pub struct BoundLibrary {
+    pub path: PathBuf,
+    pub binding: Binding,
 }
 
 impl FuzzJob {
@@ -31,13 +39,13 @@ impl FuzzJob {
     pub const MAX_INPUT_BYTES: usize = 4096;
     pub const STATUS_BYTES: usize = 12 + Self::MAX_INPUT_BYTES;
 
-    pub(super) fn new(problem: &Problem, libraries: Vec<PathBuf>, normalize: Option<PathBuf>) -> Self {
+    pub(super) fn new(problem: &Problem, libraries: Vec<BoundLibrary>, normalize: Option<BoundLibrary>) -> Self {
         Self {
             libraries,
             normalize,
             domain: problem.domain.clone(),
             input_type: problem.signature.input_type(),
-            returns: problem.signature.returns.clone(),
+            signature: problem.signature.clone(),
             equality: problem.equality,
         }
     }
@@ -48,7 +56,7 @@ impl FuzzJob {
     }
 
     pub fn agree(&self, a: &[u8], b: &[u8]) -> bool {
-        self.equality.agree(a, b, &self.returns)
+        self.signature.agree(a, b, self.equality)
     }
 
     pub fn note(fuzzed: &[u8]) -> Vec<u8> {

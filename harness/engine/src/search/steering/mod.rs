@@ -4,6 +4,7 @@
 mod bytes;
 pub mod fuzzer;
 mod job;
+mod matching_text;
 
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -20,7 +21,7 @@ use nxlab_core::problem::Problem;
 use nxlab_core::text::excerpt;
 use nxlab_core::value::Value;
 use nxlab_exec::cache::CachedFile;
-use nxlab_exec::language::Language;
+use nxlab_exec::language::{Binding, Language};
 use nxlab_exec::sandbox::{Launch, Process, Profile};
 use nxlab_exec::substrate::Runtime;
 use rayon::prelude::*;
@@ -28,7 +29,7 @@ use tempfile::TempDir;
 
 use super::{Steering, VersionSource};
 use crate::battery::Checks;
-use job::FuzzJob;
+use job::{BoundLibrary, FuzzJob};
 
 const LOG: &str = "log";
 /// One input that takes this long is asleep or in a deadlock, since steps are counted.
@@ -38,6 +39,8 @@ const FLAGS: &str = "-use_value_profile=1 -len_control=20 -verbosity=0 -print_fu
     -rss_limit_mb=0 -malloc_limit_mb=0 -detect_leaks=0 -handle_segv=0 -handle_bus=0 -handle_abrt=0 -handle_ill=0 \
     -handle_fpe=0 -handle_int=0 -handle_term=0 -handle_xfsz=0 -handle_usr1=0 -handle_usr2=0";
 
+type BuiltLibrary = (CachedFile, Binding);
+
 pub struct CoverageFuzzer<'a> {
     /// This field comes first, so that the process ends before its folder is removed.
     process: Option<Process>,
@@ -46,7 +49,7 @@ pub struct CoverageFuzzer<'a> {
     problem: &'a Problem,
     job: FuzzJob,
     /// These keep the files that the job names in the cache.
-    _libraries: Vec<CachedFile>,
+    _libraries: Vec<BuiltLibrary>,
     /// Each start gets another, or the fuzzer would walk into the same crash again.
     seed: u32,
     known_files: HashSet<OsString>,
@@ -85,8 +88,9 @@ impl<'a> CoverageFuzzer<'a> {
             return Ok(None);
         }
         let normalize = build_normalize(problem, checks, runtime)?;
-        let paths = libraries.iter().map(|library| library.to_path_buf()).collect();
-        let job = FuzzJob::new(problem, paths, normalize.as_ref().map(|library| library.to_path_buf()));
+        let bound =
+            |(file, binding): &BuiltLibrary| BoundLibrary { path: file.to_path_buf(), binding: binding.clone() };
+        let job = FuzzJob::new(problem, libraries.iter().map(bound).collect(), normalize.as_ref().map(bound));
         libraries.extend(normalize);
         let folder = create_job_folder(&job)?;
         let notes = File::open(folder.path().join(FuzzJob::NOTES)).on_file("read in", folder.path())?;
@@ -212,24 +216,25 @@ impl<'a> CoverageFuzzer<'a> {
         command.arg(FuzzJob::CORPUS);
         command.current_dir(folder);
         let log = File::create(folder.join(LOG)).on_file("write in", folder)?;
-        let libraries = self.job.libraries.iter().chain(&self.job.normalize).cloned().collect_vec();
+        let libraries =
+            self.job.libraries.iter().chain(&self.job.normalize).map(|library| library.path.clone()).collect_vec();
         let launch = Launch { command, name: Some(fuzzer::NAME), log: Some(log) };
         self.runtime.sandbox.spawn(launch, Profile::Fuzzing { libraries: &libraries, folder })
     }
 }
 
 /// Builds a library of each distinct source that can steer.
-fn build_versions(versions: &[&VersionSource], problem: &Problem, runtime: &Runtime) -> Result<Vec<CachedFile>> {
+fn build_versions(versions: &[&VersionSource], problem: &Problem, runtime: &Runtime) -> Result<Vec<BuiltLibrary>> {
     let distinct = versions.iter().unique_by(|version| &version.source).collect_vec();
     let libraries = distinct.into_par_iter().map(|version| {
         runtime.build_coverage_library(version.language, &version.source, &problem.signature.named(&version.function))
     });
-    let libraries: Vec<Option<CachedFile>> = libraries.collect::<Result<_>>()?;
+    let libraries: Vec<Option<BuiltLibrary>> = libraries.collect::<Result<_>>()?;
     Ok(libraries.into_iter().flatten().collect())
 }
 
 /// Returns `None` unless the target has a `normalize` in Rust.
-fn build_normalize(problem: &Problem, checks: &Checks, runtime: &Runtime) -> Result<Option<CachedFile>> {
+fn build_normalize(problem: &Problem, checks: &Checks, runtime: &Runtime) -> Result<Option<BuiltLibrary>> {
     let (Some(source), Some(normalize)) = (&problem.checks, &checks.normalize) else {
         return Ok(None);
     };

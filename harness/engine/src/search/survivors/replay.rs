@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::battery::Checks;
 use crate::judge::{Answer, Judge, Oracle, Policy};
-use crate::record::{FuzzFailure, VersionRecord};
+use crate::record::{FuzzFailure, VersionRecord, output_text};
 use crate::run::RunResults;
 use crate::search::size::size;
 use crate::search::{BuiltVersion, CallBudget, Comparator, VersionSource};
@@ -115,15 +115,16 @@ impl<'a> Survivors<'a> {
         let failures = self.distinct.par_iter().map(|survivor| self.first_failure(&survivor.version, &judged));
         let failures: Vec<_> = failures.collect::<Result<_>>()?;
 
+        let signature = &self.judge.problem.signature;
         let mut versions = Vec::new();
         for (survivor, failure) in self.distinct.iter().zip(&failures) {
             for &position in &survivor.positions {
                 let failure = failure.as_ref().map(|(failed, answer)| FuzzFailure {
                     version: record[position].name.clone(),
                     problem: record[position].problem.clone(),
-                    input: failed.input.clone(),
-                    expected: failed.expected.clone(),
-                    answer: answer.clone(),
+                    arguments: signature.input_json(&failed.input).to_string(),
+                    expected: output_text(&failed.expected, signature),
+                    answer: answer.clone().map(|answer| output_text(&answer, signature)),
                 });
                 versions.push((position, failure));
             }

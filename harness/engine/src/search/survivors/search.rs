@@ -86,7 +86,7 @@ fn search(survivors: &Survivors, runtime: &Runtime, seed: u64, seconds: u64) -> 
             replayed: collector.judged,
         },
         warning: collector.warning(),
-        pool: collector.into_pool()?.iter().map(Value::to_json).collect(),
+        pool: collector.into_pool()?.iter().map(|input| problem.signature.input_json(input)).collect(),
     })
 }
 

@@ -1,23 +1,32 @@
-//! The functions of a JavaScript file. They declare no types.
+//! The functions of a JavaScript file.
 
 use tree_sitter::Node;
 
 use super::exports::exports;
 use super::grammar::{is_function, unwrap_statement};
+use super::head::head;
+use super::jsdoc::{Tag, tags};
 use crate::language::Function;
-use crate::language::syntax::{parse, parts, text_of};
+use crate::language::syntax::{children, parse, parts, text_of};
 
 /// Returns the functions that the top of the file declares, and then those that only an export names.
 pub fn functions(source: &str) -> Vec<Function> {
     let tree = parse(tree_sitter_javascript::LANGUAGE, source);
     let statements = parts(tree.root_node());
+    let comments = children(tree.root_node()).into_iter().filter(|node| node.kind() == "comment");
+    let comments: Vec<Vec<Tag>> = comments.map(|comment| tags(text_of(comment, source))).collect();
+    let read = |name: Node, definition: Node| {
+        Function::new(text_of(name, source), definition, source, Ok(head(definition, source, &comments)))
+    };
     let mut functions = Vec::new();
+    let mut definitions = Vec::new();
     for &statement in &statements {
         let definition = unwrap_statement(statement);
         if is_function(definition)
             && let Some(name) = name_of(definition)
         {
-            functions.push(untyped_function(name, definition, source));
+            functions.push(read(name, definition));
+            definitions.push(definition);
         }
     }
     for &statement in &statements {
@@ -27,10 +36,16 @@ pub fn functions(source: &str) -> Vec<Function> {
             exported.extend(exports(expression, source));
         }
         for export in exported {
-            let is_known = |name: Node| functions.iter().any(|function| function.name == text_of(name, source));
-            let exports_a_function = is_function(export.value) || is_known(export.value);
-            if exports_a_function && !is_known(export.name) {
-                functions.push(untyped_function(export.name, export.value, source));
+            let position_of = |name: Node| functions.iter().position(|function| function.name == text_of(name, source));
+            let definition = position_of(export.value).map_or(export.value, |position| definitions[position]);
+            if is_function(definition) && position_of(export.name).is_none() {
+                let mut function = read(export.name, definition);
+                // Only the exported name counts as outermost, so the function's own is taken for its helper.
+                if definition != export.value {
+                    function.mentions = [text_of(export.value, source).to_owned()].into();
+                }
+                functions.push(function);
+                definitions.push(definition);
             }
         }
     }
@@ -47,8 +62,4 @@ fn name_of(definition: Node<'_>) -> Option<Node<'_>> {
         return Some(name);
     }
     holder.child_by_field_name("left")?.child_by_field_name("property")
-}
-
-fn untyped_function(name: Node, definition: Node, source: &str) -> Function {
-    Function::new(text_of(name, source), definition, source, Err("JavaScript has no types".to_owned()))
 }

@@ -3,9 +3,12 @@
 mod exports;
 mod functions;
 mod grammar;
+mod head;
+mod jsdoc;
 mod modules;
 mod signature;
 mod toolchain;
+mod types;
 
 use super::reply::Passage;
 use super::script::diagnose::ErrorPatterns;
@@ -26,6 +29,8 @@ pub static JAVASCRIPT: Definition = Definition {
     exact_ints: -LARGEST_SAFE_INTEGER..=LARGEST_SAFE_INTEGER,
     known_good: "function double(number) { if (number > 1000) throw new Error('large'); return number * 2; }",
     declaration: signature::declaration,
+    cannot_hold: signature::cannot_hold,
+    slips: &["ReferenceError", "TypeError", "InternalError"],
     extract,
     adopt: modules::as_script,
     functions: functions::functions,

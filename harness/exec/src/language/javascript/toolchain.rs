@@ -12,7 +12,8 @@ use crate::language::install::{self, Installer};
 use crate::language::script::{self, Engine, NativeInterpreter, WasmInterpreter};
 use crate::language::tool::{Installation, Tool, ToolchainSearch};
 
-const DRIVER: [(&str, &str); 4] = driver_files!["javascript": "wire.js", "runner.js", "native.js", "wasm.js"];
+const DRIVER: [(&str, &str); 6] =
+    driver_files!["javascript": "wire.js", "described.js", "calls.js", "runner.js", "native.js", "wasm.js"];
 const MODULE: &str = "node_modules/quickjs-wasi/quickjs.wasm";
 const MODULE_SHA256: &str = "4dc2ff0d041a35fa89e2b08158c4fd4b625aafd134a297eb8da33a99f776ee21";
 const SCRIPT: &str = "driver.cjs";
@@ -39,11 +40,12 @@ pub const NODE: Tool = Tool {
 pub const ENGINE: Engine = Engine { package: "quickjs-wasi", release: "3.7.1", title: "QuickJS", installer: "npm" };
 
 pub fn toolchain(node: Installation, search: ToolchainSearch) -> Result<Toolchain> {
-    let [wire, runner, native, wasm] = DRIVER.map(|(_, content)| content);
-    let driver = script::driver_folder(&[(SCRIPT, &[wire, runner, native].concat())])?;
+    let [shared @ .., native, wasm] = DRIVER.map(|(_, content)| content);
+    let shared = shared.concat();
+    let driver = script::driver_folder(&[(SCRIPT, &format!("{shared}{native}"))])?;
     let mut guest = None;
     if search.needs_wasm {
-        let wasm_driver = format!("(() => {{{wire}{runner}{wasm}}})()");
+        let wasm_driver = format!("(() => {{{shared}{wasm}}})()");
         guest = Some(WasmInterpreter::QuickJs(quickjs_module(&node, search)?, wasm_driver));
     }
     let mut arguments = Vec::from(FLAGS.map(OsString::from));

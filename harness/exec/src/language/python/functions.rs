@@ -1,89 +1,134 @@
 //! The functions of a Python file, with the types that their hints give.
 
+use itertools::Itertools;
+use nxlab_core::problem::{Domain, Passing, Pattern, Signature};
+use nxlab_core::value::Container;
 use tree_sitter::Node;
 
 use super::grammar::unwrap_statement;
-use super::hints::{Hint, HintReader};
-use crate::language::syntax::{field_text, parse, parts, text_of};
-use crate::language::{Adapter, Function, Head};
+use super::hints::{HintReader, string_content};
+use crate::language::reading::Progress;
+use crate::language::syntax::{all_descendants, field_text, parse, parts, text_of};
+use crate::language::{Function, Head, Parameter};
+
+/// `**options` gets at most this many names at once, from among the first so many strings in its function.
+const MAX_OPTIONS: usize = 3;
+const MAX_OPTION_NAMES: usize = 20;
 
 /// Returns the functions at the top of the file, and the lambdas that are given names there.
 pub fn functions(source: &str) -> Vec<Function> {
     let tree = parse(tree_sitter_python::LANGUAGE, source);
     let statements: Vec<Node> = parts(tree.root_node()).into_iter().map(unwrap_statement).collect();
-    let hints = HintReader { source, statements: &statements };
-    statements.iter().filter_map(|&statement| function(statement, source, &hints)).collect()
-}
-
-fn function(statement: Node, source: &str, hints: &HintReader) -> Option<Function> {
-    match statement.kind() {
-        "function_definition" => {
-            let name = field_text(statement, "name", source)?;
-            Some(Function::new(name, statement, source, head(name, statement, source, hints)))
-        }
-        "assignment" => {
-            let lambda = statement.child_by_field_name("right").filter(|value| value.kind() == "lambda")?;
-            let name = field_text(statement, "left", source)?;
-            Some(Function::new(name, lambda, source, Err("a lambda has no type hints".to_owned())))
-        }
-        _ => None,
-    }
-}
-
-/// A parameter that the driver passes.
-struct PassedParameter<'a> {
-    name: &'a str,
-    hint: Hint,
-    is_passed_by_name: bool,
-}
-
-fn head(function: &str, definition: Node, source: &str, hints: &HintReader) -> Result<Head, String> {
-    let mut passed = Vec::new();
-    let mut left_out = Vec::new();
-    let mut is_passed_by_name = false;
-    for parameter in definition.child_by_field_name("parameters").map(parts).unwrap_or_default() {
-        if parameter.kind() == "positional_separator" {
-            continue;
-        }
-        let name = text_of(parameter.named_child(0).unwrap_or(parameter), source);
-        let hint = match field_text(parameter, "type", source) {
-            Some(written) => hints.read(written),
-            None => Err(format!("`{name}` has no type hint")),
+    let mut functions = Vec::new();
+    for &statement in &statements {
+        let (name, definition) = match statement.kind() {
+            "function_definition" => (field_text(statement, "name", source), Some(statement)),
+            "assignment" => (field_text(statement, "left", source), statement.child_by_field_name("right")),
+            _ => continue,
         };
-        let is_starred = text_of(parameter, source).starts_with('*');
-        let has_default = parameter.kind().ends_with("default_parameter");
-        let keeps_its_default = has_default && (is_passed_by_name || hint.is_err());
-        if is_starred || keeps_its_default {
-            // Whatever comes after a parameter that is left out must be named.
-            is_passed_by_name = true;
-            if name != "*" {
-                left_out.push(name.to_owned());
-            }
-            continue;
+        if let (Some(name), Some(definition)) = (name, definition)
+            && matches!(definition.kind(), "function_definition" | "lambda")
+        {
+            let head = HeadReader { source, statements: &statements, definition }.head();
+            functions.push(Function::new(name, definition, source, Ok(head)));
         }
-        passed.push(PassedParameter { name, hint: hint?, is_passed_by_name });
     }
-    let result_hint = field_text(definition, "return_type", source).ok_or("its result has no type hint")?;
-    let returns = hints.read(result_hint)?.domain.type_of();
-    let adapter = adapter(function, &passed);
-    let arguments = passed.into_iter().map(|parameter| (parameter.name.to_owned(), parameter.hint.domain)).collect();
-    Ok(Head { arguments, returns, adapter, left_out, has_narrow_floats: false })
+    functions
 }
 
-/// Returns `None` if the driver can call `function` as it is.
-fn adapter(function: &str, parameters: &[PassedParameter]) -> Option<Adapter> {
-    if !parameters.iter().any(|parameter| parameter.is_passed_by_name || parameter.hint.needs_conversion()) {
-        return None;
+/// Reads a head that a user has typed, such as `(n: int) -> str`. Its hints may name the classes of `source`.
+pub fn typed_head(typed: &str, source: &str) -> Result<Head, String> {
+    let parameters_on = typed.find('(').map_or(typed, |start| &typed[start..]);
+    let definition = format!("def f{}: pass\n", parameters_on.trim().trim_end_matches(':'));
+    let tree = parse(tree_sitter_python::LANGUAGE, &definition);
+    if tree.root_node().has_error() || parts(tree.root_node()).len() != 1 {
+        return Err("this is not a Python signature".to_owned());
     }
-    let mut arguments = Vec::new();
-    for (index, parameter) in parameters.iter().enumerate() {
-        let value = format!("{}(a[{index}])", parameter.hint.conversion);
-        if parameter.is_passed_by_name {
-            arguments.push(format!("{}={value}", parameter.name));
-        } else {
-            arguments.push(value);
+    let function = functions(&format!("{source}\n{definition}")).pop().filter(|function| function.name == "f");
+    let head = function.or_else(|| functions(&definition).pop()).ok_or("this is not a Python signature")?.head?;
+    if typed.contains("->") && head.returns.is_none() {
+        return Err("the type of its result can't be read".to_owned());
+    }
+    Ok(head)
+}
+
+struct HeadReader<'a> {
+    source: &'a str,
+    statements: &'a [Node<'a>],
+    definition: Node<'a>,
+}
+
+impl HeadReader<'_> {
+    fn head(&self) -> Head {
+        let mut parameters = Vec::new();
+        let mut follows_a_star = false;
+        for node in self.definition.child_by_field_name("parameters").map(parts).unwrap_or_default() {
+            let written = text_of(node, self.source);
+            let passing = match (written.starts_with("**"), written.starts_with('*')) {
+                (true, _) => Passing::SpreadByName,
+                (_, true) => Passing::Spread,
+                _ if follows_a_star => Passing::ByName,
+                _ => Passing::ByPosition,
+            };
+            follows_a_star |= passing == Passing::Spread;
+            if !node.kind().ends_with("_separator") {
+                parameters.push(self.parameter(node, passing, &parameters));
+            }
         }
+        let written = field_text(self.definition, "return_type", self.source);
+        let returns = written.and_then(|written| self.hint(written, Progress::of_a_result()).ok());
+        Head { parameters, returns: returns.map(|domain| domain.type_of()), ..Head::default() }
     }
-    let source = format!("\ndef {}(*a):\n    return {function}({})\n", Adapter::FUNCTION, arguments.join(", "));
-    Some(Adapter { source })
+
+    fn parameter(&self, node: Node, passing: Passing, earlier: &[Parameter]) -> Parameter {
+        let name = text_of(node.named_child(0).unwrap_or(node), self.source).trim_start_matches('*').trim();
+        let default = node.child_by_field_name("value");
+        let one_value = match field_text(node, "type", self.source) {
+            Some(written) => self.hint(written, Progress::default()),
+            None if matches!(passing, Passing::Spread | Passing::SpreadByName) => Ok(Domain::Any),
+            None => default.and_then(|it| self.domain_like(it)).ok_or_else(|| format!("`{name}` has no type hint")),
+        };
+        let domain = one_value.map(|value| match passing {
+            Passing::ByPosition | Passing::ByName => value,
+            Passing::Spread => Domain::list(value),
+            Passing::SpreadByName => self.options(value, earlier),
+        });
+        Parameter { name: name.to_owned(), passing, has_default: default.is_some(), domain }
+    }
+
+    fn hint(&self, written: &str, progress: Progress) -> Result<Domain, String> {
+        let reader =
+            HintReader { source: self.source, statements: self.statements, function: self.definition, progress };
+        reader.read(written).map_err(|unreadable| unreadable.explained(written))
+    }
+
+    /// A parameter with no hint has the type of its default.
+    fn domain_like(&self, default: Node) -> Option<Domain> {
+        Some(match default.kind() {
+            "true" | "false" => Domain::Bool,
+            "integer" => Domain::Int(None),
+            "float" => Domain::Float(None),
+            "unary_operator" => self.domain_like(default.named_child(0)?)?,
+            "string" if text_of(default, self.source).starts_with(['b', 'B']) => Domain::Bytes(None),
+            "string" => Domain::String(None, None),
+            "list" => Domain::list(self.domain_of_items(default)),
+            "tuple" => Domain::list(self.domain_of_items(default)).contained_in(Container::Tuple),
+            _ => return None,
+        })
+    }
+
+    fn domain_of_items(&self, sequence: Node) -> Domain {
+        let first = sequence.named_child(0).filter(|first| !matches!(first.kind(), "list" | "tuple"));
+        first.and_then(|first| self.domain_like(first)).unwrap_or(Domain::Any)
+    }
+
+    /// A function looks its options up by name, so their names are drawn from the strings in it.
+    fn options(&self, item: Domain, parameters: &[Parameter]) -> Domain {
+        let strings = all_descendants(self.definition).into_iter().filter(|node| node.kind() == "string");
+        let words = strings.filter_map(|string| string_content(string, self.source));
+        let is_free = |word: &&str| Signature::is_an_identifier(word) && parameters.iter().all(|it| it.name != *word);
+        let names = words.filter(is_free).unique().take(MAX_OPTION_NAMES).chain(["option_[a-c]"]).join("|");
+        let key = Domain::String(Pattern::new(&names).ok(), None);
+        Domain::Map { key: Box::new(key), item: Box::new(item), lengths: Some(0..=MAX_OPTIONS) }
+    }
 }

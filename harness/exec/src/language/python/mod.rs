@@ -1,11 +1,14 @@
 //! Python: CPython, natively and as a Wasm component.
 
+mod classes;
 pub mod exact;
 mod functions;
 mod grammar;
 mod hints;
 mod signature;
 mod toolchain;
+
+pub use functions::typed_head;
 
 use super::Definition;
 use super::script::diagnose::ErrorPatterns;
@@ -25,6 +28,8 @@ pub static PYTHON: Definition = Definition {
     exact_ints: i64::MIN..=i64::MAX,
     known_good: "def double(number):\n    assert number < 1000\n    return number * 2\n",
     declaration: signature::declaration,
+    cannot_hold: signature::cannot_hold,
+    slips: &["NameError", "AttributeError", "TypeError", "LookupError"],
     extract: |passages, function, ending| extract(passages, function, ending, &grammar::GRAMMAR),
     adopt: str::to_owned,
     functions: functions::functions,

@@ -12,8 +12,9 @@ use crate::language::install::{self, Installer};
 use crate::language::script::{self, Engine, NativeInterpreter, WasmInterpreter};
 use crate::language::tool::{Installation, Tool, ToolchainSearch, output_of};
 
-const DRIVER: [(&str, &str); 8] = driver_files!["python":
-    "wire.py", "pinned.py", "runner.py", "native.py", "wasm.py", "driver.wit", "hash_seed.wat", "requirements.txt"];
+const DRIVER: [(&str, &str); 11] = driver_files!["python":
+    "wire.py", "described.py", "coroutines.py", "calls.py", "pinned.py", "runner.py", "native.py", "wasm.py",
+    "driver.wit", "hash_seed.wat", "requirements.txt"];
 const COMPONENT: &str = "python.wasm";
 /// `int | None`, which prompts show, needs 3.10.
 const INTRODUCE: &str = "import sys; assert sys.version_info >= (3, 10); \
@@ -42,7 +43,7 @@ fn candidates(prefixes: Vec<PathBuf>) -> Vec<PathBuf> {
 pub fn toolchain(python: Installation, search: ToolchainSearch) -> Result<Toolchain> {
     let driver = script::driver_folder(&DRIVER)?;
     // This leaves the driver's bytecode, which the sandbox can't write. Without it a start only takes longer.
-    output_of(Command::new(&python.program).args(["-E", "-S", "-c", "import runner"]).current_dir(&driver));
+    output_of(Command::new(&python.program).args(["-E", "-S", "-c", "import calls"]).current_dir(&driver));
     let mut guest = None;
     if search.needs_wasm {
         guest = Some(WasmInterpreter::Component(component(&python, &driver, search)?));

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use nxlab_core::problem::Signature;
+use nxlab_core::value::described::TAGS_SOURCE;
 use serde::Deserialize;
 
-use super::signature::spell;
+use super::entry::entry_point;
 use super::toolchain::{self, WASM_TARGET};
 use crate::language::compiler::OUTPUT_FILE;
-use crate::language::{Artifact, Compiler, CompilerError, Installation, Platform, STACK_BYTES};
+use crate::language::{Artifact, Binding, Compiler, CompilerError, Installation, Platform, STACK_BYTES};
 
 const ENTRY_FILE: &str = "entry.rs";
 const VERSION_FILE: &str = "version.rs";
@@ -54,6 +54,9 @@ const COVERAGE_FLAGS: [&str; 9] = [
 const DRIVER: [(&str, &str); 6] =
     driver_files!["rust": "main.rs", "wire.rs", "channel.rs", "native.rs", "pinned.rs", "wasm.rs"];
 
+/// Only a version that is off the typed fast path needs these.
+const DESCRIBING_DRIVER: [(&str, &str); 2] = driver_files!["rust": "described.rs", "results.rs"];
+
 /// In a coverage library, this takes the place of `native.rs`.
 const COVERAGE_DRIVER: [(&str, &str); 1] = driver_files!["rust": "steering.rs"];
 
@@ -67,14 +70,18 @@ impl Compiler for Rustc {
         &self.0
     }
 
-    fn files(&self, source: &str, signature: &Signature, artifact: Artifact) -> Vec<(&'static str, String)> {
+    fn files(&self, source: &str, binding: &Binding, artifact: Artifact) -> Vec<(&'static str, String)> {
         let mut files = Vec::new();
         for (name, content) in DRIVER {
             let is_replaced = name == "native.rs" && artifact == Artifact::CoverageLibrary;
             let content = if is_replaced { COVERAGE_DRIVER[0].1 } else { content };
             files.push((name, content.to_owned()));
         }
-        files.push((ENTRY_FILE, entry_point(signature)));
+        if !binding.is_typed {
+            files.extend(DESCRIBING_DRIVER.map(|(name, content)| (name, content.to_owned())));
+            files.push(("tag.rs", TAGS_SOURCE.to_owned()));
+        }
+        files.push((ENTRY_FILE, entry_point(source, binding)));
         files.push((VERSION_FILE, source.to_owned()));
         files
     }
@@ -110,22 +117,6 @@ impl Compiler for Rustc {
     fn unsupported_phrases(&self) -> &'static [&'static str] {
         &UNSUPPORTED_PHRASES
     }
-}
-
-/// The source of the function that decodes an input, calls the version and encodes its answer.
-fn entry_point(signature: &Signature) -> String {
-    let names: String = (0..signature.arguments.len()).map(|index| format!("argument{index}, ")).collect();
-    format!(
-        "use super::wire::Wire;\n\
-         pub fn answer(mut input: &[u8], out: &mut Vec<u8>) {{\n\
-         let ({names}): {} = Wire::take(&mut input);\n\
-         let result: {} = crate::{}({names});\n\
-         result.put(out);\n\
-         }}\n",
-        spell(&signature.input_type()),
-        spell(&signature.returns),
-        signature.function,
-    )
 }
 
 /// One line of what rustc prints under `--error-format=json`.

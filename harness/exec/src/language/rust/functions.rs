@@ -1,26 +1,35 @@
 //! The functions of a Rust file, with the types in their signatures.
 
+use std::cell::{Cell, RefCell};
+
+use nxlab_core::problem::{Domain, Passing};
 use tree_sitter::Node;
 
-use super::adapter::{RustType, adapter, integer_domain};
+use super::entry::{Borrow, CallPlan, HeldArgument};
+use super::signature::spell;
 use super::syntax::{parse, tokens};
-use crate::language::function::{MAX_ALIASES, check_size, unsupported_type};
+use super::types::{RustType, TypeReader, name_and_arguments, owned};
+use crate::language::reading::Progress;
 use crate::language::syntax::{field_text, parts, text_of};
-use crate::language::{Function, Head};
+use crate::language::{Function, Head, Parameter};
 
 /// Returns the functions at the top of the file, apart from tests.
 pub fn functions(source: &str) -> Vec<Function> {
     let tree = parse(source);
-    let mut functions = Vec::new();
-    for item in parts(tree.root_node()) {
-        if item.kind() != "function_item" || is_test(item, source) {
-            continue;
-        }
-        if let Some(name) = field_text(item, "name", source) {
-            functions.push(Function::new(name, item, source, head(name, item, source)));
-        }
-    }
-    functions
+    let function = |(name, item)| Function::new(name, item, source, read_head(item, source).map(|(head, _)| head));
+    definitions(tree.root_node(), source).into_iter().map(function).collect()
+}
+
+/// Says how to call the function of this name as it is declared.
+pub(super) fn call_plan(source: &str, function: &str) -> Option<CallPlan> {
+    let tree = parse(source);
+    let (_, item) = definitions(tree.root_node(), source).into_iter().rfind(|(name, _)| *name == function)?;
+    read_head(item, source).ok().map(|(_, plan)| plan)
+}
+
+fn definitions<'n, 's>(root: Node<'n>, source: &'s str) -> Vec<(&'s str, Node<'n>)> {
+    let items = parts(root).into_iter().filter(|item| item.kind() == "function_item" && !is_test(*item, source));
+    items.filter_map(|item| Some((field_text(item, "name", source)?, item))).collect()
 }
 
 fn is_test(item: Node, source: &str) -> bool {
@@ -29,92 +38,88 @@ fn is_test(item: Node, source: &str) -> bool {
     attributes.any(|attribute| tokens(attribute, source).contains(&"test"))
 }
 
-fn head(name: &str, definition: Node, source: &str) -> Result<Head, String> {
-    let mut arguments = Vec::new();
-    let mut argument_types = Vec::new();
-    for parameter in definition.child_by_field_name("parameters").map(parts).unwrap_or_default() {
+fn read_head(function: Node, source: &str) -> Result<(Head, CallPlan), String> {
+    let conversions = RefCell::default();
+    let has_narrow_floats = Cell::new(false);
+    let reader = |progress| TypeReader {
+        source,
+        function,
+        progress,
+        conversions: &conversions,
+        has_narrow_floats: &has_narrow_floats,
+    };
+    let is_async = parts(function)
+        .iter()
+        .any(|part| part.kind() == "function_modifiers" && tokens(*part, source).contains(&"async"));
+    let mut plan = CallPlan { is_async, ..CallPlan::default() };
+    let mut head = Head {
+        has_driver_types: !is_async && function.child_by_field_name("type_parameters").is_none(),
+        ..Head::default()
+    };
+
+    for parameter in function.child_by_field_name("parameters").map(parts).unwrap_or_default() {
         let Some(pattern) = field_text(parameter, "pattern", source) else { continue };
         let Some(written) = parameter.child_by_field_name("type") else { continue };
-        let argument_type = checked_type(written, source)?;
-        let domain = argument_type.argument_domain().ok_or_else(|| unsupported_type(text_of(written, source)))?;
-        arguments.push((pattern.to_owned(), domain));
-        argument_types.push(argument_type);
+        let (borrow, content) = split_borrow(written);
+        let RustType { spelling, domain } = reader(Progress::default()).read(content);
+        let domain = domain.map_err(|unreadable| unreadable.explained(text_of(written, source)))?;
+        head.has_driver_types &= borrow == Borrow::None && is_a_driver_type(&spelling, &domain);
+        head.borrows_mutably |= borrow == Borrow::Mutable;
+        plan.arguments.push(HeldArgument { spelling: owned(&spelling), borrow });
+        let name = pattern.to_owned();
+        head.parameters.push(Parameter { name, passing: Passing::ByPosition, has_default: false, domain: Ok(domain) });
     }
-    let written = definition.child_by_field_name("return_type").ok_or("it returns nothing")?;
-    let result_type = checked_type(written, source)?;
-    let result_domain = result_type.domain().ok_or_else(|| unsupported_type(text_of(written, source)))?;
-    Ok(Head {
-        arguments,
-        returns: result_domain.type_of(),
-        adapter: adapter(name, &argument_types, &result_type),
-        left_out: Vec::new(),
-        has_narrow_floats: argument_types.iter().any(RustType::has_narrow_floats) || result_type.has_narrow_floats(),
-    })
-}
 
-/// Reads a type, or says why it can't be read.
-fn checked_type(written: Node, source: &str) -> Result<RustType, String> {
-    let text = text_of(written, source);
-    check_size(text)?;
-    read_type(written, source, 0).ok_or_else(|| unsupported_type(text))
-}
-
-/// `aliases` counts the aliases followed so far.
-fn read_type(written: Node, source: &str, aliases: usize) -> Option<RustType> {
-    let read = |node: Node| read_type(node, source, aliases);
-    let field = |name: &str| written.child_by_field_name(name);
-    match written.kind() {
-        "reference_type" => {
-            let is_mutable = parts(written).iter().any(|part| part.kind() == "mutable_specifier");
-            let content = read(field("type")?)?;
-            Some(RustType::Borrowed { is_mutable, content: Box::new(content) })
-        }
-        "array_type" if field("length").is_none() => {
-            let item = read(field("element")?)?;
-            Some(RustType::Vec(Box::new(item)))
-        }
-        "tuple_type" => {
-            let fields = parts(written).into_iter().map(read).collect::<Option<_>>()?;
-            Some(RustType::Tuple(fields))
-        }
-        "generic_type" => {
-            let mut type_arguments = parts(field("type_arguments")?);
-            type_arguments.retain(|node| node.kind() != "lifetime");
-            read_named_type(field("type")?, &type_arguments, source, aliases)
-        }
-        _ => read_named_type(written, &[], source, aliases),
-    }
-}
-
-/// Only the last name in `path` counts, so `std::vec::Vec` is `Vec`.
-fn read_named_type(path: Node, type_arguments: &[Node], source: &str, aliases: usize) -> Option<RustType> {
-    let boxed = |node: Node| read_type(node, source, aliases).map(Box::new);
-    let name = text_of(path, source).rsplit("::").next()?.trim();
-    let named_type = match (name, type_arguments) {
-        ("bool", []) => RustType::Bool,
-        ("f64" | "f32", []) => RustType::Float { is_narrow: name == "f32" },
-        ("char", []) => RustType::Char,
-        ("String", []) => RustType::String,
-        ("str", []) => RustType::Str,
-        ("Vec", &[item]) => RustType::Vec(boxed(item)?),
-        ("Option", &[content]) => RustType::Option(boxed(content)?),
-        ("Result", &[content, ..]) => RustType::Result(boxed(content)?),
-        ("BTreeMap" | "HashMap", &[key, item]) => {
-            RustType::Map { is_hashed: name == "HashMap", key: boxed(key)?, item: boxed(item)? }
-        }
-        (_, []) if integer_domain(name).is_some() => RustType::Int(name.to_owned()),
-        (_, []) if aliases < MAX_ALIASES => read_type(aliased_type(path, name, source)?, source, aliases + 1)?,
-        _ => return None,
+    let result = match function.child_by_field_name("return_type") {
+        Some(written) => read_result(written, &reader(Progress::of_a_result()), &mut plan)?,
+        None => RustType::new("()", Domain::none()),
     };
-    Some(named_type)
+    let domain = result.domain.expect("a result that can't be read is an error");
+    head.has_driver_types &= !plan.returns_a_result && is_a_driver_type(&result.spelling, &domain);
+    head.returns = Some(domain.type_of());
+    head.returns_a_result = plan.returns_a_result;
+    head.has_narrow_floats = has_narrow_floats.get();
+    plan.conversions = conversions.into_inner().into_values().collect();
+    Ok((head, plan))
 }
 
-/// Returns what `type name = …;` stands for, in the file that holds `node`.
-fn aliased_type<'a>(node: Node<'a>, name: &str, source: &str) -> Option<Node<'a>> {
-    let root = std::iter::successors(Some(node), Node::parent).last()?;
-    let is_the_alias = |item: &Node| item.kind() == "type_item" && field_text(*item, "name", source) == Some(name);
-    let alias = parts(root).into_iter().find(is_the_alias)?;
-    let aliased = alias.child_by_field_name("type")?;
-    check_size(text_of(aliased, source)).ok()?;
-    Some(aliased)
+/// Notes in the `plan` what is wrapped round the value that is returned.
+fn read_result(written: Node, reader: &TypeReader, plan: &mut CallPlan) -> Result<RustType, String> {
+    let value = success_type(written, reader);
+    plan.returns_a_result = value.is_some();
+    let value = value.unwrap_or(written);
+    let iterator = reader.iterator(value);
+    plan.returns_an_iterator = iterator.is_some();
+    let RustType { spelling, domain } = match iterator {
+        Some(domain) => RustType { spelling: String::new(), domain },
+        None => reader.read(value),
+    };
+    let domain = domain.map_err(|unreadable| unreadable.explained(text_of(written, reader.source)))?;
+    Ok(RustType { spelling, domain: Ok(domain) })
+}
+
+/// Returns the `T` of a `Result<T, E>`, which an alias may hide.
+fn success_type<'a>(written: Node<'a>, reader: &TypeReader<'a>) -> Option<Node<'a>> {
+    let (name, arguments) = name_and_arguments(written, reader.source);
+    if name == "Result" && !arguments.is_empty() {
+        return Some(arguments[0]);
+    }
+    let aliased = reader.item_named(name)?.child_by_field_name("type")?;
+    let (aliased_name, aliased_arguments) = name_and_arguments(aliased, reader.source);
+    if aliased_name == "Result" { arguments.first().or(aliased_arguments.first()).copied() } else { None }
+}
+
+fn split_borrow(written: Node<'_>) -> (Borrow, Node<'_>) {
+    match written.child_by_field_name("type") {
+        Some(content) if written.kind() == "reference_type" => {
+            let is_mutable = parts(written).iter().any(|part| part.kind() == "mutable_specifier");
+            (if is_mutable { Borrow::Mutable } else { Borrow::Shared }, content)
+        }
+        _ => (Borrow::None, written),
+    }
+}
+
+fn is_a_driver_type(spelling: &str, domain: &Domain) -> bool {
+    let of = domain.type_of();
+    of.is_basic() && spelling.replace(",)", ")") == spell(&of, "").replace(",)", ")")
 }

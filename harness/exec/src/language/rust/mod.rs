@@ -1,11 +1,13 @@
 //! Rust: signatures, taking code out of a reply, compiling it, and finding the guest toolchain.
 
-mod adapter;
 mod block;
 mod borrow;
 mod compile;
+mod conversions;
+mod declared;
 mod demos;
 mod diagnose;
+mod entry;
 mod extract;
 mod functions;
 mod imports;
@@ -15,6 +17,7 @@ mod prose;
 mod signature;
 mod syntax;
 mod toolchain;
+mod types;
 
 pub use inline_tests::{InlineTests, inline_tests};
 
@@ -29,6 +32,8 @@ pub static RUST: Definition = Definition {
     exact_ints: i64::MIN..=i64::MAX,
     known_good: compile::KNOWN_GOOD,
     declaration: signature::declaration,
+    cannot_hold: signature::cannot_hold,
+    slips: &[],
     extract: extract::extract,
     adopt: items::without_crate_attributes,
     functions: functions::functions,

@@ -7,11 +7,10 @@ use std::time::Duration;
 
 use nxlab_core::error::Result;
 use nxlab_core::files::{sha256, write_whole};
-use nxlab_core::problem::Signature;
 use nxlab_core::value::{Type, Value, wire};
 
-use crate::language::install;
 use crate::language::tool::{Installation, output_of};
+use crate::language::{Binding, install};
 
 /// A native runtime, with the arguments that start the driver in it.
 pub struct NativeInterpreter {
@@ -30,7 +29,7 @@ pub struct NativeInterpreter {
 pub enum WasmInterpreter {
     /// A component that exports drivers/python/driver.wit.
     Component(PathBuf),
-    /// QuickJS, and a script whose value is an array of the same three functions.
+    /// QuickJS, and a script whose value is an array of the same three functions, and one that resumes a call.
     QuickJs(PathBuf, String),
 }
 
@@ -60,13 +59,16 @@ pub fn driver_folder(files: &[(&str, &str)]) -> Result<PathBuf> {
 }
 
 /// Returns what a driver is told before its inputs, in the wire encoding.
-pub fn job(source: &str, signature: &Signature, max_sleep: Duration) -> Vec<u8> {
+pub fn job(source: &str, binding: &Binding, max_sleep: Duration) -> Vec<u8> {
+    let (input, result) = binding.typed_input_and_result();
     let fields = [
         encode_text(source),
-        encode_text(&signature.function),
-        encode_type(&signature.input_type()),
-        encode_type(&signature.returns),
+        encode_text(&binding.signature.function),
+        encode_type(&input),
+        encode_type(&result),
         wire::encode(&Value::float(max_sleep.as_secs_f64()), &Type::Float),
+        wire::encode(&Value::Bool(!binding.is_typed), &Type::Bool),
+        if binding.is_typed { Vec::new() } else { binding.settings() },
     ];
     fields.concat()
 }
@@ -80,14 +82,14 @@ fn encode_type(of: &Type) -> Vec<u8> {
     wire::encode(&Value::List(words), &Type::List(Box::new(Type::String)))
 }
 
-/// Spells a type as words: its name, the number of types that it holds, and then each of those.
+/// Spells a basic type as words: its name, the number of types that it holds, and then each of those.
 fn describe(of: &Type) -> Vec<String> {
     let (name, held): (&str, Vec<&Type>) = match of {
-        Type::Bool | Type::Int | Type::Float | Type::String => (&of.to_string(), Vec::new()),
         Type::List(item) => ("list", vec![item]),
         Type::Option(content) => ("option", vec![content]),
-        Type::Map(item) => ("map", vec![item]),
+        Type::Map(_, item) => ("map", vec![item]),
         Type::Tuple(fields) => ("tuple", fields.iter().collect()),
+        _ => (&of.to_string(), Vec::new()),
     };
     let mut words = vec![name.to_owned(), held.len().to_string()];
     words.extend(held.into_iter().flat_map(describe));

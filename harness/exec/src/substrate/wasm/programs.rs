@@ -5,11 +5,10 @@
 use std::sync::Arc;
 
 use nxlab_core::error::{Doing, Result};
-use nxlab_core::problem::Signature;
 use wasmtime::{Caller, Linker, Trap};
 
 use super::{HostState, machine_code, new_engine};
-use crate::language::{Artifact, Platform, VersionBuilder};
+use crate::language::{Artifact, Binding, Platform, VersionBuilder};
 use crate::substrate::{Failure, LoadResult, Substrate};
 
 /// wasmtime compiles inside the lab's process, so a module's size is what bounds that.
@@ -45,8 +44,8 @@ fn read_memory<'a>(caller: &'a mut Caller<HostState>, address: u32, length: u32)
 }
 
 impl Substrate for WasmProgramSubstrate<'_> {
-    fn load(&self, source: &str, signature: &Signature) -> Result<LoadResult<'_>> {
-        let wasm = match self.builder.build(source, signature, Artifact::Program(Platform::Wasm))? {
+    fn load(&self, source: &str, binding: &Binding) -> Result<LoadResult<'_>> {
+        let wasm = match self.builder.build(source, binding, Artifact::Program(Platform::Wasm))? {
             Ok(path) => std::fs::read(&path).on_file("read", &path)?,
             Err(rejection) => return Ok(LoadResult::Rejected(rejection)),
         };

@@ -19,7 +19,7 @@ const STACK_BYTES: u32 = 512 << 10;
 
 pub struct QuickJs {
     module: InstancePre<HostState>,
-    /// A script whose value is an array of the driver's three functions.
+    /// A script whose value is an array of the driver's functions.
     driver_source: String,
 }
 
@@ -28,6 +28,7 @@ pub struct QuickJsDriver {
     exports: QuickJsExports,
     load: u32,
     answer: u32,
+    resume: u32,
 }
 
 /// The part of the C interface that each call needs.
@@ -39,6 +40,8 @@ struct QuickJsExports {
     new_buffer: TypedFunc<(u32, u32), u32>,
     read_buffer: TypedFunc<(u32, u32), u32>,
     call: TypedFunc<(u32, u32, u32, u32), u32>,
+    /// It runs one job of a promise, and gives 0 if none was waiting.
+    run_a_job: TypedFunc<(), i32>,
     /// The address of four bytes, which hold one argument's handle or one length.
     scratch: u32,
 }
@@ -102,8 +105,9 @@ impl InterpreterModule for QuickJs {
         let take_job = get_item.call(&mut *store, (functions, 0))?;
         let load = get_item.call(&mut *store, (functions, 1))?;
         let answer = get_item.call(&mut *store, (functions, 2))?;
+        let resume = get_item.call(&mut *store, (functions, 3))?;
         exports.call_with_bytes(store, take_job, job)?;
-        Ok(QuickJsDriver { exports, load, answer })
+        Ok(QuickJsDriver { exports, load, answer, resume })
     }
 }
 
@@ -113,7 +117,12 @@ impl ScriptDriver for QuickJsDriver {
     }
 
     fn answer(&self, store: &mut Store<HostState>, input: &[u8]) -> wasmtime::Result<Vec<u8>> {
-        self.exports.call_with_bytes(store, self.answer, input)
+        let mut frame = self.exports.call_with_bytes(store, self.answer, input)?;
+        while frame.first() == Some(&tag::PENDING) {
+            while self.exports.run_a_job.call(&mut *store, ())? != 0 {}
+            frame = self.exports.call_with_bytes(store, self.resume, &[])?;
+        }
+        Ok(frame)
     }
 }
 
@@ -129,6 +138,7 @@ impl QuickJsExports {
             new_buffer: instance.get_typed_func(&mut *store, "qjs_new_array_buffer")?,
             read_buffer: instance.get_typed_func(&mut *store, "qjs_get_array_buffer")?,
             call: instance.get_typed_func(&mut *store, "qjs_call")?,
+            run_a_job: instance.get_typed_func(&mut *store, "qjs_execute_pending_job")?,
         })
     }
 

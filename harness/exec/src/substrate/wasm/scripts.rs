@@ -2,10 +2,10 @@
 
 use bytes::Bytes;
 use nxlab_core::error::{Doing, Result};
-use nxlab_core::problem::Signature;
 use wasmtime::Store;
 
 use super::{HostState, failure_of, new_store};
+use crate::language::Binding;
 use crate::substrate::batch::time_of;
 use crate::substrate::channel::tag;
 use crate::substrate::{Batch, Budget, Failure, LoadResult, LoadedVersion, Outcome, Substrate, script};
@@ -49,8 +49,8 @@ struct InterpreterInstance<D> {
 type FrameResult = Result<Bytes, Failure>;
 
 impl<I: InterpreterModule> Substrate for WasmScriptSubstrate<I> {
-    fn load(&self, source: &str, signature: &Signature) -> Result<LoadResult<'_>> {
-        let script = WasmScript { interpreter: &self.0, job: script::job(source, signature) };
+    fn load(&self, source: &str, binding: &Binding) -> Result<LoadResult<'_>> {
+        let script = WasmScript { interpreter: &self.0, job: script::job(source, binding) };
         let top_level = script.start()?.load()?;
         Ok(match script::rejection(split_frame(&top_level)) {
             Some(rejection) => LoadResult::Rejected(rejection),

@@ -9,6 +9,8 @@ use std::convert::Infallible;
 use std::error::Error;
 use std::ffi::{CString, c_char, c_int};
 
+use nxlab_exec::language::Binding;
+
 use super::FuzzJob;
 use library::{LibraryCaller, NoAnswer, SteeringLibrary};
 use log::FuzzLog;
@@ -45,8 +47,9 @@ thread_local! {
 impl FuzzerState {
     fn load() -> Result<Self, Box<dyn Error>> {
         let job: FuzzJob = serde_json::from_slice(&std::fs::read(FuzzJob::FILE)?)?;
-        let versions = job.libraries.iter().map(|path| SteeringLibrary::load(path)).collect::<Result<_, _>>()?;
-        let normalize = job.normalize.as_deref().map(SteeringLibrary::load).transpose()?;
+        let versions =
+            job.libraries.iter().map(|library| SteeringLibrary::load(&library.path)).collect::<Result<_, _>>()?;
+        let normalize = job.normalize.as_ref().map(|library| SteeringLibrary::load(&library.path)).transpose()?;
         Ok(Self { job, versions, normalize, caller: LibraryCaller::new()?, log: FuzzLog::open()? })
     }
 
@@ -56,7 +59,9 @@ impl FuzzerState {
         let Some(input) = self.valid_input(fuzzed) else {
             return false;
         };
-        let answers: Vec<_> = self.versions.iter().map(|version| self.caller.call(version, &input)).collect();
+        let versions = self.versions.iter().zip(&self.job.libraries);
+        let answers: Vec<_> =
+            versions.map(|(version, bound)| call(&mut self.caller, version, &bound.binding, &input)).collect();
         let split = answers.iter().map(|answer| self.first_alike(answer, &answers)).collect();
         self.log.end(fuzzed, split);
         !answers.contains(&Err(NoAnswer::TooLong))
@@ -65,8 +70,8 @@ impl FuzzerState {
     /// The input that the fuzzer's bytes stand for, in the wire encoding.
     fn valid_input(&mut self, fuzzed: &[u8]) -> Option<Vec<u8>> {
         let input = self.job.input(fuzzed)?;
-        match &self.normalize {
-            Some(normalize) => self.caller.call(normalize, &input).ok(),
+        match self.normalize.as_ref().zip(self.job.normalize.as_ref()) {
+            Some((normalize, bound)) => call(&mut self.caller, normalize, &bound.binding, &input).ok(),
             None => Some(input),
         }
     }
@@ -77,6 +82,14 @@ impl FuzzerState {
         let agrees = |other: &LibraryAnswer| other.as_ref().is_ok_and(|other| self.job.agree(value, other));
         Ok(answers.iter().take_while(|other| !agrees(other)).count())
     }
+}
+
+fn call(caller: &mut LibraryCaller, library: &SteeringLibrary, binding: &Binding, input: &[u8]) -> LibraryAnswer {
+    if binding.is_typed {
+        return caller.call(library, input);
+    }
+    let given = caller.call(library, &binding.input_for_the_driver(input))?;
+    binding.outcome(input, Ok(given.into())).map(Vec::from).map_err(|_| NoAnswer::Crash)
 }
 
 extern "C" fn test(data: *const u8, length: usize) -> c_int {

@@ -1,0 +1,72 @@
+//! Whether the values of a problem's type can be given to a parameter that declares another.
+
+use itertools::Itertools;
+use nxlab_core::text::caseless;
+use nxlab_core::value::{Record, Type, Value};
+
+use super::TRANSLATION;
+
+/// Returns the type in which to build a value of type `given` for a parameter that declares `declared`, or `None` if
+/// it doesn't fit. Names and containers are the parameter's, and whatever that leaves open is the problem's.
+pub fn built_as(declared: &Type, given: &Type) -> Option<Type> {
+    let inner = |declared: &Type, given: &Type| built_as(declared, given).map(Box::new);
+    Some(match (declared, given) {
+        (Type::Any, _) => given.clone(),
+        (_, Type::Omissible(given)) => Type::Omissible(inner(declared.when_given(), given)?),
+        (Type::Omissible(declared), _) => Type::Omissible(inner(declared, given)?),
+        (Type::Option(declared), _) if *given == Type::none() => Type::Option(declared.clone()),
+        (Type::Option(declared), _) => Type::Option(inner(declared, given.without_option())?),
+        (Type::Union(declared), Type::Union(given)) => {
+            Type::Union(given.iter().map(|given| first_choice_for(declared, given)).collect::<Option<_>>()?)
+        }
+        (Type::Union(declared), _) => first_choice_for(declared, given)?,
+        (Type::Contained(container, declared), _) => {
+            Type::Contained(*container, inner(declared, given.without_container())?)
+        }
+        (_, Type::Contained(_, given)) => built_as(declared, given)?,
+        (Type::List(declared), Type::List(given)) => Type::List(inner(declared, given)?),
+        (Type::Set(declared), Type::Set(given)) => Type::Set(inner(declared, given)?),
+        (Type::Map(key, item), Type::Map(given_key, given_item)) => {
+            Type::Map(inner(key, given_key)?, inner(item, given_item)?)
+        }
+        (Type::Tuple(declared), Type::Tuple(given)) if declared.len() == given.len() => Type::Tuple(
+            declared.iter().zip(given).map(|(declared, given)| built_as(declared, given)).collect::<Option<_>>()?,
+        ),
+        (Type::Record(declared), Type::Record(given)) => Type::Record(record_built_as(declared, given)?),
+        _ if holds_all_of(declared, given) => declared.clone(),
+        _ => return None,
+    })
+}
+
+/// Two records may have the same fields, so one of the same name is preferred.
+fn first_choice_for(choices: &[Type], given: &Type) -> Option<Type> {
+    let has_another_name = |choice: &&Type| choice.name().map(caseless) != given.name().map(caseless);
+    choices.iter().sorted_by_key(has_another_name).find_map(|choice| built_as(choice, given))
+}
+
+fn record_built_as(declared: &Record<Type>, given: &Record<Type>) -> Option<Record<Type>> {
+    if declared.fields.len() != given.fields.len() {
+        return None;
+    }
+    let mut fields = Vec::new();
+    for (name, of) in &declared.fields {
+        let (_, given) = given.fields.iter().find(|(other, _)| caseless(other) == caseless(name))?;
+        if Value::Omitted.is_of(given) && !Value::Omitted.is_of(of) {
+            return None;
+        }
+        fields.push(built_as(of, given)?);
+    }
+    Some(declared.with_fields(fields))
+}
+
+/// Decides for the types that hold no others.
+fn holds_all_of(declared: &Type, given: &Type) -> bool {
+    let can_be_read = |value: &Value| TRANSLATION.read(value, declared).is_some();
+    match (declared, given) {
+        (Type::Int | Type::BigInt, Type::Int | Type::BigInt) => true,
+        (Type::Bytes, Type::List(item)) | (Type::List(item), Type::Bytes) => **item == Type::Int,
+        (_, Type::Literal(values)) => values.iter().all(can_be_read),
+        (_, Type::Enum(of)) => of.members.iter().all(|member| can_be_read(&Value::Member(member.clone()))),
+        _ => declared == given,
+    }
+}

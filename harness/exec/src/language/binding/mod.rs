@@ -1,0 +1,193 @@
+//! How one version's function is called for a problem: where each argument goes, in which type, and how its answer is read.
+//!
+//! A model's version of a target with basic types needs none of this, and stays on the typed fast path. For any other,
+//! the driver gets and gives values that describe themselves, and all knowledge of types stays here, in the lab.
+
+mod answers;
+mod exceptions;
+mod fit;
+mod places;
+mod settings;
+
+use nxlab_core::problem::{Passing, Raises, Signature};
+use nxlab_core::value::{Conformance, Type, described, wire};
+use serde::{Deserialize, Serialize};
+
+use super::{Head, Language};
+pub use exceptions::tells_of_the_sandbox;
+pub use fit::built_as;
+pub use places::counterparts;
+
+/// So many items are taken from an iterator where any result is an answer.
+pub const MAX_ITEMS: usize = 1000;
+/// A target's answer must be whole, so more are taken for one.
+const MAX_ITEMS_FOR_A_TARGET: usize = 100_000;
+const TRANSLATION: Conformance = Conformance { translates: true, is_unbounded: true };
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Binding {
+    /// This is the problem's signature, under the function's own name.
+    pub signature: Signature,
+    pub(super) language: Language,
+    /// There is one for each of the signature's arguments.
+    pub(super) routes: Vec<Route>,
+    /// JavaScript takes the arguments that go by name as one object, at this position.
+    named_position: Option<usize>,
+    /// This is the result type that the function declares, if it is called as it is declared.
+    declared_result: Option<Type>,
+    /// Whether the routes come from the function's own head, rather than from the signature alone.
+    pub(super) follows_its_head: bool,
+    /// Whether the driver reads and writes nothing but the typed wire encoding.
+    pub is_typed: bool,
+    pub untried: Vec<UntriedParameter>,
+}
+
+/// How one argument reaches the function.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Route {
+    pub passing: Passing,
+    /// This is its position, or for a spread list that of its first item.
+    pub position: usize,
+    pub name: String,
+    /// The argument is built as a value of this type.
+    pub of: Type,
+}
+
+/// A parameter of a function that the problem's inputs don't try in full.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct UntriedParameter {
+    pub name: String,
+    pub why: WhyUntried,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum WhyUntried {
+    /// The problem has no argument for it.
+    NoArgument,
+    /// No value can be drawn for it, for this reason.
+    Undrawable(String),
+    /// Every call passes it, so its default is never used.
+    AlwaysPassed,
+}
+
+impl Binding {
+    pub fn new(language: Language, source: &str, signature: &Signature) -> Self {
+        let mut binding = Self::as_prompted(language, signature);
+        let head = if signature.rules.is_own_code { language.head_of(source, &signature.function) } else { None };
+        if let Some(head) = &head {
+            binding.follow(head);
+        }
+        let rules = &signature.rules;
+        let has_basic_types = signature.input_type().is_basic() && signature.returns.is_basic();
+        let is_as_prompted = !rules.is_own_code && signature.has_plain_answers();
+        let compiles_as_typed = match head {
+            _ if language.is_script() => false,
+            Some(head) if binding.follows_its_head => head.has_driver_types && binding.has_the_signatures_types(),
+            _ => rules.is_own_code && !matches!(rules.raises, Raises::Listed(_)),
+        };
+        binding.is_typed = has_basic_types && (is_as_prompted || compiles_as_typed);
+        binding
+    }
+
+    fn as_prompted(language: Language, signature: &Signature) -> Self {
+        let mut routes = Vec::new();
+        let mut position = 0;
+        for argument in &signature.arguments {
+            let passing = if language.is_script() { argument.passing } else { Passing::ByPosition };
+            routes.push(Route { passing, position, name: argument.name.clone(), of: argument.of.clone() });
+            position += usize::from(passing == Passing::ByPosition);
+        }
+        let has_names = routes.iter().any(|route| matches!(route.passing, Passing::ByName | Passing::SpreadByName));
+        Self {
+            signature: signature.clone(),
+            language,
+            routes,
+            named_position: has_names.then_some(position),
+            declared_result: None,
+            follows_its_head: false,
+            is_typed: false,
+            untried: Vec::new(),
+        }
+    }
+
+    /// A compiled function whose head doesn't fit is called as prompted, so that the compiler says what is wrong.
+    fn follow(&mut self, head: &Head) {
+        let arguments = &self.signature.arguments;
+        let is_the_same_language = self.is_in_the_signatures_language();
+        let counterparts = counterparts(arguments, head, self.language, is_the_same_language);
+        let mut routes = self.routes.clone();
+        let mut all_fit = arguments.len() == head.parameters.len();
+        for (route, counterpart) in routes.iter_mut().zip(&counterparts) {
+            let declared = counterpart.and_then(|index| head.parameters[index].domain.as_ref().ok());
+            match declared.and_then(|domain| built_as(&domain.type_of(), &route.of)) {
+                Some(of) => route.of = of,
+                None => all_fit = false,
+            }
+        }
+        if !self.language.is_script() && !all_fit {
+            return;
+        }
+        if !is_the_same_language {
+            self.named_position = places::redirect(&mut routes, &counterparts, head, self.language);
+        }
+        self.untried = places::untried(arguments, &counterparts, head);
+        self.routes = routes;
+        self.declared_result = head.returns.clone();
+        self.follows_its_head = true;
+    }
+
+    fn is_in_the_signatures_language(&self) -> bool {
+        self.signature.rules.language.as_deref() == Some(self.language.name)
+    }
+
+    fn has_the_signatures_types(&self) -> bool {
+        self.reads_typed() && self.writes_typed()
+    }
+
+    /// Whether every argument goes by position, in the signature's order.
+    fn is_in_order(&self) -> bool {
+        let is_in_place =
+            |(index, route): (usize, &Route)| route.passing == Passing::ByPosition && route.position == index;
+        self.named_position.is_none() && self.routes.iter().enumerate().all(is_in_place)
+    }
+
+    /// Whether the driver can read an input as it stands.
+    fn reads_typed(&self) -> bool {
+        let mut pairs = self.routes.iter().zip(&self.signature.arguments);
+        self.is_in_order() && pairs.all(|(route, argument)| route.of == argument.of && route.of.is_basic())
+    }
+
+    /// Whether the driver can write a result of the signature's type as it stands.
+    fn writes_typed(&self) -> bool {
+        let returns = &self.signature.returns;
+        returns.is_basic() && self.declared_result.as_ref().is_none_or(|declared| declared == returns)
+    }
+
+    pub(super) fn max_items(&self) -> usize {
+        let rules = &self.signature.rules;
+        let asks_for_an_iterator = self.signature.returns.holds(&Type::is_drained);
+        if rules.returns_anything {
+            MAX_ITEMS
+        } else if rules.is_own_code || asks_for_an_iterator {
+            MAX_ITEMS_FOR_A_TARGET
+        } else {
+            0
+        }
+    }
+
+    /// Whether [`Self::input_for_the_driver`] would change an input.
+    pub fn rewrites_inputs(&self) -> bool {
+        !self.is_typed && !(self.language.is_script() && self.reads_typed())
+    }
+
+    /// Rewrites an input, which is in the wire encoding, as one described value for each argument.
+    pub fn input_for_the_driver(&self, input: &[u8]) -> Vec<u8> {
+        let input = wire::decode(input, &self.signature.input_type()).expect("inputs are checked before they are run");
+        let mut bytes = Vec::new();
+        for ((value, argument), route) in input.parts().into_iter().zip(&self.signature.arguments).zip(&self.routes) {
+            let translated = if route.of == argument.of { None } else { TRANSLATION.read(value, &route.of) };
+            described::put_argument(translated.as_ref().unwrap_or(value), &route.of, &mut bytes);
+        }
+        bytes
+    }
+}

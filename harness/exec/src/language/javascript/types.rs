@@ -1,0 +1,187 @@
+//! Reads the types in JSDoc comments.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use nxlab_core::problem::Domain;
+use nxlab_core::value::{Container, Record, RecordForm, Value};
+use regex::Regex;
+
+use super::jsdoc::Tag;
+use crate::language::reading::{Progress, Reading, Unreadable, collection, union};
+use crate::language::syntax::regex;
+
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| regex(r#""[^"]*"|'[^']*'|\.\.\.|\.<|-?[\w$]+|\S"#));
+
+/// Reads one type. `comments` has the tags of every comment in the file, which may define the names in it.
+pub struct TypeReader<'a> {
+    pub comments: &'a [Vec<Tag<'a>>],
+    pub progress: Progress,
+}
+
+struct TypeParser<'a> {
+    reader: &'a TypeReader<'a>,
+    written: &'a str,
+    unread: &'a [&'a str],
+}
+
+/// JavaScript has one kind of number, and most code means whole ones by it.
+pub fn number() -> Domain {
+    Domain::Union(vec![Domain::Int(None), Domain::Float(None)])
+}
+
+impl TypeReader<'_> {
+    pub fn read(&self, written: &str) -> Reading {
+        let type_alone = written.trim_start_matches("...").trim_end_matches('=');
+        let tokens = TOKEN.find_iter(type_alone).map(|token| token.as_str()).collect_vec();
+        let mut parser = TypeParser { reader: self, written, unread: &tokens };
+        let domain = parser.union()?;
+        if parser.unread.is_empty() { Ok(domain) } else { Err(parser.unsupported()) }
+    }
+
+    /// Makes a record of tags such as `@property`, each of which comes with its field's name.
+    pub fn record<'t>(&self, name: &str, tags: impl Iterator<Item = (&'t str, &'t Tag<'t>)>) -> Reading {
+        let mut fields = Vec::new();
+        for (field, tag) in tags {
+            let domain = self.read(tag.written_type.as_deref().unwrap_or("*"))?;
+            fields.push((field.to_owned(), if tag.is_optional { Domain::Omissible(Box::new(domain)) } else { domain }));
+        }
+        Ok(Domain::Record(Record { name: name.to_owned(), form: RecordForm::Dict, fields }))
+    }
+
+    fn anything(&self) -> Domain {
+        if self.progress.is_a_result { Domain::Any } else { Domain::json() }
+    }
+
+    /// Reads a `@typedef`, or a `@template`, which stands for integers.
+    fn defined(&self, name: &str) -> Option<Reading> {
+        let defines_it = |tag: &Tag| matches!(tag.kind, "typedef" | "template") && tag.name == name;
+        let tags = self.comments.iter().find_map(|tags| Some(&tags[tags.iter().position(defines_it)?..]))?;
+        let is_a_property = |tag: &&Tag| matches!(tag.kind, "property" | "prop");
+        let properties = tags[1..].iter().take_while(is_a_property).collect_vec();
+        Some(self.progress.definition(name, || match &tags[0].written_type {
+            _ if !properties.is_empty() => self.record(name, properties.iter().map(|tag| (tag.name, *tag))),
+            Some(written) => match self.read(written)? {
+                Domain::Record(record) => Ok(Domain::Record(Record { name: name.to_owned(), ..record })),
+                other => Ok(other),
+            },
+            None => Ok(Domain::Int(None)),
+        }))
+    }
+}
+
+impl<'a> TypeParser<'a> {
+    fn union(&mut self) -> Reading {
+        self.reader.progress.part(self.written, || {
+            let mut choices = vec![self.with_marks()];
+            while self.skip("|") {
+                choices.push(self.with_marks());
+            }
+            if choices.len() == 1 { choices.remove(0) } else { union(choices) }
+        })
+    }
+
+    /// Reads a type with its `?`, `!` and `[]`.
+    fn with_marks(&mut self) -> Reading {
+        let may_be_null = self.unread.len() > 1 && self.skip("?");
+        while self.skip("!") || self.skip("readonly") {}
+        let mut reading = self.primary();
+        while let ["[", "]", rest @ ..] = self.unread {
+            self.unread = rest;
+            reading = self.reader.progress.part(self.written, || collection(reading, Domain::list));
+        }
+        if may_be_null || self.skip("?") { union([reading, Ok(Domain::none())]) } else { reading }
+    }
+
+    fn primary(&mut self) -> Reading {
+        let token = self.next()?;
+        let literal = |value: Value| Ok(Domain::Literal(vec![value]));
+        match token {
+            "(" => self.list_up_to(")", Self::union).pop().unwrap_or_else(|| Err(self.unsupported())),
+            "[" => self.list_up_to("]", Self::union).into_iter().try_collect().map(Domain::Tuple),
+            "{" => {
+                let fields = self.list_up_to("}", Self::field).into_iter().try_collect()?;
+                Ok(Domain::Record(Record { name: "Object".to_owned(), form: RecordForm::Dict, fields }))
+            }
+            "true" | "false" => literal(Value::Bool(token == "true")),
+            _ if token.len() > 1 && token.starts_with(['"', '\'']) => {
+                literal(Value::String(token[1..token.len() - 1].to_owned()))
+            }
+            _ => match token.parse() {
+                Ok(integer) => literal(Value::Int(integer)),
+                Err(_) => self.named(token),
+            },
+        }
+    }
+
+    fn field(&mut self) -> Reading<(String, Domain)> {
+        let name = self.next()?.trim_matches(['"', '\'']).to_owned();
+        let is_optional = self.skip("?");
+        let domain = if self.skip(":") { self.union()? } else { self.reader.anything() };
+        Ok((name, if is_optional { Domain::Omissible(Box::new(domain)) } else { domain }))
+    }
+
+    fn named(&mut self, name: &str) -> Reading {
+        let reader = self.reader;
+        let has_arguments = self.skip("<") || self.skip(".<");
+        let arguments = if has_arguments { self.list_up_to(">", Self::union) } else { Vec::new() };
+        if let (false, Some(defined)) = (has_arguments, reader.defined(name)) {
+            return defined;
+        }
+        let mut arguments = arguments.into_iter();
+        let mut last_argument = || arguments.next_back().unwrap_or_else(|| Ok(reader.anything()));
+        let text = Domain::String(None, None);
+        let name_in_lower_case = name.to_lowercase();
+        match name_in_lower_case.trim_start_matches("readonly") {
+            "boolean" | "bool" => Ok(Domain::Bool),
+            "number" => Ok(number()),
+            "integer" | "int" => Ok(Domain::Int(None)),
+            "float" => Ok(Domain::Float(None)),
+            "bigint" => Ok(Domain::BigInt(None)),
+            "string" => Ok(text),
+            "uint8array" => Ok(Domain::Bytes(None)),
+            "null" | "undefined" | "void" => Ok(Domain::none()),
+            "*" | "?" | "any" | "unknown" => Ok(reader.anything()),
+            "promise" if reader.progress.is_a_result => last_argument(),
+            "iterable" | "iterator" | "iterableiterator" | "generator" | "asyncgenerator" | "asynciterable" => {
+                let container = if name == "Iterable" { Container::Iterable } else { Container::Iterator };
+                let item = arguments.next().unwrap_or_else(|| Ok(reader.anything()));
+                collection(item, |item| Domain::list(item).contained_in(container))
+            }
+            "array" => collection(last_argument(), Domain::list),
+            "set" if has_arguments => collection(last_argument(), Domain::set),
+            "set" => Ok(Domain::set(Domain::Union(vec![Domain::Int(None), text]))),
+            "object" | "record" => collection(last_argument(), |item| Domain::map(text, item)),
+            "map" => {
+                let item = last_argument();
+                let key = arguments.next().unwrap_or(Ok(text))?;
+                collection(item, |item| Domain::map(key, item).contained_in(Container::Map))
+            }
+            _ => Err(Unreadable::Unsupported(name.to_owned())),
+        }
+    }
+
+    /// A list that isn't closed ends in an error.
+    fn list_up_to<T>(&mut self, closing: &str, read_one: fn(&mut Self) -> Reading<T>) -> Vec<Reading<T>> {
+        let mut items = Vec::new();
+        while !self.skip(closing) {
+            items.push(read_one(self));
+            if !self.skip(",") && !self.skip(";") && self.unread.first() != Some(&closing) {
+                return vec![Err(self.unsupported())];
+            }
+        }
+        items
+    }
+
+    fn next(&mut self) -> Reading<&'a str> {
+        self.unread.split_off_first().copied().ok_or_else(|| self.unsupported())
+    }
+
+    fn skip(&mut self, token: &str) -> bool {
+        self.unread.first() == Some(&token) && self.next().is_ok()
+    }
+
+    fn unsupported(&self) -> Unreadable {
+        Unreadable::Unsupported(self.written.to_owned())
+    }
+}

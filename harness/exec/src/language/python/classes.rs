@@ -1,0 +1,100 @@
+//! Reads the classes that are types of data: enums, dataclasses, TypedDicts and NamedTuples.
+
+use itertools::Itertools;
+use nxlab_core::problem::Domain;
+use nxlab_core::value::{EnumType, Record, RecordForm};
+use tree_sitter::Node;
+
+use super::grammar::unwrap_statement;
+use super::hints::{HintReader, last_name};
+use crate::language::reading::{Reading, Unreadable};
+use crate::language::syntax::{field_text, mentions, parts, text_of};
+
+const ENUM_BASES: [&str; 5] = ["Enum", "IntEnum", "StrEnum", "Flag", "IntFlag"];
+
+impl HintReader<'_> {
+    pub(super) fn class(&self, class: Node) -> Reading {
+        let name = field_text(class, "name", self.source).unwrap_or_default().to_owned();
+        let lineage = self.lineage(class);
+        let bases = lineage.iter().flat_map(|class| self.bases(*class)).map(last_name).collect_vec();
+        if bases.iter().any(|base| ENUM_BASES.contains(base)) {
+            let names = assignments(class).into_iter().filter_map(|member| field_text(member, "left", self.source));
+            let members = names.filter(|member| !member.starts_with('_')).map(str::to_owned).collect_vec();
+            return if members.is_empty() {
+                Err(Unreadable::Unsupported(name))
+            } else {
+                Ok(Domain::Enum(EnumType { name, members }))
+            };
+        }
+        let form = if bases.contains(&"TypedDict") {
+            RecordForm::Dict
+        } else if bases.contains(&"NamedTuple") {
+            RecordForm::Tuple
+        } else if lineage.iter().any(|class| self.is_a_dataclass(*class)) {
+            RecordForm::ObjectOnly
+        } else {
+            return Err(Unreadable::Unsupported(name));
+        };
+        let mut fields = Vec::new();
+        for class in lineage.into_iter().rev() {
+            for (field, domain) in self.fields(class)? {
+                fields.retain(|(earlier, _)| *earlier != field);
+                fields.push((field, domain));
+            }
+        }
+        Ok(Domain::Record(Record { name, form, fields }))
+    }
+
+    /// Returns the class, and then those that it inherits from in this file.
+    fn lineage<'n>(&'n self, class: Node<'n>) -> Vec<Node<'n>> {
+        let mut lineage = vec![class];
+        let mut next = 0;
+        while let Some(&class) = lineage.get(next) {
+            for base in self.bases(class) {
+                let defined = self.statement_defining(base).filter(|base| base.kind() == "class_definition");
+                lineage.extend(defined.filter(|base| !lineage.contains(base)));
+            }
+            next += 1;
+        }
+        lineage
+    }
+
+    /// A keyword such as `total=False` is among them.
+    fn bases(&self, class: Node) -> Vec<&str> {
+        let bases = class.child_by_field_name("superclasses").map(parts).unwrap_or_default();
+        bases.into_iter().map(|base| text_of(base, self.source)).collect()
+    }
+
+    fn is_a_dataclass(&self, class: Node) -> bool {
+        let siblings = class.parent().map(parts).unwrap_or_default();
+        let is_decorated = class.parent().is_some_and(|parent| parent.kind() == "decorated_definition");
+        is_decorated
+            && siblings
+                .iter()
+                .any(|node| node.kind() == "decorator" && mentions(text_of(*node, self.source), "dataclass"))
+    }
+
+    /// An argument has the fields that its constructor takes, and a result those that its object keeps.
+    fn fields(&self, class: Node) -> Reading<Vec<(String, Domain)>> {
+        let is_total = !self.bases(class).iter().any(|base| base.replace(' ', "") == "total=False");
+        let mut fields = Vec::new();
+        for assignment in assignments(class) {
+            let field = |name| field_text(assignment, name, self.source);
+            let (Some(name), Some(hint)) = (field("left"), field("type")) else { continue };
+            let is_computed = field("right").is_some_and(|default| default.replace(' ', "").contains("init=False"));
+            let is_left_out = if self.progress.is_a_result { mentions(hint, "InitVar") } else { is_computed };
+            if is_left_out || mentions(hint, "ClassVar") || mentions(hint, "KW_ONLY") {
+                continue;
+            }
+            let domain = self.read(hint)?;
+            let is_required = if is_total { !mentions(hint, "NotRequired") } else { mentions(hint, "Required") };
+            fields.push((name.to_owned(), if is_required { domain } else { Domain::Omissible(Box::new(domain)) }));
+        }
+        Ok(fields)
+    }
+}
+
+fn assignments(class: Node<'_>) -> Vec<Node<'_>> {
+    let body = class.child_by_field_name("body").map(parts).unwrap_or_default();
+    body.into_iter().map(unwrap_statement).filter(|statement| statement.kind() == "assignment").collect()
+}

@@ -1,0 +1,102 @@
+//! What qualifies a verdict: above all, what a pass has not shown.
+
+use itertools::Itertools;
+use nxlab_engine::diff::{DiffNote, UncomparedNote};
+use nxlab_engine::search::Obstacle;
+use nxlab_exec::language::{MAX_ITEMS, UntriedParameter, WhyUntried};
+use serde_json::{Value as Json, json};
+
+use crate::prose::{counted, label};
+
+/// A note shows this much of a call, an answer or a name.
+const MAX_CHARS: usize = 200;
+
+pub fn note_text(note: &DiffNote) -> String {
+    match note {
+        DiffNote::NotCompared(note) => {
+            let inputs = counted(note.count, "input");
+            format!("Not compared: {inputs} {}, such as {}{}", reason(note), short(&note.call), what_happened(note))
+        }
+        DiffNote::Untried { parameter: UntriedParameter { name, why }, versions } => {
+            let parameter = format!("`{}` in {}", short(name), short(&versions.join(", ")));
+            match why {
+                WhyUntried::NoArgument => format!("Never varied: {parameter}, since no call passes it."),
+                WhyUntried::Undrawable(reason) => format!("Never varied: {parameter}, since {}.", short(reason)),
+                WhyUntried::AlwaysPassed => format!("Never left out: {parameter}, so its default is untested."),
+            }
+        }
+        DiffNote::NeverVaried { argument, value } => {
+            format!("Never varied: `{}`, which was always {}.", short(argument), short(value))
+        }
+        DiffNote::Raised { inputs, call, answer } => {
+            let inputs = counted(*inputs, "input");
+            format!("On {inputs} every file raised, which is agreement: {} {}.", short(call), short(&answer.text))
+        }
+        DiffNote::IteratorsCut { inputs } => {
+            format!("On {} an iterator was compared only for its first {MAX_ITEMS} items.", counted(*inputs, "input"))
+        }
+        DiffNote::DiffersOnWasm { version, inputs, call, natively, on_wasm } => format!(
+            "{} differs on Wasm for {}: {} gives {} natively, and {} there. To make that a finding, pass \
+             --substrates native,wasm.",
+            short(version),
+            counted(*inputs, "input"),
+            short(call),
+            short(&natively.text),
+            short(&on_wasm.text),
+        ),
+        DiffNote::OneSubstrate { version, reason } => format!("{version} ran on one substrate only, since {reason}."),
+        DiffNote::FindingsLeftOut { count } => {
+            format!("Not shown: {}. Mend these first.", counted(*count, "further way"))
+        }
+        DiffNote::ToleranceWouldHelp => "To let floats differ by rounding, pass --tolerance 1e-9.".to_owned(),
+        DiffNote::OnlyEffectsDiffer => {
+            "To let the files change their arguments as they like, pass --ignore-effects.".to_owned()
+        }
+        DiffNote::ExactArithmetic => {
+            "Exact arithmetic finds cancellation and accumulated rounding. It cannot find a wrong formula.".to_owned()
+        }
+        DiffNote::OutOfTime { seconds } => {
+            format!("The search stopped early, after {seconds} s. --seconds allows more.")
+        }
+    }
+}
+
+pub fn uncompared_json(note: &DiffNote) -> Option<Json> {
+    let DiffNote::NotCompared(note) = note else { return None };
+    Some(json!({"reason": reason(note), "count": note.count, "inputs": note.inputs}))
+}
+
+/// Returns the name of a parameter that always had one value.
+pub fn never_varied(note: &DiffNote) -> Option<&str> {
+    match note {
+        DiffNote::NeverVaried { argument, .. } => Some(argument),
+        DiffNote::Untried { parameter, .. } if parameter.why != WhyUntried::AlwaysPassed => Some(&parameter.name),
+        _ => None,
+    }
+}
+
+fn reason(note: &UncomparedNote) -> String {
+    match &note.obstacle {
+        Obstacle::NobodyAnswers(failures) => format!("on which every file fails ({})", failures.join(", ")),
+        Obstacle::Unopposed => "with one answer and nothing to set it against".to_owned(),
+        Obstacle::TooSlow => "for which the time ran out".to_owned(),
+        Obstacle::TooLong => "on which one file's iterator goes on, and another file hits a limit".to_owned(),
+        Obstacle::Inconclusive(reason) => format!("on which {}", label(reason, 2 * MAX_CHARS)),
+    }
+}
+
+/// Ends the sentence, with the failures or the files that the reason leaves open.
+fn what_happened(note: &UncomparedNote) -> String {
+    let failing = note.answers.iter().filter(|(_, answer)| answer.is_a_failure());
+    match note.obstacle {
+        Obstacle::NobodyAnswers(_) => {
+            format!(": {}.", short(&note.answers.iter().map(|(_, answer)| &answer.text).unique().join("; ")))
+        }
+        Obstacle::Inconclusive(_) => format!(" in {}.", short(&failing.map(|(version, _)| version).join(", "))),
+        Obstacle::Unopposed | Obstacle::TooSlow | Obstacle::TooLong => ".".to_owned(),
+    }
+}
+
+fn short(text: &str) -> String {
+    label(text, MAX_CHARS)
+}
