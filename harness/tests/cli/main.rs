@@ -32,6 +32,7 @@ mod portfolio_calibration;
 mod practices;
 mod providers;
 mod published;
+mod real_code;
 mod recurrence_oracle;
 mod references;
 mod replies;

@@ -30,6 +30,11 @@ impl Pattern {
         Ok(Self { written: written.to_owned(), anchored, syntax })
     }
 
+    /// Returns a pattern that matches what either does. Neither may have anchors.
+    pub fn or(&self, other: &Self) -> Self {
+        Self::new(&format!("{}|{}", self.written, other.written)).unwrap_or_else(|_| self.clone())
+    }
+
     pub fn matches(&self, text: &str) -> bool {
         self.anchored.is_match(text)
     }

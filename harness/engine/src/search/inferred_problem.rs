@@ -251,6 +251,8 @@ impl Counterpart<'_> {
 fn narrow(domain: &mut Domain, other: &mut Domain) {
     match (&mut *domain, &mut *other) {
         (Domain::Int(Some(a)), Domain::Int(Some(b))) => *a = *a.start().max(b.start())..=*a.end().min(b.end()),
+        // These are the names for `**options`, and either file's may matter.
+        (Domain::String(Some(a), _), Domain::String(Some(b), _)) => *a = a.or(b),
         (Domain::Any, _) | (Domain::Int(None), Domain::Int(_)) | (Domain::String(_, None), Domain::String(..)) => {
             *domain = other.clone();
         }

@@ -1,5 +1,5 @@
 // The driver's half of the encoding in which a value describes itself. harness/core/src/value/tag.rs has the tags.
-/* global textOf, utf8 */
+/* global utf8 */
 /* exported DescribedReader, DescribedWriter, Incomparable, TooLong, TAG */
 
 const TAG = Object.fromEntries(

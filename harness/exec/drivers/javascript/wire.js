@@ -1,5 +1,5 @@
 // The driver's half of the wire encoding. A type comes as its name, followed by the types that it holds.
-/* exported Reader, Writer, textOf, typeOf, utf8 */
+/* exported Reader, Writer, typeOf, utf8 */
 
 // A lone surrogate has no UTF-8, so it travels as a private-use character and stays an answer that can be voted on.
 const LONE_SURROGATE = /[\ud800-\udfff]/gu;

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 
@@ -61,5 +62,7 @@ def replace_the_event_loop() -> None:
         def _process_events(self, _: Any) -> None:
             pass
 
+    # A pool of threads asks for this, through a system call that the sandbox forbids too.
+    vars(os).update(process_cpu_count=lambda: 1)
     for module in (asyncio, asyncio.events):
         vars(module).update(new_event_loop=LoopWithoutSockets)

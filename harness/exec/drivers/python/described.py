@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter, OrderedDict, deque
-from collections.abc import Iterator, Mapping, MappingView
+from collections.abc import ItemsView, Iterator, KeysView, Mapping, ValuesView
 from enum import Enum
 from functools import partial
 from itertools import islice
@@ -50,7 +50,7 @@ class TooLong(Exception):
     pass
 
 
-class Fields(dict[str, Any]):
+class Fields(dict[str, object]):
     """Stands for a record whose class the version doesn't define. It serves as a dict, and as an object."""
 
     __slots__ = ("_name",)
@@ -140,16 +140,18 @@ def fields_of(value: Any) -> dict[str, Any]:
     if kind.__module__.partition(".")[0] in VALUE_MODULES:
         return {"text": repr(value)}
     try:
-        _, arguments, state, *_ = *value.__reduce_ex__(2), None
+        arguments, state = [*value.__reduce_ex__(2), None][1:3]
     except Exception:
         raise Incomparable(f"holds a {kind.__name__}, which is no data") from None
-    fields = {"arguments": [it for it in arguments if it is not kind]} if arguments not in ((), (kind,)) else {}
+    fields: dict[str, Any] = {}
+    if arguments := [argument for argument in arguments if argument is not kind]:
+        fields["arguments"] = arguments
     # An object with slots gives them beside its dict.
     for part in state if isinstance(state, tuple) else [state]:
         if isinstance(part, dict):
             fields |= {str(name): field for name, field in part.items()}
         elif part is not None:
-            fields["state"] = state  # type: ignore[assignment]
+            fields["state"] = state
     return fields
 
 
@@ -224,7 +226,7 @@ class Writer:
             for key, item in value.items():
                 self.write(key)
                 self.write(item)
-        elif isinstance(value, deque | MappingView):
+        elif isinstance(value, deque | KeysView | ValuesView | ItemsView):
             self.write_items(ITERATOR, value)
             self.out.append(False)
         elif isinstance(value, Iterator | range) and self.max_items:

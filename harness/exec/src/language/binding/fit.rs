@@ -38,10 +38,12 @@ pub fn built_as(declared: &Type, given: &Type) -> Option<Type> {
     })
 }
 
-/// Two records may have the same fields, so one of the same name is preferred.
+/// A record may fit another with the same fields, and a tuple a list, so a choice of the same name and kind goes first.
 fn first_choice_for(choices: &[Type], given: &Type) -> Option<Type> {
-    let has_another_name = |choice: &&Type| choice.name().map(caseless) != given.name().map(caseless);
-    choices.iter().sorted_by_key(has_another_name).find_map(|choice| built_as(choice, given))
+    let is_unlike = |choice: &&Type| {
+        choice.name().map(caseless) != given.name().map(caseless) || choice.is_a_tuple() != given.is_a_tuple()
+    };
+    choices.iter().sorted_by_key(is_unlike).find_map(|choice| built_as(choice, given))
 }
 
 fn record_built_as(declared: &Record<Type>, given: &Record<Type>) -> Option<Record<Type>> {
