@@ -171,14 +171,14 @@ fn python_gets_its_arguments_as_its_hints_ask() {
 }
 
 #[test]
-fn a_result_past_64_bits_differs_from_a_crash_and_is_otherwise_not_compared() {
+fn a_result_past_64_bits_differs_from_a_crash_and_is_compared() {
     let lab = files(&[
         ("a.py", "def cube(x):\n    return x ** 3\n"),
         ("b.rs", "fn cube(x: i64) -> i64 { x.pow(3) }"),
         ("c.rs", "fn cube(x: i64) -> i128 { (x as i128).pow(3) }"),
     ]);
     assert_eq!(inputs_of(&printed(&lab, "diff a.py b.rs --inputs 99", 1)), json!([[1 << 21]]));
-    lab.nxlab("diff a.py c.rs --inputs 99").expect(0, &["Not compared", "past 64 bits"]);
+    lab.nxlab("diff a.py c.rs --inputs 99").expect(0, &["no disagreement in 99 inputs"]);
 }
 
 fn exact(body: &str) -> Lab {

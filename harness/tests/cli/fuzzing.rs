@@ -67,7 +67,7 @@ fn a_damaged_corpus_line_is_kept_and_a_newer_format_refused() {
     let lab = files(&[("a.rs", RIGHT), ("corpus/inputs.jsonl", "{\"input\": [4]}\r\n{\"input\": [\"")]);
     lab.nxlab("fuzz a.rs --seconds 1 --corpus corpus").expect(0, &["inputs.jsonl:2", "kept"]);
     assert!(lab.read("corpus/inputs.jsonl").starts_with("{\"input\": [4]}\n{\"input\": [\"\n"));
-    lab.write("corpus/inputs.jsonl", "{\"format\": 2}").nxlab("fuzz a.rs --corpus corpus").expect(2, &["format 2"]);
+    lab.write("corpus/inputs.jsonl", "{\"format\": 3}").nxlab("fuzz a.rs --corpus corpus").expect(2, &["format 3"]);
 }
 
 #[test]

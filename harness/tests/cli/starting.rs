@@ -42,7 +42,7 @@ fn a_target_that_is_not_quite_the_users_function_says_so() {
     lab.write("a.rs", "pub fn third(x: f32) -> f32 { x / 3.0 }").nxlab("new target a --from a.rs").expect(0, &["f32"]);
     lab.write("wide.rs", "pub fn third(x: f64) -> f64 { x / 3.0 }");
     lab.nxlab("diff wide.rs --target targets/a --reference --substrates native --inputs 200").expect(0, &[]);
-    lab.write("b.py", "def clamp(x: int, *, lo: int = 0, hi=9) -> int:\n    return max(lo, min(x, hi))\n");
+    lab.write("b.py", "def clamp(x: int, *, lo=None, hi=None) -> int:\n    return max(lo or 0, min(x, hi or 9))\n");
     lab.nxlab("new target b --from b.py").expect(0, &["never passes `lo`, `hi`."]);
 }
 

@@ -81,6 +81,7 @@ impl ProblemFile {
         let mut signature = Signature::new(&function, arguments, returns);
         check_type_names(text, &signature)?;
         signature.watch_effects(self.effects == Some(true));
+        signature.rules.lends_arguments = signature.rules.has_effects;
         if !self.raises.is_empty() {
             let classes = self.raises.iter().map(|class| parse_identifier(text, class)).try_collect()?;
             signature.rules.raises = Raises::Listed(classes);

@@ -14,6 +14,7 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
+pub use bounds::Bounds;
 pub use domain::{DEFAULT_FLOATS, DEFAULT_LENGTHS, Domain, Lengths};
 pub use pattern::Pattern;
 pub use signature::{Argument, CallRules, Passing, Raises, Signature};

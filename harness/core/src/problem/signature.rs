@@ -38,6 +38,8 @@ pub struct CallRules {
     pub raises: Raises,
     /// Whether the arguments that a call changes are part of its answer.
     pub has_effects: bool,
+    /// Whether the target asks for such changes, so that a Rust function takes its collections and records as `&mut`.
+    pub lends_arguments: bool,
     /// Whether a result of another type is an answer too. Without a target, nobody has promised the type.
     pub returns_anything: bool,
     /// Whether the code is a user's own, and is called as it is declared. A model's is held to its prompt.

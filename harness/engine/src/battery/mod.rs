@@ -6,6 +6,8 @@ mod draw;
 mod mmap_vec;
 mod reference;
 mod strategy;
+#[cfg(test)]
+pub(crate) mod tests;
 mod trusted;
 
 use std::ops::Range;

@@ -114,6 +114,11 @@ impl Judge<'_> {
 
     /// An answer that can't be sent still differs from one that can.
     fn why_inconclusive(&self, peers: &[Observation]) -> Option<String> {
+        // A target promises an answer to every input, but not one that the lab has room for.
+        let all_are_too_long = peers.iter().all(|peer| peer.measured == Err(Failure::Output));
+        if all_are_too_long && self.policy.failing_together_is_a_finding {
+            return Some("the answer is longer than the lab allows".to_owned());
+        }
         let nobody_answers = peers.iter().all(|peer| peer.measured.is_err());
         failures(peers).find_map(|failure| match failure {
             Failure::Hindered(message) => Some(format!("the sandbox lacks what it needs ({message})")),

@@ -7,6 +7,7 @@ mod collector;
 mod comparator;
 mod corpus;
 mod finding;
+mod inferred_domains;
 mod inferred_problem;
 mod shrink;
 mod simpler;

@@ -45,14 +45,20 @@ def replace_the_event_loop() -> None:
             super().__init__()
             self._selector = self
             self.is_woken = threading.Event()
+            self.work_in_threads: set[Any] = set()
+
+        def run_in_executor(self, *given: Any) -> Any:  # type: ignore[override]
+            work = super().run_in_executor(*given)
+            self.work_in_threads.add(work)
+            work.add_done_callback(self.work_in_threads.discard)
+            return work
 
         def select(self, timeout: float | None) -> list[Any]:
-            if timeout is None:
-                self.is_woken.wait()
+            # Only another thread takes real time.
+            if timeout is None or (timeout > 0 and self.work_in_threads):
+                self.is_woken.wait(timeout)
             elif timeout > 0 and not self.is_woken.is_set():
-                # Only another thread takes real time.
-                if threading.active_count() == 1 or not self.is_woken.wait(timeout):
-                    time.sleep(timeout)
+                time.sleep(timeout)
             self.is_woken.clear()
             return []
 

@@ -4,6 +4,8 @@ use itertools::Itertools;
 use nxlab_core::problem::{Raises, Signature};
 use nxlab_core::value::{Exception, Type};
 
+use super::Language;
+
 /// How one language speaks of raising.
 pub struct Wording {
     pub language: &'static str,
@@ -21,7 +23,8 @@ pub fn notes(signature: &Signature, wording: &Wording) -> Vec<String> {
         let raised = if own.is_empty() { wording.otherwise } else { &own };
         notes.push(format!("{} {raised} where the specification calls for an error.", wording.raises));
     }
-    if signature.rules.has_effects {
+    let can_change_arguments = wording.language != Language::RUST.name || signature.rules.lends_arguments;
+    if signature.rules.has_effects && can_change_arguments {
         notes.push("The caller sees any change to an argument, so make only those that are specified.".to_owned());
     }
     notes

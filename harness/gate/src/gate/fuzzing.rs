@@ -27,7 +27,7 @@ pub(super) struct FuzzCoverage {
     /// This counts the inputs that every candidate was judged on, and that the battery lacks.
     pub inputs: usize,
     too_slow: usize,
-    /// This counts the inputs on which the sandbox hindered a candidate or the reference.
+    /// This counts the inputs that needed more than the sandbox gives.
     hindered: usize,
     /// This says, for each candidate that the sandbox hindered, what it lacked.
     pub hindrances: HashMap<String, String>,
@@ -78,7 +78,10 @@ impl FuzzCoverage {
             notes.push(format!("Too slow to judge, and not counted: {} of the fuzzer's inputs.", self.too_slow));
         }
         if self.hindered > 0 {
-            notes.push(format!("Hindered by the sandbox, and not counted: {} of the fuzzer's inputs.", self.hindered));
+            notes.push(format!(
+                "Beyond what the sandbox allows, and not counted: {} of the fuzzer's inputs.",
+                self.hindered
+            ));
         }
         if self.inputs == 0 {
             notes.push("The fuzzer added no input to the battery's.".to_owned());

@@ -123,9 +123,14 @@ impl CandidateOrder {
             }
         };
         let prepare = |source: &str| runtime.prepare_measured(self.language, source, &problem.signature);
-        let (source, _) = code.first_that_builds(prepare)?;
+        let (source, prepared) = code.first_that_builds(prepare)?;
         let path = self.folder.join(format!("{}.{}", reply.sample, self.language.extension));
         write_whole(&path, format!("{source}\n"))?;
-        Candidate::read(&path, None, problem)
+        let mut candidate = Candidate::read(&path, None, problem)?;
+        // A model was told to use the standard library alone, so a missing package is its fault and not the sandbox's.
+        if let Err(rejection) = prepared {
+            candidate.source = Err(format!("it doesn't build: {rejection}"));
+        }
+        Ok(candidate)
     }
 }

@@ -65,10 +65,10 @@ pub fn all(runs: &[GateRun], now: Timestamp, commits: &[Timestamp]) -> Vec<Healt
 }
 
 /// Marks come late, often on runs that have left the window. So a mark is recent if its run is, or if it was made
-/// after the window began.
+/// since the window began. Times are in whole seconds, so one of the same second counts.
 fn has_recent_mark(run: &GateRun, kind: MarkKind, recent: &[GateRun]) -> bool {
     let window_start = &recent[0];
-    run.marks.iter().any(|mark| mark.mark == kind && (run.id >= window_start.id || mark.at > window_start.at))
+    run.marks.iter().any(|mark| mark.mark == kind && (run.id >= window_start.id || mark.at >= window_start.at))
 }
 
 fn override_streaks(runs: &[GateRun], recent: &[GateRun]) -> Vec<usize> {

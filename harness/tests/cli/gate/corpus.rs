@@ -137,9 +137,9 @@ fn a_line_written_by_hand_is_missed_too_in_git_or_not() {
 fn a_newer_format_or_a_release_without_a_reason_is_refused() {
     let lab = lab();
     lab.write(CORPUS, "{\"release\": \"ab12\"}").nxlab("corpus list targets/twice").expect(2, &["no `why`"]);
-    lab.write(CORPUS, "{\"format\": 3, \"novel\": 1}\n")
+    lab.write(CORPUS, "{\"format\": 4, \"novel\": 1}\n")
         .nxlab("corpus list targets/twice")
-        .expect(2, &["format 3", "up to 2"]);
+        .expect(2, &["format 4", "up to 3"]);
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn checks(verdict: &Value) -> Vec<String> {
 #[test]
 fn dear_tiers_run_on_survivors_only() {
     let lab = lab();
-    lab.write("dead.py", "import nothing\n\n".to_owned() + &python("x"))
+    lab.write("dead.py", "undefined_name\n\n".to_owned() + &python("x"))
         .write("other.py", "def thrice(x):\n    return x\n");
     lab.write("crash.py", python("x // (x - 2) * 0 + x * 2"));
     let files = "three.py large.py right.py dead.py other.py crash.py --json";

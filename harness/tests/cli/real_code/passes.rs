@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{compare, rewritten};
+use crate::lab::PROBLEM;
 
 #[test]
 fn a_pass_names_the_parameters_that_never_varied() {
@@ -72,4 +73,15 @@ fn a_script_that_differs_only_on_wasm_gets_a_note() {
     files.diff(&[]).expect(0, &["no disagreement", "a.py differs on Wasm"]);
     files.diff(&["--substrates", "native,wasm"]).expect(1, &["a.py (wasm)", "--substrates 'native,wasm' --input"]);
     compare(&[source]).diff(&[]).expect(1, &["a.py (wasm)"]);
+}
+
+#[test]
+fn an_answer_too_long_for_the_lab_is_no_finding() {
+    let source = "def twice(x):\n    return 'a' * (x * 150_000)\n";
+    let files = compare(&[source, source]);
+    files.lab.edit(PROBLEM, "returns = \"int\"", "returns = \"string\"");
+    files
+        .lab
+        .nxlab("diff a.py b.py --target targets/twice --inputs 0")
+        .expect(3, &["longer than the lab allows", "twice(7)"]);
 }

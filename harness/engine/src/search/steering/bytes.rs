@@ -197,7 +197,9 @@ mod tests {
 
     use super::*;
     use crate::battery::draw;
+    use crate::battery::tests::for_drawn_inputs;
     use nxlab_core::problem::Problem;
+    use nxlab_core::value::Type;
     use nxlab_exec::language::Language;
 
     static PROBLEMS: std::sync::LazyLock<Vec<Problem>> = std::sync::LazyLock::new(|| {
@@ -213,6 +215,16 @@ mod tests {
                 assert_eq!(decode(&encode(&input, &problem.domain), &problem.domain), Some(input));
             }
         }
+    }
+
+    #[test]
+    fn so_does_one_of_every_other_type() {
+        for_drawn_inputs(|input, domain| {
+            // The bytes for `any` know only the shapes that are drawn for it alone.
+            if !domain.type_of().holds(&|part| *part == Type::Any) {
+                assert_eq!(decode(&encode(input, domain), domain).as_ref(), Some(input));
+            }
+        });
     }
 
     #[test]

@@ -83,7 +83,7 @@ impl Binding {
         let compiles_as_typed = match head {
             _ if language.is_script() => false,
             Some(head) if binding.follows_its_head => head.has_driver_types && binding.has_the_signatures_types(),
-            _ => rules.is_own_code && !matches!(rules.raises, Raises::Listed(_)),
+            _ => rules.is_own_code && !rules.lends_arguments && !matches!(rules.raises, Raises::Listed(_)),
         };
         binding.is_typed = has_basic_types && (is_as_prompted || compiles_as_typed);
         binding

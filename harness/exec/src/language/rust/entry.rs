@@ -95,7 +95,7 @@ fn described_entry_point(binding: &Binding, plan: &CallPlan) -> String {
 
 impl CallPlan {
     fn as_prompted(signature: &Signature) -> Self {
-        let lends = signature.rules.has_effects && !signature.rules.is_own_code;
+        let lends = signature.rules.lends_arguments;
         let hold = |of: &Type| HeldArgument {
             spelling: spell(of, ROOT),
             borrow: if lends && of.is_mutable() { Borrow::Mutable } else { Borrow::None },

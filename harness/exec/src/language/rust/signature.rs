@@ -17,7 +17,7 @@ pub fn declaration(signature: &Signature) -> String {
         text += &format!("/// {note}\n");
     }
     let parameter = |Argument { name, of, .. }: &Argument| {
-        let borrow = if signature.rules.has_effects && of.is_mutable() { "&mut " } else { "" };
+        let borrow = if signature.rules.lends_arguments && of.is_mutable() { "&mut " } else { "" };
         format!("{name}: {borrow}{}", spell(of, ""))
     };
     text += &format!("pub fn {}({})", signature.function, signature.arguments.iter().map(parameter).join(", "));
