@@ -118,7 +118,8 @@ impl ProblemFile {
         Ok(Equality {
             tolerance: self.tolerance(text, signature)?,
             unordered: self.unordered(text, &signature.returns)?,
-            ignores_kinds: signature.returns.mixes_numbers(),
+            mixes_numbers: signature.returns.mixes_numbers(),
+            ignores_kinds: false,
             ..Equality::EXACT
         })
     }

@@ -8,7 +8,7 @@ use crate::error::{Doing, Error, Result};
 use crate::files::folder_of;
 use crate::lab::{FileSource, Lab, check_name};
 use crate::text::Text;
-use crate::value::parse_json;
+use crate::value::KeyOrder;
 
 impl Problem {
     /// Loads a target by name. `named_at` is the place that asks for it.
@@ -58,12 +58,14 @@ impl Problem {
             signature,
             domain,
             equality,
+            key_order: KeyOrder::Sorted,
             effects: file.effects,
             cases: Vec::new(),
             corpus: Vec::new(),
             references: without_blank_references(references)?,
             checks,
         };
+        problem.signature.rules.reference_extension = problem.reference().map(|source| source.extension.to_owned());
         for edge_case in &file.edge_cases {
             let case = problem.read_edge_case(text.place(edge_case.span()), edge_case.get_ref())?;
             problem.cases.push(case);
@@ -79,7 +81,7 @@ impl Problem {
     }
 
     fn read_edge_case(&self, place: String, written: &str) -> Result<Case> {
-        let input = parse_json(written).map_err(|error| {
+        let input = self.parse_input(written).map_err(|error| {
             Error::input(&place, format!("the edge case `{written}` is not JSON: {error}"), self.input_advice())
         })?;
         self.read_case(place, &input, None)

@@ -21,7 +21,7 @@ pub use signature::{Argument, CallRules, Passing, Raises, Signature};
 
 use crate::error::{Error, Result};
 use crate::text::{Text, excerpt};
-use crate::value::{Equality, Value};
+use crate::value::{Equality, KeyOrder, Type, Value, parse_json, wire};
 
 const MANUAL: &str = "docs/targets.md";
 pub const MAX_ARGUMENTS: usize = 12;
@@ -37,6 +37,8 @@ pub struct Problem {
     /// This is a tuple with one field for each argument.
     pub domain: Domain,
     pub equality: Equality,
+    /// This is the order of the keys in the inputs that are drawn and shrunk.
+    pub key_order: KeyOrder,
     /// This is the target's `effects`. Without it, a user's own files have their effects compared, and a model's don't.
     effects: Option<bool>,
     /// The edge cases come first, then the corpus's checks that are in force.
@@ -74,6 +76,7 @@ impl Problem {
             signature,
             domain,
             equality: Equality::EXACT,
+            key_order: KeyOrder::Sorted,
             effects: None,
             cases: Vec::new(),
             corpus: Vec::new(),
@@ -135,10 +138,19 @@ impl Problem {
         self.equality.equal(&compared(expected), &compared(answer))
     }
 
+    /// Parses an input that a user has typed. Its keys keep their order if the function could get them so.
+    pub fn parse_input(&self, text: &str) -> serde_json::Result<Json> {
+        let holds_any = self.signature.input_type().holds(&|part| *part == Type::Any);
+        parse_json(text, if holds_any { KeyOrder::AsGiven } else { self.key_order })
+    }
+
     /// Reads an array of the arguments, and checks their bounds. `place` is where it was written.
     pub fn read_input(&self, place: &str, json: &Json) -> Result<Value> {
-        let input = Value::from_json(json, &self.signature.input_type())
-            .map_err(|fault| Error::input(place, fault, self.input_advice()))?;
+        let input_type = self.signature.input_type();
+        let written =
+            Value::from_json(json, &input_type).map_err(|fault| Error::input(place, fault, self.input_advice()))?;
+        let input = wire::decode_in(self.key_order, &wire::encode(&written, &input_type), &input_type);
+        let input = input.unwrap_or(written);
         if let Err(fault) = self.domain.check(&input) {
             let advice = "change the input, or widen the bound and the spec with it";
             let input = excerpt(&input.to_string(), 1000);

@@ -46,6 +46,8 @@ pub struct CallRules {
     pub is_own_code: bool,
     /// This is the language of the file that gave the signature, if one did. Every file in it gets the very same call.
     pub language: Option<String>,
+    /// This is the extension of the target's reference, if there is one. A file of its kind must spell names alike.
+    pub reference_extension: Option<String>,
 }
 
 /// The exceptions that are answers. Any other is a failure.

@@ -14,6 +14,8 @@ pub struct Conformance {
     /// A map may stand for a record, a string for an enum's member, a list for bytes, and the other way round.
     /// That is how values cross between languages.
     pub translates: bool,
+    /// The names of fields and members match in any case, since each language has its own habit.
+    pub ignores_case: bool,
     /// An `int` may have any size, and an iterator may be unfinished.
     pub is_unbounded: bool,
 }
@@ -53,6 +55,10 @@ impl Conformance {
         }
     }
 
+    fn names_match(self, a: &str, b: &str) -> bool {
+        a == b || (self.ignores_case && caseless(a) == caseless(b))
+    }
+
     fn each(self, items: &[Value], item_type: &Type) -> Option<Vec<Value>> {
         items.iter().map(|item| self.read(item, item_type)).collect()
     }
@@ -75,17 +81,16 @@ impl Conformance {
     fn literal<'a>(self, value: &Value, literals: &'a [Value]) -> Option<&'a Value> {
         if let (Value::Member(member), true) = (value, self.translates) {
             let is_its_name =
-                |literal: &&Value| matches!(literal, Value::String(text) if caseless(text) == caseless(member));
+                |literal: &&Value| matches!(literal, Value::String(text) if self.names_match(text, member));
             return literals.iter().find(is_its_name);
         }
         literals.iter().find(|literal| *literal == value)
     }
 
-    /// `RED`, `Red` and `"red"` are one member, since each language has its own habit.
     fn member<'a>(self, value: &Value, members: &'a [String]) -> Option<&'a String> {
         let ((Value::Member(name), _) | (Value::String(name), true)) = (value, self.translates) else { return None };
         let exact = members.iter().find(|member| *member == name);
-        exact.or_else(|| members.iter().find(|member| caseless(member) == caseless(name)))
+        exact.or_else(|| members.iter().find(|member| self.names_match(member, name)))
     }
 
     /// A finished iterator is the list of its items.
@@ -137,7 +142,7 @@ impl Conformance {
         let mut fields = BTreeMap::new();
         for (name, field_type) in &of.fields {
             let exact = given.iter().find(|(given, _)| given == name);
-            match exact.or_else(|| given.iter().find(|(given, _)| caseless(given) == caseless(name))) {
+            match exact.or_else(|| given.iter().find(|(given, _)| self.names_match(given, name))) {
                 Some((_, field)) => drop(fields.insert(name.clone(), self.read(field, field_type)?)),
                 None if Value::Omitted.is_of(field_type) => {}
                 None => return None,
@@ -153,7 +158,9 @@ impl Conformance {
             (Value::Map(entries), RecordForm::Dict, _) | (Value::Map(entries), _, true) => {
                 entries.iter().map(|(key, item)| Some((self.text(key)?, item))).collect()
             }
-            (Value::Tuple(items), RecordForm::Tuple, _) if items.len() == of.fields.len() => {
+            (Value::Tuple(items), RecordForm::Tuple, _) | (Value::List(items), RecordForm::Tuple, true)
+                if items.len() == of.fields.len() =>
+            {
                 Some(of.fields.iter().map(|(name, _)| name.as_str()).zip(items).collect())
             }
             _ => None,

@@ -19,7 +19,9 @@ pub struct Equality {
     /// The outermost list is a multiset.
     pub unordered: bool,
     pub exceptions: ExceptionMatch,
-    /// Values that JavaScript can't tell apart are equal: 1 and 1.0, a tuple and a list, a record and a map.
+    /// An integer equals the float of its value.
+    pub mixes_numbers: bool,
+    /// Values that JavaScript can't tell apart are equal: a tuple and a list, a record and a map.
     pub ignores_kinds: bool,
 }
 
@@ -33,8 +35,13 @@ pub enum ExceptionMatch {
 }
 
 impl Equality {
-    pub const EXACT: Self =
-        Self { tolerance: None, unordered: false, exceptions: ExceptionMatch::Class, ignores_kinds: false };
+    pub const EXACT: Self = Self {
+        tolerance: None,
+        unordered: false,
+        exceptions: ExceptionMatch::Class,
+        mixes_numbers: false,
+        ignores_kinds: false,
+    };
 
     /// Gives one form to values that differ only in the bits of floats, or in an order that doesn't count.
     pub fn canonical(&self, mut value: Value) -> Value {
@@ -60,7 +67,7 @@ impl Equality {
     pub fn leaders<'a>(&self, values: impl IntoIterator<Item = &'a Value>) -> BTreeMap<&'a Value, &'a Value> {
         let mut leaders: BTreeMap<_, _> = values.into_iter().map(|value| (value, value)).collect();
         let may_equal_another = |value: &&Value| value.exception().is_some() || value.holds_a_cut_iterator();
-        if self.tolerance.is_none() && !self.ignores_kinds && !leaders.keys().any(may_equal_another) {
+        if !self.is_loose() && !leaders.keys().any(may_equal_another) {
             return leaders;
         }
         let mut groups: Vec<Vec<&Value>> = Vec::new();
@@ -74,6 +81,11 @@ impl Equality {
             }
         }
         leaders
+    }
+
+    /// Whether two results can be equal without being the same.
+    fn is_loose(&self) -> bool {
+        self.tolerance.is_some() || self.mixes_numbers || self.ignores_kinds
     }
 
     /// An exception of one language equals two of another that differ, and must not hide that they do.
@@ -137,10 +149,10 @@ impl Equality {
             (Value::Iterator { items, is_cut: true }, Value::List(longer)) => {
                 longer.len() > items.len() && self.near_in_order(items, &longer[..items.len()])
             }
-            _ if !self.ignores_kinds => false,
-            (Value::Int(_) | Value::BigInt(_), Value::Float(float)) => {
+            (Value::Int(_) | Value::BigInt(_), Value::Float(float)) if self.mixes_numbers => {
                 a.as_integer().is_some_and(|integer| self.integer_is_near(&integer, *float))
             }
+            _ if !self.ignores_kinds => false,
             (Value::List(a), Value::Tuple(b)) => self.near_in_order(a, b),
             (Value::List(items), Value::Bytes(bytes)) => {
                 items.iter().cloned().eq(bytes.iter().map(|&byte| Value::Int(byte.into())))
@@ -179,7 +191,7 @@ impl Equality {
     /// Whether two of these could be near without being the same, so that pairing them in order is not enough.
     fn may_sort_differently<'a>(&self, mut values: impl Iterator<Item = &'a Value>) -> bool {
         let is_only_near_itself = |value: &Value| matches!(value, Value::Int(_) | Value::String(_));
-        (self.tolerance.is_some() || self.ignores_kinds) && !values.all(is_only_near_itself)
+        self.is_loose() && !values.all(is_only_near_itself)
     }
 
     fn floats_are_near(&self, a: Float, b: Float) -> bool {

@@ -86,7 +86,7 @@ fn a_tolerance_reaches_into_every_container() {
 
 #[test]
 fn kinds_differ_unless_they_are_ignored() {
-    let across_languages = Equality { ignores_kinds: true, ..Equality::EXACT };
+    let across_languages = Equality { mixes_numbers: true, ignores_kinds: true, ..Equality::EXACT };
     for (a, b) in [("1", "1.0"), ("[1]", r#"{"$tuple": [1]}"#), (r#""red""#, r#"{"$enum": "RED"}"#)] {
         assert!(!same(Equality::EXACT, any(a), any(b)), "{a}");
         assert!(same(across_languages, any(a), any(b)), "{a}");

@@ -176,16 +176,29 @@ impl Value {
     }
 }
 
+fn pairs_of(json: &Json) -> Option<Vec<(&Json, &Json)>> {
+    json.as_array()?.iter().map(|pair| pair.as_array()?.iter().collect_tuple()).collect()
+}
+
+/// Returns the entries of an object, or of a `$map` whose keys are strings.
+pub(super) fn named_entries(json: &Json) -> Option<Vec<(&str, &Json)>> {
+    let object = json.as_object()?;
+    if object.len() == 1
+        && let Some(pairs) = pairs_of(&json["$map"])
+        && let Some(entries) = pairs.into_iter().map(|(key, item)| Some((key.as_str()?, item))).collect()
+    {
+        return Some(entries);
+    }
+    Some(object.iter().map(|(key, item)| (key.as_str(), item)).collect())
+}
+
 /// A map with string keys is an object, and any other an array of pairs. Returns `None` if the JSON is neither.
 fn map_from_json(json: &Json, key_type: &Type, item_type: &Type) -> Option<Result<Value, String>> {
-    let has_string_keys = *key_type == Type::String;
-    let pairs: Vec<(Json, &Json)> = if has_string_keys {
-        json.as_object()?.iter().map(|(key, item)| (json!(key), item)).collect()
-    } else if let Some(array) = under_tag(json, "$map").as_array() {
-        let pairs = array.iter().map(|pair| pair.as_array()?.iter().collect_tuple());
-        pairs.map(|pair| pair.map(|(key, item)| (key.clone(), item))).collect::<Option<_>>()?
-    } else {
-        json.as_object()?.iter().map(|(key, item)| (key_from_text(key, key_type), item)).collect()
+    let pairs: Vec<(Json, &Json)> = match pairs_of(under_tag(json, "$map")) {
+        Some(pairs) if *key_type != Type::String => {
+            pairs.into_iter().map(|(key, item)| (read_key(key, key_type), item)).collect()
+        }
+        _ => named_entries(json)?.into_iter().map(|(key, item)| (read_key(&json!(key), key_type), item)).collect(),
     };
     let read_entries = || {
         let mut entries = Vec::new();
@@ -199,37 +212,39 @@ fn map_from_json(json: &Json, key_type: &Type, item_type: &Type) -> Option<Resul
 }
 
 /// Other programs write `{"1": …}` for a map with numbers as keys.
-fn key_from_text(key: &str, key_type: &Type) -> Json {
-    let as_a_string = json!(key);
-    if Value::from_json(&as_a_string, key_type).is_ok() {
-        return as_a_string;
+fn read_key(key: &Json, key_type: &Type) -> Json {
+    match key.as_str() {
+        Some(text) if Value::from_json(key, key_type).is_err() => serde_json::from_str(text).unwrap_or(key.clone()),
+        _ => key.clone(),
     }
-    serde_json::from_str(key).unwrap_or(as_a_string)
 }
 
+/// An object would sort its keys, so strings in another order go under a tag.
 fn map_to_json(entries: &[(Value, Value)], key_type: &Type, item_type: &Type) -> Json {
+    let pairs = || entries.iter().map(|(key, item)| json!([key.to_json(key_type), item.to_json(item_type)])).collect();
     let mut object = serde_json::Map::new();
     for (key, item) in entries {
         let (Type::String, Value::String(key)) = (key_type, key) else { break };
         object.insert(key.clone(), item.to_json(item_type));
     }
-    if *key_type == Type::String && object.len() == entries.len() {
-        return Json::Object(object);
+    if *key_type != Type::String || object.len() != entries.len() {
+        return pairs();
     }
-    entries.iter().map(|(key, item)| json!([key.to_json(key_type), item.to_json(item_type)])).collect()
+    let is_sorted = entries.is_sorted_by(|a, b| a.0 < b.0);
+    if is_sorted && !object.contains_key("$map") { Json::Object(object) } else { json!({"$map": pairs()}) }
 }
 
 /// Returns `None` if the JSON is no object.
 fn record_from_json(json: &Json, of: &Record<Type>) -> Option<Result<Value, String>> {
     let is_tagged = tag_of(json).is_some_and(|(tag, name)| tag == "$record" && *name == of.name);
-    let object = if is_tagged { json["fields"].as_object()? } else { json.as_object()? };
+    let object: BTreeMap<_, _> = named_entries(if is_tagged { &json["fields"] } else { json })?.into_iter().collect();
     let read_fields = || {
-        if let Some(unknown) = object.keys().find(|key| of.fields.iter().all(|(name, _)| name != *key)) {
+        if let Some(unknown) = object.keys().find(|key| of.fields.iter().all(|(name, _)| name != **key)) {
             return Err(format!("the record {} has no field `{}`", of.name, excerpt(unknown, 80)));
         }
         let mut fields = BTreeMap::new();
         for (name, field_type) in &of.fields {
-            match object.get(name) {
+            match object.get(name.as_str()) {
                 Some(field) => drop(fields.insert(name.clone(), Value::from_json(field, field_type.when_given())?)),
                 None if Value::Omitted.is_of(field_type) => {}
                 None => return Err(format!("the record {} lacks its field `{name}`", of.name)),

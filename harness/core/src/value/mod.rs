@@ -10,6 +10,7 @@ pub mod described;
 mod equality;
 mod json;
 mod matching;
+mod parse;
 mod show;
 mod spelling;
 mod tag;
@@ -26,8 +27,9 @@ use num_bigint::BigInt;
 
 pub use conform::Conformance;
 pub use equality::{Equality, ExceptionMatch};
+pub use parse::parse_json;
 pub use spelling::TypeAliases;
-pub use tagged::{holds_a_tag, parse_json};
+pub use tagged::holds_a_tag;
 pub use types::{Container, EnumType, Record, RecordForm, Type};
 
 /// No value is nested deeper than this. The drivers have the same limit.
@@ -68,6 +70,14 @@ pub enum Value {
     Raised(Box<Exception>),
     /// This is the whole answer of a call that changed its arguments.
     WithEffects(Box<Effects>),
+}
+
+/// The order of the entries of a map whose keys are strings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyOrder {
+    /// Only this order can be the same in every language, so a target's `map<T>` has it.
+    Sorted,
+    AsGiven,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -230,15 +240,15 @@ impl Value {
         self.holds(&|part| matches!(part, Self::Iterator { is_cut: true, .. }))
     }
 
-    /// Drops repeated keys and items at any depth, and sorts the sets and the maps whose keys are strings.
-    pub fn tidy(mut self) -> Self {
-        self.tidy_in_place();
+    /// Drops repeated keys and items at any depth, and sorts the sets.
+    pub fn tidy(mut self, order: KeyOrder) -> Self {
+        self.tidy_in_place(order);
         self
     }
 
-    fn tidy_in_place(&mut self) {
+    fn tidy_in_place(&mut self, order: KeyOrder) {
         for part in self.parts_mut() {
-            part.tidy_in_place();
+            part.tidy_in_place(order);
         }
         if let Self::Set(items) = self {
             items.sort_unstable();
@@ -246,7 +256,7 @@ impl Value {
         }
         if let Self::Map(entries) = self {
             *entries = entries.drain(..).unique_by(|(key, _)| key.clone()).collect();
-            if entries.iter().all(|(key, _)| matches!(key, Self::String(_))) {
+            if order == KeyOrder::Sorted && entries.iter().all(|(key, _)| matches!(key, Self::String(_))) {
                 entries.sort_unstable();
             }
         }

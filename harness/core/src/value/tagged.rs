@@ -3,17 +3,15 @@
 //! What JSON has stands for itself. Anything else is an object with a tag for a key, such as `{"$set": [1, 2]}`.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use itertools::Itertools;
-use regex::{Captures, Regex};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
-use super::json::{bytes_from_json, float_from_json, float_to_json, mismatch};
+use super::json::{bytes_from_json, float_from_json, float_to_json, mismatch, named_entries};
 use super::{Effects, Exception, Float, Type, Value};
 
-const TAGS: [&str; 14] = [
+pub(super) const TAGS: [&str; 14] = [
     "$int",
     "$float",
     "$complex",
@@ -31,22 +29,6 @@ const TAGS: [&str; 14] = [
 ];
 /// A number as large as this may be an integer that the parser has rounded.
 const PAST_64_BITS: f64 = -(i64::MIN as f64);
-
-/// Parses JSON that a user has typed. An integer past 64 bits becomes an `$int`, so that it keeps its digits.
-pub fn parse_json(text: &str) -> serde_json::Result<Json> {
-    static STRING_OR_NUMBER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][-+.eE0-9]*"#).expect("a valid expression"));
-    let tagged = STRING_OR_NUMBER.replace_all(text, |found: &Captures| {
-        let token = &found[0];
-        let is_an_integer = token.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
-        if is_an_integer && token.parse::<i64>().is_err() {
-            json!({"$int": token}).to_string()
-        } else {
-            token.to_owned()
-        }
-    });
-    serde_json::from_str(&tagged)
-}
 
 /// Whether the JSON holds a tag at any depth.
 pub fn holds_a_tag(json: &Json) -> bool {
@@ -197,8 +179,8 @@ fn read_items(json: &Json) -> Result<Vec<Value>, String> {
 
 fn read_fields(json: &Json) -> Result<BTreeMap<String, Value>, String> {
     let expected = || Type::Map(Box::new(Type::String), Box::new(Type::Any));
-    let object = json.as_object().ok_or_else(|| mismatch(json, &expected()))?;
-    object.iter().map(|(key, item)| Ok((key.clone(), Value::from_tagged_json(item)?))).collect()
+    let entries = named_entries(json).ok_or_else(|| mismatch(json, &expected()))?;
+    entries.into_iter().map(|(key, item)| Ok((key.to_owned(), Value::from_tagged_json(item)?))).collect()
 }
 
 impl Serialize for Value {

@@ -6,7 +6,7 @@
 
 use std::iter::repeat_n;
 
-use super::{Type, Value, described};
+use super::{KeyOrder, Type, Value, described};
 
 /// A version may claim any count, so no more room than this is reserved before the items are read.
 const MAX_RESERVED_ITEMS: usize = 1024;
@@ -36,8 +36,13 @@ pub fn encode(value: &Value, of: &Type) -> Vec<u8> {
 }
 
 /// Returns `None` unless `bytes` are exactly one value of type `of`. A version may send anything.
-pub fn decode(mut bytes: &[u8], of: &Type) -> Option<Value> {
-    let value = take(&mut bytes, of)?;
+pub fn decode(bytes: &[u8], of: &Type) -> Option<Value> {
+    decode_in(KeyOrder::Sorted, bytes, of)
+}
+
+/// Works like [`decode`], with the keys of each `map<T>` in this order.
+pub fn decode_in(order: KeyOrder, mut bytes: &[u8], of: &Type) -> Option<Value> {
+    let value = take(&mut bytes, of, order)?;
     if bytes.is_empty() { Some(value) } else { None }
 }
 
@@ -63,7 +68,7 @@ fn skip(bytes: &mut &[u8], of: &Type) -> Option<()> {
             }
         }
         Type::Bool | Type::String | Type::Option(_) | Type::Map(..) | described_types!() => {
-            take(bytes, of)?;
+            take(bytes, of, KeyOrder::Sorted)?;
         }
     }
     Some(())
@@ -136,7 +141,7 @@ pub(super) fn put_text(text: &str, out: &mut Vec<u8>) {
 }
 
 /// Reads one value from the front of `bytes`, and moves past it.
-fn take(bytes: &mut &[u8], of: &Type) -> Option<Value> {
+fn take(bytes: &mut &[u8], of: &Type, order: KeyOrder) -> Option<Value> {
     match of {
         Type::Bool => Some(Value::Bool(take_flag(bytes)?)),
         Type::Int => Some(Value::Int(i64::from_le_bytes(take_array(bytes)?))),
@@ -144,33 +149,33 @@ fn take(bytes: &mut &[u8], of: &Type) -> Option<Value> {
         Type::String => Some(Value::String(take_text(bytes)?)),
         Type::Option(content) => {
             let is_present = take_flag(bytes)?;
-            if is_present { take(bytes, content) } else { Some(Value::Null) }
+            if is_present { take(bytes, content, order) } else { Some(Value::Null) }
         }
         Type::List(item_type) => {
             let count = take_count(bytes)?;
-            take_list(bytes, repeat_n(&**item_type, count))
+            take_list(bytes, repeat_n(&**item_type, count), order)
         }
-        Type::Tuple(fields) => take_list(bytes, fields.iter()),
-        Type::Map(key_type, item_type) => take_map(bytes, key_type, item_type),
+        Type::Tuple(fields) => take_list(bytes, fields.iter(), order),
+        Type::Map(key_type, item_type) => take_map(bytes, key_type, item_type, order),
         described_types!() => described::take(bytes).filter(|value| value.is_of(of)),
     }
 }
 
-fn take_list<'a>(bytes: &mut &[u8], types: impl ExactSizeIterator<Item = &'a Type>) -> Option<Value> {
+fn take_list<'a>(bytes: &mut &[u8], types: impl ExactSizeIterator<Item = &'a Type>, order: KeyOrder) -> Option<Value> {
     let mut items = Vec::with_capacity(types.len().min(MAX_RESERVED_ITEMS));
     for of in types {
-        items.push(take(bytes, of)?);
+        items.push(take(bytes, of, order)?);
     }
     Some(Value::List(items))
 }
 
-/// String keys are sorted, and one that is repeated is refused.
-fn take_map(bytes: &mut &[u8], key_type: &Type, item_type: &Type) -> Option<Value> {
+/// Sorting refuses a string key that is repeated.
+fn take_map(bytes: &mut &[u8], key_type: &Type, item_type: &Type, order: KeyOrder) -> Option<Value> {
     let mut entries = Vec::new();
     for _ in 0..take_count(bytes)? {
-        entries.push((take(bytes, key_type)?, take(bytes, item_type)?));
+        entries.push((take(bytes, key_type, order)?, take(bytes, item_type, order)?));
     }
-    if *key_type == Type::String {
+    if *key_type == Type::String && order == KeyOrder::Sorted {
         entries.sort_unstable();
         if entries.windows(2).any(|pair| pair[0].0 == pair[1].0) {
             return None;

@@ -11,7 +11,7 @@ use std::mem::discriminant;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::files::seed_from;
 use nxlab_core::problem::{Argument, Domain, Problem};
-use nxlab_core::value::Value;
+use nxlab_core::value::{KeyOrder, Value};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::strategy::ValueTree;
@@ -96,9 +96,22 @@ impl<S: Strategy<Value = Value>> BlockDrawer<'_, S> {
 
     fn draw_one(&mut self) -> Result<Value> {
         let tree = self.strategy.new_tree(&mut self.runner).map_err(|reason| undrawable(self.problem, reason))?;
-        let input = tree.current();
+        let mut input = tree.current();
+        if self.problem.key_order == KeyOrder::AsGiven {
+            shuffle_keys(&mut input, self.runner.rng());
+        }
         self.problem.domain.check(&input).map_err(|reason| undrawable(self.problem, reason))?;
         Ok(input)
+    }
+}
+
+/// Keys are drawn in ascending order, which would hide a function that sorts them.
+fn shuffle_keys(value: &mut Value, rng: &mut TestRng) {
+    if let Value::Map(entries) = value {
+        entries.sort_by_cached_key(|_| rng.next_u32());
+    }
+    for part in value.parts_mut() {
+        shuffle_keys(part, rng);
     }
 }
 
@@ -118,7 +131,7 @@ fn with_repeats(domain: Domain) -> impl Strategy<Value = Value> {
         for copy in copies {
             let Some(changed) = copy.apply(&input, &domain) else { continue };
             // In the other types a copy may repeat a key, or be a member of another enum.
-            let changed = if is_basic { changed } else { changed.tidy() };
+            let changed = if is_basic { changed } else { changed.tidy(KeyOrder::Sorted) };
             if (is_basic || changed.is_of(&of)) && domain.check(&changed).is_ok() {
                 input = changed;
             }

@@ -5,7 +5,7 @@
 use std::ops::RangeInclusive;
 
 use nxlab_core::problem::{DEFAULT_FLOATS, DEFAULT_LENGTHS, Domain, Lengths, Pattern};
-use nxlab_core::value::{Float, Record, Value};
+use nxlab_core::value::{Float, KeyOrder, Record, Value};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::strategy::Union;
@@ -91,7 +91,8 @@ fn maps(key: &Domain, item: &Domain, lengths: &Lengths) -> BoxedStrategy<Value> 
 fn with_distinct_parts(drawn: impl Strategy<Value = Value> + 'static, lengths: &Lengths) -> BoxedStrategy<Value> {
     let min_count = lengths.as_ref().map_or(0, |lengths| *lengths.start());
     let count = |value: &Value| if let Value::Map(entries) = value { entries.len() } else { value.parts().len() };
-    drawn.prop_map(Value::tidy).prop_filter("`len` distinct items", move |value| count(value) >= min_count).boxed()
+    let tidied = drawn.prop_map(|value| value.tidy(KeyOrder::Sorted));
+    tidied.prop_filter("`len` distinct items", move |value| count(value) >= min_count).boxed()
 }
 
 fn records(record: &Record<Domain>) -> BoxedStrategy<Value> {

@@ -58,7 +58,9 @@ fn a_value_that_a_driver_sends_back_is_read_as_itself() {
         described::put(input, &mut bytes);
         let sent = described::decode(&bytes).unwrap();
         for translates in [false, true] {
-            let read = Conformance { translates, is_unbounded: false }.read(&sent, &domain.type_of()).unwrap();
+            let read = Conformance { translates, ignores_case: translates, is_unbounded: false }
+                .read(&sent, &domain.type_of())
+                .unwrap();
             assert_eq!(Equality::EXACT.canonical(read), Equality::EXACT.canonical(input.clone()));
         }
     });

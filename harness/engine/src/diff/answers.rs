@@ -58,7 +58,7 @@ impl ShownAnswer {
             leaves: has_effects.then(|| signature.effects_json(answer)),
             text: escaped(&answer.to_string()),
         };
-        let as_it_is = Conformance { translates: false, is_unbounded: true };
+        let as_it_is = Conformance { translates: false, ignores_case: false, is_unbounded: true };
         if let Some(exception) = answer.exception() {
             shown.raised = Some(exception.class.clone());
             shown.detail = Some(exception.to_string());

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::event::Listener;
 use nxlab_core::problem::{Problem, Raises};
-use nxlab_core::value::{ExceptionMatch, Value, parse_json};
+use nxlab_core::value::{ExceptionMatch, Value};
 use nxlab_core::workers::on_workers;
 use nxlab_exec::language::{Language, Platform};
 use nxlab_exec::machine::Machine;
@@ -26,7 +26,7 @@ use crate::search::{
     check_files, fuzz, read_versions, search_at_random,
 };
 pub use answers::{ShownAnswer, ShownKind};
-pub use notes::{DiffNote, UncomparedNote, on_the_parameters};
+pub use notes::{DiffNote, UncomparedNote, on_a_pass};
 pub use results::{BrokenCheck, DiffFinding, DiffResults, DiffVerdict, FindingKind, VariedCall, VersionAnswer};
 
 pub const DEFAULT_DIFF_INPUTS: u32 = 10_000;
@@ -207,7 +207,7 @@ impl DiffRequest {
             }
         };
         if results.findings.is_empty() {
-            results.notes.extend(on_the_parameters(&comparator.versions, &collector.variety, &problem.signature));
+            results.notes.extend(on_a_pass(&comparator.versions, &collector.variety, &problem.signature));
         }
         Ok(results)
     }
@@ -224,7 +224,7 @@ fn build_all<'a>(
 }
 
 fn parse_input(text: &str, problem: &Problem) -> Result<Value> {
-    match parse_json(text) {
+    match problem.parse_input(text) {
         Ok(json) => problem.read_input("--input", &json),
         Err(error) => Err(Error::input("--input", format!("this is not JSON: {error}"), problem.input_advice())),
     }

@@ -21,6 +21,11 @@ pub enum DiffNote {
         argument: String,
         value: String,
     },
+    /// A version imports these modules inside a `try`.
+    OptionalImports {
+        version: String,
+        modules: Vec<String>,
+    },
     /// On so many of the inputs compared, every version raised alike. The example is the smallest.
     Raised {
         inputs: usize,
@@ -117,8 +122,8 @@ pub(super) fn on_the_inputs(collector: &FindingCollector) -> Vec<DiffNote> {
     notes
 }
 
-/// Returns the notes on the parameters that were never varied. `variety` has seen the inputs that were compared.
-pub fn on_the_parameters(versions: &[&BuiltVersion], variety: &Variety, signature: &Signature) -> Vec<DiffNote> {
+/// Returns the notes on the parameters and imports that a pass leaves open. `variety` has seen the inputs that were compared.
+pub fn on_a_pass(versions: &[&BuiltVersion], variety: &Variety, signature: &Signature) -> Vec<DiffNote> {
     let mut notes = Vec::new();
     for (position, value) in variety.constants() {
         notes.push(DiffNote::NeverVaried {
@@ -130,6 +135,12 @@ pub fn on_the_parameters(versions: &[&BuiltVersion], variety: &Variety, signatur
         let declaring = versions.iter().filter(|version| version.program.untried.contains(parameter));
         let versions = declaring.map(|version| version.name().to_owned()).collect();
         notes.push(DiffNote::Untried { parameter: parameter.clone(), versions });
+    }
+    for version in versions {
+        let modules = version.source.language.optional_imports(&version.source.source);
+        if !modules.is_empty() {
+            notes.push(DiffNote::OptionalImports { version: version.name().to_owned(), modules });
+        }
     }
     notes
 }

@@ -122,7 +122,10 @@ impl BatterySummary {
     fn of(battery: &Battery) -> Self {
         let inputs = battery.len();
         let answers = (0..inputs).filter_map(|index| battery.expected(index));
-        let answer_counts = answers.counts_by(|answer| answer.to_string());
+        let answer_counts = answers.counts_by(|answer| match answer.exception() {
+            Some(exception) => format!("raises {}", exception.class),
+            None => answer.to_string(),
+        });
         let has_a_reference = battery.problem.reference().is_some();
         Self {
             inputs,

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use nxlab_core::problem::Domain;
+use nxlab_core::value::RecordForm;
 
 /// An argument that is a collection or a string may be this long.
 const ARGUMENT_LENGTHS: RangeInclusive<usize> = 0..=32;
@@ -41,6 +42,20 @@ pub fn lengthen(argument: &mut Domain) {
         Domain::Contained(_, inner) => lengthen(inner),
         _ => {}
     }
+}
+
+/// Makes every call give the fields for which a class has defaults.
+pub fn fill_in_fields(domain: &mut Domain) {
+    domain.change_all(&mut |part| {
+        let Domain::Record(record) = part else { return };
+        for (_, field) in &mut record.fields {
+            if record.form != RecordForm::Dict
+                && let Domain::Omissible(content) = field
+            {
+                *field = (**content).clone();
+            }
+        }
+    });
 }
 
 /// Narrows `any` to what JavaScript can be given.

@@ -6,10 +6,10 @@
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::problem::{Argument, Domain, MAX_ARGUMENTS, Passing, Problem, Raises, Signature};
-use nxlab_core::value::Type;
+use nxlab_core::value::{Equality, KeyOrder, Type};
 use nxlab_exec::language::{Function, Head, Language, Parameter, built_as, counterparts, typed_head};
 
-use super::inferred_domains::{keep_to_json, lengthen, narrow};
+use super::inferred_domains::{fill_in_fields, keep_to_json, lengthen, narrow};
 use super::version_files::VersionFile;
 
 /// A type whose largest value has more items than this would take too long to draw.
@@ -77,9 +77,13 @@ pub(super) fn infer_problem(files: &[VersionFile], functions: &[&Function], infe
     signature.rules.raises = Raises::Anything;
     signature.rules.returns_anything = true;
     signature.rules.language = lead.language.map(|language| language.name.to_owned());
-    let ignores_kinds = signature.returns.mixes_numbers() || (languages.len() > 1 && leaves_kinds_open(&signature));
+    let ignores_kinds = languages.len() > 1 && leaves_kinds_open(&signature);
+    let mixes_numbers = ignores_kinds || signature.returns.mixes_numbers();
     let mut problem = Problem::bare(lead.file.to_owned(), signature, Domain::Tuple(domains));
-    problem.equality.ignores_kinds = ignores_kinds;
+    problem.equality = Equality { mixes_numbers, ignores_kinds, ..Equality::EXACT };
+    if !languages.contains(&Language::RUST) {
+        problem.key_order = KeyOrder::AsGiven;
+    }
     Ok(problem)
 }
 
@@ -220,6 +224,9 @@ impl<'a> DeclaredFunction<'a> {
                 return Err(Error::input(self.file, cause, "make the two agree, or pass --signature or --target"));
             }
         }
+        if inference.has_fixed_calls || !counterparts.iter().all(|other| other.has_its_own_classes()) {
+            fill_in_fields(&mut domain);
+        }
         if !is_variadic {
             lengthen(&mut domain);
         }
@@ -237,6 +244,11 @@ impl<'a> DeclaredFunction<'a> {
 }
 
 impl Counterpart<'_> {
+    /// Whether a Python class in its own file builds each record, and so gives the fields their defaults.
+    fn has_its_own_classes(&self) -> bool {
+        self.function.language == Some(Language::PYTHON) && self.parameter.is_some_and(|it| it.domain.is_ok())
+    }
+
     fn can_take(&self, wanted: &Parameter) -> bool {
         let is_variadic = |other: &Parameter| other.passing == Passing::Spread;
         let takes_any_number = self.function.head.parameters.iter().any(is_variadic);

@@ -97,7 +97,7 @@ impl Shrinker<'_> {
             let current_size = size(&current);
             let of_its_type = simpler(&current, &constants).filter(|input| input.is_of(&input_type));
             let within_bounds = of_its_type
-                .filter_map(|input| reread(input, &input_type))
+                .filter_map(|input| reread(input.tidy(problem.key_order), &input_type))
                 .filter(|input| problem.domain.check(input).is_ok());
             for chunk in &within_bounds.chunks(SHRINK_BATCH) {
                 // `normalize` may undo a step, or take a larger one.
@@ -135,9 +135,9 @@ impl Shrinker<'_> {
 /// Returns the input as it would be read from its JSON, so that what is run is what a replay will run.
 fn reread(input: Value, input_type: &Type) -> Option<Value> {
     if input_type.is_basic() {
-        return Some(input.tidy());
+        return Some(input);
     }
-    Value::from_json(&input.tidy().to_json(input_type), input_type).ok()
+    Value::from_json(&input.to_json(input_type), input_type).ok()
 }
 
 fn constants_of(input_type: &Type) -> Vec<Value> {

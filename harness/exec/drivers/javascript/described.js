@@ -192,13 +192,14 @@ class DescribedWriter {
     this.writer.flag(!step.done);
   }
 
-  /** An object with no fields that can be seen may keep its state in private ones. */
+  /** Private fields can't be read, so an object that has them must give its state through `toJSON`. */
   instance(value) {
     const name = value.constructor?.name ?? "";
     const entries = Object.entries(value);
     if (value instanceof Date) entries.push(["text", value.toJSON()]);
     else if (value instanceof RegExp || value instanceof Error) entries.push(["text", String(value)]);
     else if (typeof value.toJSON === "function") entries.push(["json", value.toJSON()]);
+    else if (/\bthis\.#/.test(String(value.constructor))) throw new Incomparable(`holds a ${name}, with private fields`);
     if (entries.length === 0) throw new Incomparable(`holds a ${name}, which shows no data`);
     this.texts(TAG.RECORD, name);
     this.fields(entries);

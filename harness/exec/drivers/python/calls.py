@@ -67,7 +67,7 @@ class Caller:
         self.listed: list[str] = settings["listed"]
         self.accepts_unlisted: bool = settings["accepts_unlisted"]
         self.slips = frozenset(settings["slips"])
-        self.argument_count = len(self.places) if self.is_in_order else None
+        self.argument_count: int | None = settings["argument_count"]
         if self.is_own_code and "asyncio" in runner.source:
             coroutines.replace_the_event_loop()
 

@@ -45,18 +45,19 @@ def replace_the_event_loop() -> None:
             super().__init__()
             self._selector = self
             self.is_woken = threading.Event()
-            self.work_in_threads: set[Any] = set()
 
-        def run_in_executor(self, *given: Any) -> Any:  # type: ignore[override]
-            work = super().run_in_executor(*given)
-            self.work_in_threads.add(work)
-            work.add_done_callback(self.work_in_threads.discard)
-            return work
+        def run_in_executor(self, _: Any, work: Any, *given: Any) -> Any:  # type: ignore[override]
+            """Does the work on the loop itself. A thread for each call would soon use up the sandbox's memory."""
+
+            async def do_the_work() -> Any:
+                return work(*given)
+
+            return self.create_task(do_the_work())
 
         def select(self, timeout: float | None) -> list[Any]:
             # Only another thread takes real time.
-            if timeout is None or (timeout > 0 and self.work_in_threads):
-                self.is_woken.wait(timeout)
+            if timeout is None:
+                self.is_woken.wait()
             elif timeout > 0 and not self.is_woken.is_set():
                 time.sleep(timeout)
             self.is_woken.clear()

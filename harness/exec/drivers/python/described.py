@@ -137,6 +137,8 @@ def fields_of(value: Any) -> dict[str, Any]:
         import dataclasses
 
         return {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
+    if (kind.__module__, kind.__name__) == ("re", "Match"):
+        return {"groups": (value[0], *value.groups()), "spans": value.regs}
     if kind.__module__.partition(".")[0] in VALUE_MODULES:
         return {"text": repr(value)}
     try:

@@ -237,6 +237,18 @@ impl<T: Take> Take for &T {
     }
 }
 
+impl<T: Take> Take for &mut [T] {
+    fn take(bytes: &mut &[u8]) -> Self {
+        take_items::<T, Vec<T>>(bytes).leak()
+    }
+}
+
+impl<T: Take> Take for &mut T {
+    fn take(bytes: &mut &[u8]) -> Self {
+        Box::leak(Box::new(T::take(bytes)))
+    }
+}
+
 impl Put for str {
     fn put(&self, out: &mut Vec<u8>) {
         put_texts(tag::STRING, &[self], out);

@@ -33,17 +33,23 @@ impl<E> WithoutDebug for &ErrorText<'_, E> {
     }
 }
 
-/// An error's class is its type, and for an enum its variant too.
+/// An error's class is its type, with the variant of an enum or the kind of an `io::Error`.
 pub fn put_error<E>(_: &E, text: &str, out: &mut Vec<u8>) {
     let path = std::any::type_name::<E>().split('<').next().unwrap_or_default();
     let type_name = path.rsplit("::").next().unwrap_or_default();
-    let first_word = text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+    let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    let first_word = words.next().unwrap_or_default();
     let class = match type_name {
         "&str" | "String" | "Cow" => "String".to_owned(),
+        _ if path.starts_with("std::io") => {
+            let kind = words.find(|word| word.starts_with(char::is_uppercase));
+            format!("io::Error::{}", kind.unwrap_or_default())
+        }
         _ if first_word == type_name || !first_word.starts_with(char::is_alphabetic) => type_name.to_owned(),
         _ => format!("{type_name}::{first_word}"),
     };
-    let message: String = text.chars().take(1000).collect();
+    let says_more = class.rsplit("::").next() != Some(text);
+    let message: String = text.chars().take(if says_more { 1000 } else { 0 }).collect();
     put_texts(tag::RAISED, &["rust", &class, &message], out);
 }
 

@@ -21,6 +21,7 @@ mod install;
 mod javascript;
 mod literals;
 mod mutants;
+mod optional_imports;
 mod python;
 mod reading;
 mod rejection;
@@ -53,6 +54,7 @@ pub use tool::{Installation, Tool, ToolchainSearch};
 
 use nxlab_core::error::{Error, Result};
 use nxlab_core::problem::{Argument, Problem, Signature, SourceFile};
+use nxlab_core::text::backticked;
 use nxlab_core::value::Type;
 use reply::{Fence, Passage};
 
@@ -60,6 +62,9 @@ static DEFINITIONS: [&Definition; 3] = [&rust::RUST, &python::PYTHON, &javascrip
 
 /// The stack that a version gets, which is the same on both substrates.
 pub(crate) const STACK_BYTES: usize = 8 << 20;
+
+/// This is how rustc starts its error for a `mod name;` whose file isn't there.
+const NO_MODULE_FILE: &str = "file not found for module";
 
 /// What a version is built for, and so the substrate that runs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -187,10 +192,14 @@ impl Language {
     /// Says what the sandbox lacks, if that is why a user's own source doesn't build or load.
     pub fn hindrance(self, source: &str, rejection: &Rejection) -> Option<String> {
         let death = (self.diagnose)(&Code::new(source.to_owned(), false), rejection);
-        if death.cause == Cause::MissingDependency {
+        // A file may name a package in tests alone, which are not built.
+        let is_reported = |package| rejection.errors.iter().any(|error| error.message.contains(package));
+        if death.cause == Cause::MissingDependency && backticked(&death.reason).all(is_reported) {
             return Some(format!("{}, which the sandbox lacks", death.reason));
         }
-        let is_hindered = self.is_script() && tells_of_the_sandbox(&rejection.errors[0].message);
+        let message = &rejection.errors[0].message;
+        let is_hindered =
+            if self.is_script() { tells_of_the_sandbox(message) } else { message.starts_with(NO_MODULE_FILE) };
         is_hindered.then(|| format!("the sandbox lacks what it needs ({rejection})"))
     }
 

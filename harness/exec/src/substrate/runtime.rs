@@ -214,7 +214,8 @@ fn prepare_on<'a>(
             LoadResult::Ready(version) => loaded.push(Box::new(BoundVersion { version, binding: binding.clone() })),
             LoadResult::Rejected(rejection) if is_measured => return Ok(Err(rejection)),
             LoadResult::Rejected(rejection) => {
-                obstacle = Some(format!("it doesn't build for {}: {rejection}", platform.name()));
+                let step = if language.is_script() { "load on" } else { "build for" };
+                obstacle = Some(format!("it doesn't {step} {}: {rejection}", platform.name()));
                 loaded.push(Box::new(Unavailable));
             }
             LoadResult::Unloadable => {

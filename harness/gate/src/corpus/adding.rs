@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use nxlab_core::error::{Error, Result};
 use nxlab_core::event::{Event, Listener};
 use nxlab_core::problem::{Case, Problem};
-use nxlab_core::value;
+use nxlab_core::value::{self, KeyOrder};
 use nxlab_core::workers::on_workers;
 use nxlab_exec::language::Language;
 use nxlab_exec::machine::Machine;
 use nxlab_exec::substrate::Runtime;
-use serde_json::Value as Json;
 
 use super::{CorpusLog, StoredCheck};
 use crate::gate::{self, Candidate, CandidateTester, Counterexample, GatePlan, NotBuilt};
@@ -88,18 +87,19 @@ pub fn add_check(request: &AddCheckRequest, listener: Listener) -> Result<AddChe
 }
 
 fn read_case(request: &AddCheckRequest, problem: &Problem) -> Result<Case> {
-    let input = parse_json("--input", &request.input, &problem.input_advice())?;
+    let input = problem.parse_input(&request.input).map_err(not_json("--input", &problem.input_advice()))?;
     let input = problem.read_input("--input", &input)?;
     let mut expect = None;
     if let Some(text) = &request.expect {
-        let json = parse_json("--expect", text, "give the right answer, with a string in double quotes")?;
+        let json = value::parse_json(text, KeyOrder::Sorted)
+            .map_err(not_json("--expect", "give the right answer, with a string in double quotes"))?;
         expect = Some(problem.read_expected("--expect", &json)?);
     }
     Ok(Case { place: "the new check".to_owned(), input, expect })
 }
 
-fn parse_json(flag: &str, text: &str, advice: &str) -> Result<Json> {
-    value::parse_json(text).map_err(|error| Error::input(flag, format!("this is not JSON: {error}"), advice))
+fn not_json(flag: &str, advice: &str) -> impl FnOnce(serde_json::Error) -> Error {
+    move |error| Error::input(flag, format!("this is not JSON: {error}"), advice)
 }
 
 fn are_all_the_reference(files: &[PathBuf], problem: &Problem) -> bool {

@@ -6,11 +6,11 @@ use std::ops::Range;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::event::Listener;
 use nxlab_core::files::sha256;
-use nxlab_core::problem::Problem;
+use nxlab_core::problem::{Problem, Raises};
 use nxlab_core::text::excerpt;
 use nxlab_core::value::Value;
 use nxlab_engine::battery::{BATCH, Battery, BatterySettings, Breach};
-use nxlab_engine::diff::on_the_parameters;
+use nxlab_engine::diff::on_a_pass;
 use nxlab_engine::judge::{Judge, Observation, Oracle, Policy, is_hindered, is_untried};
 use nxlab_engine::search::{BuiltVersion, Comparator, Comparison, Variety, smallest};
 use nxlab_exec::language::Language;
@@ -33,6 +33,8 @@ pub(super) struct BatteryScan {
     pub calls: usize,
     /// This counts the calls that both substrates answered.
     pub compared: usize,
+    /// This counts the calls whose answer was an exception.
+    pub raised: usize,
     pub first_fault: Option<Counterexample>,
     /// Whether the program had no time left for some inputs.
     pub is_too_slow: bool,
@@ -109,6 +111,7 @@ impl<'a> CandidateTester<'a> {
             }
             scan.calls += calls.len();
             scan.compared += calls.iter().filter(|call| matches!(call.on_wasm, Some(Ok(_)))).count();
+            scan.raised += self.count_raised(&calls);
             let fault = self.first_fault(program, start, &calls, tier)?;
             scan.first_fault = scan.first_fault.or(fault);
             if stops_early && scan.first_fault.is_some() {
@@ -118,13 +121,21 @@ impl<'a> CandidateTester<'a> {
         Ok(scan)
     }
 
+    fn count_raised(&self, calls: &[Call]) -> usize {
+        let signature = &self.battery.problem.signature;
+        if signature.rules.raises == Raises::Nothing {
+            return 0;
+        }
+        calls.iter().flat_map(|call| &call.measured).filter(|answer| signature.result_bytes(answer).is_none()).count()
+    }
+
     pub(super) fn hindrance_text<T>(&self, input: &Value, answer: &Result<T, Failure>) -> String {
         let call = excerpt(&self.battery.problem.signature.call_text(input), 300);
         format!("on {call} {}", answer.as_ref().err().map(Failure::to_string).unwrap_or_default())
     }
 
-    /// Returns the notes on the parameters of these survivors that the battery never varies.
-    pub(super) fn notes_on_the_parameters(&self, survivors: &[&BuiltVersion]) -> Vec<String> {
+    /// Returns the notes on what the battery leaves open about these survivors.
+    pub(super) fn notes_on_a_pass(&self, survivors: &[&BuiltVersion]) -> Vec<String> {
         let mut variety = Variety::default();
         for input in self.inputs() {
             variety.add(&input);
@@ -132,7 +143,7 @@ impl<'a> CandidateTester<'a> {
                 break;
             }
         }
-        on_the_parameters(survivors, &variety, &self.battery.problem.signature).iter().map(note_text).collect()
+        on_a_pass(survivors, &variety, &self.battery.problem.signature).iter().map(note_text).collect()
     }
 
     /// `calls` answer the battery from `start` on. The checks are asked only up to the first other fault.

@@ -20,12 +20,18 @@ const NO_INPUTS: &str = "the target has no edge cases and no corpus\n  help: add
 const NO_ORACLE: &str =
     "nothing can judge its answers: give the target a reference, invariants, or checks with --expect";
 const TOO_SLOW: &str = "it is too slow to finish the inputs in the time that `slow_seconds` in gate.toml allows";
+const ONLY_RAISES: &str =
+    "it raised on every input: give the target edge cases, bounds or a `normalize` with which it returns";
 
 /// A candidate on its way through the tiers.
 struct CandidateState<'a> {
     result: CandidateResult,
     /// This is the build for the last tier that it entered.
     built: Option<BuiltVersion<'a>>,
+    /// It was given so many inputs in that tier.
+    calls_in_tier: usize,
+    /// On so many of those it raised.
+    raised_in_tier: usize,
 }
 
 pub(super) fn run(
@@ -77,12 +83,19 @@ pub(super) fn run(
     }
     let survivors = survivors(&states);
     if has_an_oracle && !survivors.is_empty() {
-        selection.notes.extend(tester.notes_on_the_parameters(&survivors));
+        selection.notes.extend(tester.notes_on_a_pass(&survivors));
     }
 
-    for CandidateState { mut result, .. } in states {
+    for CandidateState { mut result, calls_in_tier, raised_in_tier, .. } in states {
         if result.survives() && !has_an_oracle {
             result.leave_unjudged(NO_ORACLE);
+        }
+        if result.survives() && raised_in_tier == calls_in_tier {
+            result.leave_unjudged(ONLY_RAISES);
+        }
+        if result.survives() && raised_in_tier > 0 {
+            let name = &result.candidate.name;
+            selection.notes.push(format!("{name} raised on {raised_in_tier} of {calls_in_tier} calls, as it may."));
         }
         selection.candidates.push(result);
     }
@@ -124,7 +137,7 @@ fn note_on_the_missing_reference(tester: &CandidateTester) -> String {
 
 impl<'a> CandidateState<'a> {
     fn new(candidate: &Candidate) -> Self {
-        Self { result: CandidateResult::new(candidate), built: None }
+        Self { result: CandidateResult::new(candidate), built: None, calls_in_tier: 0, raised_in_tier: 0 }
     }
 
     /// Its build, unless it is out.
@@ -152,6 +165,8 @@ impl<'a> CandidateState<'a> {
             }
         };
         self.result.passes(GateCheck::Build, None);
+        self.calls_in_tier = 0;
+        self.raised_in_tier = 0;
         if tier == Mode::Light {
             self.run_written_inputs(&built, tester)?;
         } else {
@@ -171,6 +186,8 @@ impl<'a> CandidateState<'a> {
             }
             let scan = tester.scan(&built.program, range, Mode::Light)?;
             result.calls += scan.calls;
+            self.calls_in_tier += scan.calls;
+            self.raised_in_tier += scan.raised;
             if !result.survives() {
                 continue;
             }
@@ -192,6 +209,8 @@ impl<'a> CandidateState<'a> {
         let result = &mut self.result;
         let scan = tester.scan(&built.program, 0..tester.battery.len(), Mode::Standard)?;
         result.calls += scan.calls;
+        self.calls_in_tier += scan.calls;
+        self.raised_in_tier += scan.raised;
         if let Some(found) = scan.first_fault {
             let check = match found.fault {
                 Fault::BrokenCheck => GateCheck::Invariants,

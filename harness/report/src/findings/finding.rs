@@ -7,6 +7,9 @@ use serde_json::{Value as Json, json};
 
 use crate::prose::{MAX_CHARS, counted, label, printable};
 
+/// An answer that is shown from its middle keeps so many characters before the first difference.
+const CHARS_BEFORE_A_DIFFERENCE: usize = 60;
+
 /// The versions whose answers read the same.
 struct AnswerLine {
     names: String,
@@ -75,8 +78,9 @@ fn answer_groups(answers: &[VersionAnswer]) -> Vec<AnswerLine> {
         }
     }
     let mut groups: Vec<AnswerLine> = Vec::new();
+    let skipped = chars_to_skip(answers);
     for (name, given) in named {
-        let answer = version_answer_text(given);
+        let answer = version_answer_text(given, skipped);
         match groups.iter_mut().find(|group| group.answer == answer) {
             Some(group) => group.names = format!("{}, {name}", group.names),
             None => groups.push(AnswerLine { names: name, answer }),
@@ -90,8 +94,21 @@ fn read_alike(a: &ShownAnswer, b: &ShownAnswer) -> bool {
     (a.kind, &a.value, &a.raised, &a.leaves) == (b.kind, &b.value, &b.raised, &b.leaves)
 }
 
-fn version_answer_text(given: &VersionAnswer) -> String {
-    let mut parts = vec![label(&given.answer.text, MAX_CHARS)];
+/// Long answers may differ only past the part that is shown. Each long one then starts just before that place.
+fn chars_to_skip(answers: &[VersionAnswer]) -> usize {
+    let texts = answers.iter().map(|given| &given.answer.text).unique().collect_vec();
+    let shared_start = |a: &str, b: &str| a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count();
+    let shared_starts = texts.iter().tuple_combinations().map(|(a, b)| shared_start(a, b));
+    let hidden_difference = shared_starts.filter(|&shared| shared >= MAX_CHARS).min();
+    hidden_difference.map_or(0, |position| position - CHARS_BEFORE_A_DIFFERENCE)
+}
+
+fn version_answer_text(given: &VersionAnswer, skipped: usize) -> String {
+    let text = match given.answer.text.char_indices().nth(skipped) {
+        Some((start, _)) if skipped > 0 => format!("…{}", &given.answer.text[start..]),
+        _ => given.answer.text.clone(),
+    };
+    let mut parts = vec![label(&text, MAX_CHARS)];
     for BrokenCheck { check, varied } in &given.broken {
         parts.push(match varied {
             Some(varied) => {

@@ -23,11 +23,20 @@ pub fn note_text(note: &DiffNote) -> String {
                 WhyUntried::NoArgument => format!("Never varied: {parameter}, since no call passes it."),
                 WhyUntried::Undrawable(reason) => format!("Never varied: {parameter}, since {}.", short(reason)),
                 WhyUntried::AlwaysPassed => format!("Never left out: {parameter}, so its default is untested."),
+                WhyUntried::Renamed(other) => {
+                    format!("Never passed by name: {parameter}. A caller that writes `{}=` would fail.", short(other))
+                }
             }
         }
         DiffNote::NeverVaried { argument, value } => {
             format!("Never varied: `{}`, which was always {}.", short(argument), short(value))
         }
+        DiffNote::OptionalImports { version, modules } => format!(
+            "{} imports {} inside a `try`. The sandbox has only the standard library, so code that needs a package \
+             never ran.",
+            short(version),
+            short(&modules.iter().map(|module| format!("`{module}`")).join(", ")),
+        ),
         DiffNote::Raised { inputs, call, answer } => {
             let inputs = counted(*inputs, "input");
             format!("On {inputs} every file raised, which is agreement: {} {}.", short(call), short(&answer.text))
@@ -70,7 +79,10 @@ pub fn uncompared_json(note: &DiffNote) -> Option<Json> {
 pub fn never_varied(note: &DiffNote) -> Option<&str> {
     match note {
         DiffNote::NeverVaried { argument, .. } => Some(argument),
-        DiffNote::Untried { parameter, .. } if parameter.why != WhyUntried::AlwaysPassed => Some(&parameter.name),
+        DiffNote::Untried { parameter, .. } => match parameter.why {
+            WhyUntried::NoArgument | WhyUntried::Undrawable(_) => Some(&parameter.name),
+            WhyUntried::AlwaysPassed | WhyUntried::Renamed(_) => None,
+        },
         _ => None,
     }
 }

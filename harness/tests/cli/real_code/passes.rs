@@ -18,6 +18,19 @@ fn a_pass_names_the_parameters_that_never_varied() {
 }
 
 #[test]
+fn a_pass_names_a_renamed_parameter_and_an_import_that_may_fail() {
+    rewritten("def f(width: int):\n    return width\n", "width", "w")
+        .diff(&[])
+        .expect(0, &["Never passed by name: `w` in b.py", "`width=`"]);
+    compare(&[
+        "try:\n    import yaml as y\nexcept ImportError:\n    y = None\ndef f(n: int):\n    return n\n",
+        "try { require('left-pad'); } catch {}\nconst f = (n) => n;",
+    ])
+    .diff(&[])
+    .expect(0, &["a.py imports `yaml` inside a `try`", "b.js imports `left-pad`"]);
+}
+
+#[test]
 fn a_pass_names_the_inputs_that_were_not_compared() {
     let source =
         "import sys\ndef f(n: int):\n    if n == 3:\n        sys.exit()\n    return f(n) if n in (4, 5) else n\n";
@@ -49,10 +62,14 @@ fn what_the_sandbox_lacks_is_inconclusive() {
         "const f = (n) => (n > 5 ? require('fs').readFileSync('/etc/hostname') && n : n);",
         "fn f(n: i64) -> i64 { if n > 5 { std::fs::read(\"/etc/hostname\").unwrap(); } n }",
         "import no_such_package\ndef f(n):\n    return n\n",
+        "mod elsewhere;\nfn f(n: i64) -> i64 { n }",
         "use no_such_crate::Thing;\nfn f(n: i64) -> i64 { n }",
     ] {
         compare(&[&plain, needy]).diff(&[]).expect(3, &["inconclusive", "the sandbox lacks"]);
     }
+    compare(&[&plain, "fn f(n: i64) -> i64 { m }\n#[cfg(test)] mod tests { use no_such_crate::Thing; }"])
+        .diff(&[])
+        .expect(2, &["cannot find value `m`"]);
     rewritten(&plain, "pass", "raise PermissionError('not yours')").differ(&["raises PermissionError"]);
 }
 

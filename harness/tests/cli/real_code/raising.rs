@@ -19,6 +19,14 @@ fn the_same_class_agrees_and_another_is_a_finding() {
 }
 
 #[test]
+fn the_class_of_an_io_error_is_its_kind() {
+    let source = "use std::io::{Error, ErrorKind::*};
+        fn f(n: i64) -> std::io::Result<i64> { if n < 0 { Err(Error::new(InvalidInput, \"Negative\")) } else { Ok(n) } }";
+    rewritten(source, "InvalidInput", "InvalidData").differ(&["io::Error::InvalidInput", "io::Error::InvalidData"]);
+    rewritten(source, "new(InvalidInput, \"Negative\")", "from(InvalidInput)").agree();
+}
+
+#[test]
 fn a_flag_makes_that_looser_or_stricter() {
     rewritten(PYTHON, "ValueError", "KeyError").diff(&["--exceptions", "any"]).expect(0, &[]);
     rewritten(PYTHON, "'odd'", "'not even'")

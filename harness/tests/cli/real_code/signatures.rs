@@ -28,6 +28,8 @@ fn some_calls_leave_out_what_has_a_default() {
     rewritten(join, "sep=' '", "sep='-'").differ(&["join([\"\",\"\"])"]);
     compare(&[join, "const join = (words, sep = ' ', end = '') => words.join(sep) + end;"]).agree();
     compare(&[join, "const join = (words, sep = ',', end = '') => words.join(sep) + end;"]).differ(&["\",\""]);
+    rewritten(join, ", end: str = ''):\n", "):\n    end = ''\n").differ(&["raises TypeError"]);
+    rewritten(join, "sep=' ',", "sep=' ', *,").differ(&["raises TypeError"]);
     let files = rewritten(join, "end: str = ''", "end: str = '.'");
     files.diff(&["--input", r#"[["a", "b"], {"$default": true}, "!"]"#]).expect(0, &[]);
     files.diff(&["--input", r#"[["a", "b"], "+"]"#]).expect(1, &["\"a+b.\""]);
@@ -72,6 +74,15 @@ fn jsdoc_gives_types() {
 }
 
 #[test]
+fn an_argument_that_may_be_undefined_is_left_out_and_never_null() {
+    let source = "/** @param {number | undefined} n @param {{by: string | undefined}} it */\n\
+                  const f = (n, it) => [n === undefined, it.by === undefined];";
+    rewritten(source, "===", "==").agree();
+    rewritten(source, "n === undefined", "false").differ(&["f(it="]);
+    rewritten(source, "it.by === undefined", "false").differ(&["Object()"]);
+}
+
+#[test]
 fn rust_takes_its_own_types() {
     let source = "use std::time::Duration;
         struct Millis(u32);
@@ -81,6 +92,27 @@ fn rust_takes_its_own_types() {
         }";
     rewritten(source, "from_millis(", "from_millis(0 + ").agree();
     rewritten(source, "pair[1]", "pair[0]").differ(&["wait([\"\"], \"\", [0,1], 0)", "Duration(nanos=1000000,secs=0)"]);
+}
+
+#[test]
+fn rust_is_called_or_its_type_is_named() {
+    let borrowing = "fn f(xs: &mut [i32]) -> Option<&mut i32> { xs.first_mut() }";
+    rewritten(borrowing, "first_mut", "last_mut").differ(&["f([0,1])"]);
+    rewritten("fn f<T: From<f32>>(x: T, y: T) -> T { x }", "{ x }", "{ y }").differ(&["f(0.0, 1.0)"]);
+    for (source, of) in [
+        ("fn f(x: Option<&mut i32>) -> bool { x.is_some() }", "`&mut i32`"),
+        ("fn f<'a, T>(x: &'a T) -> usize where &'a T: IntoIterator { x.into_iter().count() }", "`T`"),
+    ] {
+        compare(&[source, source]).diff(&[]).expect(2, &["can't draw the type", of]);
+    }
+}
+
+#[test]
+fn work_for_a_thread_is_done_on_every_call() {
+    let source = "import asyncio\nasync def f(n: int) -> int:\n    return await asyncio.to_thread(abs, n)\n";
+    let files = compare(&[source, "def f(n):\n    return abs(n)\n"]);
+    let said = files.lab.nxlab("diff a.py b.py --inputs 2000 --substrates native").expect(0, &[]).stdout;
+    assert!(!said.contains("Not compared"), "{said}");
 }
 
 #[test]

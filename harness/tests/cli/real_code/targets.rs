@@ -117,6 +117,31 @@ fn the_gate_and_the_corpus_know_exceptions() {
 }
 
 #[test]
+fn a_candidate_that_only_raises_is_not_judged() {
+    let problem = format!("raises = [\"ValueError\"]\n{SORTING}");
+    let stub = "def twice(xs):\n    raise ValueError(xs)\n";
+    let lab = lab_with("python", &problem, stub);
+    lab.write("a.py", stub);
+    for mode in ["light", "standard"] {
+        lab.nxlab(&format!("gate targets/twice a.py --mode {mode}")).expect(3, &["it raised on every input"]);
+    }
+    let checked = lab.nxlab("check targets/twice --json").json();
+    assert_eq!(checked["targets"][0]["distinct_answers"], 1);
+    let validator = "def twice(xs):\n    return xs.index(1)\n";
+    lab.write("a.py", validator).write("targets/twice/reference.py", validator);
+    lab.nxlab("gate targets/twice a.py --mode standard").expect(0, &["a.py raised on ", " of 51 calls"]);
+}
+
+#[test]
+fn a_candidate_in_the_references_language_keeps_its_names() {
+    let lab = lab_with("python", ORDERS, ORDERS_IN_PYTHON);
+    lab.write("a.py", ORDERS_IN_PYTHON.replace("codes", "Codes"));
+    lab.nxlab("gate targets/twice a.py --mode light").expect(1, &["a.py fails"]);
+    lab.write("b.rs", ORDERS_IN_RUST.replace("codes", "co_des"));
+    lab.nxlab("gate targets/twice b.rs --mode light").expect(0, &[]);
+}
+
+#[test]
 fn a_corpus_keeps_any_value_without_loss() {
     let problem = "function = \"twice\"\nreturns = \"any\"\n[[args]]\nname = \"x\"\ntype = \"any\"\n";
     let lab = lab_with("python", problem, "def twice(x):\n    return repr(x), x\n");

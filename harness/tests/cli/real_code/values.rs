@@ -37,7 +37,8 @@ def longer(length: Length) -> Length:
 #[test]
 fn records_and_enums_cross_between_the_languages() {
     compare(&[PYTHON_SHAPES, RUST_SHAPES, JAVASCRIPT_SHAPES, TYPED_DICT_SHAPES]).agree();
-    compare(&[PYTHON_SHAPES, TYPED_DICT_SHAPES, JAVASCRIPT_SHAPES]).agree();
+    compare(&[PYTHON_SHAPES, JAVASCRIPT_SHAPES]).agree();
+    compare(&[TYPED_DICT_SHAPES, JAVASCRIPT_SHAPES]).agree();
     let faulty = JAVASCRIPT_SHAPES.replace("=== 'foot'", "=== 'feet'");
     compare(&[RUST_SHAPES, PYTHON_SHAPES, &faulty]).differ(&["longer(Len(unit=Foot,whole_part=0))"]);
 }
@@ -47,6 +48,57 @@ fn a_dict_is_no_dataclass_and_a_string_no_member() {
     let result = "Length(length.whole_part + (length.unit is Unit.FOOT), length.unit)";
     rewritten(PYTHON_SHAPES, result, &format!("vars({result})")).differ(&["of type map"]);
     rewritten(PYTHON_SHAPES, ", length.unit)", ", length.unit.name)").differ(&["unit=\"FOOT\""]);
+}
+
+#[test]
+fn names_are_exact_within_one_language() {
+    let python = "from typing import TypedDict\nclass User(TypedDict):\n    user_id: int\n";
+    let returning = format!("{python}def f(n: int) -> User:\n    return {{'user_id': n}}\n");
+    rewritten(&returning, "user_id", "userId").differ(&["userId"]);
+    rewritten(&returning, "'user_id'", "'userId'").differ(&["userId"]);
+    let taking = format!("{python}def f(user: User):\n    return user['user_id']\n");
+    rewritten(&taking, "user_id", "userId").differ(&["KeyError"]);
+    let javascript = "/** @param {number} n @returns {{user_id: number}} */\nconst f = (n) => ({ user_id: n });";
+    rewritten(javascript, "user_id", "userId").differ(&["userId"]);
+    rewritten(PYTHON_SHAPES, "FOOT", "Foot").differ(&["unit=FOOT"]);
+}
+
+#[test]
+fn the_fields_of_a_named_tuple_have_an_order() {
+    let source = "from typing import NamedTuple\nclass P(NamedTuple):\n    x: int\n    y: int\n\
+                  def f(p: P) -> P:\n    return P(x=p.y, y=p.x)\n";
+    rewritten(source, "x: int\n    y: int", "y: int\n    x: int").differ(&["f(P("]);
+    compare(&[source, "fn f(p: (i64, i64)) -> (i64, i64) { (p.1, p.0) }"]).agree();
+}
+
+#[test]
+fn some_records_leave_out_a_field_that_has_a_default() {
+    let source = "from dataclasses import dataclass, field\n@dataclass\nclass Job:\n    \
+                  size: int = field(repr=False)\n    tries: int = 3\ndef f(job: Job) -> int:\n    return job.tries\n";
+    rewritten(source, "= 3", "= 4").differ(&["f(Job(size=0))"]);
+    compare(&[source, source]).agree();
+    compare(&[source, "const f = (job) => job.tries;"]).agree();
+    compare(&[source, "def f(job):\n    return job.tries\n"]).agree();
+}
+
+#[test]
+fn a_script_gets_its_keys_in_any_order() {
+    let source = "def f(d: dict[str, int], **more: int):\n    return list(d), list(more)\n";
+    let files = rewritten(source, "list(d)", "sorted(d)");
+    files.differ(&[r#"f({"a":0,"":0})"#]);
+    files.diff(&["--input", r#"[{"b": 1, "a": 2}, {}]"#]).expect(1, &[r#"["b","a"]"#]);
+    files.diff(&["--input", r#"[{"a": 2, "b": 1}, {}]"#]).expect(0, &[]);
+    rewritten(source, "list(more)", "sorted(more)").differ(&["option_b"]);
+    let plain = "def f(d: dict[str, int]) -> list[str]:\n    return list(d)\n";
+    rewritten(plain, "list(d)", "sorted(d)").differ(&[r#"f({"a":0,"":0})"#]);
+    let rust = "fn f(d: std::collections::BTreeMap<String, i64>) -> Vec<String> { d.into_keys().collect() }";
+    compare(&[plain, rust]).agree();
+}
+
+#[test]
+fn long_answers_are_shown_where_they_differ() {
+    let source = "def f(n: int):\n    return [0] * 3000 + ['old']\n";
+    rewritten(source, "old", "new").differ(&["a.py  …", "0,\"old\"]", "0,\"new\"]"]);
 }
 
 #[test]
@@ -123,6 +175,7 @@ fn objects_are_compared_by_their_state() {
                   def f(n: int):\n    return Box([fractions.Fraction(n, 2), datetime.timedelta(0, n)])\n";
     rewritten(source, "(n, 2)", "(2 * n, 4)").agree();
     rewritten(source, "(0, n)", "(0, abs(n))").differ(&["f(-1)", "timedelta(seconds=1)"]);
+    rewritten("import re\ndef f(n: int):\n    return re.match('(a)b', 'ab')\n", "(a)b", "a(b)").differ(&["groups"]);
 }
 
 #[test]
@@ -131,6 +184,10 @@ fn a_value_that_contains_itself_or_is_too_deep_is_refused() {
         ("def f(n: int):\n    xs = [n]\n    xs.append(xs)\n    return xs\n", "contains itself"),
         ("/** @param {number} n */\nfunction f(n) { const it = { n }; it.it = it; return it; }", "contains itself"),
         ("def f(n: int):\n    for _ in range(101):\n        n = [n]\n    return n\n", "nested more than 100 deep"),
+        (
+            "class C { #n; shown = 1; constructor(n) { this.#n = n; } }\nconst f = (n = 0) => new C(n);",
+            "private fields",
+        ),
         ("def f(n: int):\n    return lambda: n\n", "holds a function"),
     ] {
         compare(&[source, source]).diff(&[]).expect(3, &["inconclusive", reason]);

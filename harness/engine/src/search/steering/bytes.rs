@@ -9,7 +9,7 @@ use arbitrary::Unstructured;
 use itertools::Itertools;
 use num_bigint::BigInt;
 use nxlab_core::problem::{DEFAULT_FLOATS, Domain, Lengths, Pattern};
-use nxlab_core::value::{Float, Value};
+use nxlab_core::value::{Float, KeyOrder, Value};
 
 use super::matching_text::matching_text;
 use crate::battery::wrapped_into;
@@ -101,9 +101,12 @@ fn take(data: &mut Unstructured, domain: &Domain) -> arbitrary::Result<Value> {
             record.with_fields(fields).into_value()
         }
         Domain::List(item, lengths) => Value::List(take_many(data, lengths, |data| take(data, item))?),
-        Domain::Set(item, lengths) => Value::Set(take_many(data, lengths, |data| take(data, item))?).tidy(),
+        Domain::Set(item, lengths) => {
+            Value::Set(take_many(data, lengths, |data| take(data, item))?).tidy(KeyOrder::Sorted)
+        }
         Domain::Map { key, item, lengths } => {
-            Value::Map(take_many(data, lengths, |data| Ok((take(data, key)?, take(data, item)?)))?).tidy()
+            Value::Map(take_many(data, lengths, |data| Ok((take(data, key)?, take(data, item)?)))?)
+                .tidy(KeyOrder::Sorted)
         }
     })
 }

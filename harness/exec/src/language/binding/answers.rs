@@ -7,6 +7,7 @@ use nxlab_core::problem::Raises;
 use nxlab_core::problem::answer::{DESCRIBED, PLAIN};
 use nxlab_core::value::{Conformance, Effects, Equality, Exception, MAX_DEPTH, Type, Value, described, wire};
 
+use super::fit::reorders_a_tuple;
 use super::{Binding, tells_of_the_sandbox};
 use crate::language::Language;
 use crate::substrate::{Failure, Outcome};
@@ -88,17 +89,22 @@ impl Binding {
     /// doesn't fit.
     fn read(&self, value: Value, declared: Option<&Type>, wants: &Type, is_unbounded: bool) -> Result<Value, Value> {
         // Only Python has all the kinds of value, so the others must spell some as others.
-        let as_given = Conformance { translates: self.language != Language::PYTHON, is_unbounded };
+        let translates = self.language != Language::PYTHON;
+        let as_given = Conformance { translates, ignores_case: self.ignores_case(), is_unbounded };
         let Some((declared, as_declared)) = declared.and_then(|of| Some((of, as_given.read(&value, of)?))) else {
             return as_given.read(&value, wants).ok_or(value);
         };
         if declared == wants {
             return Ok(as_declared);
         }
+        if self.is_in_the_signatures_language() && reorders_a_tuple(declared, wants) {
+            return Err(value);
+        }
         let translates =
             !self.is_in_the_signatures_language() || declared.holds(&|part| matches!(part, Type::Record(_)));
         // Under `any` a value says what it is, and the declared type would make a tuple a list.
-        let source = if *wants == Type::Any { value } else { as_declared };
-        Conformance { translates, is_unbounded }.read(&source, wants).ok_or(source)
+        let source = if *wants == Type::Any { value.clone() } else { as_declared };
+        let as_wanted = Conformance { translates, ..as_given };
+        as_wanted.read(&source, wants).or_else(|| as_given.read(&value, wants)).ok_or(source)
     }
 }

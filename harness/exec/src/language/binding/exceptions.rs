@@ -14,7 +14,7 @@ use crate::language::syntax::regex;
 static SANDBOX_MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
         r"^ModuleNotFoundError|^ImportError: attempted relative import|^\w+: \[Errno -?\d+\]|EOF when reading a line",
-        r"|Cannot find module|\b(EACCES|EPERM|ENOSYS|ENOENT|EROFS)\b",
+        r"|can't start new thread|Cannot find module|\b(EACCES|EPERM|ENOSYS|ENOENT|EROFS)\b",
         r"|\(os error \d+\)|Os \{ code: \d+",
     ))
 });

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use nxlab_core::text::caseless;
-use nxlab_core::value::{Record, Type, Value};
+use nxlab_core::value::{Record, RecordForm, Type, Value};
 
 use super::TRANSLATION;
 
@@ -33,9 +33,37 @@ pub fn built_as(declared: &Type, given: &Type) -> Option<Type> {
             declared.iter().zip(given).map(|(declared, given)| built_as(declared, given)).collect::<Option<_>>()?,
         ),
         (Type::Record(declared), Type::Record(given)) => Type::Record(record_built_as(declared, given)?),
+        (Type::Record(declared), Type::Tuple(given)) if declared.form == RecordForm::Tuple => {
+            let fields = declared.parts().zip(given).map(|(declared, given)| built_as(declared, given));
+            let fields: Vec<Type> = fields.collect::<Option<_>>().filter(|_| declared.fields.len() == given.len())?;
+            Type::Record(declared.with_fields(fields))
+        }
         _ if holds_all_of(declared, given) => declared.clone(),
         _ => return None,
     })
+}
+
+/// Whether every field and member of the type `given` is spelt the same in the type that it is `built` as.
+pub(super) fn keeps_the_names(built: &Type, given: &Type) -> bool {
+    let built_names = built.all_parts().into_iter().flat_map(Type::declared_names).collect_vec();
+    let is_kept = |of: &Type| {
+        let mut names = of.declared_names().into_iter().filter(|name| Some(name.as_str()) != of.name());
+        names.all(|name| built_names.contains(&name) || built_names.iter().all(|it| caseless(it) != caseless(name)))
+    };
+    given.all_parts().into_iter().all(is_kept)
+}
+
+/// Whether two types have NamedTuples with the same fields in another order, which a caller that unpacks one would see.
+pub(super) fn reorders_a_tuple(a: &Type, b: &Type) -> bool {
+    let fields_of_tuples = |of: &Type| -> Vec<Vec<String>> {
+        let records = of.all_parts().into_iter().filter_map(|part| match part {
+            Type::Record(record) if record.form == RecordForm::Tuple => Some(record),
+            _ => None,
+        });
+        records.map(|record| record.fields.iter().map(|(name, _)| name.clone()).collect()).collect()
+    };
+    let (a, b) = (fields_of_tuples(a), fields_of_tuples(b));
+    a.iter().any(|fields| !b.contains(fields) && b.iter().any(|other| fields.iter().sorted().eq(other.iter().sorted())))
 }
 
 /// A record may fit another with the same fields, and a tuple a list, so a choice of the same name and kind goes first.

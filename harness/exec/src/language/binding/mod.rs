@@ -10,19 +10,20 @@ mod places;
 mod settings;
 
 use nxlab_core::problem::{Passing, Raises, Signature};
-use nxlab_core::value::{Conformance, Type, described, wire};
+use nxlab_core::value::{Conformance, KeyOrder, Type, described, wire};
 use serde::{Deserialize, Serialize};
 
 use super::{Head, Language};
 pub use exceptions::tells_of_the_sandbox;
 pub use fit::built_as;
+use fit::keeps_the_names;
 pub use places::counterparts;
 
 /// So many items are taken from an iterator where any result is an answer.
 pub const MAX_ITEMS: usize = 1000;
 /// A target's answer must be whole, so more are taken for one.
 const MAX_ITEMS_FOR_A_TARGET: usize = 100_000;
-const TRANSLATION: Conformance = Conformance { translates: true, is_unbounded: true };
+const TRANSLATION: Conformance = Conformance { translates: true, ignores_case: true, is_unbounded: true };
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Binding {
@@ -68,6 +69,8 @@ pub enum WhyUntried {
     Undrawable(String),
     /// Every call passes it, so its default is never used.
     AlwaysPassed,
+    /// The leading file has this other name for it, and no call passes it by name.
+    Renamed(String),
 }
 
 impl Binding {
@@ -120,8 +123,10 @@ impl Binding {
         for (route, counterpart) in routes.iter_mut().zip(&counterparts) {
             let declared = counterpart.and_then(|index| head.parameters[index].domain.as_ref().ok());
             match declared.and_then(|domain| built_as(&domain.type_of(), &route.of)) {
-                Some(of) => route.of = of,
-                None => all_fit = false,
+                Some(of) if self.ignores_case() || !self.language.is_script() || keeps_the_names(&of, &route.of) => {
+                    route.of = of;
+                }
+                _ => all_fit = false,
             }
         }
         if !self.language.is_script() && !all_fit {
@@ -131,6 +136,9 @@ impl Binding {
             self.named_position = places::redirect(&mut routes, &counterparts, head, self.language);
         }
         self.untried = places::untried(arguments, &counterparts, head);
+        if is_the_same_language && self.language == Language::PYTHON {
+            self.untried.extend(places::renamed(arguments, &counterparts, head));
+        }
         self.routes = routes;
         self.declared_result = head.returns.clone();
         self.follows_its_head = true;
@@ -138,6 +146,13 @@ impl Binding {
 
     fn is_in_the_signatures_language(&self) -> bool {
         self.signature.rules.language.as_deref() == Some(self.language.name)
+    }
+
+    /// In one language, a field or a member that is spelt differently would break a caller.
+    fn ignores_case(&self) -> bool {
+        let rules = &self.signature.rules;
+        let is_like_the_reference = rules.reference_extension.as_deref() == Some(self.language.extension);
+        rules.is_own_code && !self.is_in_the_signatures_language() && !is_like_the_reference
     }
 
     fn has_the_signatures_types(&self) -> bool {
@@ -182,7 +197,8 @@ impl Binding {
 
     /// Rewrites an input, which is in the wire encoding, as one described value for each argument.
     pub fn input_for_the_driver(&self, input: &[u8]) -> Vec<u8> {
-        let input = wire::decode(input, &self.signature.input_type()).expect("inputs are checked before they are run");
+        let input = wire::decode_in(KeyOrder::AsGiven, input, &self.signature.input_type());
+        let input = input.expect("inputs are checked before they are run");
         let mut bytes = Vec::new();
         for ((value, argument), route) in input.parts().into_iter().zip(&self.signature.arguments).zip(&self.routes) {
             let translated = if route.of == argument.of { None } else { TRANSLATION.read(value, &route.of) };

@@ -95,3 +95,16 @@ pub(super) fn untried(arguments: &[Argument], counterparts: &[Option<usize>], he
     }
     untried
 }
+
+/// Returns the positional parameters whose names are not those of their arguments.
+pub(super) fn renamed(arguments: &[Argument], counterparts: &[Option<usize>], head: &Head) -> Vec<UntriedParameter> {
+    let mut renamed = Vec::new();
+    for (argument, counterpart) in arguments.iter().zip(counterparts) {
+        let Some(index) = *counterpart else { continue };
+        let name = head.parameters[index].name.clone();
+        if argument.passing == Passing::ByPosition && argument.name != name {
+            renamed.push(UntriedParameter { name, why: WhyUntried::Renamed(argument.name.clone()) });
+        }
+    }
+    renamed
+}

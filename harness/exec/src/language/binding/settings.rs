@@ -25,6 +25,7 @@ impl Binding {
             "places": places.collect_vec(),
             "named_position": self.named_position,
             "is_in_order": self.is_in_order(),
+            "argument_count": self.argument_count(),
             "reads_typed": self.reads_typed(),
             "writes_typed": self.writes_typed(),
             "watched": self.watched_arguments(),
@@ -38,6 +39,12 @@ impl Binding {
         let mut bytes = Vec::new();
         described::put(&settings, &mut bytes);
         bytes
+    }
+
+    /// Returns how many arguments every call passes, if they all go by position and none is ever left out.
+    fn argument_count(&self) -> Option<usize> {
+        let is_fixed = self.is_in_order() && !self.routes.iter().any(|route| Value::Omitted.is_of(&route.of));
+        is_fixed.then_some(self.routes.len())
     }
 
     /// Returns the position and name of each argument whose changes count. Looking at an iterator would use it up.

@@ -6,7 +6,7 @@ pub struct Tag<'a> {
     pub written_type: Option<String>,
     /// A field of an object has a dot in it, as in `options.limit`.
     pub name: &'a str,
-    /// Whether the name is in square brackets, or the type ends in `=`.
+    /// Whether the name is in square brackets, or the type allows `undefined`.
     pub is_optional: bool,
 }
 
@@ -22,10 +22,15 @@ fn tag(text: &str) -> Tag<'_> {
         None => (None, rest),
     };
     let rest = rest.trim_start();
-    let is_optional = rest.starts_with('[') || written_type.as_ref().is_some_and(|written| written.ends_with('='));
+    let is_optional = rest.starts_with('[') || written_type.as_deref().is_some_and(may_be_undefined);
     let is_in_a_name = |c: char| c.is_alphanumeric() || "_$.".contains(c);
     let name = rest.trim_start_matches(['[', '.']).split(|c| !is_in_a_name(c)).next().unwrap_or_default();
     Tag { kind, written_type, name, is_optional }
+}
+
+fn may_be_undefined(written: &str) -> bool {
+    let written = written.replace(' ', "");
+    written.ends_with('=') || written.ends_with("|undefined") || written.starts_with("undefined|")
 }
 
 /// Returns what stands in the braces at the start, and what follows them.

@@ -117,7 +117,9 @@ impl<'a> TypeParser<'a> {
     fn field(&mut self) -> Reading<(String, Domain)> {
         let name = self.next()?.trim_matches(['"', '\'']).to_owned();
         let is_optional = self.skip("?");
+        let unread = self.unread;
         let domain = if self.skip(":") { self.union()? } else { self.reader.anything() };
+        let is_optional = is_optional || unread[..unread.len() - self.unread.len()].ends_with(&["|", "undefined"]);
         Ok((name, if is_optional { Domain::Omissible(Box::new(domain)) } else { domain }))
     }
 
@@ -140,6 +142,8 @@ impl<'a> TypeParser<'a> {
             "bigint" => Ok(Domain::BigInt(None)),
             "string" => Ok(text),
             "uint8array" => Ok(Domain::Bytes(None)),
+            // An argument is made `undefined` by leaving it out, and `null` would not be of its type.
+            "undefined" if !reader.progress.is_a_result => Err(Unreadable::Exhausted),
             "null" | "undefined" | "void" => Ok(Domain::none()),
             "*" | "?" | "any" | "unknown" => Ok(reader.anything()),
             "promise" if reader.progress.is_a_result => last_argument(),

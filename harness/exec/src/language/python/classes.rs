@@ -37,7 +37,7 @@ impl HintReader<'_> {
         };
         let mut fields = Vec::new();
         for class in lineage.into_iter().rev() {
-            for (field, domain) in self.fields(class)? {
+            for (field, domain) in self.fields(class, form)? {
                 fields.retain(|(earlier, _)| *earlier != field);
                 fields.push((field, domain));
             }
@@ -75,7 +75,7 @@ impl HintReader<'_> {
     }
 
     /// An argument has the fields that its constructor takes, and a result those that its object keeps.
-    fn fields(&self, class: Node) -> Reading<Vec<(String, Domain)>> {
+    fn fields(&self, class: Node, form: RecordForm) -> Reading<Vec<(String, Domain)>> {
         let is_total = !self.bases(class).iter().any(|base| base.replace(' ', "") == "total=False");
         let mut fields = Vec::new();
         for assignment in assignments(class) {
@@ -87,11 +87,21 @@ impl HintReader<'_> {
                 continue;
             }
             let domain = self.read(hint)?;
-            let is_required = if is_total { !mentions(hint, "NotRequired") } else { mentions(hint, "Required") };
+            let is_required = match form {
+                RecordForm::Dict if is_total => !mentions(hint, "NotRequired"),
+                RecordForm::Dict => mentions(hint, "Required"),
+                _ => self.progress.is_a_result || !field("right").is_some_and(gives_a_default),
+            };
             fields.push((name.to_owned(), if is_required { domain } else { Domain::Omissible(Box::new(domain)) }));
         }
         Ok(fields)
     }
+}
+
+/// `field(repr=False)` stands where a default would, and gives none.
+fn gives_a_default(assigned: &str) -> bool {
+    let calls_field = assigned.split_once('(').is_some_and(|(callee, _)| last_name(callee) == "field");
+    !calls_field || mentions(assigned, "default") || mentions(assigned, "default_factory")
 }
 
 fn assignments(class: Node<'_>) -> Vec<Node<'_>> {

@@ -8,7 +8,7 @@ use tree_sitter::Node;
 use super::entry::{Borrow, CallPlan, HeldArgument};
 use super::signature::spell;
 use super::syntax::{parse, tokens};
-use super::types::{RustType, TypeReader, name_and_arguments, owned};
+use super::types::{RustType, TypeReader, is_mutably_borrowed, name_and_arguments, owned};
 use crate::language::reading::Progress;
 use crate::language::syntax::{field_text, parts, text_of};
 use crate::language::{Function, Head, Parameter};
@@ -112,8 +112,7 @@ fn success_type<'a>(written: Node<'a>, reader: &TypeReader<'a>) -> Option<Node<'
 fn split_borrow(written: Node<'_>) -> (Borrow, Node<'_>) {
     match written.child_by_field_name("type") {
         Some(content) if written.kind() == "reference_type" => {
-            let is_mutable = parts(written).iter().any(|part| part.kind() == "mutable_specifier");
-            (if is_mutable { Borrow::Mutable } else { Borrow::Shared }, content)
+            (if is_mutably_borrowed(written) { Borrow::Mutable } else { Borrow::Shared }, content)
         }
         _ => (Borrow::None, written),
     }

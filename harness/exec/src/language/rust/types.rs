@@ -9,7 +9,7 @@ use nxlab_core::value::{Container, EnumType, Record, RecordForm};
 use tree_sitter::Node;
 
 use crate::language::reading::{Progress, Reading, Unreadable, collection, union};
-use crate::language::syntax::{all_descendants, field_text, parts, text_of};
+use crate::language::syntax::{all_descendants, field_text, parts, text_of, words};
 
 /// The driver converts tuples of up to this size.
 const MAX_FIELDS: usize = 12;
@@ -73,6 +73,7 @@ impl<'a> TypeReader<'a> {
         let field = |name: &str| written.child_by_field_name(name);
         Some(match written.kind() {
             "unit_type" => RustType::new("()", Domain::none()),
+            "reference_type" if is_mutably_borrowed(written) && !self.progress.is_a_result => return None,
             "reference_type" => {
                 let RustType { spelling, domain } = self.read(field("type")?);
                 RustType { spelling: format!("&{spelling}"), domain }
@@ -144,7 +145,11 @@ impl<'a> TypeReader<'a> {
     fn type_parameter(&self, name: &str) -> Option<RustType> {
         let declared = self.function.child_by_field_name("type_parameters").map(parts)?;
         let clause = parts(self.function).into_iter().find(|part| part.kind() == "where_clause");
-        let is_about_it = |node: &Node| text_of(node.named_child(0).unwrap_or(*node), self.source) == name;
+        // A bound on `&'a T` is about `T` too.
+        let is_about_it = |node: &Node| {
+            let subject = text_of(node.named_child(0).unwrap_or(*node), self.source);
+            subject == name || (subject.starts_with('&') && words(subject).last() == Some(name))
+        };
         let mentions =
             declared.into_iter().chain(clause.map(parts).unwrap_or_default()).filter(is_about_it).collect_vec();
         if mentions.is_empty() { None } else { self.bounded_by(&mentions) }
@@ -160,6 +165,8 @@ impl<'a> TypeReader<'a> {
                     let RustType { spelling, domain } = self.read(target);
                     return Some(RustType { spelling: owned(&spelling), domain });
                 }
+                ("From", &[from]) if matches!(text_of(from, self.source), "f32" | "f64") => return self.scalar("f64"),
+                ("IntoIterator", []) => return None,
                 ("IntoIterator", &[binding]) => {
                     return generic("Vec", vec![self.read(binding.child_by_field_name("type")?)]);
                 }
@@ -189,6 +196,10 @@ impl<'a> TypeReader<'a> {
         let item = all_descendants(written).into_iter().find(is_the_item)?.child_by_field_name("type")?;
         Some(self.read(item).domain.map(|item| Domain::list(item).contained_in(Container::Iterator)))
     }
+}
+
+pub fn is_mutably_borrowed(reference: Node) -> bool {
+    parts(reference).iter().any(|part| part.kind() == "mutable_specifier")
 }
 
 /// Returns the spelling of the type that can own a value of this one.
