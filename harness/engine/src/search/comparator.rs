@@ -71,6 +71,11 @@ impl<'a> BuiltVersion<'a> {
                 let head = declaration.lines().last().unwrap_or_default();
                 let advice = format!("it must stand alone, with the standard library, and be callable as `{head}`");
                 let mut error = rejection.in_file(&source.name, &advice);
+                if rejection.errors[0].is_in_the_call()
+                    && let Some(mismatch) = source.language.parameter_mismatch(&source.source, &signature)
+                {
+                    error.cause = mismatch;
+                }
                 if let Some(hindrance) = source.language.hindrance(&source.source, &rejection) {
                     error.kind = ErrorKind::Lab;
                     error.cause = format!("inconclusive: {hindrance}");

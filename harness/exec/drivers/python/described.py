@@ -142,9 +142,10 @@ def fields_of(value: Any) -> dict[str, Any]:
     if kind.__module__.partition(".")[0] in VALUE_MODULES:
         return {"text": repr(value)}
     try:
-        arguments, state = [*value.__reduce_ex__(2), None][1:3]
+        reduced: list[Any] = [*value.__reduce_ex__(2), None]
     except Exception:
         raise Incomparable(f"holds a {kind.__name__}, which is no data") from None
+    arguments, state = reduced[1:3]
     fields: dict[str, Any] = {}
     if arguments := [argument for argument in arguments if argument is not kind]:
         fields["arguments"] = arguments

@@ -34,6 +34,7 @@ mod tool;
 
 use std::ops::RangeInclusive;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use binding::tells_of_the_sandbox;
@@ -187,6 +188,15 @@ impl Language {
     /// Returns the head of the last function of this name, if it can be read.
     pub fn head_of(self, source: &str, function: &str) -> Option<Head> {
         (self.functions)(source).into_iter().rfind(|found| found.name == function)?.head.ok()
+    }
+
+    /// Names both lists of parameters, if a source's function has more or fewer than a call passes.
+    pub fn parameter_mismatch(self, source: &str, signature: &Signature) -> Option<String> {
+        let head = self.head_of(source, &signature.function)?;
+        let taken = head.parameters.iter().map(|parameter| &parameter.name).join(", ");
+        let passed = signature.arguments.iter().map(|argument| &argument.name).join(", ");
+        let counts_differ = head.parameters.len() != signature.arguments.len();
+        counts_differ.then(|| format!("`{}` takes ({taken}), but it is called with ({passed})", signature.function))
     }
 
     /// Says what the sandbox lacks, if that is why a user's own source doesn't build or load.

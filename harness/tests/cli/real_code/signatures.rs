@@ -83,6 +83,15 @@ fn an_argument_that_may_be_undefined_is_left_out_and_never_null() {
 }
 
 #[test]
+fn a_function_that_needs_other_arguments_is_refused_with_both_lists() {
+    let source = "def f(width: int, height: int):\n    return width\n";
+    rewritten(source, ", height: int", "")
+        .diff(&[])
+        .expect(2, &["takes (width), but it is called with (width, height)"]);
+    compare(&["fn f(width: i64) -> i64 { width }", source]).diff(&[]).expect(2, &["b.py: `f` takes (width, height)"]);
+}
+
+#[test]
 fn rust_takes_its_own_types() {
     let source = "use std::time::Duration;
         struct Millis(u32);
