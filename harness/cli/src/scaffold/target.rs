@@ -119,7 +119,7 @@ impl NewTarget {
         file += "# Each is a JSON array of the arguments.\n";
         file += &format!("edge_cases = {:?}\n\n{BOUNDS}", self.edge_cases);
         for (index, (Argument { name, of, .. }, domain)) in signature.arguments.iter().zip(domains).enumerate() {
-            // Rust allows a pattern, or a leading underscore.
+            // Rust allows a pattern in place of a name.
             let name = if Signature::is_an_identifier(name) { name } else { &format!("argument{}", index + 1) };
             file += &format!("\n[[args]]\nname = \"{name}\"\ntype = {}\n", quoted(of));
             for bound in bounds(domain) {
@@ -174,7 +174,7 @@ fn check_spellings(problem: &Problem) -> Result<()> {
 fn check_function(problem: &Problem, language: Language) -> Result<()> {
     let function = &problem.signature.function;
     if !Signature::is_an_identifier(function) {
-        let advice = "use ASCII letters, digits and _, starting with a letter; --function chooses the name";
+        let advice = "use ASCII letters, digits and _, as in `is_even` or `_sum2`; --function chooses the name";
         return Err(Error::input(&problem.origin, format!("{function:?} can't be a target's function"), advice));
     }
     language.check_problem(problem)

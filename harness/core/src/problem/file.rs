@@ -191,7 +191,7 @@ fn parse_identifier(text: &Text, written: &Spanned<String>) -> Result<String> {
         return Err(Error::input(
             text.place(written.span()),
             format!("{name:?} is not an identifier"),
-            "use ASCII letters, digits and _, starting with a letter",
+            "use ASCII letters, digits and _, as in `is_even` or `_sum2`",
         ));
     }
     Ok(name.clone())

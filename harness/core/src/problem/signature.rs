@@ -70,7 +70,9 @@ impl Signature {
         Self { function: function.to_owned(), arguments, returns, rules: CallRules::default() }
     }
 
+    /// One underscore may come first, as in a private name. Python gives two a meaning of their own.
     pub fn is_an_identifier(name: &str) -> bool {
+        let name = name.strip_prefix('_').unwrap_or(name);
         name.starts_with(|c: char| c.is_ascii_alphabetic())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     }

@@ -117,6 +117,13 @@ fn the_gate_and_the_corpus_know_exceptions() {
 }
 
 #[test]
+fn a_target_may_have_a_private_name() {
+    let lab = lab_with("python", &SORTING.replace("twice", "_least"), &LEAST.replace("twice", "_least"));
+    lab.write("a.js", "const _least = (xs) => xs[0];");
+    lab.nxlab("diff a.js --target targets/twice --reference --inputs 50").expect(1, &["_least(["]);
+}
+
+#[test]
 fn a_candidate_that_only_raises_is_not_judged() {
     let problem = format!("raises = [\"ValueError\"]\n{SORTING}");
     let stub = "def twice(xs):\n    raise ValueError(xs)\n";

@@ -192,7 +192,8 @@ impl Binding {
 
     /// Whether [`Self::input_for_the_driver`] would change an input.
     pub fn rewrites_inputs(&self) -> bool {
-        !self.is_typed && !(self.language.is_script() && self.reads_typed())
+        let reads_it_as_it_stands = self.is_typed || (self.language.is_script() && self.reads_typed());
+        !reads_it_as_it_stands
     }
 
     /// Rewrites an input, which is in the wire encoding, as one described value for each argument.
