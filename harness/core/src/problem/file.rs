@@ -119,7 +119,6 @@ impl ProblemFile {
             tolerance: self.tolerance(text, signature)?,
             unordered: self.unordered(text, &signature.returns)?,
             mixes_numbers: signature.returns.mixes_numbers(),
-            ignores_kinds: false,
             ..Equality::EXACT
         })
     }

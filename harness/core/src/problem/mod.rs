@@ -139,9 +139,17 @@ impl Problem {
     }
 
     /// Parses an input that a user has typed. Its keys keep their order if the function could get them so.
-    pub fn parse_input(&self, text: &str) -> serde_json::Result<Json> {
+    fn parse_input(&self, text: &str) -> serde_json::Result<Json> {
         let holds_any = self.signature.input_type().holds(&|part| *part == Type::Any);
         parse_json(text, if holds_any { KeyOrder::AsGiven } else { self.key_order })
+    }
+
+    /// Works like [`Self::read_input`], on the text that a user gave to a flag.
+    pub fn read_input_text(&self, flag: &str, text: &str) -> Result<Value> {
+        match self.parse_input(text) {
+            Ok(json) => self.read_input(flag, &json),
+            Err(error) => Err(Error::input(flag, format!("this is not JSON: {error}"), self.input_advice())),
+        }
     }
 
     /// Reads an array of the arguments, and checks their bounds. `place` is where it was written.
@@ -149,6 +157,7 @@ impl Problem {
         let input_type = self.signature.input_type();
         let written =
             Value::from_json(json, &input_type).map_err(|fault| Error::input(place, fault, self.input_advice()))?;
+        // Decoding puts the keys of each `map<T>` in the problem's order, and leaves those under `any` as they are.
         let input = wire::decode_in(self.key_order, &wire::encode(&written, &input_type), &input_type);
         let input = input.unwrap_or(written);
         if let Err(fault) = self.domain.check(&input) {

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::event::Listener;
 use nxlab_core::problem::{Problem, Raises};
-use nxlab_core::value::{ExceptionMatch, Value};
+use nxlab_core::value::ExceptionMatch;
 use nxlab_core::workers::on_workers;
 use nxlab_exec::language::{Language, Platform};
 use nxlab_exec::machine::Machine;
@@ -200,7 +200,7 @@ impl DiffRequest {
                 DiffResults { fuzzing: Some(summary), ..DiffResults::of_search(&collector, &collector.findings()?) }
             }
             SearchKind::OneInput(text) => {
-                let comparison = collector.add_alone(&parse_input(text, problem)?)?;
+                let comparison = collector.add_alone(&problem.read_input_text("--input", text)?)?;
                 // The user chose every argument, so it is no news that none varied.
                 collector.variety = Variety::default();
                 DiffResults::of_search(&collector, SearchFinding::unshrunk(comparison).as_slice())
@@ -221,11 +221,4 @@ fn build_all<'a>(
     let built: Vec<_> = sources.into_par_iter().map(|source| BuiltVersion::build(source, problem, runtime)).collect();
     // Collecting in two steps makes the error the first file's at any number of jobs.
     built.into_iter().collect()
-}
-
-fn parse_input(text: &str, problem: &Problem) -> Result<Value> {
-    match problem.parse_input(text) {
-        Ok(json) => problem.read_input("--input", &json),
-        Err(error) => Err(Error::input("--input", format!("this is not JSON: {error}"), problem.input_advice())),
-    }
 }

@@ -87,19 +87,15 @@ pub fn add_check(request: &AddCheckRequest, listener: Listener) -> Result<AddChe
 }
 
 fn read_case(request: &AddCheckRequest, problem: &Problem) -> Result<Case> {
-    let input = problem.parse_input(&request.input).map_err(not_json("--input", &problem.input_advice()))?;
-    let input = problem.read_input("--input", &input)?;
+    let input = problem.read_input_text("--input", &request.input)?;
     let mut expect = None;
     if let Some(text) = &request.expect {
+        let advice = "give the right answer, with a string in double quotes";
         let json = value::parse_json(text, KeyOrder::Sorted)
-            .map_err(not_json("--expect", "give the right answer, with a string in double quotes"))?;
+            .map_err(|error| Error::input("--expect", format!("this is not JSON: {error}"), advice))?;
         expect = Some(problem.read_expected("--expect", &json)?);
     }
     Ok(Case { place: "the new check".to_owned(), input, expect })
-}
-
-fn not_json(flag: &str, advice: &str) -> impl FnOnce(serde_json::Error) -> Error {
-    move |error| Error::input(flag, format!("this is not JSON: {error}"), advice)
 }
 
 fn are_all_the_reference(files: &[PathBuf], problem: &Problem) -> bool {

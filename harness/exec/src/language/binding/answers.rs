@@ -103,8 +103,8 @@ impl Binding {
         let translates =
             !self.is_in_the_signatures_language() || declared.holds(&|part| matches!(part, Type::Record(_)));
         // Under `any` a value says what it is, and the declared type would make a tuple a list.
-        let source = if *wants == Type::Any { value.clone() } else { as_declared };
+        let source = if *wants == Type::Any { &value } else { &as_declared };
         let as_wanted = Conformance { translates, ..as_given };
-        as_wanted.read(&source, wants).or_else(|| as_given.read(&value, wants)).ok_or(source)
+        as_wanted.read(source, wants).or_else(|| as_given.read(&value, wants)).ok_or_else(|| source.clone())
     }
 }
