@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use nxlab_core::error::Result;
+use nxlab_engine::benchmark::Fetching;
 use nxlab_engine::experiment::Experiment;
 use nxlab_exec::machine::Machine;
 use nxlab_generate::Spending;
@@ -50,11 +51,12 @@ pub fn run(options: &RunOptions) -> Result<Run> {
         out: options.out.clone(),
         machine: Machine { jobs: options.jobs, ..Machine::default() },
         platforms: platforms(&options.substrates)?,
+        python: None,
         spending: Spending::default(),
         slurm: None,
     };
-    let experiment = Experiment::load(&options.experiment)?;
     let (written, warnings) = collecting_warnings(|listener| {
+        let experiment = Experiment::load(&options.experiment, Fetching { is_allowed: true, listener })?;
         workflow::run(&experiment, &request, &Outputs::default(), figures::models, listener)
     })?;
     Ok(Run { folder: written.folder, models: written.view, warnings })

@@ -8,6 +8,7 @@ use nxlab_core::event::Listener;
 use nxlab_exec::machine::Machine;
 
 use crate::options::collecting_warnings;
+use crate::workflow::stored::Moved;
 use crate::workflow::verify::{Rerun, VerifyRequest};
 
 /// Which result to verify, and how. Start from [`VerifyOptions::new`], and set the fields that should differ.
@@ -60,7 +61,7 @@ pub fn verify(
 ) -> Result<Verification> {
     let request = VerifyRequest {
         results: options.results.clone(),
-        experiment: options.experiment.clone(),
+        moved: Moved { experiment: options.experiment.clone(), python: None },
         machine: Machine { jobs: options.jobs, ..Machine::default() },
         quick: false,
     };

@@ -3,6 +3,7 @@
 //! Internal to nxlab. The supported interface is the `nxlab` crate.
 
 pub mod battery;
+pub mod benchmark;
 pub mod contest;
 pub mod diff;
 pub mod experiment;

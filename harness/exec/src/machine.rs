@@ -38,6 +38,6 @@ impl Machine {
 
     /// The setup that runs code on these platforms with the pinned releases.
     pub fn setup<'a>(&self, sandbox: &'a Sandbox, platforms: Vec<Platform>) -> Setup<'a> {
-        Setup { sandbox, platforms, releases: Releases::new(), may_install: self.may_install }
+        Setup { sandbox, platforms, releases: Releases::new(), may_install: self.may_install, python: None }
     }
 }

@@ -12,6 +12,8 @@ use crate::{Generator, Lookup, Prompt, Reply, Slot, prompt_hash};
 
 const PROMPT_SUFFIX: &str = ".prompt.md";
 const REPLY_SUFFIX: &str = ".reply.md";
+/// In a file's name this stands for the slash of a benchmark's task. No name holds it.
+const SLASH: &str = "@";
 
 pub struct Imported {
     pub added: usize,
@@ -34,11 +36,15 @@ pub fn export(prompts: &[&Prompt], folder: &Path) -> Result<()> {
 }
 
 fn prompt_path(folder: &Path, prompt: &Prompt) -> PathBuf {
-    folder.join(format!("{}{PROMPT_SUFFIX}", prompt.slot))
+    folder.join(format!("{}{PROMPT_SUFFIX}", file_stem(prompt)))
 }
 
 pub fn reply_path(folder: &Path, prompt: &Prompt) -> PathBuf {
-    folder.join(format!("{}{REPLY_SUFFIX}", prompt.slot))
+    folder.join(format!("{}{REPLY_SUFFIX}", file_stem(prompt)))
+}
+
+fn file_stem(prompt: &Prompt) -> String {
+    prompt.slot.to_string().replace('/', SLASH)
 }
 
 /// Reads a folder of `<slot>.reply.md` files, one such file, or a JSON Lines file. Each reply comes with its place.
@@ -121,7 +127,7 @@ fn read_reply_file(path: &Path) -> Result<(String, Reply)> {
 fn parse_slot(stem: &str) -> Option<Slot> {
     let (rest, sample) = stem.rsplit_once('.')?;
     let (problem, language) = rest.rsplit_once('.')?;
-    Some(Slot { problem: problem.to_owned(), language: language.to_lowercase(), sample: sample.parse().ok()? })
+    Some(Slot { problem: problem.replace(SLASH, "/"), language: language.to_lowercase(), sample: sample.parse().ok()? })
 }
 
 /// Adds the replies to the store at `path`: all of them, or none if one is refused.

@@ -2,6 +2,7 @@
 
 mod calls;
 mod cost;
+mod download;
 pub mod exchange;
 mod generator;
 mod prompt;
@@ -11,6 +12,7 @@ mod spending;
 mod store;
 
 pub use cost::{CostBudget, Money, Quote};
+pub use download::download;
 pub use generator::{Generator, Provider, Sampling};
 pub use prompt::{Framing, Prompt, Slot, Template, prompt_hash};
 pub use provider::ProviderClient;

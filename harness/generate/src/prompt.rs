@@ -18,7 +18,7 @@ pub struct Slot {
 }
 
 impl Slot {
-    /// Returns the name in the `version` column. It is unambiguous, since its parts hold no `/`.
+    /// Returns the name in the `version` column. It is unambiguous, since only the problem may hold a `/`.
     pub fn version_by(&self, model: &str) -> String {
         format!("{}/{model}/{}/{}", self.problem, self.language, self.sample)
     }

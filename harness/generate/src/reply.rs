@@ -13,7 +13,7 @@ const MANUAL: &str = "docs/generators.md";
 pub const MAX_REPLY_BYTES: usize = 2 << 20;
 
 /// Why the model stopped writing.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Finish {
     Stop,

@@ -60,14 +60,17 @@ impl Account {
         if let Some(errors) = &source.errors {
             parts.push(Part::of_errors(errors, max_chars));
         }
+        let ran_as_it_stands = !version.base_status.is_empty() && source.code.is_some() && source.reply.is_none();
         if let Some(code) = &source.code {
-            parts.push(Part::of_text("Extracted code", code, Body::Code, max_chars));
+            let heading = if ran_as_it_stands { "Code" } else { "Extracted code" };
+            parts.push(Part::of_text(heading, code, Body::Code, max_chars));
         }
-        parts.push(match source.reply.as_deref() {
-            Some("") => Part::new("Raw reply", Body::Absent("It is empty.")),
-            Some(reply) => Part::of_text("Raw reply", reply, Body::Text, max_chars),
-            None => Part::new("Raw reply", Body::Absent("It is not on record in this folder.")),
-        });
+        match source.reply.as_deref() {
+            Some("") => parts.push(Part::new("Raw reply", Body::Absent("It is empty."))),
+            Some(reply) => parts.push(Part::of_text("Raw reply", reply, Body::Text, max_chars)),
+            None if ran_as_it_stands => {}
+            None => parts.push(Part::new("Raw reply", Body::Absent("It is not on record in this folder."))),
+        }
         Self { verdict: verdict(version, source, max_chars), parts }
     }
 

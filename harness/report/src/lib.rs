@@ -1,8 +1,10 @@
 //! Tables, plots, the page and the terminal summary, all read from one typed result.
 
+mod benchmark_summary;
 pub mod comparison;
 pub mod contest;
 mod details;
+mod evalplus;
 pub mod findings;
 mod makeup;
 mod old_formats;
@@ -21,7 +23,7 @@ use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::files::write_whole;
 use nxlab_core::text::excerpt;
-use nxlab_engine::record::{Dataset, Record, SOURCES, VersionCode};
+use nxlab_engine::record::{Dataset, Record, SOURCES, TIME_OUTS, TimeOutsLine, VersionCode};
 use nxlab_engine::run::VersionResult;
 use nxlab_stats::Choices;
 use nxlab_stats::analysis::{Analysis, UnknownColumn};
@@ -29,6 +31,7 @@ use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 pub use details::Account;
+pub use evalplus::save_evalplus_results;
 pub use page::{Backing, PAGE};
 pub use plots::PlotSize;
 pub use prose::aligned;
@@ -143,6 +146,11 @@ pub fn timing_and_code_files(
     let mut files = table_files(&timings, formats)?;
     let code: String = sources.iter().map(|source| format!("{}\n", json!(source))).collect();
     files.push((SOURCES.to_owned(), code.into_bytes()));
+    if record.versions.iter().any(|version| version.verdict.is_some()) {
+        let lines = results.iter().filter_map(|result| TimeOutsLine::of(&result.version, result.verdict.as_ref()?));
+        let time_outs: String = lines.map(|line| format!("{}\n", json!(line))).collect();
+        files.push((TIME_OUTS.to_owned(), time_outs.into_bytes()));
+    }
     Ok(files)
 }
 

@@ -17,16 +17,20 @@ pub fn sentences(analysis: &Analysis) -> Vec<String> {
     for (cell, limitation) in analysis.models.iter().cartesian_product(LIMITATIONS) {
         let makeup = Makeup::new(&cell.group, limitation);
         if makeup.largest_share() >= MIN_SHARE {
-            sentences.push(sentence(cell, &makeup));
+            sentences.push(sentence(cell, &makeup, analysis.matrix.is_of_a_benchmark()));
         }
     }
     sentences
 }
 
-fn sentence(cell: &Cell, makeup: &Makeup) -> String {
+fn sentence(cell: &Cell, makeup: &Makeup, is_of_a_benchmark: bool) -> String {
     let (what, setting) = match makeup.limitation {
         Limitation::TokenLimit => {
             ("replies cut off at the token limit", "The generator's `max_tokens` sets that limit.")
+        }
+        Limitation::TimeOut if is_of_a_benchmark => ("time-outs", "A call gets at least a second, as in EvalPlus."),
+        Limitation::MissingPackage if is_of_a_benchmark => {
+            ("missing packages", "`--python` gives samples an interpreter that has them.")
         }
         Limitation::TimeOut => ("time-outs", "The experiment's `fuel` sets the time for a call."),
         Limitation::TooSlow => (

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use nxlab_stats::analysis::{Analysis, Cell};
 use nxlab_stats::{Column, Estimate, Loss, MixedUnits, Version};
 
-use super::makeup;
 use super::prose::{self, aligned, counted, digits, interval, label, percent, percentage, rounded};
+use super::{benchmark_summary, makeup};
 
 const LINE_WIDTH: usize = 100;
 const MAX_CHARS: usize = 60;
@@ -25,7 +25,12 @@ struct Incidence {
 
 pub fn summary(analysis: &Analysis) -> String {
     let conclusions = [findings(analysis), prose::bands(analysis), prose::caveats(analysis)].concat();
-    let sections = [figures(analysis), wrapped(&makeup::sentences(analysis)), facts(analysis), wrapped(&conclusions)];
+    let figures = if analysis.matrix.is_of_a_benchmark() && analysis.choices.by.is_none() {
+        [vec![benchmark_summary::table(analysis) + "\n"], wrapped(&benchmark_summary::legend(analysis))].concat()
+    } else {
+        figures(analysis)
+    };
+    let sections = [figures, wrapped(&makeup::sentences(analysis)), wrapped(&facts(analysis)), wrapped(&conclusions)];
     sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).join("\n\n")
 }
 
@@ -145,6 +150,7 @@ pub fn facts(analysis: &Analysis) -> Vec<String> {
     if backstopped > 0 {
         lines.push(format!("Versions with time-outs that a native backstop decided: {backstopped}."));
     }
+    lines.extend(benchmark_summary::cut_short(analysis));
     lines
 }
 

@@ -31,6 +31,9 @@ pub enum Column {
     GenerationCost,
     Timeouts,
     MissingPackages,
+    BaseStatus,
+    PlusStatus,
+    CutShort,
     /// A column that means nothing to the lab, by its index in [`crate::Matrix::extra_names`].
     Extra(usize),
 }
@@ -65,7 +68,7 @@ pub enum Count {
 
 impl Column {
     /// Every column but the extra ones, in the order in which a run writes them.
-    pub const KNOWN: [Self; 24] = [
+    pub const KNOWN: [Self; 27] = [
         Self::Version,
         Self::Problem,
         Self::Tier,
@@ -90,7 +93,13 @@ impl Column {
         Self::GenerationCost,
         Self::Timeouts,
         Self::MissingPackages,
+        Self::BaseStatus,
+        Self::PlusStatus,
+        Self::CutShort,
     ];
+
+    /// Only a run on a benchmark writes these.
+    pub const OF_A_BENCHMARK: [Self; 3] = [Self::BaseStatus, Self::PlusStatus, Self::CutShort];
 
     pub fn known_as(name: &str) -> Option<Self> {
         Self::KNOWN.into_iter().find(|column| column.name() == name)
@@ -123,6 +132,9 @@ impl Column {
             Self::GenerationCost => "generation_cost",
             Self::Timeouts => "timeouts",
             Self::MissingPackages => "missing_packages",
+            Self::BaseStatus => "base_status",
+            Self::PlusStatus => "plus_status",
+            Self::CutShort => "cut_short",
             Self::Extra(_) => "",
         }
     }
@@ -151,6 +163,9 @@ impl Column {
             | Self::Fuzzed
             | Self::Timeouts
             | Self::MissingPackages
+            | Self::BaseStatus
+            | Self::PlusStatus
+            | Self::CutShort
             | Self::Extra(_) => None,
         }
     }

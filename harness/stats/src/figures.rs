@@ -6,7 +6,7 @@ use super::cohort::{Cohort, Group, defective_share};
 use super::counting::chance_all_from;
 use super::interval::Estimate;
 use super::voting::Voting;
-use super::{NO_OUTPUTS, NO_REFERENCE, mean};
+use super::{NO_OUTPUTS, NO_REFERENCE, Version, mean, mean_of_means};
 
 #[derive(Clone, Debug)]
 pub struct Figures {
@@ -175,6 +175,22 @@ fn by_problem(cohorts: &[&Cohort], figure: fn(FailureCounts) -> f64) -> Vec<f64>
 /// The chance that `k` attempts hold one that is live and fails nothing: the unbiased estimator of Chen and others
 /// (2021). Returns `None` where any problem has fewer than `k` attempts.
 pub fn pass_at(group: &Group, k: usize) -> Option<Estimate> {
+    pass_at_by(group, k, |cohort| cohort.live.len() - cohort.defective())
+}
+
+/// The same on a benchmark's base inputs alone.
+pub fn base_pass_at(group: &Group, k: usize) -> Option<Estimate> {
+    pass_at_by(group, k, |cohort| cohort.attempts.iter().filter(|version| version.base_status == "pass").count())
+}
+
+/// The part of λ (all) that comes from inputs that were cut short. With their whole time, λ is at most this much lower.
+pub fn lambda_cut_short(group: &Group) -> Option<f64> {
+    let share = |version: &&Version| Some(version.cut_short.get()? as f64 / version.inputs? as f64);
+    let cohorts = group.judged(0);
+    mean_of_means(cohorts.iter().map(|cohort| cohort.attempts.iter().map(|version| share(version).unwrap_or(0.0))))
+}
+
+fn pass_at_by(group: &Group, k: usize, count_passes: impl Fn(&Cohort) -> usize) -> Option<Estimate> {
     let cohorts = group.judged(0);
     let mut chances = Vec::new();
     let mut pass_indicators = Vec::new();
@@ -183,7 +199,7 @@ pub fn pass_at(group: &Group, k: usize) -> Option<Estimate> {
         if attempts < k {
             return None;
         }
-        let passes = cohort.live.len() - cohort.defective();
+        let passes = count_passes(cohort);
         chances.push(1.0 - chance_all_from(attempts - passes, attempts, k));
         pass_indicators.push((0..attempts).map(|attempt| f64::from(attempt < passes)).collect());
     }

@@ -47,7 +47,7 @@ pub use column::{Column, ColumnType, Count, Field};
 pub use constants::{Choices, Constants};
 pub use cost::{Cost, NOTHING_TO_KEEP, Payoff};
 pub use escapes::{Escapes, Gated};
-pub use figures::{Figures, pass_at};
+pub use figures::{Figures, base_pass_at, lambda_cut_short, pass_at};
 pub use fixed_unit::FixedUnit;
 pub use independence::Independence;
 pub use interval::Estimate;

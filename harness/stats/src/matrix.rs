@@ -62,6 +62,12 @@ pub struct Version {
     pub unstable: Count,
     /// On how many inputs it breaks a check. It is `None` where no check judged it.
     pub checks_broken: Option<usize>,
+    /// For a benchmark's sample, EvalPlus's word for how it did on the base inputs.
+    pub base_status: String,
+    /// The same for the plus inputs.
+    pub plus_status: String,
+    /// How many of its time-outs are inputs that got less than their time, since it had failed already.
+    pub cut_short: Count,
     pub fuzzed: FuzzResult,
     pub generation_cost: Option<f64>,
     pub notes: String,
@@ -174,6 +180,9 @@ impl Version {
             Column::GenerationCost => self.generation_cost.map_or(Field::Empty, Field::Figure),
             Column::Timeouts => self.stated.time_outs.field(),
             Column::MissingPackages => self.stated.missing_packages.field(),
+            Column::BaseStatus => Field::of_text(&self.base_status),
+            Column::PlusStatus => Field::of_text(&self.plus_status),
+            Column::CutShort => self.cut_short.field(),
             Column::Extra(index) => Field::of_text(&self.extra[index]),
         }
     }
@@ -223,6 +232,11 @@ impl Matrix {
     /// Whether `versions.csv` has this column.
     pub fn has(&self, column: Column) -> bool {
         self.columns.contains(&column)
+    }
+
+    /// Whether its versions are samples of a benchmark, with base and plus inputs.
+    pub fn is_of_a_benchmark(&self) -> bool {
+        Column::OF_A_BENCHMARK.iter().all(|&column| self.has(column))
     }
 
     /// Whether `versions.csv` has a column of this name.

@@ -114,7 +114,7 @@ pub fn rerun(request: &VerifyRequest, listener: Listener) -> Result<Rerun> {
     let Some(manifest) = StudyManifest::read(&request.results)? else {
         return Rerun::of_experiment(request, listener);
     };
-    let given = request.experiment.as_deref();
+    let given = request.moved.experiment.as_deref();
     let folder = find_experiment(given, &request.results, &manifest.provenance, &manifest.experiment)?;
     let Some(study) = Study::at(&folder)? else {
         return Err(Error::input(folder.display(), "this is no study's folder", "say where it is with --experiment"));

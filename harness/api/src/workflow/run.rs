@@ -7,19 +7,21 @@ use itertools::Itertools;
 use nxlab_core::error::{Doing, Result};
 use nxlab_core::event::{Event, Listener};
 use nxlab_core::workers::on_workers;
+use nxlab_engine::benchmark::Fetching;
 use nxlab_engine::experiment::Experiment;
 use nxlab_engine::record::{Dataset, RunFolder, Shard, VersionDetails};
 use nxlab_engine::run::{self as engine, Cluster, FinishedShard, FollowUps, Options, RunMode, RunResults};
 use nxlab_engine::search::Pool;
-use nxlab_exec::language::Platform;
+use nxlab_exec::language::{Platform, UsersPython};
 use nxlab_exec::machine::Machine;
+use nxlab_exec::sandbox::Sandbox;
 use nxlab_exec::substrate::Setup;
 use nxlab_generate::Spending;
-use nxlab_report::{Backing, Formats, Report, save_files, timing_and_code_files};
+use nxlab_report::{Backing, Formats, Report, save_evalplus_results, save_files, timing_and_code_files};
 use nxlab_stats::Constants;
 
 use super::Written;
-use super::stored::load_experiment;
+use super::stored::{Moved, load_experiment, setup_as_before};
 
 /// Where and how the versions are run.
 pub struct RunRequest {
@@ -27,6 +29,8 @@ pub struct RunRequest {
     pub out: Option<PathBuf>,
     pub machine: Machine,
     pub platforms: Vec<Platform>,
+    /// `None` for the pinned Python, with the standard library alone.
+    pub python: Option<PathBuf>,
     pub spending: Spending,
     /// `None` to run them on this machine.
     pub slurm: Option<SlurmRequest>,
@@ -39,8 +43,7 @@ pub struct SlurmRequest {
 
 pub struct MergeRequest {
     pub shards: Vec<PathBuf>,
-    /// The experiment's folder, if it has moved.
-    pub experiment: Option<PathBuf>,
+    pub moved: Moved,
     pub out: Option<PathBuf>,
     pub machine: Machine,
 }
@@ -63,21 +66,20 @@ pub fn run<T>(
     view: impl FnOnce(&Report) -> T,
     listener: Listener,
 ) -> Result<Written<T>> {
-    // These three can refuse the run, so they come before any model is asked, which may take hours.
+    // These can refuse the run, so they come before any model is asked, which may take hours.
     let sandbox = request.machine.sandbox(listener)?;
     check_room(request.out.as_deref(), None)?;
+    let options = request.options(&sandbox)?;
     let cluster = match &request.slurm {
-        Some(slurm) => Some(cluster(experiment, request, slurm)?),
+        Some(slurm) => Some(cluster(experiment, request, &options.setup, slurm)?),
         None => None,
     };
 
-    let setup = request.machine.setup(&sandbox, request.platforms.clone());
-    let options = Options { out: request.out.clone(), jobs: request.machine.jobs, setup };
     ask_for_missing_replies(experiment, &request.spending, &options, listener)?;
 
     let mode = cluster.as_ref().map_or(RunMode::Here, RunMode::Cluster);
     let results = engine::run(experiment, &options, mode, outputs.follow_ups(), listener)?;
-    write_folder(results, &experiment.name, outputs, view, listener)
+    write_folder(results, experiment, outputs, view, listener)
 }
 
 /// Runs one shard's versions. Returns its folder, and how many they are.
@@ -89,9 +91,7 @@ pub fn run_shard(
 ) -> Result<(PathBuf, usize)> {
     let sandbox = request.machine.sandbox(listener)?;
     check_room(request.out.as_deref(), Some(shard))?;
-    let setup = request.machine.setup(&sandbox, request.platforms.clone());
-    let options = Options { out: request.out.clone(), jobs: request.machine.jobs, setup };
-    engine::run_shard(experiment, &options, shard, listener)
+    engine::run_shard(experiment, &request.options(&sandbox)?, shard, listener)
 }
 
 /// Joins the shards into the folder that one run would have written.
@@ -103,14 +103,23 @@ pub fn merge<T>(
 ) -> Result<Written<T>> {
     let shards = FinishedShard::read_all(&request.shards)?;
     let first = &shards[0];
-    let (experiment, releases) = load_experiment(request.experiment.as_deref(), &first.path, &first.manifest)?;
+    let fetching = Fetching { is_allowed: request.machine.may_install, listener };
+    let experiment = load_experiment(&request.moved, &first.path, &first.manifest, fetching)?;
     check_room(request.out.as_deref(), None)?;
 
     let sandbox = request.machine.sandbox(listener)?;
-    let setup = Setup { releases, ..request.machine.setup(&sandbox, first.manifest.plan.substrates.clone()) };
+    let setup = setup_as_before(&request.moved, &first.path, &first.manifest, request.machine, &sandbox)?;
     let options = Options { out: request.out.clone(), jobs: request.machine.jobs, setup };
     let results = engine::run(&experiment, &options, RunMode::Shards(&shards), outputs.follow_ups(), listener)?;
-    write_folder(results, &experiment.name, outputs, view, listener)
+    write_folder(results, &experiment, outputs, view, listener)
+}
+
+impl RunRequest {
+    fn options<'a>(&self, sandbox: &'a Sandbox) -> Result<Options<'a>> {
+        let python = self.python.as_deref().map(UsersPython::examine).transpose()?;
+        let setup = Setup { python, ..self.machine.setup(sandbox, self.platforms.clone()) };
+        Ok(Options { out: self.out.clone(), jobs: self.machine.jobs, setup })
+    }
 }
 
 impl Outputs {
@@ -128,15 +137,38 @@ fn check_room(out: Option<&Path>, shard: Option<Shard>) -> Result<()> {
 }
 
 /// Each task runs this same program on its shard. Nothing can be installed on a cluster's nodes.
-fn cluster(experiment: &Experiment, request: &RunRequest, slurm: &SlurmRequest) -> Result<Cluster> {
-    let folder = std::path::absolute(&experiment.folder).on_file("find", &experiment.folder)?;
-    let mut arguments: Vec<OsString> = vec!["run".into(), folder.into(), "--no-install".into()];
+fn cluster(experiment: &Experiment, request: &RunRequest, setup: &Setup, slurm: &SlurmRequest) -> Result<Cluster> {
+    let mut arguments = command_of(experiment)?;
+    arguments.push("--no-install".into());
+    if let Some(python) = &setup.python {
+        arguments.extend(["--python".into(), python.path.clone().into()]);
+    }
     if request.machine.allow_unsandboxed {
         arguments.push("--allow-unsandboxed".into());
     }
     let substrates = request.platforms.iter().map(|platform| platform.name()).join(",");
     arguments.push(format!("--substrates={substrates}").into());
     Cluster::new(slurm.shards, slurm.sbatch_options.clone(), arguments)
+}
+
+/// Returns the arguments that run the experiment from any folder.
+fn command_of(experiment: &Experiment) -> Result<Vec<OsString>> {
+    let absolute = |path: &Path| std::path::absolute(path).on_file("find", path);
+    let Some(evaluation) = &experiment.evaluation else {
+        return Ok(vec!["run".into(), absolute(&experiment.folder)?.into()]);
+    };
+    let files = evaluation.files.with_paths(|path| absolute(&experiment.folder.join(path)))?;
+    let settings = &experiment.settings;
+    let mut arguments: Vec<OsString> = vec!["evaluate".into(), files.problems.into()];
+    arguments.extend(files.samples.into_iter().map(OsString::from));
+    arguments.push(format!("--n={}", settings.n).into());
+    if settings.extract {
+        arguments.push("--extract".into());
+    }
+    if settings.exhaustive {
+        arguments.push("--exhaustive".into());
+    }
+    Ok(arguments)
 }
 
 fn ask_for_missing_replies(
@@ -160,7 +192,7 @@ fn ask_for_missing_replies(
 /// Writes every file, and only then marks the manifest as finished.
 fn write_folder<T>(
     results: RunResults,
-    title: &str,
+    experiment: &Experiment,
     outputs: &Outputs,
     view: impl FnOnce(&Report) -> T,
     listener: Listener,
@@ -172,8 +204,11 @@ fn write_folder<T>(
     let report = Report::new(&dataset, &choices)?;
 
     save_files(&folder.path, &timing_and_code_files(&version_results, &sources, &record, &outputs.formats)?)?;
+    drop(version_results);
+    save_evalplus_results(&folder.path, experiment, &record, &sources)?;
     let details = VersionDetails::of_run(&record, &dataset, sources);
-    report.save(&folder.path, title, &Backing { all_details: &details, warnings: &warnings }, &outputs.formats)?;
+    let backing = Backing { all_details: &details, warnings: &warnings };
+    report.save(&folder.path, &experiment.name, &backing, &outputs.formats)?;
     for warning in &warnings {
         listener(Event::Warning(warning));
     }

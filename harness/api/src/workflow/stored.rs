@@ -3,10 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use nxlab_core::error::{Error, Result};
+use nxlab_engine::benchmark::Fetching;
 use nxlab_engine::experiment::{DEFAULT_SEED, DEFAULT_UNIT_SIZE, Experiment};
 use nxlab_engine::record::{Dataset, Manifest, Provenance};
-use nxlab_exec::substrate::Releases;
+use nxlab_exec::language::UsersPython;
+use nxlab_exec::machine::Machine;
+use nxlab_exec::sandbox::Sandbox;
+use nxlab_exec::substrate::{Releases, Setup};
 use nxlab_stats::{Choices, Constants};
+
+/// Where the user says that a run's ingredients are.
+#[derive(Default)]
+pub struct Moved {
+    /// The experiment's folder, or the folder of an evaluation's files.
+    pub experiment: Option<PathBuf>,
+    pub python: Option<PathBuf>,
+}
 
 /// A folder with a `versions.csv` and a `failures.csv`, ours or anyone's.
 pub struct StoredRun {
@@ -58,11 +70,17 @@ pub fn find_experiment(given: Option<&Path>, run: &Path, provenance: &Provenance
     Err(Error::input(recorded.display(), "the run's experiment is not here", "say where it is with --experiment"))
 }
 
-/// Loads a run's experiment with the corpora of that time, and gives the releases to run it on.
-pub fn load_experiment(given: Option<&Path>, run: &Path, manifest: &Manifest) -> Result<(Experiment, Releases)> {
+/// Loads a run's experiment with the corpora of that time.
+pub fn load_experiment(moved: &Moved, run: &Path, manifest: &Manifest, fetching: Fetching) -> Result<Experiment> {
     let plan = &manifest.plan;
-    let folder = find_experiment(given, run, &manifest.provenance, &plan.experiment)?;
-    let experiment = Experiment::load_as_of(&folder, Some(plan.hashes.clone()))?;
+    let folder = find_experiment(moved.experiment.as_deref(), run, &manifest.provenance, &plan.experiment)?;
+    let experiment = match &manifest.provenance.evaluation {
+        Some(files) => {
+            let files = files.with_paths(|path| find_file(&folder, path))?;
+            Experiment::of_samples(&folder, files, plan.settings.clone(), fetching)?
+        }
+        None => Experiment::load_as_of(&folder, Some(plan.hashes.clone()), fetching)?,
+    };
 
     let damaged = |cause: &str| Error::input(run.join("manifest.json").display(), cause, "restore the file");
     if let Some(tool) = tool_without_a_release(&experiment, &plan.toolchains) {
@@ -71,7 +89,42 @@ pub fn load_experiment(given: Option<&Path>, run: &Path, manifest: &Manifest) ->
     if plan.substrates.is_empty() {
         return Err(damaged("`substrates` is empty"));
     }
-    Ok((experiment, plan.toolchains.clone()))
+    Ok(experiment)
+}
+
+/// One of an evaluation's files is where the run says, or else directly in the folder.
+fn find_file(folder: &Path, recorded: &Path) -> Result<PathBuf> {
+    let places = [recorded, Path::new(recorded.file_name().unwrap_or_default())];
+    match places.into_iter().find(|path| folder.join(path).is_file()) {
+        Some(path) => Ok(path.to_owned()),
+        None => Err(Error::input(
+            folder.join(recorded).display(),
+            "the run was made from this file, which is not here",
+            "give --experiment the folder that holds the benchmark's file and the samples",
+        )),
+    }
+}
+
+/// The substrates, the releases and the Python that a run had.
+pub fn setup_as_before<'a>(
+    moved: &Moved,
+    run: &Path,
+    manifest: &Manifest,
+    machine: Machine,
+    sandbox: &'a Sandbox,
+) -> Result<Setup<'a>> {
+    let plan = &manifest.plan;
+    let setup = Setup { releases: plan.toolchains.clone(), ..machine.setup(sandbox, plan.substrates.clone()) };
+    let python = match (&moved.python, &manifest.provenance.python) {
+        (Some(given), _) => Some(UsersPython::examine(given)?),
+        // A run folder may be a stranger's, and asking an interpreter what it has runs it outside the sandbox.
+        (None, Some(recorded)) => {
+            let advice = format!("give that interpreter with --python. It was {}", run.join(recorded).display());
+            return Err(Error::input(run.display(), "this was run with a Python of the user's own", advice));
+        }
+        (None, None) => None,
+    };
+    Ok(Setup { python, ..setup })
 }
 
 fn tool_without_a_release(experiment: &Experiment, releases: &Releases) -> Option<&'static str> {

@@ -4,21 +4,20 @@ use std::path::{Path, PathBuf};
 
 use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::event::Listener;
-use nxlab_engine::record::{Corrections, Dataset, Manifest, VersionCode};
+use nxlab_engine::benchmark::Fetching;
+use nxlab_engine::record::{Corrections, Dataset, Manifest, Plan, VersionCode};
 use nxlab_engine::run::{self as engine, FollowUps, Options, RunMode};
 use nxlab_engine::search::Pool;
 use nxlab_exec::machine::Machine;
-use nxlab_exec::substrate::{Releases, Setup};
 use nxlab_report::{Report, Table};
 use tempfile::TempDir;
 
-use super::stored::load_experiment;
+use super::stored::{Moved, load_experiment, setup_as_before};
 use crate::VerifyVerdict;
 
 pub struct VerifyRequest {
     pub results: PathBuf,
-    /// The experiment's folder, if it has moved.
-    pub experiment: Option<PathBuf>,
+    pub moved: Moved,
     pub machine: Machine,
     /// Whether a study that runs the gate may stop after its first part.
     pub quick: bool,
@@ -53,11 +52,12 @@ impl Rerun {
             let advice = "give a folder that `nxlab run` wrote";
             return Err(Error::input(results.display(), "there is no manifest.json here", advice));
         };
-        let (experiment, releases) = load_experiment(request.experiment.as_deref(), results, &published)?;
+        let fetching = Fetching { is_allowed: request.machine.may_install, listener };
+        let experiment = load_experiment(&request.moved, results, &published, fetching)?;
 
         let scratch = scratch_folder()?;
         let sandbox = request.machine.sandbox(listener)?;
-        let setup = Setup { releases, ..request.machine.setup(&sandbox, published.plan.substrates.clone()) };
+        let setup = setup_as_before(&request.moved, results, &published, request.machine, &sandbox)?;
         let options = Options { out: Some(scratch.path().to_owned()), jobs: request.machine.jobs, setup };
         // A search doesn't repeat itself, so the inputs that it saved are replayed.
         let follow_ups = FollowUps {
@@ -76,7 +76,7 @@ impl Rerun {
             tables,
             is_partial: false,
             changes: published.plan.changes_in(&manifest.plan),
-            has_same_toolchains: are_same_toolchains(&published.plan.toolchains, &manifest.plan.toolchains),
+            has_same_toolchains: are_same_toolchains(&published.plan, &manifest.plan),
             corrected_sources: is_corrected.then_some(rerun.sources),
         })
     }
@@ -112,8 +112,10 @@ impl Rerun {
 }
 
 /// Another nxlab must reproduce its predecessors, so its own version excuses nothing.
-fn are_same_toolchains(published: &Releases, today: &Releases) -> bool {
-    published.iter().all(|(tool, release)| tool == "nxlab" || today.get(tool) == Some(release))
+fn are_same_toolchains(published: &Plan, today: &Plan) -> bool {
+    let is_the_same =
+        |(tool, release): (&String, &String)| tool == "nxlab" || today.toolchains.get(tool) == Some(release);
+    published.toolchains.iter().all(is_the_same) && published.python_packages == today.python_packages
 }
 
 fn scratch_folder() -> Result<TempDir> {

@@ -68,7 +68,7 @@ impl Check {
         let folder = folder_of(&self.path);
         let holds = |file: &str| folder.join(file).exists();
         match (holds("experiment.toml"), holds("problem.toml") || holds("spec.md")) {
-            (true, _) => Experiment::load(&self.path),
+            (true, _) => super::load_experiment(&self.path, self.machine.options().may_install),
             (_, true) => Experiment::of_target(&folder),
             _ => Err(Error::input(
                 self.path.display(),

@@ -13,6 +13,8 @@ const EXAMPLES: &[&str] = &[
     "run experiments/nx",
     "run experiments/mine --generate --max-cost 5",
     "run experiments/nx --substrates native --out results/mine --parquet",
+    "evaluate humaneval+ my-model.jsonl",
+    "evaluate MbppPlus.jsonl.gz gpt.jsonl llama.jsonl.gz --python .venv/bin/python --out results/mine",
     "merge shard-1 shard-2 --out results/mine",
     "analyze results/scratch/nx-1 --by model,tier --n 5",
     "show results/scratch/nx-1 merge-intervals/smollm2-1.7b/rust/0",

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use nxlab_core::error::Result;
-use nxlab_engine::experiment::Experiment;
 use nxlab_generate::{Store, exchange};
 use serde_json::json;
 
@@ -28,7 +27,7 @@ pub struct Import {
 
 impl Import {
     pub fn execute(self) -> Result<Exit> {
-        let experiment = Experiment::load(&self.experiment)?;
+        let experiment = super::load_experiment(&self.experiment, true)?;
         let generator = experiment.generator(&self.generator)?;
         let mut replies = Vec::new();
         for path in &self.replies {

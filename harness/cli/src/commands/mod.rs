@@ -9,6 +9,7 @@ mod contest;
 mod corpus;
 mod diff;
 mod doctor;
+mod evaluate;
 mod examples;
 mod exit;
 mod fuzz;
@@ -26,6 +27,7 @@ mod progress;
 mod prompts;
 mod reporting;
 mod run;
+mod running;
 mod search_flags;
 mod show;
 mod spending;
@@ -33,7 +35,11 @@ mod verify;
 mod view;
 mod words;
 
+use std::path::Path;
+
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use nxlab_engine::benchmark::Fetching;
+use nxlab_engine::experiment::Experiment;
 use nxlab_engine::search::fuzzer;
 
 use exit::Exit;
@@ -55,6 +61,7 @@ enum Command {
     Init(init::Init),
     New(new::New),
     Run(run::Run),
+    Evaluate(evaluate::Evaluate),
     Merge(merge::Merge),
     Analyze(analyze::Analyze),
     Show(show::Show),
@@ -97,6 +104,7 @@ pub fn main() -> Exit {
         Command::Init(command) => command.execute(),
         Command::New(command) => command.execute(),
         Command::Run(command) => command.execute(),
+        Command::Evaluate(command) => command.execute(),
         Command::Merge(command) => command.execute(),
         Command::Analyze(command) => command.execute(),
         Command::Show(command) => command.execute(),
@@ -120,6 +128,11 @@ pub fn main() -> Exit {
         complain(&error);
         Exit::from(&error)
     })
+}
+
+/// Loads an experiment, and fetches its benchmark if it names a published one.
+fn load_experiment(path: &Path, may_fetch: bool) -> nxlab_core::error::Result<Experiment> {
+    progress::with_progress(|listener| Experiment::load(path, Fetching { is_allowed: may_fetch, listener }))
 }
 
 /// The text of a `--why`.

@@ -27,6 +27,10 @@ pub struct OutputFlags {
 }
 
 impl OutputFlags {
+    pub fn without_follow_ups(json: bool, reporting: Reporting) -> Self {
+        Self { fuzz: None, practices: false, json, reporting }
+    }
+
     pub fn outputs(&self) -> Outputs {
         Outputs {
             fuzz_seconds: self.fuzz,

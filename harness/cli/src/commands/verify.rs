@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use nxlab_api::VerifyVerdict;
+use nxlab_api::workflow::stored::Moved;
 use nxlab_api::workflow::verify::{Rerun, VerifyRequest};
 use nxlab_core::error::Result;
 use serde_json::json;
@@ -11,15 +12,18 @@ use super::exit::Exit;
 use super::machine::MachineFlags;
 use super::print;
 use super::progress::with_progress;
+use super::running::PythonFlag;
 
 /// Run a published result's experiment again, and compare every table
 #[derive(clap::Args)]
 pub struct Verify {
     /// The finished run's folder, such as results/nx
     results: PathBuf,
-    /// The experiment's folder, if it has moved
+    /// The experiment's folder, if it has moved. For `evaluate`, the folder that holds its files
     #[arg(long, value_name = "DIR")]
     experiment: Option<PathBuf>,
+    #[command(flatten)]
+    python: PythonFlag,
     /// Of a study that runs the gate, run only the first part again. Anything else is verified whole
     #[arg(long)]
     quick: bool,
@@ -34,7 +38,7 @@ impl Verify {
     pub fn execute(self) -> Result<Exit> {
         let request = VerifyRequest {
             results: self.results.clone(),
-            experiment: self.experiment.clone(),
+            moved: Moved { experiment: self.experiment.clone(), python: self.python.python.clone() },
             machine: self.machine.options(),
             quick: self.quick,
         };

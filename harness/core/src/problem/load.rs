@@ -64,6 +64,7 @@ impl Problem {
             corpus: Vec::new(),
             references: without_blank_references(references)?,
             checks,
+            benchmark: None,
         };
         problem.signature.rules.reference_extension = problem.reference().map(|source| source.extension.to_owned());
         for edge_case in &file.edge_cases {

@@ -2,6 +2,7 @@
 
 pub mod answer;
 mod any;
+mod benchmark;
 mod bounds;
 pub mod corpus;
 mod domain;
@@ -14,6 +15,7 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
+pub use benchmark::{BenchmarkTask, Reading, SpecialOracle};
 pub use bounds::Bounds;
 pub use domain::{DEFAULT_FLOATS, DEFAULT_LENGTHS, Domain, Lengths};
 pub use pattern::Pattern;
@@ -49,6 +51,8 @@ pub struct Problem {
     pub references: Vec<SourceFile>,
     /// This file defines `normalize`, invariants and relations.
     pub checks: Option<SourceFile>,
+    /// Only a problem from a benchmark has this.
+    pub benchmark: Option<BenchmarkTask>,
 }
 
 /// A whole source file by the target's author.
@@ -82,6 +86,7 @@ impl Problem {
             corpus: Vec::new(),
             references: Vec::new(),
             checks: None,
+            benchmark: None,
         }
     }
 

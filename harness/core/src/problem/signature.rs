@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Reading;
 use crate::text::escaped;
 use crate::value::{Type, Value};
 
@@ -48,6 +49,8 @@ pub struct CallRules {
     pub language: Option<String>,
     /// This is the extension of the target's reference, if there is one. A file of its kind must spell names alike.
     pub reference_extension: Option<String>,
+    /// Only a benchmark's problem has this.
+    pub benchmark_reading: Option<Reading>,
 }
 
 /// The exceptions that are answers. Any other is a failure.

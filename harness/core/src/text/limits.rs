@@ -31,14 +31,18 @@ pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
         file.take(limit.0.saturating_add(1)).read_to_end(&mut bytes).map_err(unreadable)?;
     }
     if stated.max(bytes.len() as u64) > limit.0 {
-        let advice = format!("check that it is the right file, or raise the limit with {VARIABLE}; see docs/files.md");
-        return Err(Error::input(path.display(), format!("the file is larger than the limit of {limit}"), advice));
+        return Err(too_large(path, limit));
     }
     Ok(Some(bytes))
 }
 
+pub(super) fn too_large(path: &Path, limit: ByteSize) -> Error {
+    let advice = format!("check that it is the right file, or raise the limit with {VARIABLE}; see docs/files.md");
+    Error::input(path.display(), format!("the file is larger than the limit of {limit}"), advice)
+}
+
 /// The variable only raises a limit.
-fn limit(path: &Path) -> Result<ByteSize> {
+pub(super) fn limit(path: &Path) -> Result<ByteSize> {
     let extension = path.extension().unwrap_or_default();
     let is_small = SMALL_KINDS.iter().any(|kind| extension.eq_ignore_ascii_case(kind));
     let default = if is_small { SMALL } else { LARGE };

@@ -2,6 +2,7 @@
 
 mod advice;
 mod display;
+mod gzip;
 mod limits;
 mod spelling;
 

@@ -21,6 +21,8 @@ pub struct Equality {
     pub exceptions: ExceptionMatch,
     /// An integer equals the float of its value.
     pub mixes_numbers: bool,
+    /// As in Python, a bool equals 0 or 1, and a complex number with no imaginary part equals its real part.
+    pub mixes_all_numbers: bool,
     /// Values that JavaScript can't tell apart are equal: a tuple and a list, a record and a map.
     pub ignores_kinds: bool,
 }
@@ -40,8 +42,12 @@ impl Equality {
         unordered: false,
         exceptions: ExceptionMatch::Class,
         mixes_numbers: false,
+        mixes_all_numbers: false,
         ignores_kinds: false,
     };
+
+    /// Python's `==` on plain data, except that NaN equals itself.
+    pub const PYTHON: Self = Self { mixes_numbers: true, mixes_all_numbers: true, ..Self::EXACT };
 
     /// Gives one form to values that differ only in the bits of floats, or in an order that doesn't count.
     pub fn canonical(&self, mut value: Value) -> Value {
@@ -151,6 +157,10 @@ impl Equality {
             }
             (Value::Int(_) | Value::BigInt(_), Value::Float(float)) if self.mixes_numbers => {
                 a.as_integer().is_some_and(|integer| self.integer_is_near(&integer, *float))
+            }
+            (Value::Bool(flag), _) if self.mixes_all_numbers => self.near(&Value::Int(i64::from(*flag)), b),
+            (Value::Complex(real, imaginary), _) if self.mixes_all_numbers && imaginary.0 == 0.0 => {
+                self.near(&Value::Float(*real), b)
             }
             _ if !self.ignores_kinds => false,
             (Value::List(a), Value::Tuple(b)) => self.near_in_order(a, b),

@@ -9,6 +9,7 @@ mod conform;
 pub mod described;
 mod equality;
 mod json;
+pub mod marshal;
 mod matching;
 mod parse;
 mod show;

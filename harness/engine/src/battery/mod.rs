@@ -1,5 +1,6 @@
 //! A problem's inputs, and the reference's answers to them.
 
+mod benchmark;
 mod big_ints;
 mod checks;
 mod draw;
@@ -25,6 +26,7 @@ use nxlab_exec::language::Language;
 use nxlab_exec::substrate::{Limits, Runtime};
 use sha2::{Digest, Sha256};
 
+use benchmark::ReferenceCall;
 pub(crate) use big_ints::wrapped_into;
 pub use checks::{Breach, CORPUS, Checks};
 use draw::block_sizes;
@@ -53,6 +55,8 @@ pub struct Battery<'a> {
     /// These are in the wire encoding, as the reference gave them. Without a reference there are none.
     answers: MmapVec,
     pub limits: Limits,
+    /// A benchmark's problem has one for each input, and any other has none.
+    pub(crate) reference_calls: Vec<ReferenceCall>,
     /// These languages have passed [`Self::check_ints`].
     checked_languages: Mutex<Vec<Language>>,
 }
@@ -65,8 +69,9 @@ impl<'a> Battery<'a> {
         runtime: &'a Runtime,
         listener: Listener,
     ) -> Result<Self> {
-        for source in problem.sources_run() {
-            Language::of(source).check_problem(problem)?;
+        // A benchmark's names and types are Python's own.
+        if problem.benchmark.is_none() {
+            problem.sources_run().try_for_each(|source| Language::of(source).check_problem(problem))?;
         }
         let checks = Checks::new(problem, runtime)?;
         let inputs = make_inputs(problem, recipe, &checks, listener)?;
@@ -76,10 +81,13 @@ impl<'a> Battery<'a> {
             checks,
             answers: MmapVecWriter::new()?.finish()?,
             limits: recipe.min_limits,
+            reference_calls: Vec::new(),
             checked_languages: Mutex::default(),
         };
-        if let Some(source) = problem.reference() {
-            battery.take_answers_from(source, runtime)?;
+        match (problem.reference(), &problem.benchmark) {
+            (Some(source), Some(task)) => battery.take_benchmark_answers(task, source, runtime)?,
+            (Some(source), None) => battery.take_answers_from(source, runtime)?,
+            (None, _) => {}
         }
         for source in problem.sources_run() {
             battery.check_ints(Language::of(source))?;

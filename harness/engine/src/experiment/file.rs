@@ -32,7 +32,9 @@ pub struct ExperimentFile {
     batch: Option<Spanned<usize>>,
     slow_seconds: Option<Spanned<u64>>,
     pub languages: Option<NameList>,
-    pub targets: NameList,
+    exhaustive: Option<Spanned<bool>>,
+    pub targets: Option<NameList>,
+    pub benchmark: Option<Spanned<String>>,
     pub generators: NameList,
     pub prompt: Option<Spanned<String>>,
     pub framings: Option<NameList>,
@@ -45,7 +47,9 @@ impl ExperimentFile {
 
     /// Checks the numbers, and fills in the defaults. `text` is what the file was parsed from.
     pub fn settings(&self, text: &Text) -> Result<ExperimentSettings> {
-        let default = ExperimentSettings::DEFAULT;
+        self.check_keys(text)?;
+        let default =
+            if self.benchmark.is_some() { ExperimentSettings::FOR_A_BENCHMARK } else { ExperimentSettings::DEFAULT };
         Ok(ExperimentSettings {
             seed: self.seed.unwrap_or(default.seed),
             n: bounded_number(text, "n", &self.n, default.n, UNIT_SIZES)?,
@@ -61,7 +65,30 @@ impl ExperimentFile {
             fuel: bounded_number(text, "fuel", &self.fuel, default.fuel, FUEL)?,
             batch: self.batch(text)?,
             slow_seconds: bounded_number(text, "slow_seconds", &self.slow_seconds, default.slow_seconds, SLOW_SECONDS)?,
+            extract: false,
+            exhaustive: self.exhaustive.as_ref().is_some_and(|exhaustive| *exhaustive.get_ref()),
         })
+    }
+
+    /// Refuses the keys that would have no effect, with a benchmark or without one.
+    fn check_keys(&self, text: &Text) -> Result<()> {
+        if self.benchmark.is_none() {
+            let Some(exhaustive) = &self.exhaustive else { return Ok(()) };
+            return Err(Error::input(text.place(exhaustive.span()), "`exhaustive` needs a `benchmark`", "remove it"));
+        }
+        let for_targets = [
+            ("targets", self.targets.as_ref().map(Spanned::span)),
+            ("inputs", self.inputs.as_ref().map(Spanned::span)),
+            ("batch", self.batch.as_ref().map(Spanned::span)),
+            ("slow_seconds", self.slow_seconds.as_ref().map(Spanned::span)),
+        ];
+        for (key, span) in for_targets {
+            if let Some(span) = span {
+                let advice = "remove it: a benchmark has its own problems, inputs and limits";
+                return Err(Error::input(text.place(span), format!("`{key}` can't go with `benchmark`"), advice));
+            }
+        }
+        Ok(())
     }
 
     fn batch(&self, text: &Text) -> Result<usize> {

@@ -10,18 +10,20 @@ use nxlab_core::text::Text;
 use nxlab_exec::language::Language;
 use nxlab_generate::{Generator, Prompt, Template};
 
+use super::evaluation::hash_key;
 use super::file::{ExperimentFile, load_each};
 use super::template::load_template;
 use super::{Experiment, ExperimentSettings, FILE};
+use crate::benchmark::{Benchmark, Fetching};
 
 impl Experiment {
     /// `path` is the experiment's folder, or its `experiment.toml`.
-    pub fn load(path: &Path) -> Result<Self> {
-        Self::load_as_of(path, None)
+    pub fn load(path: &Path, fetching: Fetching) -> Result<Self> {
+        Self::load_as_of(path, None, fetching)
     }
 
     /// Loads the experiment with each corpus cut back to what an earlier run's `hashes` pin.
-    pub fn load_as_of(path: &Path, hashes: Option<BTreeMap<String, String>>) -> Result<Self> {
+    pub fn load_as_of(path: &Path, hashes: Option<BTreeMap<String, String>>, fetching: Fetching) -> Result<Self> {
         let folder = experiment_folder(path);
         let file_path = folder.join(FILE);
         let Some(text) = Text::read(&file_path)? else {
@@ -36,15 +38,18 @@ impl Experiment {
         let mut lab = Lab::around(&folder)?;
         lab.pins = hashes;
         lab.note(FILE, &text);
-        let problems = load_each(&text, "targets", &file.targets, |name, place| {
-            Problem::find(&mut lab, name, place, &Language::extensions())
-        })?;
+        let (problems, benchmark_md5) = match &file.benchmark {
+            Some(given) => {
+                let benchmark = Benchmark::load(&folder, Path::new(given.get_ref()), fetching)?;
+                lab.note(&hash_key(&benchmark), &benchmark.text);
+                let md5 = benchmark.md5();
+                (benchmark.problems, Some(md5))
+            }
+            None => (load_targets(&mut lab, &text, &file)?, None),
+        };
         let generators =
             load_each(&text, "generators", &file.generators, |name, place| Generator::load(&mut lab, name, place))?;
-        let languages = match &file.languages {
-            Some(names) => load_each(&text, "languages", names, Language::named)?,
-            None => vec![Language::RUST],
-        };
+        let languages = load_languages(&text, &file)?;
         let template = load_template(&mut lab, &folder, &text, &file)?;
         let prompts = prompts(&problems, &languages, &template, &settings)?;
         Ok(Self {
@@ -57,6 +62,8 @@ impl Experiment {
             languages,
             prompts,
             hashes: lab.hashes,
+            benchmark_md5,
+            evaluation: None,
         })
     }
 
@@ -74,8 +81,29 @@ impl Experiment {
             languages: Vec::new(),
             prompts: Vec::new(),
             hashes: BTreeMap::new(),
+            benchmark_md5: None,
+            evaluation: None,
         })
     }
+}
+
+fn load_targets(lab: &mut Lab, text: &Text, file: &ExperimentFile) -> Result<Vec<Problem>> {
+    let Some(names) = &file.targets else {
+        let advice = "list the targets, or name a `benchmark`; see docs/experiments.md";
+        return Err(Error::input(text.place(0..0), "missing field `targets`", advice));
+    };
+    load_each(text, "targets", names, |name, place| Problem::find(lab, name, place, &Language::extensions()))
+}
+
+fn load_languages(text: &Text, file: &ExperimentFile) -> Result<Vec<Language>> {
+    let Some(names) = &file.languages else {
+        return Ok(vec![if file.benchmark.is_some() { Language::PYTHON } else { Language::RUST }]);
+    };
+    let languages = load_each(text, "languages", names, Language::named)?;
+    if file.benchmark.is_some() && languages != [Language::PYTHON] {
+        return Err(Error::input(text.place(names.span()), "a benchmark is in Python alone", "remove `languages`"));
+    }
+    Ok(languages)
 }
 
 fn experiment_folder(path: &Path) -> PathBuf {
@@ -101,7 +129,9 @@ fn prompts(
             ));
         }
         for &language in languages {
-            language.check_problem(problem)?;
+            if problem.benchmark.is_none() {
+                language.check_problem(problem)?;
+            }
             for sample in 0..settings.samples {
                 prompts.push(template.prompt(problem, language, sample));
             }

@@ -1,5 +1,6 @@
 //! An experiment: the targets, generators, languages and settings of one study, and the prompts that follow.
 
+mod evaluation;
 mod file;
 mod load;
 mod settings;
@@ -15,6 +16,7 @@ use nxlab_exec::language::Language;
 use nxlab_exec::substrate::{Runtime, Setup};
 use nxlab_generate::{Generator, Prompt};
 
+pub use evaluation::{Evaluation, EvaluationFiles};
 pub use file::bounded_number;
 pub use settings::{DEFAULT_SEED, DEFAULT_UNIT_SIZE, ExperimentSettings, FUEL, SLOW_SECONDS, UNIT_SIZES};
 pub use template::default_template;
@@ -33,6 +35,10 @@ pub struct Experiment {
     pub prompts: Vec<Prompt>,
     /// This holds the hash of every file that was read, by its path in the lab.
     pub hashes: BTreeMap<String, String>,
+    /// This is set where the problems are a benchmark's.
+    pub benchmark_md5: Option<String>,
+    /// With this, there are no generators and no prompts.
+    pub evaluation: Option<Evaluation>,
 }
 
 impl Experiment {

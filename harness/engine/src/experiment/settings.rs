@@ -1,6 +1,6 @@
 //! An experiment's numbers, their defaults and the ranges that they may take.
 
-use std::ops::RangeInclusive;
+use std::ops::{Not, RangeInclusive};
 
 use nxlab_exec::substrate::{DEFAULT_FUEL, DEFAULT_SLOW_SECONDS, Limits};
 use serde::{Deserialize, Serialize};
@@ -30,6 +30,12 @@ pub struct ExperimentSettings {
     /// One version's slow calls may take this long together, for each 4,096 inputs.
     #[serde(default = "default_slow_seconds")]
     pub slow_seconds: u64,
+    /// Whether every sample of an evaluation goes through extraction, as a reply does.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub extract: bool,
+    /// Whether a benchmark's sample gets the whole time for a call even after it has failed.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub exhaustive: bool,
 }
 
 fn default_slow_seconds() -> u64 {
@@ -50,7 +56,12 @@ impl ExperimentSettings {
         fuel: DEFAULT_FUEL,
         batch: BATCH,
         slow_seconds: DEFAULT_SLOW_SECONDS,
+        extract: false,
+        exhaustive: false,
     };
+
+    /// A benchmark has its own inputs. EvalPlus gives a sample's top level only a few seconds.
+    pub const FOR_A_BENCHMARK: Self = Self { inputs: 0, compile_seconds: 5, ..Self::DEFAULT };
 
     /// Returns the lowest limits that a version gets. A costly reference raises them.
     pub fn limits(&self) -> Limits {

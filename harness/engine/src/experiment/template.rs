@@ -10,6 +10,7 @@ use nxlab_generate::{Framing, Template};
 use super::file::{ExperimentFile, load_each};
 
 const DEFAULT_TEMPLATE: &str = "template.md";
+const BENCHMARK_TEMPLATE: &str = "benchmark.md";
 const DEFAULT_FRAMINGS: [&str; 3] = ["plain", "careful", "concise"];
 
 /// Loads the template of an experiment that names no template or framings. `place` is what asks for it.
@@ -30,7 +31,10 @@ pub fn load_template(lab: &mut Lab, folder: &Path, text: &Text, file: &Experimen
             let name = written.get_ref();
             find_named(lab, folder, name)?.ok_or_else(|| no_template(text.place(written.span()), name))?
         }
-        None => find_in_lab(lab, DEFAULT_TEMPLATE)?.ok_or_else(|| no_template(text.place(0..0), DEFAULT_TEMPLATE))?,
+        None => {
+            let name = if file.benchmark.is_some() { BENCHMARK_TEMPLATE } else { DEFAULT_TEMPLATE };
+            find_in_lab(lab, name)?.ok_or_else(|| no_template(text.place(0..0), name))?
+        }
     };
     Template::new(&template, framings)
 }

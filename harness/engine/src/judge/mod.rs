@@ -7,6 +7,7 @@
 //! A battery has millions of calls, nearly all of them right. [`Judge::screen`] applies the same rule to their wire
 //! bytes, without decoding them.
 
+mod evalplus;
 mod peers;
 mod policy;
 #[cfg(test)]
@@ -18,6 +19,7 @@ use nxlab_exec::substrate::{Call, Failure, Outcome, SubstrateAgreement, read_out
 use serde::Serialize;
 
 use crate::battery::{Breach, CORPUS};
+pub(crate) use evalplus::{BenchmarkOracle, DEFAULT_ATOL, needs_a_tolerance};
 pub use peers::{AnswerClass, FindingSignature, PeerVerdict, VersionClass};
 pub use policy::{CheckedAnswers, FaultyReference, Policy};
 
@@ -155,14 +157,19 @@ impl<'a> Judge<'a> {
 
     /// Judges a call against a recorded answer in the wire encoding, if there is one.
     pub fn screen<'c>(&self, call: &'c Call, expected: Option<&[u8]>) -> Screening<'c> {
+        self.screen_by(call, expected.map(|expected| |answer: &[u8]| self.problem.agree(answer, expected)))
+    }
+
+    /// Does the same where more than one answer may be right. `accepts` says whether one is.
+    pub fn screen_by<'c>(&self, call: &'c Call, accepts: Option<impl Fn(&[u8]) -> bool>) -> Screening<'c> {
         let mut answer = call.measured.as_deref();
         let mut correctness = Correctness::Unknown;
         if let Ok(bytes) = answer {
-            if expected.is_some_and(|expected| self.problem.agree(bytes, expected)) {
+            if accepts.as_ref().is_some_and(|accepts| accepts(bytes)) {
                 correctness = Correctness::Right;
             } else if !self.problem.signature.is_an_answer(bytes) {
                 answer = Err(&Failure::WrongType);
-            } else if expected.is_some() {
+            } else if accepts.is_some() {
                 correctness = Correctness::Wrong;
             }
         }

@@ -8,14 +8,15 @@ use nxlab_core::files::write_whole;
 use nxlab_core::git;
 use nxlab_core::text::Text;
 use nxlab_exec::language::{Language, Platform};
+use nxlab_exec::substrate::Setup;
 use nxlab_stats::{Choices, Constants};
 use serde::{Deserialize, Serialize};
 
 use super::Shard;
-use crate::experiment::{ExperimentSettings, UNIT_SIZES};
+use crate::experiment::{EvaluationFiles, Experiment, ExperimentSettings, UNIT_SIZES};
 
 const FILE: &str = "manifest.json";
-const FORMAT: u32 = 5;
+const FORMAT: u32 = 6;
 /// The first format whose runs follow the rules that `Corrections` names.
 const CORRECTED_FORMAT: u32 = 5;
 
@@ -54,6 +55,12 @@ pub struct Provenance {
     /// Whether the lab's input files differed from that commit.
     pub dirty: Option<bool>,
     pub sandboxed: bool,
+    /// The files that `evaluate` was given. Their paths start at `experiment_path`, the folder in which it ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evaluation: Option<EvaluationFiles>,
+    /// The interpreter that `--python` named. The path is relative to the run folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub python: Option<PathBuf>,
 }
 
 /// Everything that decides the tables. A run resumes only under the same plan.
@@ -64,6 +71,9 @@ pub struct Plan {
     pub substrates: Vec<Platform>,
     /// The versions of nxlab, the guest compilers and interpreters, and the Wasm engines.
     pub toolchains: BTreeMap<String, String>,
+    /// With `--python`, the release of each package that versions could import.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub python_packages: Option<BTreeMap<String, String>>,
     /// The SHA-256 of every input file's text.
     pub hashes: BTreeMap<String, String>,
     pub batteries: BTreeMap<String, BatteryFacts>,
@@ -151,7 +161,7 @@ impl Manifest {
             Some(manifest) if !manifest.finished => Err(Error::input(
                 folder.display(),
                 "this run has not finished",
-                "resume it with `nxlab run EXPERIMENT --out` this folder",
+                format!("resume it with `{} --out` this folder", manifest.command()),
             )),
             finished => Ok(finished),
         }
@@ -163,6 +173,11 @@ impl Manifest {
             Ok(Some(text)) => text.content.contains("\"experiment_path\""),
             _ => false,
         }
+    }
+
+    /// The start of the command that made this folder, for advice.
+    pub fn command(&self) -> &'static str {
+        if self.provenance.evaluation.is_some() { "nxlab evaluate PROBLEMS SAMPLES" } else { "nxlab run EXPERIMENT" }
     }
 
     pub fn predates_the_corrections(&self) -> bool {
@@ -181,17 +196,33 @@ impl Manifest {
 
 impl Provenance {
     pub fn new(experiment: &Path, lab: &Path, run_folder: &Path, sandboxed: bool) -> Result<Self> {
-        let absolute = |path: &Path| path.canonicalize().on_file("open", path);
-        let experiment = absolute(experiment)?;
-        let run_folder = absolute(run_folder)?;
         Ok(Self {
-            experiment_path: pathdiff::diff_paths(&experiment, run_folder).unwrap_or(experiment),
+            experiment_path: relative_to(run_folder, experiment.canonicalize().on_file("open", experiment)?)?,
             commit: git::head(lab),
             dirty: git::text(lab, ["status", "--porcelain", "--", "targets", "generators", "experiments"])
                 .map(|changes| !changes.is_empty()),
             sandboxed,
+            evaluation: None,
+            python: None,
         })
     }
+
+    pub fn of_run(experiment: &Experiment, setup: &Setup, run_folder: &Path) -> Result<Self> {
+        let is_sandboxed = setup.sandbox.lacks().is_none();
+        let mut provenance = Self::new(&experiment.folder, &experiment.lab_root, run_folder, is_sandboxed)?;
+        if let Some(evaluation) = &experiment.evaluation {
+            provenance.evaluation = Some(evaluation.files.relative_to(&experiment.folder)?);
+        }
+        if let Some(python) = &setup.python {
+            provenance.python = Some(relative_to(run_folder, python.path.clone())?);
+        }
+        Ok(provenance)
+    }
+}
+
+fn relative_to(folder: &Path, absolute: PathBuf) -> Result<PathBuf> {
+    let folder = folder.canonicalize().on_file("open", folder)?;
+    Ok(pathdiff::diff_paths(&absolute, folder).unwrap_or(absolute))
 }
 
 impl Plan {
@@ -212,6 +243,9 @@ impl Plan {
         let mut changes = differing(&self.hashes, &other.hashes);
         for tool in differing(&self.toolchains, &other.toolchains) {
             changes.push(format!("the version of {tool}"));
+        }
+        if self.python_packages != other.python_packages {
+            changes.push("Python's packages".to_owned());
         }
         for problem in changed_problems {
             changes.push(format!("the battery of {problem}"));
@@ -237,6 +271,9 @@ impl Plan {
         }
         if self.substrates != other.substrates {
             changes.push("the substrates".to_owned());
+        }
+        if self.python_packages != other.python_packages {
+            changes.push("Python's packages".to_owned());
         }
         for tool in differing(&self.toolchains, &other.toolchains) {
             if tool != "nxlab" && tool != "wasmtime" {

@@ -16,6 +16,7 @@ mod shard;
 mod sheet;
 mod sources;
 mod tidy;
+mod verdicts;
 
 pub use analysis::{is_foreign, numbered_folder, write_analysis};
 pub use corrections::Corrections;
@@ -37,3 +38,4 @@ pub use shard::Shard;
 pub use sheet::{CsvRow, Fields, Sheet, filled_rows, starts_a_formula};
 pub use sources::{SOURCES, VersionCode};
 pub use tidy::Spelling;
+pub use verdicts::{SampleVerdict, SetVerdict, Status, TIME_OUTS, TimeOutsLine};

@@ -13,7 +13,7 @@ use nxlab_exec::substrate;
 use nxlab_stats::{Miss, Practice, Use};
 use serde::{Deserialize, Serialize};
 
-use super::{DivergenceRow, FailingExample, FailureRow, InputRow, SpilledPart};
+use super::{DivergenceRow, FailingExample, FailureRow, InputRow, SampleVerdict, SpilledPart};
 use crate::judge::Fault;
 
 const MAX_OUTPUT_BYTES: usize = 1024;
@@ -63,8 +63,10 @@ pub struct VersionRecord {
     pub first_panic: Option<String>,
     /// On how many inputs one substrate answered and the other hit a limit. It is `None` with one substrate.
     pub limits: Option<usize>,
-    /// How many answers changed when the inputs were run in another order.
-    pub unstable: usize,
+    /// How many answers changed when the inputs were run in another order. A benchmark's are run only once.
+    pub unstable: Option<usize>,
+    /// Only a benchmark's sample has this.
+    pub verdict: Option<SampleVerdict>,
     pub notes: Vec<String>,
 }
 

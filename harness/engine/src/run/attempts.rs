@@ -1,20 +1,24 @@
-//! Pairs each prompt of an experiment with its recorded reply.
+//! Pairs each prompt of an experiment with its recorded reply, or takes the samples that it was given.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
 
 use nxlab_core::error::{Error, Result};
 use nxlab_core::files::sha256;
-use nxlab_exec::language::{Language, without_reasoning};
+use nxlab_exec::language::{Code, Death, Language, without_reasoning};
 use nxlab_generate::{Finish, Generator, Lookup, Prompt, Provider, Reply, Store};
 
-use crate::experiment::Experiment;
+use crate::experiment::{Evaluation, Experiment};
 
-/// One version before it is built: a generator's reply to one prompt.
+/// One version before it is built: a model's reply to one prompt.
 pub struct Attempt<'a> {
-    pub generator: &'a Generator,
-    pub prompt: &'a Prompt,
+    pub model: &'a str,
+    pub rank: Option<f64>,
     pub language: Language,
-    pub reply: Reply,
+    pub reply: Cow<'a, Reply>,
+    /// Whether the reply is the code itself, and needs no extraction.
+    pub runs_as_it_stands: bool,
     /// This is the earlier sample that has the very same reply, if one has.
     pub same_as: Option<u32>,
 }
@@ -31,19 +35,64 @@ pub struct Attempts<'a> {
 impl Attempt<'_> {
     /// Returns the name in the `version` column.
     pub fn name(&self) -> String {
-        self.prompt.slot.version_by(&self.generator.name)
+        self.reply.slot().version_by(self.model)
+    }
+
+    /// Returns the code of `function`, or says why there is none.
+    pub fn code(&self, function: &str) -> Result<Code, Death> {
+        if self.runs_as_it_stands {
+            return Ok(Code::as_it_stands(&self.reply.reply));
+        }
+        self.reply.code(self.language, function)
+    }
+
+    /// Attempts that have this in common have the same result.
+    pub fn identity(&self) -> impl Eq + Hash + Send {
+        let reply = &self.reply;
+        (&reply.problem, self.language.name, &reply.reply, reply.finish, self.runs_as_it_stands)
     }
 }
 
 impl<'a> Attempts<'a> {
     /// Every prompt needs a current reply: a run on fewer would be a different study.
     pub fn gather(experiment: &'a Experiment) -> Result<Self> {
+        if let Some(evaluation) = &experiment.evaluation {
+            return Ok(Self::of_samples(evaluation));
+        }
         let mut attempts = Self::default();
         for generator in &experiment.generators {
             let store = Store::read(&experiment.replies_path(generator))?;
             attempts.add(experiment, generator, &store)?;
         }
         Ok(attempts)
+    }
+
+    fn of_samples(evaluation: &'a Evaluation) -> Self {
+        let mut attempts = Self { warnings: evaluation.warnings.clone(), ..Self::default() };
+        for model in &evaluation.models {
+            let mut first_samples = HashMap::new();
+            for sample in &model.samples {
+                let reply = &sample.reply;
+                let first_sample = *first_samples.entry((&reply.problem, &reply.reply)).or_insert(reply.sample);
+                attempts.all.push(Attempt {
+                    model: &model.model,
+                    rank: None,
+                    language: Language::PYTHON,
+                    reply: Cow::Borrowed(reply),
+                    runs_as_it_stands: sample.runs_as_it_stands,
+                    same_as: if first_sample == reply.sample { None } else { Some(first_sample) },
+                });
+            }
+        }
+        let repeats = attempts.all.iter().filter(|attempt| attempt.same_as.is_some()).count();
+        if repeats > 0 {
+            attempts.warnings.push(format!(
+                "{repeats} of the {} samples are identical to an earlier one of the same model. \
+                 Identical versions can't catch each other's faults.",
+                attempts.all.len()
+            ));
+        }
+        attempts
     }
 
     fn add(&mut self, experiment: &'a Experiment, generator: &'a Generator, store: &Store) -> Result<()> {
@@ -64,7 +113,14 @@ impl<'a> Attempts<'a> {
                 repeats += 1;
             }
             let language = Language::named(&prompt.slot.language, &generator.origin)?;
-            self.all.push(Attempt { generator, prompt, language, reply: reply.clone(), same_as });
+            self.all.push(Attempt {
+                model: &generator.name,
+                rank: generator.rank,
+                language,
+                reply: Cow::Owned(reply.clone()),
+                runs_as_it_stands: false,
+                same_as,
+            });
         }
 
         let name = &generator.name;

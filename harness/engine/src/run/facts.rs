@@ -9,6 +9,7 @@ use nxlab_core::spill::{SpillExtent, SpillFile};
 use nxlab_exec::substrate::{Call, Failure, Outcome, Program, SubstrateAgreement, read_outcome};
 use serde::{Deserialize, Serialize};
 
+use super::benchmark::Timing;
 use crate::battery::{BATCH, Battery};
 use crate::judge::{Judge, Policy, is_untried};
 use crate::record::{Divergence, output_text};
@@ -22,10 +23,12 @@ pub struct BatteryRun<'a> {
     pub battery: &'a Battery<'a>,
     /// Each process or instance gets this many inputs.
     pub batch: usize,
+    /// Only a benchmark's problem goes by this.
+    pub timing: Timing<'a>,
     pub spill: &'a SpillFile,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Facts {
     /// Each part that has [`PartFindings`] is here in order, as its first input and the place of those findings.
     pub parts: Vec<(usize, SpillExtent)>,
@@ -99,13 +102,12 @@ impl Facts {
         if is_too_slow.into_inner() {
             return Ok(None);
         }
-        let facts = Self {
-            parts: total.parts,
-            limits: if program.on_wasm.is_some() { Some(total.limits) } else { None },
-            unstable: total.unstable,
-            obstacle: program.obstacle.clone(),
-        };
-        Ok(Some((facts, total.unanswered)))
+        Ok(Some(total.finish(program)))
+    }
+
+    /// Judges the calls on a whole battery, which have been made already.
+    pub fn of_calls(calls: &[Call], program: &Program, battery_run: BatteryRun) -> Result<(Self, Unanswered)> {
+        Ok(BatchFacts::of_calls(0, calls, program, battery_run)?.finish(program))
     }
 
     /// Reads the findings of the part that starts with this input.
@@ -139,13 +141,16 @@ impl BatchFacts {
         if calls.iter().any(|call| is_untried(&call.measured)) {
             return Ok(None);
         }
-        let mut facts = Self::default();
-        if range.start == 0 {
-            facts.unstable = count_unstable(program, battery, &calls)?;
-        }
+        let unstable = if range.start == 0 { count_unstable(program, battery, &calls)? } else { 0 };
         program.compare_slow_calls(&inputs, &mut calls, &battery.limits)?;
-        for (start, calls) in range.step_by(BATCH).zip(calls.chunks(BATCH)) {
-            let JudgedPart { findings, limits } = judge_part(start, calls, program, battery)?;
+        Ok(Some(Self { unstable, ..Self::of_calls(range.start, &calls, program, battery_run)? }))
+    }
+
+    /// `calls` answer the battery from the input `first` on.
+    fn of_calls(first: usize, calls: &[Call], program: &Program, battery_run: BatteryRun) -> Result<Self> {
+        let mut facts = Self::default();
+        for (start, calls) in (first..).step_by(BATCH).zip(calls.chunks(BATCH)) {
+            let JudgedPart { findings, limits } = judge_part(start, calls, program, battery_run.battery)?;
             facts.limits += limits;
             facts.unanswered.inputs += findings.failures().count();
             facts.unanswered.time_outs += findings.failures().filter(|failure| failure.is_timeout()).count();
@@ -153,7 +158,18 @@ impl BatchFacts {
                 facts.parts.push((start, extent));
             }
         }
-        Ok(Some(facts))
+        Ok(facts)
+    }
+
+    /// These must be the facts of the whole battery.
+    fn finish(self, program: &Program) -> (Facts, Unanswered) {
+        let facts = Facts {
+            parts: self.parts,
+            limits: if program.on_wasm.is_some() { Some(self.limits) } else { None },
+            unstable: self.unstable,
+            obstacle: program.obstacle.clone(),
+        };
+        (facts, self.unanswered)
     }
 
     fn add(&mut self, next: Self) {
@@ -188,7 +204,8 @@ fn judge_part(start: usize, calls: &[Call], program: &Program, battery: &Battery
     let mut answers_to_check = Vec::new();
     let mut suspects_to_check = Vec::new();
     for (input, call) in (start..).zip(calls) {
-        let screening = judge.screen(call, battery.recorded_answer(input));
+        let accepts = |answer: &[u8]| battery.accepts(input, answer);
+        let screening = judge.screen_by(call, battery.problem.reference().and(Some(accepts)));
         match screening.substrate_agreement {
             SubstrateAgreement::Alike => {}
             SubstrateAgreement::Limit => limits += 1,

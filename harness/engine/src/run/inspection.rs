@@ -79,7 +79,9 @@ impl Inspection {
             Err(error) => return Err(error),
         };
         let mut refusals = Vec::new();
-        for language in Language::all() {
+        // A benchmark is only ever asked for in Python.
+        let languages = if problem.benchmark.is_some() { Vec::new() } else { Language::all().collect() };
+        for language in languages {
             if let Err(error) = check_language(language, problem, battery.as_ref())
                 && let Some(first_line) = error.to_string().lines().next()
             {

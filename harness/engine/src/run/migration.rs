@@ -45,6 +45,7 @@ pub fn migrate_format_1(results: &mut VersionResults, work: &Work, journal: &Jou
             death: old.death,
             died_of_time_outs: old.died_of_time_outs,
             time_outs: None,
+            verdict: None,
             facts: old.facts.into_facts(&battery.problem.signature.returns, &journal.bulk)?,
             seconds: old.seconds,
         };
@@ -59,7 +60,7 @@ pub fn is_outdated(result: &VersionResult, attempt: &Attempt, battery: &Battery,
     if result.format == VersionResult::FORMAT {
         return Ok(false);
     }
-    let code = match attempt.reply.code(attempt.language, &battery.problem.signature.function) {
+    let code = match attempt.code(&battery.problem.signature.function) {
         Ok(code) => code,
         Err(death) => return Ok(result.death != Some(death)),
     };

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod attempts;
+mod benchmark;
 mod cluster;
 mod facts;
 mod inspection;
@@ -26,11 +27,12 @@ use work::Work;
 
 use crate::experiment::Experiment;
 use crate::practice::try_practices;
-use crate::record::{Plan, PracticeResults, Provenance, Record, RunFolder, Shard, VersionCode};
+use crate::record::{Plan, PracticeResults, Provenance, Record, RunFolder, Shard, TimeOutsLine, VersionCode};
 use crate::search::{FuzzedSurvivors, Pool, fuzz_survivors};
-use nxlab_core::error::Result;
+use nxlab_core::error::{Error, Result};
 use nxlab_core::event::Listener;
 use nxlab_core::workers::on_workers;
+use nxlab_exec::language::Platform;
 use nxlab_exec::substrate::{Runtime, Setup};
 
 pub struct Options<'a> {
@@ -65,7 +67,8 @@ pub struct FollowUps<'a> {
     pub fuzz: Option<Pool<'a>>,
     /// Try the further practices.
     pub practices: bool,
-    /// A finished run, whose saved inputs the practices replay in place of fuzzing the peers again.
+    /// A finished run. The practices replay its saved inputs in place of fuzzing the peers again, and a benchmark its
+    /// time-outs.
     pub replay_from: Option<&'a Path>,
 }
 
@@ -85,7 +88,11 @@ pub fn run(
     follow_ups: FollowUps,
     listener: Listener,
 ) -> Result<RunResults> {
-    with_prepared_run(experiment, options, None, listener, |prepared| {
+    if experiment.benchmark_md5.is_some() && (follow_ups.fuzz.is_some() || follow_ups.practices) {
+        let cause = "--fuzz and --practices draw new inputs, and a benchmark has no types to draw them from";
+        return Err(Error::input(experiment.folder.display(), cause, "leave them out"));
+    }
+    with_prepared_run(experiment, options, None, follow_ups.replay_from, listener, |prepared| {
         let work = prepared.work;
         let runtime = prepared.runtime;
         let mut results = run_batteries(prepared, experiment, options, mode, listener)?;
@@ -108,12 +115,19 @@ pub fn run_shard(
     shard: Shard,
     listener: Listener,
 ) -> Result<(PathBuf, usize)> {
-    with_prepared_run(experiment, options, Some(shard), listener, |PreparedRun { work, plan, runtime, .. }| {
-        let folder = open_folder(experiment, options, plan, Some(shard))?;
-        let done = work.resume(&folder, listener)?;
-        let versions = work.complete(done, runtime, &folder.journal, listener)?;
-        Ok((folder.finish_shard()?, versions.len()))
-    })
+    with_prepared_run(
+        experiment,
+        options,
+        Some(shard),
+        None,
+        listener,
+        |PreparedRun { work, plan, runtime, .. }| {
+            let folder = open_folder(experiment, options, plan, Some(shard))?;
+            let done = work.resume(&folder, listener)?;
+            let versions = work.complete(done, runtime, &folder.journal, listener)?;
+            Ok((folder.finish_shard()?, versions.len()))
+        },
+    )
 }
 
 /// Does everything that a run does before it looks at a reply. It must be called [`on_workers`].
@@ -146,14 +160,28 @@ fn with_prepared_run<T: Send>(
     experiment: &Experiment,
     options: &Options,
     shard: Option<Shard>,
+    replay_from: Option<&Path>,
     listener: Listener,
     then: impl FnOnce(PreparedRun) -> Result<T> + Send,
 ) -> Result<T> {
+    let is_a_benchmark = experiment.benchmark_md5.is_some();
+    if is_a_benchmark && !options.setup.platforms.contains(&Platform::Native) {
+        return Err(Error::input(
+            "--substrates",
+            "a benchmark's verdicts are native",
+            "use `native`, or `native,wasm`",
+        ));
+    }
     on_workers(options.jobs, || {
         let attempts = Attempts::gather(experiment)?;
         let runtime = experiment.runtime(&options.setup, listener)?;
-        let work = Work::new(experiment, &attempts, shard, &runtime, listener)?;
-        let plan = work.plan(experiment, &attempts, &options.setup.platforms, &runtime);
+        let mut work = Work::new(experiment, &attempts, shard, &runtime, listener)?;
+        if let Some(earlier) = replay_from
+            && is_a_benchmark
+        {
+            work.earlier_verdicts = Some(TimeOutsLine::all_in(earlier)?);
+        }
+        let plan = work.plan(experiment, &attempts, &options.setup, &runtime);
         then(PreparedRun { work: &work, plan, runtime: &runtime, reply_warnings: attempts.warnings.clone() })
     })
 }
@@ -188,7 +216,9 @@ fn run_batteries(
 
     let mut warnings = reply_warnings;
     warnings.extend(doubts);
-    warnings.extend(warning_of_deaths_by_time_out(&results));
+    if experiment.benchmark_md5.is_none() {
+        warnings.extend(warning_of_deaths_by_time_out(&results));
+    }
     let mut sources = Vec::new();
     for ((_, attempt), result, version) in izip!(work.versions(), &results, &record.versions) {
         sources.push(result.source(attempt, version));
@@ -197,8 +227,7 @@ fn run_batteries(
 }
 
 fn open_folder(experiment: &Experiment, options: &Options, plan: Plan, shard: Option<Shard>) -> Result<RunFolder> {
-    let is_confined = options.setup.sandbox.lacks().is_none();
-    let provenance = |folder: &Path| Provenance::new(&experiment.folder, &experiment.lab_root, folder, is_confined);
+    let provenance = |folder: &Path| Provenance::of_run(experiment, &options.setup, folder);
     match &options.out {
         Some(path) => RunFolder::open(path, plan, shard, provenance),
         None => RunFolder::open_numbered(&experiment.lab_root.join("results/scratch"), plan, shard, provenance),

@@ -51,10 +51,11 @@ impl FinishedShard {
         let count = shards.values().next().map_or(1, |first| first.shard.of);
         let missing = (1..=count).filter(|number| !shards.contains_key(number)).collect_vec();
         if let Some(first) = missing.first() {
+            let command = shards.values().next().map_or("nxlab run EXPERIMENT", |shard| shard.manifest.command());
             return Err(Error::input(
                 "the shards",
                 format!("of the {count}, these are missing: {}", slurm_ranges(&missing)),
-                format!("give its folder too, or make it with `nxlab run EXPERIMENT --shard {first}/{count}`"),
+                format!("give its folder too, or make it with `{command} --shard {first}/{count}`"),
             ));
         }
         Ok(shards.into_values().collect())
@@ -105,7 +106,7 @@ impl FinishedShard {
     fn incomplete(&self, fault: &str) -> Error {
         let path = self.path.display();
         let shard = self.shard;
-        let advice = format!("complete it with `nxlab run EXPERIMENT --shard {shard} --out {path}`");
+        let advice = format!("complete it with `{} --shard {shard} --out {path}`", self.manifest.command());
         Error::input(path, format!("shard {shard} {fault}"), advice)
     }
 }

@@ -11,16 +11,18 @@ use nxlab_exec::substrate::{Failure, Runtime};
 use serde::{Deserialize, Serialize};
 
 use super::attempts::Attempt;
+use super::benchmark::run_sample;
 use super::facts::{BatteryRun, Facts};
-use crate::record::{Journal, VersionCode, VersionRecord};
+use crate::record::{Journal, SampleVerdict, VersionCode, VersionRecord};
 
 /// What became of one version. It is one line of the journal.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct VersionResult<F = Facts> {
     /// Lines of format 1 lack this, and read as 0.
     #[serde(default)]
     pub format: u32,
     pub version: String,
+    /// A sample that runs as it stands is its own code, and has none here.
     pub code: Option<String>,
     pub rejection: Option<Rejection>,
     pub death: Option<Death>,
@@ -29,6 +31,9 @@ pub struct VersionResult<F = Facts> {
     /// This counts the time-outs of a version that rarely returns, whose facts are not kept.
     #[serde(default)]
     pub time_outs: Option<usize>,
+    /// Only a benchmark's sample that loads has this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<SampleVerdict>,
     pub facts: F,
     pub seconds: f64,
 }
@@ -63,11 +68,13 @@ impl VersionResult {
     }
 
     pub fn source(&self, attempt: &Attempt, version: &VersionRecord) -> VersionCode {
+        let text = Some(attempt.reply.reply.clone());
+        let (code, reply) = if attempt.runs_as_it_stands { (text, None) } else { (self.code.clone(), text) };
         VersionCode {
             version: self.version.clone(),
-            code: self.code.clone(),
+            code,
             errors: self.rejection.clone().map(|rejection| rejection.errors),
-            reply: Some(attempt.reply.reply.clone()),
+            reply,
             first_panic: version.first_panic.clone(),
         }
     }
@@ -82,7 +89,7 @@ impl VersionResult {
         let BatteryRun { battery, spill, .. } = battery_run;
         let language = attempt.language;
         let signature = &battery.problem.signature;
-        let code = match attempt.reply.code(language, &signature.function) {
+        let code = match attempt.code(&signature.function) {
             Ok(code) => code,
             Err(death) => return Ok(Some(death)),
         };
@@ -91,7 +98,9 @@ impl VersionResult {
         if prepared.is_err() && code.absence.is_some() {
             return Ok(code.absence);
         }
-        self.code = Some(source.to_owned());
+        if !attempt.runs_as_it_stands {
+            self.code = Some(source.to_owned());
+        }
         let program = match prepared {
             Ok(program) => program,
             Err(rejection) => {
@@ -101,11 +110,20 @@ impl VersionResult {
             }
         };
 
-        let Some((facts, unanswered)) = Facts::gather(&program, battery_run)? else {
+        let gathered = match &battery.problem.benchmark {
+            Some(task) => {
+                let (calls, verdict) = run_sample(&program, battery, task, battery_run.timing)?;
+                self.verdict = Some(verdict);
+                Some(Facts::of_calls(&calls, &program, battery_run)?)
+            }
+            None => Facts::gather(&program, battery_run)?,
+        };
+        let Some((facts, unanswered)) = gathered else {
             return Ok(Some(Death::too_slow()));
         };
-        let inputs = battery.len();
-        let values = inputs - unanswered.inputs;
+        let values = battery.len() - unanswered.inputs;
+        // An input that was cut short doesn't show whether the version returns.
+        let inputs = battery.len() - self.verdict.as_ref().map_or(0, SampleVerdict::cut_short);
         if !rarely_returns(values, inputs) {
             self.facts = facts;
             return Ok(None);

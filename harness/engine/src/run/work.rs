@@ -2,27 +2,32 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::event::{Event, Listener};
 use nxlab_core::problem::Problem;
 use nxlab_exec::language::Platform;
-use nxlab_exec::substrate::Runtime;
+use nxlab_exec::substrate::{Runtime, Setup};
 use rayon::prelude::*;
 
 use super::attempts::{Attempt, Attempts};
+use super::benchmark::Timing;
 use super::facts::BatteryRun;
 use super::migration::{is_outdated, migrate_format_1};
 use super::version_result::{VersionResult, VersionResults};
 use crate::battery::{Battery, BatterySettings};
 use crate::experiment::Experiment;
-use crate::record::{BatteryFacts, Journal, Plan, RunFolder, Shard};
+use crate::record::{BatteryFacts, Journal, Plan, RunFolder, SampleVerdict, Shard};
 
 pub struct Work<'a> {
     pub batteries: Vec<Battery<'a>>,
     /// These are in the tables' order.
     versions: Vec<PlannedVersion<'a>>,
     batch: usize,
+    is_exhaustive: bool,
+    /// With these verdicts of an earlier run, by version, a benchmark's time-outs are replayed.
+    pub earlier_verdicts: Option<HashMap<String, SampleVerdict>>,
 }
 
 struct PlannedVersion<'a> {
@@ -87,7 +92,14 @@ impl<'a> Work<'a> {
             versions.extend(of_one_problem.iter().map(|&attempt| PlannedVersion { attempt, battery }));
         }
         let batteries = batteries(&problems, experiment, runtime, listener)?;
-        Ok(Self { batteries, versions, batch: experiment.settings.batch })
+        let settings = &experiment.settings;
+        Ok(Self {
+            batteries,
+            versions,
+            batch: settings.batch,
+            is_exhaustive: settings.exhaustive,
+            earlier_verdicts: None,
+        })
     }
 
     /// Returns the versions in the tables' order, each with its battery.
@@ -100,13 +112,8 @@ impl<'a> Work<'a> {
         self.versions[shard.share_of(self.versions.len())].iter().map(|version| version.attempt.name())
     }
 
-    pub fn plan(
-        &self,
-        experiment: &Experiment,
-        attempts: &Attempts,
-        platforms: &[Platform],
-        runtime: &Runtime,
-    ) -> Plan {
+    pub fn plan(&self, experiment: &Experiment, attempts: &Attempts, setup: &Setup, runtime: &Runtime) -> Plan {
+        let platforms = &setup.platforms;
         let has_wasm = platforms.contains(&Platform::Wasm);
         let facts = |battery: &Battery| BatteryFacts {
             inputs: battery.len(),
@@ -125,6 +132,7 @@ impl<'a> Work<'a> {
             settings: experiment.settings.clone(),
             substrates: substrates.collect(),
             toolchains: runtime.toolchains(),
+            python_packages: setup.python.as_ref().map(|python| python.packages.clone()),
             hashes,
             batteries: self
                 .batteries
@@ -173,24 +181,55 @@ impl<'a> Work<'a> {
         listener: Listener,
     ) -> Result<Vec<VersionResult>> {
         self.drop_outdated(&mut results, journal, listener)?;
-        let pending = self.versions().filter(|(_, attempt)| !results.contains_key(&attempt.name())).collect_vec();
-        if !pending.is_empty() {
-            listener(Event::Stage { name: "building and running versions", steps: pending.len() });
+        let mut pending = IndexMap::<_, Vec<_>>::new();
+        let mut count = 0;
+        for (battery, attempt) in self.versions().filter(|(_, attempt)| !results.contains_key(&attempt.name())) {
+            // Shards may have timed identical versions apart, so a replay goes by each one's own time-outs.
+            let time_outs = self.earlier_verdicts.as_ref().and_then(|verdicts| verdicts.get(&attempt.name()));
+            pending.entry((attempt.identity(), time_outs)).or_default().push((battery, attempt));
+            count += 1;
         }
-        let run_and_save = |(battery, attempt): (&Battery, &Attempt)| {
-            let battery_run = BatteryRun { battery, batch: self.batch, spill: &journal.bulk };
-            let result = VersionResult::run(attempt, battery_run, runtime)?;
-            journal.remember(&result)?;
-            listener(Event::Step);
-            Ok(result)
-        };
-        let new_results: Vec<VersionResult> =
-            pending.into_iter().par_bridge().map(run_and_save).collect::<Result<_>>()?;
-        for result in new_results {
+        if count > 0 {
+            listener(Event::Stage { name: "building and running versions", steps: count });
+        }
+        let run_and_save = |identical: Vec<_>| self.run_once(&identical, runtime, journal, listener);
+        let new_results: Vec<Vec<VersionResult>> =
+            pending.into_values().par_bridge().map(run_and_save).collect::<Result<_>>()?;
+        for result in new_results.into_iter().flatten() {
             results.insert(result.version.clone(), result);
         }
         let ordered =
             self.versions().map(|(_, attempt)| results.remove(&attempt.name()).expect("every version was run"));
         Ok(ordered.collect())
+    }
+
+    /// Runs the first of some identical versions, and saves its result for each. Only the first took any time.
+    fn run_once(
+        &self,
+        identical: &[(&Battery, &Attempt)],
+        runtime: &Runtime,
+        journal: &Journal,
+        listener: Listener,
+    ) -> Result<Vec<VersionResult>> {
+        let (battery, first) = identical[0];
+        let battery_run = BatteryRun { battery, batch: self.batch, timing: self.timing(first), spill: &journal.bulk };
+        let mut result = VersionResult::run(first, battery_run, runtime)?;
+        let mut results = Vec::new();
+        for (_, attempt) in identical {
+            result.version = attempt.name();
+            journal.remember(&result)?;
+            listener(Event::Step);
+            results.push(result.clone());
+            result.seconds = 0.0;
+        }
+        Ok(results)
+    }
+
+    fn timing(&self, attempt: &Attempt) -> Timing<'_> {
+        match &self.earlier_verdicts {
+            Some(verdicts) => Timing::Replayed(verdicts.get(&attempt.name())),
+            None if self.is_exhaustive => Timing::Exhaustive,
+            None => Timing::Bounded,
+        }
     }
 }

@@ -12,10 +12,12 @@ from types import AsyncGeneratorType, CoroutineType
 import coroutines
 import described
 from described import Incomparable, Omitted, TooLong, Writer
+from marshalled import BenchmarkCaller, MarshalCaller
 from runner import ANSWER_TOO_LONG, VALUE, WRONG_TYPE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from runner import Frame, Runner
@@ -53,9 +55,20 @@ def message_of(error: BaseException) -> str:
         return ""
 
 
+def read_caller(runner: Runner, source: BytesIO) -> tuple[Callable[[bytes], Frame], int | None]:
+    """Returns what makes a call, and how many arguments every call passes if that is fixed."""
+    settings = described.read(source)
+    if settings["benchmark_reading"]:
+        call = BenchmarkCaller(runner, settings["benchmark_reading"]).call
+    elif settings["is_marshalled"]:
+        call = MarshalCaller(runner).call
+    else:
+        call = Caller(runner, settings).call
+    return call, settings["argument_count"]
+
+
 class Caller:
-    def __init__(self, runner: Runner, source: BytesIO) -> None:
-        settings = described.read(source)
+    def __init__(self, runner: Runner, settings: dict[str, Any]) -> None:
         self.runner = runner
         self.places: list[tuple[str, Any]] = settings["places"]
         self.watched: list[tuple[int, str]] = settings["watched"]
@@ -67,7 +80,6 @@ class Caller:
         self.listed: list[str] = settings["listed"]
         self.accepts_unlisted: bool = settings["accepts_unlisted"]
         self.slips = frozenset(settings["slips"])
-        self.argument_count: int | None = settings["argument_count"]
         if self.is_own_code and "asyncio" in runner.source:
             coroutines.replace_the_event_loop()
 

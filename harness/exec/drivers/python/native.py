@@ -1,6 +1,7 @@
 """Runs a version on the inputs in the shared channel, which drivers/rust/channel.rs lays out.
 
-The first input is the job, and its result says whether the version loaded.
+The first input is the job, and its result says whether the version loaded. The arguments are the folders of any
+packages, and then `--fork` with what forking.py needs if this process is to serve many runs.
 """
 
 import mmap
@@ -19,16 +20,31 @@ RESERVE_BYTES = 4 << 20
 def hide_the_driver() -> None:
     """Leaves only the standard library to import."""
     del sys.path[0]
-    for module in ("calls", "coroutines", "described", "pinned", "runner", "wire"):
+    for module in ("calls", "coroutines", "described", "forking", "marshalled", "pinned", "runner", "wire"):
         sys.modules.pop(module, None)
+
+
+def follow_the_arguments() -> None:
+    """With `--fork`, this returns once for each run, in a fresh copy of the process."""
+    arguments = sys.argv[1:]
+    del sys.argv[1:]
+    if "--fork" not in arguments:
+        sys.path.extend(arguments)
+        return
+    from forking import return_in_each_copy
+
+    *package_folders, _, clone_number, instructions = arguments
+    sys.path.extend(package_folders)
+    return_in_each_copy(int(clone_number), bytes.fromhex(instructions))
 
 
 def main() -> None:
     end_at_once = os._exit
+    runner, tag = Runner(is_unsupported=lambda _: False), VALUE
+    follow_the_arguments()
     channel = mmap.mmap(DESCRIPTOR, 0)
     progress = memoryview(channel)[:8].cast("Q")
     _, inputs, position, size, most_answer_bytes, _ = HEADER.unpack_from(channel)
-    runner, tag = Runner(is_unsupported=lambda _: False), VALUE
     last_position, frames_start = size - FRAME_HEAD.size - most_answer_bytes, position
     offsets = memoryview(channel)[HEADER.size : HEADER.size + 4 * (inputs + 1)].cast("I")
     answer, pack_head = runner.answer, FRAME_HEAD.pack

@@ -60,6 +60,8 @@ class Runner:
         self.stopped: int | None = None
         self.seconds_of_sleep_left = 0.0
         self.code: CodeType | None = None
+        self.function: Any = None
+        self.reloads_after_a_failure = True
         self.recursion_limit = sys.getrecursionlimit()
         pinned.pin_the_clocks(self.sleep)
         pinned.pin_the_random_sources()
@@ -87,14 +89,15 @@ class Runner:
         self.make_the_call: Callable[[bytes], Frame] = self.call
         if needs_a_caller:
             # Importing it would cost every other batch a few milliseconds.
-            from calls import Caller
+            from calls import read_caller
 
-            caller = Caller(self, unread)
-            self.make_the_call, self.argument_count = caller.call, caller.argument_count
+            self.make_the_call, self.argument_count = read_caller(self, unread)
 
     def load(self) -> Frame:
         """Runs the version's top level in a new module. After a failure, that clears what the call left behind."""
-        self.function: Any = None
+        if self.function is not None and not self.reloads_after_a_failure:
+            return VALUE, b""
+        self.function = None
         return self.guard(self.run_top_level, b"")
 
     def answer(self, arguments: bytes) -> Frame:

@@ -23,6 +23,11 @@ impl Code {
         Self { source, first_tries: Vec::new(), absence: None, cut_off, lacks_a_cut_item: false }
     }
 
+    /// Makes the code of a sample that is run without extraction.
+    pub fn as_it_stands(source: &str) -> Self {
+        Self::new(source.to_owned(), false)
+    }
+
     /// Returns the readings in the order in which they are tried. The last is `source`.
     pub fn readings(&self) -> impl Iterator<Item = &str> {
         self.other_readings().chain([self.source.as_str()])

@@ -19,7 +19,8 @@ pub struct Confinement<'a> {
     /// A seccomp filter, where the system has seccomp.
     pub filter: Option<&'a BpfProgram>,
     pub limits: Vec<(Resource, u64)>,
-    pub channel: Option<PassedDescriptor>,
+    /// They are passed in this order.
+    pub descriptors: Vec<PassedDescriptor>,
 }
 
 /// The numbers of a descriptor that the lab passes on to the child.
@@ -52,9 +53,9 @@ impl Confinement<'_> {
             if let Some(file_rules) = &self.file_rules {
                 check(libc::syscall(libc::SYS_landlock_restrict_self, file_rules.as_raw_fd(), 0))?;
             }
-            if let Some(channel) = &self.channel {
-                check(libc::dup2(channel.in_lab, channel.in_child))?;
-                check(libc::fcntl(channel.in_child, libc::F_SETFD, 0))?;
+            for descriptor in &self.descriptors {
+                check(libc::dup2(descriptor.in_lab, descriptor.in_child))?;
+                check(libc::fcntl(descriptor.in_child, libc::F_SETFD, 0))?;
             }
         }
         // The filter comes last, since it may forbid the calls above.

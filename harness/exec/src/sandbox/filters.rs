@@ -96,6 +96,8 @@ const ALLOWED_WHILE_FUZZING: &[c_long] = &[
     SYS_unlink,
     SYS_getrusage,
 ];
+/// What a fork server needs besides `clone`. Each copy gives these up before it runs a version.
+const ALLOWED_WHILE_FORKING: &[c_long] = &[SYS_prctl, SYS_getppid];
 /// The commands of `fcntl` that an interpreter may use. Others could have a signal sent to another process.
 const DESCRIPTOR_COMMANDS: [c_int; 5] = [F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD_CLOEXEC];
 
@@ -108,6 +110,9 @@ pub struct SeccompFilters {
     pub running: BpfProgram,
     pub interpreting: BpfProgram,
     pub fuzzing: BpfProgram,
+    pub forking: BpfProgram,
+    /// On top of `forking`, this leaves just what `interpreting` allows.
+    pub after_forking: BpfProgram,
 }
 
 impl SeccompFilters {
@@ -118,6 +123,8 @@ impl SeccompFilters {
             running: allow_only(rules_for_running()?)?,
             interpreting: allow_only(rules_for_interpreting()?)?,
             fuzzing: allow_only(rules_for_fuzzing()?)?,
+            forking: allow_only(rules_for_forking()?)?,
+            after_forking: compile(rules_after_forking()?, SeccompAction::Errno(ENOSYS as u32), SeccompAction::Allow)?,
         };
         kernel_accepts(&filters.compiling).then_some(filters)
     }
@@ -146,6 +153,21 @@ fn rules_for_fuzzing() -> Option<SyscallRules> {
     let mut rules = rules_for_interpreting()?;
     // This replaces the rule that `openat` may only read.
     rules.extend(unconditionally(ALLOWED_WHILE_FUZZING));
+    Some(rules)
+}
+
+fn rules_for_forking() -> Option<SyscallRules> {
+    let mut rules = rules_for_interpreting()?;
+    rules.extend(unconditionally(ALLOWED_WHILE_FORKING));
+    // This replaces the rule that `clone` may only start a thread.
+    rules.extend(unconditionally(&[SYS_clone]));
+    Some(rules)
+}
+
+/// These rules match the calls that are denied.
+fn rules_after_forking() -> Option<SyscallRules> {
+    let mut rules = unconditionally(ALLOWED_WHILE_FORKING);
+    rules.insert(SYS_clone, vec![masked_argument_is(0, CLONE_THREAD, 0)?]);
     Some(rules)
 }
 

@@ -4,6 +4,7 @@
 
 mod confinement;
 mod filters;
+mod fork_server;
 mod launch;
 mod process;
 
@@ -15,6 +16,7 @@ use rustix::process::{Pid, Resource, getrlimit};
 
 use confinement::{Confinement, PassedDescriptor, landlock_rules};
 use filters::SeccompFilters;
+pub use fork_server::ForkServer;
 pub use launch::Launch;
 pub use process::{Process, ProcessGroup};
 
@@ -28,9 +30,11 @@ pub enum Profile<'a> {
     /// A compiler may start other programs from `toolchain`, and writes only `folder`.
     Compiling { toolchain: &'a [PathBuf], folder: &'a Path, cpu_seconds: u64 },
     /// A version may start threads, and finds `channel` as descriptor `channel_as`. It has no file but its program,
-    /// unless that is an interpreter, which may read its `runtime`.
+    /// unless that is an interpreter, which may read its `runtime`. A [`ForkServer`] reads `fork_requests` as its
+    /// standard input.
     Running {
         runtime: Option<&'a [PathBuf]>,
+        fork_requests: Option<BorrowedFd<'a>>,
         channel: BorrowedFd<'a>,
         channel_as: i32,
         memory_bytes: u64,
@@ -103,17 +107,25 @@ impl Sandbox {
                     (Resource::Fsize, GIB / 8),
                     (Resource::Stack, 8 << 20),
                 ],
-                channel: None,
+                descriptors: Vec::new(),
             }),
-            Profile::Running { runtime, channel, channel_as, memory_bytes, stack_bytes } => {
+            Profile::Running { runtime, fork_requests, channel, channel_as, memory_bytes, stack_bytes } => {
                 require_memory(memory_bytes)?;
                 let is_interpreter = runtime.is_some();
                 let mut readable = runtime.map(with_system_libraries).unwrap_or_default();
                 readable.push(program.to_owned());
+                let mut descriptors = Vec::new();
+                if let Some(requests) = fork_requests {
+                    descriptors.push(PassedDescriptor { in_lab: requests.as_raw_fd(), in_child: libc::STDIN_FILENO });
+                }
+                descriptors.push(PassedDescriptor { in_lab: channel.as_raw_fd(), in_child: channel_as });
                 Ok(Confinement {
                     file_rules: self.file_rules(&readable, None)?,
-                    filter: filters
-                        .map(|filters| if is_interpreter { &filters.interpreting } else { &filters.running }),
+                    filter: filters.map(|filters| match fork_requests {
+                        Some(_) => &filters.forking,
+                        None if is_interpreter => &filters.interpreting,
+                        None => &filters.running,
+                    }),
                     // Threads reserve far more address space than they use, so `Data` is the cap that binds.
                     limits: vec![
                         (Resource::Data, memory_bytes),
@@ -122,7 +134,7 @@ impl Sandbox {
                         // node can't map the channel, and writing to it counts as writing a file.
                         (Resource::Fsize, if is_interpreter { 8 * GIB } else { 0 }),
                     ],
-                    channel: Some(PassedDescriptor { in_lab: channel.as_raw_fd(), in_child: channel_as }),
+                    descriptors,
                 })
             }
             Profile::Fuzzing { libraries, folder } => {
@@ -132,7 +144,7 @@ impl Sandbox {
                     file_rules: self.file_rules(&readable, Some(folder))?,
                     filter: filters.map(|filters| &filters.fuzzing),
                     limits: vec![(Resource::Data, GIB), (Resource::As, 8 * GIB), (Resource::Fsize, GIB)],
-                    channel: None,
+                    descriptors: Vec::new(),
                 })
             }
         }

@@ -10,7 +10,7 @@ use std::os::unix::fs::FileExt;
 
 use bytes::{Buf, Bytes};
 use nxlab_core::text::excerpt;
-use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::fs::{MemfdFlags, OFlags, fcntl_setfl, memfd_create};
 
 pub use layout::{DESCRIPTOR, tag};
 use layout::{FRAME_HEAD_BYTES, header};
@@ -46,6 +46,17 @@ impl ChannelFrame {
 impl Channel {
     /// Creates the shared memory, with the header and the inputs in it.
     pub fn new(inputs: &[&[u8]], budget: &Budget) -> io::Result<Self> {
+        Self::in_empty(shared_memory()?, inputs, budget)
+    }
+
+    /// Does the same in memory that an earlier process had. Nothing that it wrote or set stays.
+    pub fn reusing(memory: &File, inputs: &[&[u8]], budget: &Budget) -> io::Result<Self> {
+        memory.set_len(0)?;
+        fcntl_setfl(memory, OFlags::empty())?;
+        Self::in_empty(memory.try_clone()?, inputs, budget)
+    }
+
+    fn in_empty(mut memory: File, inputs: &[&[u8]], budget: &Budget) -> io::Result<Self> {
         let mut bytes = lay_out_inputs(inputs)?;
         let frames_start = bytes.len();
         let frame_space = FRAME_SPACE + budget.answer_bytes;
@@ -60,7 +71,6 @@ impl Channel {
         ] {
             bytes[8 * position..][..8].copy_from_slice(&(word as u64).to_le_bytes());
         }
-        let mut memory = File::from(memfd_create("nxlab", MemfdFlags::CLOEXEC)?);
         memory.set_len(size as u64)?;
         memory.write_all_at(&bytes, 0)?;
         memory.seek(SeekFrom::Start(frames_start as u64))?;
@@ -101,6 +111,10 @@ impl Channel {
         }
         Ok(frames)
     }
+}
+
+pub fn shared_memory() -> io::Result<File> {
+    Ok(File::from(memfd_create("nxlab", MemfdFlags::CLOEXEC)?))
 }
 
 /// Gives a blank header, the offset of each input and of their end, and then the inputs.

@@ -1,6 +1,6 @@
 //! Runs a version as a sandboxed process, under the CPU-time and wall-clock backstops.
 
-use std::process::Command;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,11 +8,13 @@ use bytes::Bytes;
 use nxlab_core::error::{Doing, Result};
 
 use super::channel::{self, Channel, tag};
+use super::marshalled::MarshalledVersion;
+use super::start::{InterpreterStarter, start_program};
 use super::watch::{CHANNEL_USE, ProcessRun, watch};
-use super::{Batch, Budget, Failure, Limits, LoadResult, LoadedVersion, MEMORY_BYTES, Outcome, Substrate, script};
+use super::{Batch, Budget, Failure, Limits, LoadResult, LoadedVersion, Outcome, Substrate, script};
 use crate::cache::CachedFile;
-use crate::language::{Artifact, Binding, NativeInterpreter, Platform, STACK_BYTES, VersionBuilder};
-use crate::sandbox::{Launch, Process, Profile, Sandbox};
+use crate::language::{Artifact, Binding, Platform, VersionBuilder};
+use crate::sandbox::Sandbox;
 
 /// The native substrate of a compiled language.
 pub struct NativeProgramSubstrate<'a> {
@@ -22,8 +24,7 @@ pub struct NativeProgramSubstrate<'a> {
 
 /// The native substrate of an interpreted language.
 pub struct NativeScriptSubstrate<'a> {
-    pub interpreter: NativeInterpreter,
-    pub sandbox: &'a Sandbox,
+    pub starter: InterpreterStarter<'a>,
     /// The time allowed for starting the interpreter and running a version's top level.
     pub max_load_time: Duration,
 }
@@ -55,10 +56,14 @@ impl Substrate for NativeScriptSubstrate<'_> {
             Some(frame) => Ok((frame.tag, frame.bytes)),
             None => Err(run.failure.unwrap_or(Failure::Exit)),
         };
-        Ok(match script::rejection(top_level) {
-            Some(rejection) => LoadResult::Rejected(rejection),
-            None => LoadResult::Ready(Box::new(script)),
-        })
+        if let Some(rejection) = script::rejection(top_level) {
+            return Ok(LoadResult::Rejected(rejection));
+        }
+        let Some(binding) = binding.marshalled() else {
+            return Ok(LoadResult::Ready(Box::new(script)));
+        };
+        let marshalled = NativeScript { substrate: self, job: script::job(source, &binding) };
+        Ok(LoadResult::Ready(Box::new(MarshalledVersion::new(marshalled, script, &binding.signature))))
     }
 }
 
@@ -66,7 +71,7 @@ impl LoadedVersion for NativeProgram<'_> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
         run_in_processes(inputs, budget, channel::outcome, |rest, budget| {
             let channel = Channel::new(rest, budget).doing(CHANNEL_USE)?;
-            let process = start(self.sandbox, Command::new(&self.executable), &channel, None)?;
+            let process = start_program(self.sandbox, Path::new(&self.executable), &channel)?;
             watch(process, &channel, budget, None)
         })
     }
@@ -89,14 +94,11 @@ impl LoadedVersion for NativeScript<'_> {
 impl NativeScript<'_> {
     /// The first frame of the result is that of the script's top level.
     fn run_process(&self, inputs: &[&[u8]], budget: &Budget) -> Result<ProcessRun> {
-        let NativeScriptSubstrate { interpreter, sandbox, max_load_time } = self.substrate;
+        let NativeScriptSubstrate { starter, max_load_time } = self.substrate;
         let job_and_inputs = [&[self.job.as_slice()], inputs].concat();
-        let channel = Channel::new(&job_and_inputs, budget).doing(CHANNEL_USE)?;
-        let mut command = Command::new(&interpreter.program);
-        command.args(&interpreter.arguments).envs(interpreter.variables.iter().copied());
-        let process = start(sandbox, command, &channel, Some(interpreter))?;
+        let (process, channel) = starter.start(&job_and_inputs, budget)?;
         let mut run = watch(process, &channel, budget, Some(*max_load_time))?;
-        if interpreter.aborts_when_full && matches!(run.failure, Some(Failure::Stack | Failure::Abort)) {
+        if starter.interpreter.aborts_when_full && matches!(run.failure, Some(Failure::Stack | Failure::Abort)) {
             run.failure = Some(Failure::Memory);
         }
         Ok(run)
@@ -124,24 +126,4 @@ fn run_in_processes(
         }
     }
     Ok(batch)
-}
-
-/// `interpreter` is the one that `command` starts, or `None` for a compiled program.
-fn start(
-    sandbox: &Sandbox,
-    mut command: Command,
-    channel: &Channel,
-    interpreter: Option<&NativeInterpreter>,
-) -> Result<Process> {
-    command.current_dir("/");
-    let spare_bytes = interpreter.map_or(0, |interpreter| interpreter.spare_bytes);
-    let profile = Profile::Running {
-        runtime: interpreter.map(|interpreter| interpreter.readable.as_slice()),
-        channel: channel.descriptor(),
-        channel_as: channel::DESCRIPTOR,
-        memory_bytes: MEMORY_BYTES as u64 + spare_bytes,
-        stack_bytes: STACK_BYTES as u64,
-    };
-    let name = if interpreter.is_some() { None } else { Some("version") };
-    sandbox.spawn(Launch { command, name, log: None }, profile)
 }

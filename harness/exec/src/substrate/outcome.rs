@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub type Outcome = Result<Bytes, Failure>;
 
 /// Why a call gave no answer. Journals store the names and the order of the variants.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Failure {
     /// A panic or an uncaught exception, with its message.
@@ -43,6 +43,8 @@ pub enum Failure {
     /// A user's own code asked for something that the sandbox doesn't give, with this message. It says nothing of the
     /// answer.
     Hindered(String),
+    /// A benchmark's sample had failed already, or used up its minute, and this call got less than its time or none.
+    CutShort,
 }
 
 /// The canonical value, or why there is none.
@@ -86,6 +88,7 @@ impl Failure {
             Self::CpuBackstop => "cpu_backstop",
             Self::WallBackstop => "wall_backstop",
             Self::TooSlow => "too_slow",
+            Self::CutShort => "cut_short",
         }
     }
 
@@ -94,7 +97,7 @@ impl Failure {
     }
 
     pub fn is_timeout(&self) -> bool {
-        self.is_backstop() || *self == Self::Fuel
+        self.is_backstop() || matches!(self, Self::Fuel | Self::CutShort)
     }
 
     /// Whether the call ran out of time or memory, as one that would never end does.

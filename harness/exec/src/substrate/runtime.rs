@@ -11,10 +11,12 @@ use nxlab_core::value::{Type, Value, wire};
 
 use super::bound::BoundVersion;
 use super::native::{NativeProgramSubstrate, NativeScriptSubstrate};
+use super::start::InterpreterStarter;
 use super::wasm::{self, WasmProgramSubstrate};
 use super::{Batch, Budget, ENGINE_VERSION, Failure, Limits, LoadResult, LoadedVersion, Program, Substrate};
 use crate::cache::CachedFile;
-use crate::language::{Artifact, Binding, Language, Platform, Rejection, Toolchain, ToolchainSearch, VersionBuilder};
+use crate::language::{Artifact, Binding, Language, Platform, Rejection, Toolchain, ToolchainSearch};
+use crate::language::{UsersPython, VersionBuilder};
 use crate::sandbox::Sandbox;
 
 /// The releases of toolchains and engines, by the names that a manifest gives them.
@@ -27,6 +29,8 @@ pub struct Setup<'a> {
     /// The releases to use in place of the pinned ones.
     pub releases: Releases,
     pub may_install: bool,
+    /// A user's own Python, which runs that language natively in place of the pinned one.
+    pub python: Option<UsersPython>,
 }
 
 /// Turns source in any of a run's languages into a [`Program`].
@@ -62,14 +66,11 @@ impl<'a> Runtime<'a> {
         let search = ToolchainSearch { needs_wasm, may_install: setup.may_install, listener };
         let mut runtime = Self { backends: BTreeMap::new(), sandbox: setup.sandbox, releases: Releases::new() };
         for &language in languages {
-            let tool = &language.tool;
-            let wanted_release = setup.releases.get(tool.name).map_or(tool.pinned_release, String::as_str);
-            let installation = tool.find(wanted_release, search)?;
-            runtime.releases.insert(tool.name.to_owned(), installation.release.clone());
+            let (release, toolchain) = find_toolchain(language, setup, search)?;
+            runtime.releases.insert(language.tool.name.to_owned(), release);
             if needs_wasm {
                 runtime.record_wasm_releases(language);
             }
-            let toolchain = (language.toolchain)(installation, search)?;
             let backend = LanguageBackend::new(language, toolchain, setup, compile_seconds, listener)?;
             runtime.backends.insert(language, backend);
             runtime.check_known_good(language)?;
@@ -181,7 +182,8 @@ impl<'a> LanguageBackend<'a> {
             }
             Toolchain::Scripts(interpreter, guest) => {
                 let max_load_time = Duration::from_secs(compile_seconds);
-                backend.add(Platform::Native, Box::new(NativeScriptSubstrate { interpreter, sandbox, max_load_time }));
+                let starter = InterpreterStarter::new(interpreter, sandbox);
+                backend.add(Platform::Native, Box::new(NativeScriptSubstrate { starter, max_load_time }));
                 if let Some(guest) = guest {
                     backend.add(Platform::Wasm, wasm::script_substrate(guest, listener)?);
                 }
@@ -194,6 +196,19 @@ impl<'a> LanguageBackend<'a> {
     fn add(&mut self, platform: Platform, substrate: Box<dyn Substrate + 'a>) {
         self.substrates.push(PlatformSubstrate { platform, substrate });
     }
+}
+
+/// Returns the release that runs the language natively, and its toolchain.
+fn find_toolchain(language: Language, setup: &Setup, search: ToolchainSearch) -> Result<(String, Toolchain)> {
+    if let Some(python) = &setup.python
+        && language == Language::PYTHON
+    {
+        return Ok((python.release.clone(), python.toolchain(search)?));
+    }
+    let tool = &language.tool;
+    let wanted_release = setup.releases.get(tool.name).map_or(tool.pinned_release, String::as_str);
+    let installation = tool.find(wanted_release, search)?;
+    Ok((installation.release.clone(), (language.toolchain)(installation, search)?))
 }
 
 /// The first of `substrates` is the measured one.

@@ -7,6 +7,8 @@ mod ollama;
 mod openai;
 mod retry;
 
+pub(crate) use http::is_loopback;
+
 use std::time::Duration;
 
 use nxlab_core::error::{Error, Result};

@@ -1,7 +1,8 @@
 //! What the page says of its tables, plots and terms. docs/metrics.md has the full definitions.
 
 /// What each table and plot is about, in the order of the page.
-const CONTENTS: [(&str, &str); 28] = [
+const CONTENTS: [(&str, &str); 29] = [
+    ("pass_at_k.csv", "Each model's pass@k, on the benchmark's base inputs and on all of them."),
     ("models.csv", "Each model over all its problems. Choose a row to see its versions."),
     ("cells.csv", "Each group of versions. Choose a row to see them."),
     ("versions.csv", "Every attempt. Choose one to see its reply, its code and the inputs that it fails."),
@@ -32,7 +33,7 @@ const CONTENTS: [(&str, &str); 28] = [
     ("gate-escapes", "Plot of the faults that escaped. The table escapes holds its figures."),
 ];
 
-pub const TERMS: [(&str, &str); 20] = [
+pub const TERMS: [(&str, &str); 23] = [
     ("live", "Attempts that build, and return a value on at least a tenth of the inputs. The others are dead."),
     ("dead_rate", "The share of attempts that are dead."),
     ("lambda", "λ, the mean share of inputs failed by live versions. It flatters a model that dies on hard problems."),
@@ -49,6 +50,9 @@ pub const TERMS: [(&str, &str); 20] = [
     ("false_alarm", "The share of flags at which the vote was right anyway."),
     ("coverage", "The share of a lone version's failures that a unit would expose."),
     ("caught", "How often a unit flags at least one input that a given member fails."),
+    ("pass_base", "The chance that one of k samples passes all of a benchmark's base inputs."),
+    ("pass_all", "The same for the base and the plus inputs together."),
+    ("cut_short", "The inputs that got less than their time, since the sample had failed already. They are time-outs."),
     ("coincident", "The inputs that two or more versions fail."),
     ("c_res", "The human hours left when a practice is used on one function, at the assumed costs."),
     ("break_even_hours", "What an escaped fault must cost for the practice to pay."),

@@ -1,5 +1,6 @@
 //! The columns of every table. docs/metrics.md and docs/calibration.md describe the derived ones.
 
+mod benchmark;
 mod calibration;
 pub mod facts;
 mod figures;
@@ -30,6 +31,9 @@ pub(crate) fn derived(analysis: &Analysis) -> Vec<Table> {
     ];
     if !analysis.fuzzed.is_empty() {
         tables.push(findings::fuzz(analysis));
+    }
+    if analysis.matrix.is_of_a_benchmark() {
+        tables.push(benchmark::pass_at_k(analysis));
     }
     tables
 }

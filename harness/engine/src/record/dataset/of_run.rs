@@ -7,7 +7,7 @@ use nxlab_stats::{Column, Count, FuzzResult, Matrix, Stated, Version};
 
 use super::{Dataset, FurtherTables, practices, versions};
 use crate::record::tidy::{tidy_name, tidy_text};
-use crate::record::{FailureRow, FuzzFailureRow, Record, Rows, VersionRecord, WitnessRow};
+use crate::record::{FailureRow, FuzzFailureRow, Record, Rows, SampleVerdict, VersionRecord, WitnessRow};
 
 impl Dataset {
     /// Takes the versions' `misses` out of the record.
@@ -23,7 +23,10 @@ impl Dataset {
             None => None,
         };
         // A run has no fixed units.
-        let columns = Column::KNOWN.into_iter().filter(|&column| column != Column::Unit).collect();
+        let mut columns = Column::KNOWN.into_iter().filter(|&column| column != Column::Unit).collect_vec();
+        if record.versions.iter().all(|version| version.verdict.is_none()) {
+            columns.retain(|column| !Column::OF_A_BENCHMARK.contains(column));
+        }
         let lacks_a_reference = versions.iter().any(|version| !version.has_reference);
         Ok(Self {
             matrix: Matrix { versions, columns, extra_names: Vec::new(), has_practices: uses.is_some() },
@@ -41,6 +44,7 @@ fn version((row, record): (usize, &mut VersionRecord)) -> Version {
     let misses = std::mem::take(&mut record.failures.misses);
     let failures = &record.failures;
     let if_live = |count: usize| record.is_live().then_some(count);
+    let verdict = record.verdict.as_ref();
     let stated = Stated {
         inputs: Some(record.inputs),
         failures: if record.has_reference { if_live(failures.count) } else { None },
@@ -68,7 +72,10 @@ fn version((row, record): (usize, &mut VersionRecord)) -> Version {
         divergences: if record.limits.is_some() { Count::Of(record.divergences) } else { Count::Empty },
         limits: record.limits.into(),
         backstops: if_live(failures.backstops).into(),
-        unstable: if_live(record.unstable).into(),
+        unstable: record.unstable.and_then(if_live).into(),
+        base_status: verdict.map(|verdict| word(verdict.base.status)).unwrap_or_default(),
+        plus_status: verdict.map(|verdict| word(verdict.plus.status)).unwrap_or_default(),
+        cut_short: verdict.map(SampleVerdict::cut_short).and_then(if_live).into(),
         checks_broken: if record.is_checked { if_live(failures.breaking_a_check) } else { None },
         fuzzed: match record.failed_under_fuzzing {
             Some(true) => FuzzResult::Fell,

@@ -93,6 +93,9 @@ fn set_field(version: &mut Version, column: Column, field: String) {
         Column::GenerationCost => version.generation_cost = field.parse().ok(),
         Column::Timeouts => version.stated.time_outs = Count::from_text(&field),
         Column::MissingPackages => version.stated.missing_packages = Count::from_text(&field),
+        Column::BaseStatus => version.base_status = field,
+        Column::PlusStatus => version.plus_status = field,
+        Column::CutShort => version.cut_short = Count::from_text(&field),
         Column::Extra(_) => version.extra.push(field),
     }
 }

@@ -14,7 +14,7 @@ use super::attempts::Attempt;
 use super::version_result::VersionResult;
 use super::work::Work;
 use crate::battery::{BATCH, Battery};
-use crate::record::{FailingExample, InputRow, Record, SpilledPart, VersionRecord};
+use crate::record::{FailingExample, InputRow, Record, SampleVerdict, SpilledPart, VersionRecord};
 use batch::{BatchRecord, Doubts, Splits, VersionBatch};
 
 /// A version, and what came of running it.
@@ -60,15 +60,17 @@ pub fn assemble(
     let steps = work.batteries.iter().map(|battery| battery.batches(BATCH).count()).sum();
     listener(Event::Stage { name: "comparing the answers", steps });
 
-    let versions_per_problem = tried.len() / work.batteries.len();
-    let problems = tried.par_chunks(versions_per_problem);
+    let problems = tried.par_chunk_by(|a, b| std::ptr::eq(a.battery, b.battery));
     let problems = problems.map(|versions| ProblemVersions::new(versions, journal, &spill).record(listener));
     let problems: Vec<ProblemRecord> = problems.collect::<Result<_>>()?;
 
     let mut record = Record::new(spill);
     let mut warnings = Vec::new();
     for problem in problems {
-        warnings.extend(problem.warning());
+        // Many of a benchmark's problems can be read in two ways, and its references aren't the user's to mend.
+        if problem.versions[0].verdict.is_none() {
+            warnings.extend(problem.warning());
+        }
         record.versions.extend(problem.versions);
         record.input_rows.extend(problem.input_rows);
     }
@@ -78,9 +80,9 @@ pub fn assemble(
 impl<'a> ProblemVersions<'a> {
     /// There is at least one version.
     fn new(versions: &'a [TriedVersion<'a>], journal: &'a SpillFile, spill: &'a SpillFile) -> Self {
-        let top_rank = versions.iter().filter_map(|version| version.attempt.generator.rank).reduce(f64::max);
+        let top_rank = versions.iter().filter_map(|version| version.attempt.rank).reduce(f64::max);
         let is_strong = |version: &TriedVersion| {
-            let rank = version.attempt.generator.rank;
+            let rank = version.attempt.rank;
             version.result.death.is_none() && (rank.is_none() || rank == top_rank)
         };
         Self {
@@ -162,12 +164,13 @@ impl TriedVersion<'_> {
     /// Its record, without what the batches add.
     fn empty_record(&self) -> VersionRecord {
         let Self { battery, attempt, result } = self;
+        let is_a_sample = battery.problem.benchmark.is_some();
         VersionRecord {
             name: result.version.clone(),
             problem: battery.problem.name.clone(),
             tier: battery.problem.tier,
-            model: attempt.generator.name.clone(),
-            rank: attempt.generator.rank,
+            model: attempt.model.to_owned(),
+            rank: attempt.rank,
             language: attempt.reply.language.clone(),
             framing: attempt.reply.framing.clone(),
             sample: attempt.reply.sample,
@@ -179,7 +182,8 @@ impl TriedVersion<'_> {
             has_reference: battery.problem.reference().is_some(),
             is_checked: battery.checks.can_judge(),
             limits: result.facts.limits,
-            unstable: result.facts.unstable,
+            unstable: if is_a_sample { None } else { Some(result.facts.unstable) },
+            verdict: is_a_sample.then(|| result.verdict.clone().unwrap_or(SampleVerdict::UNLOADED)),
             ..VersionRecord::default()
         }
     }

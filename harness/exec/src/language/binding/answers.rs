@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use nxlab_core::problem::Raises;
 use nxlab_core::problem::answer::{DESCRIBED, PLAIN};
-use nxlab_core::value::{Conformance, Effects, Equality, Exception, MAX_DEPTH, Type, Value, described, wire};
+use nxlab_core::value::{Conformance, Effects, Equality, Exception, MAX_DEPTH, Type, Value, described, marshal, wire};
 
 use super::fit::reorders_a_tuple;
 use super::{Binding, tells_of_the_sandbox};
@@ -18,6 +18,9 @@ impl Binding {
         let bytes = given.map_err(|failure| self.failure(failure))?;
         if self.is_typed {
             return Ok(bytes);
+        }
+        if self.is_marshalled {
+            return benchmark_answer(bytes);
         }
         match bytes.split_first() {
             Some((&PLAIN, _)) if self.signature.has_plain_answers() => Ok(bytes.slice(1..)),
@@ -106,5 +109,17 @@ impl Binding {
         let source = if *wants == Type::Any { &value } else { &as_declared };
         let as_wanted = Conformance { translates, ..as_given };
         as_wanted.read(source, wants).or_else(|| as_given.read(&value, wants)).ok_or_else(|| source.clone())
+    }
+}
+
+/// A benchmark's answers are of type `any`, whose wire encoding is the described one.
+fn benchmark_answer(given: Bytes) -> Outcome {
+    if given.first() == Some(&DESCRIBED) {
+        return Ok(given.slice(1..));
+    }
+    let mut answer = Vec::with_capacity(2 * given.len());
+    match marshal::to_wire(&given, &Type::Any, &mut answer) {
+        Some(()) => Ok(answer.into()),
+        None => Err(Failure::Incomparable(format!("is no plain data, or is nested more than {MAX_DEPTH} deep"))),
     }
 }

@@ -10,7 +10,7 @@ mod places;
 mod settings;
 
 use nxlab_core::problem::{Passing, Raises, Signature};
-use nxlab_core::value::{Conformance, KeyOrder, Type, described, wire};
+use nxlab_core::value::{Conformance, KeyOrder, Type, described, marshal, wire};
 use serde::{Deserialize, Serialize};
 
 use super::{Head, Language};
@@ -40,6 +40,8 @@ pub struct Binding {
     pub(super) follows_its_head: bool,
     /// Whether the driver reads and writes nothing but the typed wire encoding.
     pub is_typed: bool,
+    /// Whether the driver reads and writes Python's `marshal` format.
+    is_marshalled: bool,
     pub untried: Vec<UntriedParameter>,
 }
 
@@ -92,6 +94,12 @@ impl Binding {
         binding
     }
 
+    /// Returns the faster binding that a typed one has in Python.
+    pub fn marshalled(&self) -> Option<Self> {
+        let has_one = self.is_typed && self.language == Language::PYTHON;
+        has_one.then(|| Self { is_typed: false, is_marshalled: true, ..self.clone() })
+    }
+
     fn as_prompted(language: Language, signature: &Signature) -> Self {
         let mut routes = Vec::new();
         let mut position = 0;
@@ -109,6 +117,7 @@ impl Binding {
             declared_result: None,
             follows_its_head: false,
             is_typed: false,
+            is_marshalled: signature.rules.benchmark_reading.is_some(),
             untried: Vec::new(),
         }
     }
@@ -193,11 +202,16 @@ impl Binding {
     /// Whether [`Self::input_for_the_driver`] would change an input.
     pub fn rewrites_inputs(&self) -> bool {
         let reads_it_as_it_stands = self.is_typed || (self.language.is_script() && self.reads_typed());
-        !reads_it_as_it_stands
+        self.is_marshalled || !reads_it_as_it_stands
     }
 
-    /// Rewrites an input, which is in the wire encoding, as one described value for each argument.
+    /// Rewrites an input, which is in the wire encoding, as a marshalled tuple or one described value for each argument.
     pub fn input_for_the_driver(&self, input: &[u8]) -> Vec<u8> {
+        if self.is_marshalled {
+            let mut bytes = Vec::with_capacity(input.len());
+            marshal::from_wire(input, &self.signature.input_type(), &mut bytes);
+            return bytes;
+        }
         let input = wire::decode_in(KeyOrder::AsGiven, input, &self.signature.input_type());
         let input = input.expect("inputs are checked before they are run");
         let mut bytes = Vec::new();

@@ -34,6 +34,8 @@ impl Binding {
             "listed": self.listed_exceptions(),
             "accepts_unlisted": self.accepts_unlisted_exceptions(),
             "slips": self.slips(),
+            "is_marshalled": self.is_marshalled,
+            "benchmark_reading": self.signature.rules.benchmark_reading,
         });
         let settings: Value = serde_json::from_value(settings).expect("JSON without tags is a value");
         let mut bytes = Vec::new();

@@ -57,6 +57,7 @@ pub fn toolchain(node: Installation, search: ToolchainSearch) -> Result<Toolchai
         // V8 maps its code and its young generation apart from the heap that the flag caps.
         spare_bytes: 768 << 20,
         aborts_when_full: true,
+        can_fork: false,
         program: node.program,
     };
     Ok(Toolchain::Scripts(interpreter, guest))

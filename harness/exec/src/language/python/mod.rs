@@ -7,8 +7,10 @@ mod grammar;
 mod hints;
 mod signature;
 mod toolchain;
+mod users_python;
 
 pub use functions::typed_head;
+pub use users_python::UsersPython;
 
 use super::Definition;
 use super::script::diagnose::ErrorPatterns;

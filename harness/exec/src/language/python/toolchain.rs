@@ -1,5 +1,6 @@
 //! CPython natively, and the Wasm component that componentize-py builds round the driver.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,10 +13,15 @@ use crate::language::install::{self, Installer};
 use crate::language::script::{self, Engine, NativeInterpreter, WasmInterpreter};
 use crate::language::tool::{Installation, Tool, ToolchainSearch, output_of};
 
-const DRIVER: [(&str, &str); 11] = driver_files!["python":
-    "wire.py", "described.py", "coroutines.py", "calls.py", "pinned.py", "runner.py", "native.py", "wasm.py",
-    "driver.wit", "hash_seed.wat", "requirements.txt"];
+const DRIVER: [(&str, &str); 13] = driver_files!["python":
+    "wire.py", "described.py", "coroutines.py", "calls.py", "marshalled.py", "pinned.py", "runner.py", "forking.py",
+    "native.py", "wasm.py", "driver.wit", "hash_seed.wat", "requirements.txt"];
 const COMPONENT: &str = "python.wasm";
+/// numpy would otherwise start a thread for each core, and reserve memory for each.
+const VARIABLES: &[(&str, &str)] = &[("PYTHONHASHSEED", "0"), ("OMP_NUM_THREADS", "1"), ("OPENBLAS_NUM_THREADS", "1")];
+const SPARE_BYTES: u64 = 20 << 20;
+/// Importing a package such as numpy or sympy should not use up a version's own memory.
+const SPARE_BYTES_WITH_PACKAGES: u64 = 128 << 20;
 /// `int | None`, which prompts show, needs 3.10.
 const INTRODUCE: &str = "import sys; assert sys.version_info >= (3, 10); \
     print(sys.version.split()[0], sys._base_executable, sys.base_prefix, sep='\\n')";
@@ -41,23 +47,41 @@ fn candidates(prefixes: Vec<PathBuf>) -> Vec<PathBuf> {
 }
 
 pub fn toolchain(python: Installation, search: ToolchainSearch) -> Result<Toolchain> {
+    let guest = if search.needs_wasm { Some(wasm_interpreter(&python, search)?) } else { None };
+    Ok(Toolchain::Scripts(native_interpreter(&python.program, &python.prefix, &[])?, guest))
+}
+
+/// `prefix` holds the standard library. Versions can also import from `package_folders`.
+pub(super) fn native_interpreter(
+    program: &Path,
+    prefix: &Path,
+    package_folders: &[PathBuf],
+) -> Result<NativeInterpreter> {
     let driver = script::driver_folder(&DRIVER)?;
-    // This leaves the driver's bytecode, which the sandbox can't write. Without it a start only takes longer.
-    output_of(Command::new(&python.program).args(["-E", "-S", "-c", "import calls"]).current_dir(&driver));
-    let mut guest = None;
-    if search.needs_wasm {
-        guest = Some(WasmInterpreter::Component(component(&python, &driver, search)?));
-    }
-    let interpreter = NativeInterpreter {
-        // It loads no site-packages, writes no bytecode, and uses UTF-8 in any locale.
-        arguments: vec!["-S".into(), "-B".into(), "-Xutf8".into(), "-Wignore".into(), driver.join("native.py").into()],
-        variables: &[("PYTHONHASHSEED", "0")],
-        readable: vec![python.prefix.join("lib"), python.prefix.join("share/zoneinfo"), driver],
-        spare_bytes: 16 << 20,
+    // This also leaves the driver's bytecode, which the sandbox can't write. Some builds lack the `ctypes` that a fork
+    // needs.
+    let imported =
+        output_of(Command::new(program).args(["-E", "-S", "-c", "import calls, forking"]).current_dir(&driver));
+    // It loads no site-packages of its own accord, writes no bytecode, and uses UTF-8 in any locale.
+    let mut arguments = Vec::from(["-S", "-B", "-Xutf8", "-Wignore"].map(OsString::from));
+    arguments.push(driver.join("native.py").into());
+    arguments.extend(package_folders.iter().map(OsString::from));
+    let mut readable = vec![prefix.join("lib"), prefix.join("share/zoneinfo"), driver];
+    readable.extend_from_slice(package_folders);
+    Ok(NativeInterpreter {
+        program: program.to_owned(),
+        arguments,
+        variables: VARIABLES,
+        readable,
+        spare_bytes: if package_folders.is_empty() { SPARE_BYTES } else { SPARE_BYTES_WITH_PACKAGES },
         aborts_when_full: false,
-        program: python.program,
-    };
-    Ok(Toolchain::Scripts(interpreter, guest))
+        can_fork: imported.is_some(),
+    })
+}
+
+pub(super) fn wasm_interpreter(python: &Installation, search: ToolchainSearch) -> Result<WasmInterpreter> {
+    let driver = script::driver_folder(&DRIVER)?;
+    Ok(WasmInterpreter::Component(component(python, &driver, search)?))
 }
 
 /// Returns the path of the Wasm component, which it builds if need be.

@@ -23,6 +23,8 @@ pub struct NativeInterpreter {
     pub spare_bytes: u64,
     /// Whether running out of memory is what ends it with a signal.
     pub aborts_when_full: bool,
+    /// Whether its driver can serve as a fork server.
+    pub can_fork: bool,
 }
 
 /// An interpreter compiled to Wasm.

@@ -1,0 +1,94 @@
+//! Starts the confined process in which a version runs natively.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::path::Path;
+use std::process::Command;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, ThreadId};
+
+use nxlab_core::error::{Doing, Result};
+
+use super::channel::{self, Channel};
+use super::watch::CHANNEL_USE;
+use super::{Budget, MEMORY_BYTES};
+use crate::language::{NativeInterpreter, STACK_BYTES};
+use crate::sandbox::{ForkServer, Launch, Process, Profile, Sandbox};
+
+/// Gives each run of a script an interpreter that no version has touched.
+pub struct InterpreterStarter<'a> {
+    pub interpreter: NativeInterpreter,
+    sandbox: &'a Sandbox,
+    /// Without these, each run starts the interpreter anew.
+    fork_arguments: Option<[String; 3]>,
+    warm_interpreters: Mutex<HashMap<ThreadId, Arc<WarmInterpreter>>>,
+}
+
+/// One thread's fork server. The thread runs one copy at a time, so they can all have the same memory as their channel.
+struct WarmInterpreter {
+    server: ForkServer,
+    memory: File,
+}
+
+pub fn start_program(sandbox: &Sandbox, executable: &Path, channel: &Channel) -> Result<Process> {
+    let mut command = Command::new(executable);
+    command.current_dir("/");
+    let profile = Profile::Running {
+        runtime: None,
+        fork_requests: None,
+        channel: channel.descriptor(),
+        channel_as: channel::DESCRIPTOR,
+        memory_bytes: MEMORY_BYTES as u64,
+        stack_bytes: STACK_BYTES as u64,
+    };
+    sandbox.spawn(Launch { command, name: Some("version"), log: None }, profile)
+}
+
+impl<'a> InterpreterStarter<'a> {
+    pub fn new(interpreter: NativeInterpreter, sandbox: &'a Sandbox) -> Self {
+        let fork_arguments = if interpreter.can_fork { sandbox.fork_arguments() } else { None };
+        Self { interpreter, sandbox, fork_arguments, warm_interpreters: Mutex::default() }
+    }
+
+    /// Returns a process that is running these inputs, and its channel.
+    pub fn start(&self, inputs: &[&[u8]], budget: &Budget) -> Result<(Process, Channel)> {
+        if self.fork_arguments.is_none() {
+            let channel = Channel::new(inputs, budget).doing(CHANNEL_USE)?;
+            return Ok((self.spawn(channel.descriptor(), None)?, channel));
+        }
+        let warm = self.warm_interpreter()?;
+        let channel = Channel::reusing(&warm.memory, inputs, budget).doing(CHANNEL_USE)?;
+        Ok((warm.server.fork()?, channel))
+    }
+
+    /// Returns this thread's, which it starts the first time.
+    fn warm_interpreter(&self) -> Result<Arc<WarmInterpreter>> {
+        let thread = thread::current().id();
+        let mut all = self.warm_interpreters.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(warm) = all.get(&thread) {
+            return Ok(warm.clone());
+        }
+        let memory = channel::shared_memory().doing(CHANNEL_USE)?;
+        let server = ForkServer::start(|requests| self.spawn(memory.as_fd(), Some(requests)))?;
+        let warm = Arc::new(WarmInterpreter { server, memory });
+        all.insert(thread, warm.clone());
+        Ok(warm)
+    }
+
+    fn spawn(&self, channel: BorrowedFd, fork_requests: Option<BorrowedFd>) -> Result<Process> {
+        let interpreter = &self.interpreter;
+        let mut command = Command::new(&interpreter.program);
+        command.args(&interpreter.arguments).args(self.fork_arguments.iter().flatten());
+        command.envs(interpreter.variables.iter().copied()).current_dir("/");
+        let profile = Profile::Running {
+            runtime: Some(&interpreter.readable),
+            fork_requests,
+            channel,
+            channel_as: channel::DESCRIPTOR,
+            memory_bytes: MEMORY_BYTES as u64 + interpreter.spare_bytes,
+            stack_bytes: STACK_BYTES as u64,
+        };
+        self.sandbox.spawn(Launch { command, name: None, log: None }, profile)
+    }
+}
