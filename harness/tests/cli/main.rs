@@ -13,6 +13,8 @@ mod confinement;
 mod conformance;
 mod contesting;
 mod diffing;
+mod evalplus;
+mod evaluating;
 mod exchange;
 mod fuzzing;
 mod gate;

@@ -7,6 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
+use crate::evaluating::{doubling, doubling_after};
 use crate::interruption::wait_until;
 use crate::lab::{Exit, Lab, REPLIES, RIGHT, on_three};
 use crate::sharding::assert_same_files;
@@ -138,6 +139,18 @@ fn shards_that_are_damaged_or_saw_other_files_are_dropped_and_submitted_again() 
     lab.edit(REPLIES, "return 8", "return 7").write(&format!("{OUT}/slurm/3/manifest.json"), "");
     Exit::of(&mut cluster.nxlab("--partition=short")).expect(0, &["for shards 1-3 of 3"]);
     assert_same_files(&lab.path(OUT), &lab.run_with("--substrates native --out whole").folder);
+}
+
+#[test]
+#[ignore = "needs Slurm and munge; .ci/run installs them and runs it"]
+fn an_evaluation_on_the_cluster_gives_the_tables_of_one_run() {
+    let solutions = [doubling_after("if x == 3: return 7"), format!("```\n{}```", doubling_after("pass"))];
+    let lab = Lab::of_benchmark(&doubling("T/0"), &solutions);
+    let _cluster = Cluster::start(&lab);
+    let mut command = lab.command("evaluate bench.jsonl model.jsonl --extract --n 2 --slurm -- --partition=short");
+    let run = lab.finish(command.env("SLURM_CONF", lab.path("cluster/slurm.conf")));
+    assert_eq!(run.verdicts(), ["3 wrong 7", "right"]);
+    assert_eq!(run.contents(), lab.evaluate("--extract --n 2").contents());
 }
 
 #[test]

@@ -7,16 +7,15 @@ use std::time::Duration;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::problem::{BenchmarkTask, SourceFile};
 use nxlab_exec::language::Language;
-use nxlab_exec::substrate::{Budget, Runtime};
+use nxlab_exec::substrate::{Budget, MAX_MEMORY_BYTES, Runtime};
 
 use super::mmap_vec::MmapVecWriter;
 use super::trusted::AUTHORS_LIMITS;
 use super::{Battery, brief};
 use crate::judge::{BenchmarkOracle, DEFAULT_ATOL, needs_a_tolerance};
 
-/// A sample may write this many times the reference's longest answer.
-const ANSWER_MARGIN: usize = 4;
-const MAX_ANSWER_BYTES: usize = 64 << 20;
+/// The driver sends a hash for an answer of many items, and this holds any that it sends whole.
+const ANSWER_BYTES: usize = 8 << 20;
 
 /// What the reference showed of one input, beside its answer.
 #[derive(Clone, Copy)]
@@ -38,7 +37,8 @@ impl Battery<'_> {
         };
         let prepared = runtime.prepare_measured(Language::PYTHON, &source.text.content, &self.problem.signature)?;
         let reference = prepared.map_err(|rejection| refuse(format!("doesn't load: {rejection}")))?;
-        let budget = Budget { answer_bytes: MAX_ANSWER_BYTES, ..AUTHORS_LIMITS.budget() };
+        let budget = Budget { interpreter_memory_bytes: MAX_MEMORY_BYTES, ..AUTHORS_LIMITS.budget() };
+        self.limits.answer_bytes = ANSWER_BYTES;
 
         let mut answers = MmapVecWriter::new()?;
         let mut calls = Vec::new();
@@ -53,7 +53,6 @@ impl Battery<'_> {
                 if atol == 0.0 && self.problem.read_answer(&answer).as_ref().is_some_and(needs_a_tolerance) {
                     atol = DEFAULT_ATOL;
                 }
-                self.limits.answer_bytes = self.limits.answer_bytes.max(ANSWER_MARGIN * answer.len());
                 answers.extend(&[answer.into()])?;
                 calls.push(ReferenceCall { time, atol });
             }

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
-use std::hash::Hash;
 
 use nxlab_core::error::{Error, Result};
 use nxlab_core::files::sha256;
@@ -44,12 +43,6 @@ impl Attempt<'_> {
             return Ok(Code::as_it_stands(&self.reply.reply));
         }
         self.reply.code(self.language, function)
-    }
-
-    /// Attempts that have this in common have the same result.
-    pub fn identity(&self) -> impl Eq + Hash + Send {
-        let reply = &self.reply;
-        (&reply.problem, self.language.name, &reply.reply, reply.finish, self.runs_as_it_stands)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Plans, schedules and classifies a run. It reports through events, and never prints.
 
+mod alike;
 mod assemble;
 mod attempts;
 mod benchmark;

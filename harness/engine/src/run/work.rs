@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
 use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::event::{Event, Listener};
@@ -11,6 +10,7 @@ use nxlab_exec::language::Platform;
 use nxlab_exec::substrate::{Runtime, Setup};
 use rayon::prelude::*;
 
+use super::alike::{earlier_to_share, group_alike};
 use super::attempts::{Attempt, Attempts};
 use super::benchmark::Timing;
 use super::facts::BatteryRun;
@@ -181,20 +181,14 @@ impl<'a> Work<'a> {
         listener: Listener,
     ) -> Result<Vec<VersionResult>> {
         self.drop_outdated(&mut results, journal, listener)?;
-        let mut pending = IndexMap::<_, Vec<_>>::new();
-        let mut count = 0;
-        for (battery, attempt) in self.versions().filter(|(_, attempt)| !results.contains_key(&attempt.name())) {
-            // Shards may have timed identical versions apart, so a replay goes by each one's own time-outs.
-            let time_outs = self.earlier_verdicts.as_ref().and_then(|verdicts| verdicts.get(&attempt.name()));
-            pending.entry((attempt.identity(), time_outs)).or_default().push((battery, attempt));
-            count += 1;
+        let pending = self.versions().filter(|(_, attempt)| !results.contains_key(&attempt.name())).collect_vec();
+        if !pending.is_empty() {
+            listener(Event::Stage { name: "building and running versions", steps: pending.len() });
         }
-        if count > 0 {
-            listener(Event::Stage { name: "building and running versions", steps: count });
-        }
-        let run_and_save = |identical: Vec<_>| self.run_once(&identical, runtime, journal, listener);
+        let groups = group_alike(pending, |attempt| self.earlier_verdict(attempt));
+        let run_and_save = |alike: Vec<_>| self.run_alike(&alike, runtime, journal, listener);
         let new_results: Vec<Vec<VersionResult>> =
-            pending.into_values().par_bridge().map(run_and_save).collect::<Result<_>>()?;
+            groups.into_iter().par_bridge().map(run_and_save).collect::<Result<_>>()?;
         for result in new_results.into_iter().flatten() {
             results.insert(result.version.clone(), result);
         }
@@ -203,31 +197,38 @@ impl<'a> Work<'a> {
         Ok(ordered.collect())
     }
 
-    /// Runs the first of some identical versions, and saves its result for each. Only the first took any time.
-    fn run_once(
+    /// Runs the first of some versions that are alike, and saves its result for each that can share it.
+    fn run_alike(
         &self,
-        identical: &[(&Battery, &Attempt)],
+        alike: &[(&Battery, &Attempt)],
         runtime: &Runtime,
         journal: &Journal,
         listener: Listener,
     ) -> Result<Vec<VersionResult>> {
-        let (battery, first) = identical[0];
-        let battery_run = BatteryRun { battery, batch: self.batch, timing: self.timing(first), spill: &journal.bulk };
-        let mut result = VersionResult::run(first, battery_run, runtime)?;
-        let mut results = Vec::new();
-        for (_, attempt) in identical {
-            result.version = attempt.name();
+        let mut results: Vec<VersionResult> = Vec::new();
+        for (position, &(battery, attempt)) in alike.iter().enumerate() {
+            let result = match earlier_to_share(&alike[..position], &results, attempt, runtime)? {
+                Some(shared) => VersionResult { version: attempt.name(), seconds: 0.0, ..shared.clone() },
+                None => {
+                    let timing = self.timing(attempt);
+                    let battery_run = BatteryRun { battery, batch: self.batch, timing, spill: &journal.bulk };
+                    VersionResult::run(attempt, battery_run, runtime)?
+                }
+            };
             journal.remember(&result)?;
             listener(Event::Step);
-            results.push(result.clone());
-            result.seconds = 0.0;
+            results.push(result);
         }
         Ok(results)
     }
 
+    fn earlier_verdict(&self, attempt: &Attempt) -> Option<&SampleVerdict> {
+        self.earlier_verdicts.as_ref()?.get(&attempt.name())
+    }
+
     fn timing(&self, attempt: &Attempt) -> Timing<'_> {
-        match &self.earlier_verdicts {
-            Some(verdicts) => Timing::Replayed(verdicts.get(&attempt.name())),
+        match self.earlier_verdicts {
+            Some(_) => Timing::Replayed(self.earlier_verdict(attempt)),
             None if self.is_exhaustive => Timing::Exhaustive,
             None => Timing::Bounded,
         }

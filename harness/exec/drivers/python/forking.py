@@ -7,8 +7,9 @@ import ctypes
 import gc
 import os
 from posix import _exit as end_at_once
+from resource import RLIMIT_DATA, setrlimit
 from signal import SIGCHLD, SIGKILL
-from struct import pack
+from struct import Struct
 
 # Versions and the driver often import these, and each would take longer than the rest of a start.
 WARM_MODULES = "bisect calls collections copy functools heapq itertools math operator re string typing"
@@ -16,6 +17,8 @@ LAB = 0
 CLONE_PARENT = 0x8000
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 1, 22, 2
 INSTRUCTION_BYTES = 8
+# A request is the memory that the copy may use, and the answer is its process id.
+REQUEST, ANSWER = Struct("<Q"), Struct("<i")
 NO_PROCESS = 0
 
 
@@ -45,16 +48,20 @@ def return_in_each_copy(clone_number: int, instructions: bytes) -> None:
     gc.freeze()
 
     while True:
-        if not os.read(LAB, 1):
+        if not (request := os.read(LAB, REQUEST.size)):
             end_at_once(0)
         process_id = system_call(*clone)
         if process_id == 0:
             break
         if process_id < 0:
-            os.write(LAB, pack("<i", NO_PROCESS))
+            os.write(LAB, ANSWER.pack(NO_PROCESS))
+        # Otherwise the next copy's objects would have other addresses.
+        del request, process_id
 
+    (memory_bytes,) = REQUEST.unpack(request)
+    setrlimit(RLIMIT_DATA, (memory_bytes, memory_bytes))
     is_confined = prctl(*end_with_the_lab) == 0 and os.getppid() == lab_id and prctl(*apply_the_filter) == 0
-    os.write(LAB, pack("<i", os.getpid() if is_confined else NO_PROCESS))
+    os.write(LAB, ANSWER.pack(os.getpid() if is_confined else NO_PROCESS))
     if not is_confined:
         end_at_once(1)
     # The standard input becomes /dev/null, as the standard output is.

@@ -6,10 +6,11 @@ harness/core/src/value/marshal.rs is the lab's half.
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping, Set
 from marshal import dumps, loads
 
 from described import Incomparable, TooLong, Writer
+from digests import Digest
+from equal_values import built_in
 from runner import ANSWER_TOO_LONG, VALUE, WRONG_TYPE
 
 TYPE_CHECKING = False
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 VERSION = 2
 # As in harness/core/src/problem/answer.rs. No marshalled value starts with it.
 DESCRIBED = b"\1"
-BUILT_IN_TYPES = (int, str, float, complex, bytes)
+# An answer with more items, characters and bytes than this is sent as its hash.
+MAX_WHOLE_SIZE = 1 << 15
 
 
 class MarshalCaller:
@@ -46,6 +48,12 @@ class FloatSubclass:
         self.value = value
 
 
+class LargeAnswer:
+    def __init__(self, size: int, sha256: str) -> None:
+        self.size = size
+        self.sha256 = sha256
+
+
 class BenchmarkCaller:
     """Calls a benchmark's sample, whose result counts as Python's `==` sees it."""
 
@@ -61,14 +69,14 @@ class BenchmarkCaller:
             result = set(result)
         elif self.reading == "as_presence" and not isinstance(result, bool):
             result = result is not None
-        # marshal would take numpy's values for bytes.
-        if "numpy" not in sys.modules:
+        # marshal would take numpy's values for bytes, and a long list may be a gigabyte of them.
+        if "numpy" not in sys.modules and not (type(result) is list and len(result) > MAX_WHOLE_SIZE):
             try:
                 data = dumps(result, VERSION)
             except ValueError:
                 return describe(result)
             # Only the described encoding takes an object's address out of a text.
-            if b" at 0x" not in data:
+            if len(data) <= MAX_WHOLE_SIZE and b" at 0x" not in data:
                 return VALUE, data
         return describe(result)
 
@@ -76,8 +84,7 @@ class BenchmarkCaller:
 def describe(result: Any) -> Frame:
     writer = Writer(max_items=0)
     try:
-        value = built_in(result)
-        writer.write(FloatSubclass(value) if type(value) is float and type(result) is not float else value)
+        writer.write(stand_in(result))
     except Incomparable as reason:
         return WRONG_TYPE, str(reason).encode()
     except TooLong:
@@ -85,39 +92,10 @@ def describe(result: Any) -> Frame:
     return VALUE, DESCRIBED + writer.out
 
 
-def built_in(value: Any) -> Any:
-    """Returns the value of built-in types that `value` equals. If there is none, returns `value`."""
-    if value is None or type(value) is bool or type(value) in BUILT_IN_TYPES:
-        return value
-    if isinstance(value, list):
-        return [built_in(item) for item in value]
-    if isinstance(value, tuple):
-        return tuple([built_in(item) for item in value])
-    if isinstance(value, Mapping):
-        return {built_in(key): built_in(item) for key, item in value.items()}
-    if isinstance(value, Set):
-        return frozenset([built_in(item) for item in value])
-    if type(value).__module__ == "numpy":
-        return numpy_scalar(value)
-    if isinstance(value, str):
-        return str.__str__(value)
-    return equal_number(value)
-
-
-def numpy_scalar(value: Any) -> Any:
-    if getattr(value, "ndim", None) != 0:
-        raise Incomparable("holds a numpy array, which `==` compares item by item")
-    return value.item()
-
-
-def equal_number(value: Any) -> Any:
-    """A `Decimal` or a `Fraction` may equal a number exactly. Any other object is returned as it is."""
-    if not hasattr(value, "__float__"):
-        return value
-    for kind in (float,) if isinstance(value, float) else (int, float):
-        try:
-            if kind(value) == value:
-                return kind(value)
-        except (ArithmeticError, TypeError, ValueError):
-            continue
-    return value
+def stand_in(result: Any) -> Any:
+    """Returns what the lab is sent in the result's place."""
+    digest = Digest(result)
+    if digest.size > MAX_WHOLE_SIZE:
+        return LargeAnswer(digest.size, digest.hash.hexdigest())
+    value = built_in(result)
+    return FloatSubclass(value) if type(value) is float and type(result) is not float else value

@@ -15,12 +15,13 @@ from runner import ANSWER_TOO_LONG, OUT_OF_MEMORY, RELOADED, VALUE, Runner
 DESCRIPTOR = 3
 HEADER, FRAME_HEAD = Struct("<6Q"), Struct("<BI")
 RESERVE_BYTES = 4 << 20
+DRIVER_MODULES = "calls coroutines described digests equal_values forking marshalled pinned runner wire"
 
 
 def hide_the_driver() -> None:
     """Leaves only the standard library to import."""
     del sys.path[0]
-    for module in ("calls", "coroutines", "described", "forking", "marshalled", "pinned", "runner", "wire"):
+    for module in DRIVER_MODULES.split():
         sys.modules.pop(module, None)
 
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 use nxlab_core::error::{Doing, Error, Result};
 use rustix::process::Pid;
 
-use super::{Process, Sandbox};
+use super::{Process, Sandbox, require_memory};
 
 /// Only a copy that is ended from outside before it has answered makes the lab wait this long.
 const MAX_WAIT: Duration = Duration::from_secs(120);
@@ -44,10 +44,12 @@ impl ForkServer {
         Ok(Self { _server: spawn(servers_end.as_fd())?, socket })
     }
 
-    /// Returns a copy that is fully confined, and about to read its channel.
-    pub fn fork(&self) -> Result<Process> {
+    /// Returns a copy that is fully confined, and about to read its channel. It can't have more memory than the server.
+    pub fn fork(&self, memory_bytes: u64) -> Result<Process> {
+        require_memory(memory_bytes)?;
         let mut answer = [0; 4];
-        let exchange = (&self.socket).write_all(&[1]).and_then(|()| (&self.socket).read_exact(&mut answer));
+        let exchange =
+            (&self.socket).write_all(&memory_bytes.to_le_bytes()).and_then(|()| (&self.socket).read_exact(&mut answer));
         match (exchange, Pid::from_raw(i32::from_le_bytes(answer))) {
             (Ok(()), Some(id)) => Process::new(id, None),
             _ => Err(Error::lab(

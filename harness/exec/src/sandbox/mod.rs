@@ -110,7 +110,10 @@ impl Sandbox {
                 descriptors: Vec::new(),
             }),
             Profile::Running { runtime, fork_requests, channel, channel_as, memory_bytes, stack_bytes } => {
-                require_memory(memory_bytes)?;
+                // A fork server's copies may each need less than it is allowed.
+                if fork_requests.is_none() {
+                    require_memory(memory_bytes)?;
+                }
                 let is_interpreter = runtime.is_some();
                 let mut readable = runtime.map(with_system_libraries).unwrap_or_default();
                 readable.push(program.to_owned());

@@ -18,6 +18,8 @@ pub struct Budget {
     pub time: Duration,
     /// The length of the longest answer that is allowed.
     pub answer_bytes: usize,
+    /// The memory of a script that runs natively. Every other version has a fixed amount.
+    pub interpreter_memory_bytes: u64,
     pub stop: Stop,
     /// The batch ends early once its calls have cost this much together.
     pub pause_after: Duration,

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::MEMORY_BYTES;
 use super::batch::{Budget, Stop};
 
 /// What a call gets on Wasm, which is about 10 ms of work.
@@ -52,6 +53,7 @@ impl Limits {
             fuel: self.fuel,
             time: self.call_time,
             answer_bytes: self.answer_bytes,
+            interpreter_memory_bytes: MEMORY_BYTES as u64,
             stop: if self.stop_at_failure { Stop::AtFailure } else { Stop::Never },
             pause_after: Duration::MAX,
         }

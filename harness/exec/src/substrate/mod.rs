@@ -32,6 +32,8 @@ use crate::language::{Binding, Rejection};
 
 /// The memory that a version may use, on either substrate.
 const MEMORY_BYTES: usize = 256 << 20;
+/// The most that a [`Budget`] can give a script natively.
+pub const MAX_MEMORY_BYTES: u64 = 4 << 30;
 
 /// Runs the versions of one language on one platform.
 trait Substrate: Sync {

@@ -12,7 +12,7 @@ use nxlab_core::error::{Doing, Result};
 
 use super::channel::{self, Channel};
 use super::watch::CHANNEL_USE;
-use super::{Budget, MEMORY_BYTES};
+use super::{Budget, MAX_MEMORY_BYTES, MEMORY_BYTES};
 use crate::language::{NativeInterpreter, STACK_BYTES};
 use crate::sandbox::{ForkServer, Launch, Process, Profile, Sandbox};
 
@@ -53,13 +53,14 @@ impl<'a> InterpreterStarter<'a> {
 
     /// Returns a process that is running these inputs, and its channel.
     pub fn start(&self, inputs: &[&[u8]], budget: &Budget) -> Result<(Process, Channel)> {
+        let memory_bytes = budget.interpreter_memory_bytes + self.interpreter.spare_bytes;
         if self.fork_arguments.is_none() {
             let channel = Channel::new(inputs, budget).doing(CHANNEL_USE)?;
-            return Ok((self.spawn(channel.descriptor(), None)?, channel));
+            return Ok((self.spawn(channel.descriptor(), None, memory_bytes)?, channel));
         }
         let warm = self.warm_interpreter()?;
         let channel = Channel::reusing(&warm.memory, inputs, budget).doing(CHANNEL_USE)?;
-        Ok((warm.server.fork()?, channel))
+        Ok((warm.server.fork(memory_bytes)?, channel))
     }
 
     /// Returns this thread's, which it starts the first time.
@@ -70,13 +71,14 @@ impl<'a> InterpreterStarter<'a> {
             return Ok(warm.clone());
         }
         let memory = channel::shared_memory().doing(CHANNEL_USE)?;
-        let server = ForkServer::start(|requests| self.spawn(memory.as_fd(), Some(requests)))?;
+        let max_bytes = MAX_MEMORY_BYTES + self.interpreter.spare_bytes;
+        let server = ForkServer::start(|requests| self.spawn(memory.as_fd(), Some(requests), max_bytes))?;
         let warm = Arc::new(WarmInterpreter { server, memory });
         all.insert(thread, warm.clone());
         Ok(warm)
     }
 
-    fn spawn(&self, channel: BorrowedFd, fork_requests: Option<BorrowedFd>) -> Result<Process> {
+    fn spawn(&self, channel: BorrowedFd, fork_requests: Option<BorrowedFd>, memory_bytes: u64) -> Result<Process> {
         let interpreter = &self.interpreter;
         let mut command = Command::new(&interpreter.program);
         command.args(&interpreter.arguments).args(self.fork_arguments.iter().flatten());
@@ -86,7 +88,7 @@ impl<'a> InterpreterStarter<'a> {
             fork_requests,
             channel,
             channel_as: channel::DESCRIPTOR,
-            memory_bytes: MEMORY_BYTES as u64 + interpreter.spare_bytes,
+            memory_bytes,
             stack_bytes: STACK_BYTES as u64,
         };
         self.sandbox.spawn(Launch { command, name: None, log: None }, profile)

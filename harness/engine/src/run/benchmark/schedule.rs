@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use nxlab_core::error::Result;
-use nxlab_exec::substrate::{Budget, Failure, LoadedVersion, Outcome, Stop};
+use nxlab_exec::substrate::{Budget, Failure, LoadedVersion, MAX_MEMORY_BYTES, Outcome, Stop};
 
 use crate::record::{SampleVerdict, SetVerdict};
 
@@ -47,6 +47,8 @@ pub struct Schedule<'a> {
     version: &'a dyn LoadedVersion,
     set: &'a InputSet<'a>,
     budget: Budget,
+    /// The memory of a sample whose verdict is settled.
+    settled_memory_bytes: u64,
     timing: Timing<'a>,
     outcomes: Vec<Outcome>,
     verdict: SetVerdict,
@@ -54,11 +56,21 @@ pub struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    /// Only the length of an answer is taken from `budget`.
+    /// `budget` gives the length of an answer, and the memory once the verdict is settled.
     pub fn new(version: &'a dyn LoadedVersion, set: &'a InputSet<'a>, budget: Budget, timing: Timing<'a>) -> Self {
-        let budget = Budget { stop: Stop::AtExhaustion, ..budget };
+        let settled_memory_bytes = budget.interpreter_memory_bytes;
+        let budget = Budget { stop: Stop::AtExhaustion, interpreter_memory_bytes: MAX_MEMORY_BYTES, ..budget };
         let outcomes = Vec::with_capacity(set.inputs.len());
-        Self { version, set, budget, timing, outcomes, verdict: SetVerdict::PASS, spent: Duration::ZERO }
+        Self {
+            version,
+            set,
+            budget,
+            settled_memory_bytes,
+            timing,
+            outcomes,
+            verdict: SetVerdict::PASS,
+            spent: Duration::ZERO,
+        }
     }
 
     /// Gives one outcome for each input.
@@ -94,12 +106,14 @@ impl<'a> Schedule<'a> {
         if self.verdict.first_failure.is_none() {
             return Ok(());
         }
+        self.budget.interpreter_memory_bytes = self.settled_memory_bytes;
         let reference_time: Duration = self.set.reference_times[self.outcomes.len()..].iter().sum();
         let end = self.spent + SETTLED_SET_TIME + reference_time;
         while !self.is_done() && self.spent < end {
             let time = SETTLED_CALL_TIME + self.slowest_remaining_reference_call();
             for (outcome, _) in self.call(self.set.inputs.len(), time, end - self.spent)? {
-                self.record(if outcome == Err(Failure::CpuBackstop) { Err(Failure::CutShort) } else { outcome });
+                let needs_more = matches!(outcome, Err(Failure::CpuBackstop | Failure::Memory));
+                self.record(if needs_more { Err(Failure::CutShort) } else { outcome });
             }
         }
         Ok(())

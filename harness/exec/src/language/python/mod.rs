@@ -2,6 +2,7 @@
 
 mod classes;
 pub mod exact;
+mod fingerprint;
 mod functions;
 mod grammar;
 mod hints;
@@ -9,6 +10,7 @@ mod signature;
 mod toolchain;
 mod users_python;
 
+pub use fingerprint::fingerprint;
 pub use functions::typed_head;
 pub use users_python::UsersPython;
 

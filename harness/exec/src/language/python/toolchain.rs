@@ -13,9 +13,9 @@ use crate::language::install::{self, Installer};
 use crate::language::script::{self, Engine, NativeInterpreter, WasmInterpreter};
 use crate::language::tool::{Installation, Tool, ToolchainSearch, output_of};
 
-const DRIVER: [(&str, &str); 13] = driver_files!["python":
-    "wire.py", "described.py", "coroutines.py", "calls.py", "marshalled.py", "pinned.py", "runner.py", "forking.py",
-    "native.py", "wasm.py", "driver.wit", "hash_seed.wat", "requirements.txt"];
+const DRIVER: [(&str, &str); 15] = driver_files!["python":
+    "wire.py", "described.py", "coroutines.py", "calls.py", "equal_values.py", "digests.py", "marshalled.py",
+    "pinned.py", "runner.py", "forking.py", "native.py", "wasm.py", "driver.wit", "hash_seed.wat", "requirements.txt"];
 const COMPONENT: &str = "python.wasm";
 /// numpy would otherwise start a thread for each core, and reserve memory for each.
 const VARIABLES: &[(&str, &str)] = &[("PYTHONHASHSEED", "0"), ("OMP_NUM_THREADS", "1"), ("OPENBLAS_NUM_THREADS", "1")];
