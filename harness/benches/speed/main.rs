@@ -1,18 +1,23 @@
 //! nxlab beside bare loops and its peers, and at scale. docs/performance.md has the method and the figures.
 //!
-//! `cargo bench --bench speed` runs every part. Name some after `--` to run only those: rates, scale, again.
+//! `cargo bench --bench speed` runs the parts rates, fixed-cost, scale and again. Name some after `--` to run only
+//! those. The parts samples and all-samples need the public data, and run only if they are named.
 
+#[path = "../../tests/cli/evalplus.rs"]
+mod evalplus;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/cli/lab.rs"]
 mod lab;
 mod peers;
 mod rates;
+mod samples;
 mod scale;
 mod usage;
 mod versions;
 
 use std::fmt::Display;
 use std::fs;
+use std::path::PathBuf;
 
 use serde_json::json;
 
@@ -48,6 +53,13 @@ impl Runs {
         (usage, model["lambda"].parse().unwrap())
     }
 
+    /// The compiler or interpreter that nxlab uses.
+    fn tool(&self, name: &str) -> PathBuf {
+        let doctor = self.lab.nxlab("doctor --json").json();
+        let found = doctor["toolchains"].as_array().unwrap().iter().find(|tool| tool["name"] == name);
+        found.unwrap()["path"].as_str().unwrap().into()
+    }
+
     fn measure_right(&self, flags: &str) -> Usage {
         let (usage, lambda) = self.measure(flags);
         assert_eq!(lambda, 0.0);
@@ -68,15 +80,23 @@ fn verdict(target: &str, is_met: bool) -> String {
     format!("{target}: {}", if is_met { "met" } else { "**missed**" })
 }
 
+/// A part's name, and what runs it.
+type Part = (&'static str, fn(&Runs));
+
+const DEFAULT_PARTS: [Part; 4] =
+    [("rates", rates::rates), ("fixed-cost", samples::fixed_cost), ("scale", scale::scale), ("again", scale::again)];
+const OTHER_PARTS: [Part; 2] = [("samples", samples::samples), ("all-samples", samples::all_samples)];
+
 fn main() {
-    let parts = [("rates", rates::rates as fn(&Runs)), ("scale", scale::scale), ("again", scale::again)];
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    assert!(
-        wanted.iter().all(|name| parts.iter().any(|(part, _)| part == name)),
-        "the parts are rates, scale and again"
-    );
+    let all = [DEFAULT_PARTS.as_slice(), &OTHER_PARTS].concat();
+    let names = itertools::join(all.iter().map(|(name, _)| name), ", ");
+    let named = |name: String| match all.iter().find(|(known, _)| *known == name) {
+        Some(part) => *part,
+        None => panic!("the parts are {names}"),
+    };
+    let wanted: Vec<Part> = std::env::args().skip(1).filter(|argument| argument != "--bench").map(named).collect();
     let runs = Runs { lab: Lab::new() };
-    for (_, part) in parts.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name)) {
+    for (_, part) in if wanted.is_empty() { DEFAULT_PARTS.to_vec() } else { wanted } {
         part(&runs);
     }
 }

@@ -2,16 +2,13 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::json;
 
+use crate::evalplus::python_with_evalplus;
 use crate::lab::Exit;
 use crate::{Runs, versions};
-
-/// EvalPlus's other dependencies are for asking models.
-const PACKAGES: [&str; 3] = ["evalplus==0.3.1", "numpy", "psutil"];
 
 pub struct Peers<'a> {
     runs: &'a Runs,
@@ -34,12 +31,6 @@ impl<'a> Peers<'a> {
         Self { runs, inputs: written.count() }
     }
 
-    fn tool(&self, name: &str) -> PathBuf {
-        let doctor = self.runs.lab.nxlab("doctor --json").json();
-        let found = doctor["toolchains"].as_array().unwrap().iter().find(|tool| tool["name"] == name);
-        found.unwrap()["path"].as_str().unwrap().into()
-    }
-
     /// Evaluations for each CPU second.
     fn rate(&self, language: &str, command: &mut Command) -> f64 {
         let versions = versions::right(language);
@@ -57,25 +48,19 @@ impl<'a> Peers<'a> {
         let lab = &self.runs.lab;
         lab.write("bare.rs", [include_str!("peers/bare.rs"), &modules.collect::<String>(), &list].concat());
         let flags = ["--edition=2021", "-Copt-level=3", "-Coverflow-checks=on", "-Clinker=cc", "bare.rs"];
-        succeed(Command::new(self.tool("rust")).args(flags).current_dir(lab.path(".")));
+        succeed(Command::new(self.runs.tool("rust")).args(flags).current_dir(lab.path(".")));
         || self.rate("rust", &mut Command::new(lab.path("bare")))
     }
 
     /// `peer` is `bare` or `evalplus`.
     pub fn python(&self, peer: &str) -> f64 {
-        let (python, packages) = (self.tool("python"), Path::new(env!("CARGO_TARGET_TMPDIR")).join("evalplus"));
-        if !packages.join("evalplus").exists() {
-            succeed(
-                Command::new(&python).args(["-m", "pip", "install", "--no-deps", "-t"]).arg(&packages).args(PACKAGES),
-            );
-        }
-        let mut command = Command::new(python);
-        self.rate("python", command.env("PYTHONPATH", packages).args(["-c", include_str!("peers/peers.py"), peer]))
+        let mut command = Command::new(python_with_evalplus(&self.runs.tool("python")));
+        self.rate("python", command.args(["-c", include_str!("peers/peers.py"), peer]))
     }
 
     /// `peer` is `bare` or `json`.
     pub fn node(&self, peer: &str) -> f64 {
         self.runs.lab.write("peers.cjs", include_str!("peers/peers.js"));
-        self.rate("javascript", Command::new(self.tool("node")).args(["peers.cjs", peer]))
+        self.rate("javascript", Command::new(self.runs.tool("node")).args(["peers.cjs", peer]))
     }
 }

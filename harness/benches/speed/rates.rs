@@ -58,14 +58,14 @@ pub fn rates(runs: &Runs) {
         row(&[&name, &rounded(rate), &"", &"", &""]);
         (name, rate)
     };
-    let both = &[DEFAULT_BATCH, LONG_BATCH];
+    let default = &[DEFAULT_BATCH];
     let bare = peer("bare Rust", &peers.bare_rust());
-    runs.compare("rust", "native", both, bare, 0.4);
-    runs.compare("rust", "wasm", &both[..1], bare, 0.2);
+    runs.compare("rust", "native", &[DEFAULT_BATCH, LONG_BATCH], bare, 0.3);
+    runs.compare("rust", "wasm", default, bare, 0.2);
     peer("bare Python", &|| peers.python("bare"));
     let evalplus = peer("EvalPlus", &|| peers.python("evalplus"));
-    runs.compare("python", "native", both, evalplus, 4.0);
-    runs.compare("python", "native,wasm", &both[..1], evalplus, 1.0);
+    runs.compare("python", "native", default, evalplus, 3.0);
+    runs.compare("python", "native,wasm", default, evalplus, 1.0);
     peer("bare node", &|| peers.node("bare"));
-    runs.compare("javascript", "native", both, peer("node with JSON", &|| peers.node("json")), 4.0);
+    runs.compare("javascript", "native", default, peer("node with JSON", &|| peers.node("json")), 1.5);
 }

@@ -7,6 +7,7 @@ use nxlab_core::error::{Doing, Result};
 use nxlab_core::problem::Problem;
 use nxlab_core::spill::{SpillExtent, SpillFile};
 use nxlab_exec::substrate::{Call, Failure, Outcome, Program, SubstrateAgreement, read_outcome};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::benchmark::Timing;
@@ -16,6 +17,8 @@ use crate::record::{Divergence, output_text};
 
 /// So many of the slow calls are repeated in another order. All of them would double the time that they take.
 const SLOW_REPEATS: usize = 8;
+/// Batches that share a process have at most this many inputs together.
+const MAX_GROUP_INPUTS: usize = 32 * BATCH;
 
 /// The battery that a version runs, and where its findings go.
 #[derive(Clone, Copy)]
@@ -84,7 +87,7 @@ impl Facts {
     /// Returns `None` for a version that is too slow to finish the battery.
     pub fn gather(program: &Program, battery_run: BatteryRun) -> Result<Option<(Self, Unanswered)>> {
         let is_too_slow = AtomicBool::new(false);
-        let run = |range| {
+        let run_batch = |range| {
             if is_too_slow.load(Relaxed) {
                 return Ok(None);
             }
@@ -92,9 +95,20 @@ impl Facts {
             is_too_slow.fetch_or(batch.is_none(), Relaxed);
             Ok(batch)
         };
+        let run_group = |group: Range<usize>| {
+            if !is_too_slow.load(Relaxed)
+                && let Some(facts) = BatchFacts::in_one_process(group.clone(), program, battery_run)?
+            {
+                return Ok(vec![Some(facts)]);
+            }
+            let starts = group.clone().into_par_iter().step_by(battery_run.batch);
+            starts.map(|start| run_batch(start..group.end.min(start + battery_run.batch))).collect()
+        };
+        let shares_processes = program.on_wasm.is_none() && program.measured.starts_slowly();
+        let batches_per_group = if shares_processes { (MAX_GROUP_INPUTS / battery_run.batch).max(1) } else { 1 };
         let mut total = BatchFacts::default();
-        battery_run.battery.each_batch(battery_run.batch, run, |batch| {
-            if let Some(batch) = batch {
+        battery_run.battery.each_batch(batches_per_group * battery_run.batch, run_group, |batches| {
+            for batch in batches.into_iter().flatten() {
                 total.add(batch);
             }
             Ok(())
@@ -144,6 +158,21 @@ impl BatchFacts {
         let unstable = if range.start == 0 { count_unstable(program, battery, &calls)? } else { 0 };
         program.compare_slow_calls(&inputs, &mut calls, &battery.limits)?;
         Ok(Some(Self { unstable, ..Self::of_calls(range.start, &calls, program, battery_run)? }))
+    }
+
+    /// Tries a group of batches in one process, where that saves time. Returns `None` if each must be run by itself.
+    fn in_one_process(group: Range<usize>, program: &Program, battery_run: BatteryRun) -> Result<Option<Self>> {
+        let BatteryRun { battery, batch, .. } = battery_run;
+        if group.len() <= batch {
+            return Ok(None);
+        }
+        let inputs = battery.inputs(group.clone());
+        let Some(answers) = program.measured.run_batches(&inputs, batch, &battery.limits.budget())? else {
+            return Ok(None);
+        };
+        let calls: Vec<Call> = answers.into_iter().map(|answer| Call { measured: Ok(answer), on_wasm: None }).collect();
+        let unstable = if group.start == 0 { count_unstable(program, battery, &calls)? } else { 0 };
+        Ok(Some(Self { unstable, ..Self::of_calls(group.start, &calls, program, battery_run)? }))
     }
 
     /// `calls` answer the battery from the input `first` on.

@@ -9,7 +9,8 @@ const { startupSnapshot } = require("node:v8");
 const { compileFunction } = require("node:vm");
 
 const DESCRIPTOR = 3;
-const HEADER_BYTES = 48;
+const HEADER_BYTES = 56;
+const ANSWERS_PER_WRITE = 256;
 
 function read(length) {
   const bytes = Buffer.alloc(length);
@@ -28,9 +29,38 @@ function requireBuiltIn(name) {
   return require(name);
 }
 
+/**
+ * Runs the top level anew before each batch, and writes many answers at once. It stops at anything but a value, and
+ * the lab then gives each batch a process of its own.
+ */
+function answerBatches(runner, channel, offsets, { batch, room, mostAnswerBytes }) {
+  const writer = runner.writer;
+  const frames = Buffer.alloc(2 * (FRAME_HEAD_BYTES + mostAnswerBytes));
+  let length = 0;
+  runner.takeJob(channel, offsets[0]);
+  for (let index = 0; index < offsets.length; index++) {
+    const startsABatch = index > 1 && (index - 1) % batch === 0;
+    if (startsABatch && runner.load() !== VALUE) return;
+    const tag = index === 0 ? runner.load() : runner.answer(channel, offsets[index]);
+    const frameBytes = writer.position;
+    room -= frameBytes;
+    if (tag !== VALUE || frameBytes > FRAME_HEAD_BYTES + mostAnswerBytes || room < 0) return;
+
+    const bytes = writer.bytes;
+    bytes[0] = VALUE;
+    writer.view.setUint32(1, frameBytes - FRAME_HEAD_BYTES, true);
+    for (let at = 0; at < frameBytes; at++) frames[length++] = bytes[at];
+    if (index % ANSWERS_PER_WRITE === 0 || index === offsets.length - 1 || 2 * length > frames.length) {
+      writeSync(DESCRIPTOR, frames, 0, length);
+      length = 0;
+    }
+  }
+}
+
 async function main() {
   const header = read(HEADER_BYTES);
-  const [inputs, framesStart, size, mostAnswerBytes] = [1, 2, 3, 4].map((at) => Number(header.readBigUInt64LE(8 * at)));
+  const word = (position) => Number(header.readBigUInt64LE(8 * position));
+  const [inputs, framesStart, size, mostAnswerBytes, batch] = [1, 2, 3, 4, 6].map(word);
   const channel = read(framesStart);
   const offsets = new Uint32Array(channel.buffer, HEADER_BYTES, inputs);
   const [endAtOnce, afterWaitingJobs] = [process.reallyExit, setImmediate];
@@ -46,6 +76,11 @@ async function main() {
 
   // What a version leaves behind may fail later, and must not end the call that is then under way.
   process.on("unhandledRejection", () => {});
+
+  if (batch > 0) {
+    answerBatches(runner, channel, offsets, { batch, room: size - framesStart, mostAnswerBytes });
+    endAtOnce(0);
+  }
 
   const writer = runner.writer;
   let [tag, position] = [VALUE, framesStart];

@@ -13,7 +13,7 @@ from struct import Struct
 from runner import ANSWER_TOO_LONG, OUT_OF_MEMORY, RELOADED, VALUE, Runner
 
 DESCRIPTOR = 3
-HEADER, FRAME_HEAD = Struct("<6Q"), Struct("<BI")
+HEADER, FRAME_HEAD = Struct("<7Q"), Struct("<BI")
 RESERVE_BYTES = 4 << 20
 DRIVER_MODULES = "calls coroutines described digests equal_values forking marshalled pinned runner wire"
 
@@ -45,7 +45,7 @@ def main() -> None:
     follow_the_arguments()
     channel = mmap.mmap(DESCRIPTOR, 0)
     progress = memoryview(channel)[:8].cast("Q")
-    _, inputs, position, size, most_answer_bytes, _ = HEADER.unpack_from(channel)
+    _, inputs, position, size, most_answer_bytes, _, _ = HEADER.unpack_from(channel)
     last_position, frames_start = size - FRAME_HEAD.size - most_answer_bytes, position
     offsets = memoryview(channel)[HEADER.size : HEADER.size + 4 * (inputs + 1)].cast("I")
     answer, pack_head = runner.answer, FRAME_HEAD.pack

@@ -16,7 +16,9 @@ pub mod header {
     pub const SIZE: usize = 3;
     pub const MAX_ANSWER_BYTES: usize = 4;
     pub const MAX_SLEEP_NANOS: usize = 5;
-    pub const BYTES: usize = 6 * 8;
+    /// Unless this is 0, the inputs are batches of this many. Only node's driver is given several.
+    pub const BATCH: usize = 6;
+    pub const BYTES: usize = 7 * 8;
 }
 
 pub const FRAME_HEAD_BYTES: usize = 5;

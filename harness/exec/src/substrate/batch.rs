@@ -23,6 +23,8 @@ pub struct Budget {
     pub stop: Stop,
     /// The batch ends early once its calls have cost this much together.
     pub pause_after: Duration,
+    /// Only [`LoadedVersion::run_batches`](super::LoadedVersion::run_batches) sets this.
+    pub batch: Option<usize>,
 }
 
 /// The kind of outcome that ends a batch early. A native process may have answered more inputs by then.

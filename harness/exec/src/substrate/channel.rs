@@ -68,6 +68,7 @@ impl Channel {
             (header::MAX_ANSWER_BYTES, budget.answer_bytes),
             // Sleep is virtual and costs nothing, so even a brief try allows all of it.
             (header::MAX_SLEEP_NANOS, budget.time.max(MIN_CALL_TIME).as_nanos() as usize),
+            (header::BATCH, budget.batch.unwrap_or(0)),
         ] {
             bytes[8 * position..][..8].copy_from_slice(&(word as u64).to_le_bytes());
         }

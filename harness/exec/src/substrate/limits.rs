@@ -56,6 +56,7 @@ impl Limits {
             interpreter_memory_bytes: MEMORY_BYTES as u64,
             stop: if self.stop_at_failure { Stop::AtFailure } else { Stop::Never },
             pause_after: Duration::MAX,
+            batch: None,
         }
     }
 

@@ -26,6 +26,7 @@ pub use program::{Call, Program, SubstrateAgreement};
 pub use runtime::{Releases, Runtime, Setup};
 pub use wasm::ENGINE_VERSION;
 
+use bytes::Bytes;
 use nxlab_core::error::Result;
 
 use crate::language::{Binding, Rejection};
@@ -54,4 +55,16 @@ pub trait LoadedVersion: Send + Sync {
     ///
     /// Earlier calls may have used up the memory, so a call that runs out fails only if it does so in a fresh one.
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch>;
+
+    /// Whether starting a process costs so much that [`Self::run_batches`] is worth a try.
+    fn starts_slowly(&self) -> bool {
+        false
+    }
+
+    /// Answers several batches of this size in one process, with the top level run anew for each.
+    ///
+    /// Returns `None` unless every call quickly gives a value. Each batch must then be run by itself.
+    fn run_batches(&self, _inputs: &[&[u8]], _batch: usize, _budget: &Budget) -> Result<Option<Vec<Bytes>>> {
+        Ok(None)
+    }
 }

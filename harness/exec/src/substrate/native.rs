@@ -16,6 +16,12 @@ use crate::cache::CachedFile;
 use crate::language::{Artifact, Binding, Platform, VersionBuilder};
 use crate::sandbox::Sandbox;
 
+/// A driver that has several batches writes hundreds of answers at once. Where those take longer than this, a new process
+/// for each batch adds little.
+const MAX_TIME_BETWEEN_WRITES: Duration = Duration::from_millis(100);
+/// A driver holds all its inputs at once.
+const MAX_BYTES_OF_BATCHES: usize = 64 << 20;
+
 /// The native substrate of a compiled language.
 pub struct NativeProgramSubstrate<'a> {
     pub builder: Arc<VersionBuilder<'a>>,
@@ -88,6 +94,19 @@ impl LoadedVersion for NativeScript<'_> {
             run.frames.remove(0);
             Ok(run)
         })
+    }
+
+    fn starts_slowly(&self) -> bool {
+        self.substrate.starter.interpreter.takes_several_batches
+    }
+
+    fn run_batches(&self, inputs: &[&[u8]], batch: usize, budget: &Budget) -> Result<Option<Vec<Bytes>>> {
+        if inputs.iter().map(|input| input.len()).sum::<usize>() > MAX_BYTES_OF_BATCHES {
+            return Ok(None);
+        }
+        let run = self.run_process(inputs, &Budget { batch: Some(batch), time: MAX_TIME_BETWEEN_WRITES, ..*budget })?;
+        let is_whole = run.frames.len() == 1 + inputs.len() && run.frames.iter().all(|frame| frame.tag == tag::VALUE);
+        Ok(is_whole.then(|| run.frames.into_iter().skip(1).map(|frame| frame.bytes).collect()))
     }
 }
 

@@ -58,6 +58,7 @@ pub fn toolchain(node: Installation, search: ToolchainSearch) -> Result<Toolchai
         spare_bytes: 768 << 20,
         aborts_when_full: true,
         can_fork: false,
+        takes_several_batches: true,
         program: node.program,
     };
     Ok(Toolchain::Scripts(interpreter, guest))

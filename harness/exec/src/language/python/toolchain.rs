@@ -76,6 +76,7 @@ pub(super) fn native_interpreter(
         spare_bytes: if package_folders.is_empty() { SPARE_BYTES } else { SPARE_BYTES_WITH_PACKAGES },
         aborts_when_full: false,
         can_fork: imported.is_some(),
+        takes_several_batches: false,
     })
 }
 

@@ -25,6 +25,8 @@ pub struct NativeInterpreter {
     pub aborts_when_full: bool,
     /// Whether its driver can serve as a fork server.
     pub can_fork: bool,
+    /// Whether its driver can answer several batches in one process.
+    pub takes_several_batches: bool,
 }
 
 /// An interpreter compiled to Wasm.
