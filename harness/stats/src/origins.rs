@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::NO_OUTPUTS;
-use super::mixed::{Contrast, Loss, Sources};
+use super::mixed::{Contrast, Loss, Mixing, Sources};
 use crate::{Column, Matrix, Version};
 
 /// A kind of source that a unit can be mixed across.
@@ -21,6 +22,8 @@ const ORIGINS: [Origin; 3] = [
     Origin { across: Column::Language, shared: &[Column::Model] },
     Origin { across: Column::Framing, shared: &[Column::Model, Column::Language] },
 ];
+
+const LOSSES: [Loss; 2] = [Loss::Silent, Loss::AllWrong];
 
 /// A row of `mixed.csv`.
 pub struct MixedUnits {
@@ -65,9 +68,10 @@ impl MixedUnits {
             }];
         };
         // Pairs draw on the most problems.
-        let sizes = [largest, 2].into_iter().dedup();
+        let kinds = [largest, 2].into_iter().dedup().cartesian_product(LOSSES).collect_vec();
+        let by_set: Vec<_> = sets.par_iter().map(|set| mixings(set, &kinds, seed)).collect();
         let mut rows = Vec::new();
-        for (n, loss) in sizes.cartesian_product([Loss::Silent, Loss::AllWrong]) {
+        for (kind, &(n, loss)) in kinds.iter().enumerate() {
             let row = |problem: Option<&str>, contrast| Self {
                 across,
                 problem: problem.map(str::to_owned),
@@ -77,10 +81,13 @@ impl MixedUnits {
                 confound: confound.clone(),
                 lacks_references,
             };
-            let mixings = sets.iter().filter_map(|set| set.for_units_of(n)?.mix(n, loss, seed)).collect_vec();
-            rows.push(row(None, Contrast::new(&mixings.iter().collect_vec())));
-            for problem in mixings.iter().map(|mixing| mixing.problem).unique() {
-                let of_problem = mixings.iter().filter(|mixing| mixing.problem == problem).collect_vec();
+            let mixings = by_set.iter().filter_map(|of_set| of_set[kind].as_ref()).collect_vec();
+            rows.push(row(None, Contrast::new(&mixings)));
+            let mut by_problem: IndexMap<&str, Vec<&Mixing>> = IndexMap::new();
+            for mixing in mixings {
+                by_problem.entry(mixing.problem).or_default().push(mixing);
+            }
+            for (problem, of_problem) in by_problem {
                 rows.push(row(Some(problem), Contrast::new(&of_problem)));
             }
         }
@@ -96,6 +103,20 @@ impl MixedUnits {
         notes.extend(why_untested(self.contrast.as_ref()).map(str::to_owned));
         notes
     }
+}
+
+/// The mixing of one set for each size of unit and loss. Sizes that keep the same sources are mixed in one pass.
+fn mixings<'a>(set: &Sources<'a>, kinds: &[(usize, Loss)], seed: u64) -> Vec<Option<Mixing<'a>>> {
+    let sources_kept = |&(n, _): &(usize, Loss)| set.for_units_of(n).map(|sources| sources.0.len());
+    let mut mixings = Vec::new();
+    for alike in kinds.chunk_by(|a, b| sources_kept(a) == sources_kept(b)) {
+        let (n, _) = alike[0];
+        match set.for_units_of(n) {
+            Some(sources) => mixings.extend(sources.mix_each(alike, seed)),
+            None => mixings.extend(alike.iter().map(|_| None)),
+        }
+    }
+    mixings
 }
 
 /// The sets of sources that can at least fill a pair.
