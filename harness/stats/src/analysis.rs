@@ -54,6 +54,7 @@ pub struct Analysis<'a> {
 #[derive(Debug)]
 pub struct UnknownColumn(pub String);
 
+#[derive(Clone)]
 pub struct Cell<'a> {
     pub group: Group<'a>,
     pub figures: Figures,
@@ -140,8 +141,8 @@ impl<'a> Analysis<'a> {
             practised: practised(matrix, &calibration, constants),
             bands: bands(&calibration, constants.fault_hours),
             mixed: MixedUnits::all(matrix, n, seed),
-            unit_sizes: cells.par_iter().flat_map(|cell| unit_sizes(&cell.group)).collect(),
-            heat: measure(matrix, &[Column::Problem, Column::Model], n),
+            unit_sizes: cells.par_iter().flat_map_iter(unit_sizes).collect(),
+            heat: heat(matrix, &by, &cells, n),
             deaths: deaths(matrix, &models),
             checked: problem_cells.iter().filter_map(|cell| checked(cell, n)).collect(),
             fuzzed: fuzzed(matrix),
@@ -203,6 +204,16 @@ fn measure<'a>(matrix: &'a Matrix, by: &[Column], n: usize) -> Vec<Cell<'a>> {
         Cell { group, figures }
     };
     matrix.groups(by).into_par_iter().map(cell).collect()
+}
+
+/// In a study of one language, the `cells` are already those of each problem and model.
+fn heat<'a>(matrix: &'a Matrix, by: &[Column], cells: &[Cell<'a>], n: usize) -> Vec<Cell<'a>> {
+    let columns = [Column::Problem, Column::Model];
+    let divides_them = columns.iter().all(|column| by.contains(column));
+    if divides_them && matrix.groups(&columns).len() == cells.len() {
+        return cells.to_vec();
+    }
+    measure(matrix, &columns, n)
 }
 
 fn models(matrix: &Matrix, n: usize) -> Vec<Cell<'_>> {
@@ -272,10 +283,11 @@ fn bands<'a>(calibration: &[Calibrated<'a>], fault_hours: f64) -> Vec<BandRow<'a
     rows
 }
 
-fn unit_sizes<'a>(group: &Group<'a>) -> Vec<UnitSize<'a>> {
+fn unit_sizes<'a>(cell: &Cell<'a>) -> Vec<UnitSize<'a>> {
+    let Cell { group, figures } = cell;
     let largest = group.max_live().min(*UNIT_SIZES.end());
     let measure = |n| {
-        let voting = Voting::new(group, n);
+        let voting = if n == figures.voting.n { figures.voting.clone() } else { Voting::new(group, n) };
         let common = voting.where_live(group, largest);
         UnitSize { first: group.first, voting, common }
     };

@@ -1,5 +1,7 @@
 //! A group of attempts, divided by problem, since units form only within one.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -8,10 +10,11 @@ use super::interval::{Estimate, max_version_weight};
 use crate::Version;
 
 /// The attempts that one row of a table is about.
+#[derive(Clone)]
 pub struct Group<'a> {
     /// The first attempt stands for the columns that all of them share.
     pub first: &'a Version,
-    pub(super) cohorts: Vec<Cohort<'a>>,
+    pub(super) cohorts: Arc<[Cohort<'a>]>,
 }
 
 /// A group's attempts at one problem, in order of name, so that the order of a file's rows changes no draw.

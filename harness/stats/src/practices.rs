@@ -124,7 +124,7 @@ impl<'a> PracticeSample<'a> {
     fn new(practice: Practice, group: &'a Group<'a>, n: usize) -> Self {
         let mut sample =
             Self { practice, versions_needed: practice.versions(n), cohorts: Vec::new(), exposure_chances: Vec::new() };
-        for cohort in &group.cohorts {
+        for cohort in group.cohorts.iter() {
             if let Some(chances) = exposure_chances(cohort, practice, n) {
                 sample.cohorts.push(cohort);
                 sample.exposure_chances.push(chances);

@@ -6,10 +6,12 @@
 //! Two words recur. A *version's weight* is how far one version can move the share. The *degree* is that of the share as
 //! a U-statistic: the number of versions that each of its terms depends on.
 
+mod beta;
+
 use itertools::Itertools;
-use statrs::function::beta::beta_reg;
 
 use super::{mean, mean_of_means};
+use beta::beta_quantile;
 
 /// The chance left beyond each end.
 const TAIL: f64 = 0.025;
@@ -181,35 +183,4 @@ fn squared_standard_error(terms: &[f64], degree: usize) -> f64 {
 fn sum_of_squared_deviations(values: &[f64]) -> f64 {
     let mean = mean(values.iter().copied()).unwrap_or_default();
     values.iter().map(|value| (value - mean).powi(2)).sum()
-}
-
-/// Finds the quantile by bisection, since statrs's inverse can loop for ever on the extreme shapes of rare faults.
-fn beta_quantile(alpha: f64, beta: f64, probability: f64) -> f64 {
-    /// Where both shapes are past this, the distribution is as good as normal.
-    const NORMAL_SHAPE: f64 = 1e4;
-    /// Past this, `beta_reg` loses digits, and the distribution only changes scale.
-    const MAX_SHAPE: f64 = 1e7;
-
-    if alpha.min(beta) > NORMAL_SHAPE {
-        let mean = alpha / (alpha + beta);
-        let standard_deviation = (mean * (1.0 - mean) / (alpha + beta + 1.0)).sqrt();
-        return mean + Z_CRITICAL.copysign(probability - 0.5) * standard_deviation;
-    }
-    if alpha > beta {
-        return 1.0 - beta_quantile(beta, alpha, 1.0 - probability);
-    }
-    if beta > MAX_SHAPE {
-        return beta_quantile(alpha, MAX_SHAPE, probability) * (alpha + MAX_SHAPE) / (alpha + beta);
-    }
-    let mut below = 1e-30_f64;
-    let mut above = 1.0;
-    for _ in 0..52 {
-        let geometric_mean = (below * above).sqrt();
-        if beta_reg(alpha, beta, geometric_mean) < probability {
-            below = geometric_mean;
-        } else {
-            above = geometric_mean;
-        }
-    }
-    above
 }
