@@ -48,7 +48,16 @@ impl Text {
         let Some(bytes) = read_bytes(path)? else {
             return Ok(None);
         };
-        Self::new(path.display().to_string(), &bytes).map(Some)
+        let origin = path.display().to_string();
+        let bytes = match String::from_utf8(bytes) {
+            // A table may be large, and most need no copy.
+            Ok(content) if !content.starts_with('\u{feff}') && !content.contains('\r') => {
+                return Ok(Some(Self { origin, content }));
+            }
+            Ok(content) => content.into_bytes(),
+            Err(error) => error.into_bytes(),
+        };
+        Self::new(origin, &bytes).map(Some)
     }
 
     /// Returns the `file:line` at which a range of bytes starts.
