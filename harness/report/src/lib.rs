@@ -13,6 +13,7 @@ mod page;
 pub mod plots;
 pub mod promotion;
 pub mod prose;
+mod report_files;
 mod summary;
 mod table;
 pub mod tables;
@@ -35,6 +36,7 @@ pub use evalplus::save_evalplus_results;
 pub use page::{Backing, PAGE};
 pub use plots::PlotSize;
 pub use prose::aligned;
+pub use report_files::ReportFiles;
 pub use table::{Table, TableBuilder};
 
 /// A path within a folder, and its bytes.
@@ -91,27 +93,8 @@ impl<'a> Report<'a> {
     }
 
     /// The tables, the plots and the page. `title` names the study.
-    pub fn files(&self, title: &str, backing: &Backing, formats: &Formats) -> Result<Vec<File>> {
-        let (tables, pictures) =
-            rayon::join(|| table_files(self.tables(), formats), || self.plots_and_page(title, backing, formats));
-        let mut files = tables?;
-        files.extend(pictures?);
-        Ok(files)
-    }
-
-    /// Writes the same files without holding them.
-    pub fn save(&self, folder: &Path, title: &str, backing: &Backing, formats: &Formats) -> Result<()> {
-        let tables = self.tables().collect_vec();
-        let save_tables = || tables.par_iter().try_for_each(|table| table.save(folder, formats.parquet));
-        let (saved, pictures) = rayon::join(save_tables, || self.plots_and_page(title, backing, formats));
-        saved.and(save_files(folder, &pictures?))
-    }
-
-    fn plots_and_page(&self, title: &str, backing: &Backing, formats: &Formats) -> Result<Vec<File>> {
-        let mut files = plots::all(&self.analysis, title, formats.plot_size)?;
-        let shown_tables = [&self.facts[0]].into_iter().chain(&self.derived).collect_vec();
-        files.push(page::of_matrix(&self.analysis, &shown_tables, title, backing, &files)?);
-        Ok(files)
+    pub fn files<'r>(&'r self, title: &'r str, backing: &'r Backing, formats: &'r Formats) -> ReportFiles<'r> {
+        ReportFiles::new(self, title, backing, formats)
     }
 
     pub fn summary(&self) -> String {

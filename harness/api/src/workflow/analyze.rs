@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::text::{excerpt, nearest};
-use nxlab_engine::record::{DEFAULT_EXAMPLES, USES, VersionDetails, is_foreign, numbered_folder, write_analysis};
+use nxlab_engine::record::{AnalysisFolder, DEFAULT_EXAMPLES, StoredDetails, USES, is_foreign, numbered_folder};
 use nxlab_report::{Backing, Formats, PAGE, Report};
-use nxlab_stats::{Choices, Matrix};
+use nxlab_stats::{Choices, Matrix, Version};
 
 use super::Written;
 use super::stored::StoredRun;
@@ -37,9 +37,10 @@ pub fn analyze<T>(stored: &StoredRun, request: &AnalyzeRequest, view: impl FnOnc
         None => (&*folder_name, Vec::new()),
     };
     page_warnings.extend(warnings.clone());
-    let details = VersionDetails::read(folder, manifest.as_ref(), dataset, &dataset.matrix.versions, DEFAULT_EXAMPLES)?;
-    let backing = Backing { all_details: &details, warnings: &page_warnings };
-    let files = report.files(title, &backing, &request.formats)?;
+    let details = StoredDetails::read(folder, manifest.as_ref(), dataset)?;
+    let details_of = |version: &Version| details.of(version, DEFAULT_EXAMPLES);
+    let backing = Backing { details_of: &details_of, warnings: &page_warnings };
+    let files = report.files(title, &backing, &request.formats);
 
     let out = match &request.out {
         Some(out) => out.clone(),
@@ -54,7 +55,8 @@ pub fn analyze<T>(stored: &StoredRun, request: &AnalyzeRequest, view: impl FnOnc
         kept_files.push(PAGE);
         warnings.push(format!("{} is not nxlab's, so it is kept and no page is written", out.join(PAGE).display()));
     }
-    write_analysis(&out, &request.choices, &files, &kept_files)?;
+    let _locked = AnalysisFolder::prepare(&out, &request.choices, &files.names(), &kept_files)?;
+    files.save(&out, &kept_files)?;
     Ok(Written { folder: out, warnings, view: view(&report) })
 }
 

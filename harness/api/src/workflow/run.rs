@@ -207,8 +207,8 @@ fn write_folder<T>(
     drop(version_results);
     save_evalplus_results(&folder.path, experiment, &record, &sources)?;
     let details = VersionDetails::of_run(&record, &dataset, sources);
-    let backing = Backing { all_details: &details, warnings: &warnings };
-    report.save(&folder.path, &experiment.name, &backing, &outputs.formats)?;
+    let backing = Backing { details_of: &|version| details[version.row].clone(), warnings: &warnings };
+    report.files(&experiment.name, &backing, &outputs.formats).save(&folder.path, &[])?;
     for warning in &warnings {
         listener(Event::Warning(warning));
     }

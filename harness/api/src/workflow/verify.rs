@@ -105,7 +105,7 @@ impl Rerun {
         };
         let scratch = scratch_folder()?;
         for table in &self.tables {
-            table.save(scratch.path(), false)?;
+            table.save(scratch.path())?;
         }
         Corrections::between(published, scratch.path(), sources)
     }

@@ -41,48 +41,57 @@ pub fn numbered_folder(parent: &Path, name: &str) -> Result<PathBuf> {
     }
 }
 
-/// `files` have their paths within the folder. Those named in `inputs` are the user's, and are left alone.
-pub fn write_analysis(
-    folder: &Path,
-    choices: &impl Serialize,
-    files: &[(String, Vec<u8>)],
-    inputs: &[&str],
-) -> Result<()> {
-    let refuse = |place: &Path, cause| Err(Error::input(place.display(), cause, ADVICE));
-    if folder.is_file() {
-        return refuse(folder, "this is a file");
-    }
-    if Manifest::is_in(folder) {
-        return refuse(folder, "this folder holds a run, which is never overwritten");
-    }
-    create_folder(folder)?;
-    let _lock = lock(File::open(folder).on_file("open", folder)?, folder)?;
+/// A folder that is cleared for an analysis, and locked until this is dropped.
+pub struct AnalysisFolder {
+    _lock: File,
+}
 
-    let is_output = |name: &Path| !inputs.iter().any(|input| name == Path::new(input));
-    let outputs: Vec<_> = files.iter().filter(|(name, _)| is_output(name.as_ref())).collect();
-    let names: Vec<PathBuf> = outputs.iter().map(|(name, _)| name.into()).collect();
-    let earlier = earlier_files(folder)?;
-    if let Some(foreign) = names.iter().find(|name| !earlier.contains(name) && folder.join(name).exists()) {
-        return refuse(&folder.join(foreign), "no earlier analysis wrote this file, so it is not overwritten");
-    }
-
-    // The earlier files go first, so that a kill can't leave one analysis's tables beside another's.
-    if !earlier.is_empty() {
-        remove_partial_files(folder)?;
-    }
-    for name in &earlier {
-        let path = folder.join(name);
-        if is_output(name) && path.exists() {
-            fs::remove_file(&path).on_file("remove", &path)?;
-        }
-    }
-    let listing = AnalysisFile { format: FORMAT, choices, files: names };
-    let json = serde_json::to_string_pretty(&listing).doing("encode analysis.json")?;
-    write_whole(&folder.join(FILE), json + "\n")?;
-    for (name, bytes) in outputs {
+/// `files` have their paths within the folder.
+pub fn write_analysis(folder: &Path, choices: &impl Serialize, files: &[(String, Vec<u8>)]) -> Result<()> {
+    let names: Vec<String> = files.iter().map(|(name, _)| name.clone()).collect();
+    let _folder = AnalysisFolder::prepare(folder, choices, &names, &[])?;
+    for (name, bytes) in files {
         write_whole(&folder.join(name), bytes)?;
     }
     Ok(())
+}
+
+impl AnalysisFolder {
+    /// Lists the files that the caller will write, by their paths within the folder. Those named in `inputs` are the
+    /// user's, and are left alone.
+    pub fn prepare(folder: &Path, choices: &impl Serialize, names: &[String], inputs: &[&str]) -> Result<Self> {
+        let refuse = |place: &Path, cause| Err(Error::input(place.display(), cause, ADVICE));
+        if folder.is_file() {
+            return refuse(folder, "this is a file");
+        }
+        if Manifest::is_in(folder) {
+            return refuse(folder, "this folder holds a run, which is never overwritten");
+        }
+        create_folder(folder)?;
+        let lock = lock(File::open(folder).on_file("open", folder)?, folder)?;
+
+        let is_output = |name: &Path| !inputs.iter().any(|input| name == Path::new(input));
+        let names: Vec<PathBuf> = names.iter().map(PathBuf::from).filter(|name| is_output(name)).collect();
+        let earlier = earlier_files(folder)?;
+        if let Some(foreign) = names.iter().find(|name| !earlier.contains(name) && folder.join(name).exists()) {
+            return refuse(&folder.join(foreign), "no earlier analysis wrote this file, so it is not overwritten");
+        }
+
+        // The earlier files go first, so that a kill can't leave one analysis's tables beside another's.
+        if !earlier.is_empty() {
+            remove_partial_files(folder)?;
+        }
+        for name in &earlier {
+            let path = folder.join(name);
+            if is_output(name) && path.exists() {
+                fs::remove_file(&path).on_file("remove", &path)?;
+            }
+        }
+        let listing = AnalysisFile { format: FORMAT, choices, files: names };
+        let json = serde_json::to_string_pretty(&listing).doing("encode analysis.json")?;
+        write_whole(&folder.join(FILE), json + "\n")?;
+        Ok(Self { _lock: lock })
+    }
 }
 
 /// Whether `folder` has a file of this name that no earlier analysis wrote.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{AnswerKind, DivergenceRow, FailureRow, FileColumn, FuzzFailureRow, InputRow};
+use super::{AnswerKind, DivergenceRow, FailureRow, FileColumn, FuzzFailureRow, InputRow, PackedRows};
 
 /// How many examples of each kind a version has.
 pub const DEFAULT_EXAMPLES: usize = 5;
@@ -38,7 +38,7 @@ pub enum ExampleColumn {
 }
 
 /// A row that can be shown as an example.
-pub(crate) trait ExampleRow {
+pub(crate) trait ExampleRow: Sync {
     fn version(&self) -> &str;
     fn input(&self) -> Option<usize>;
     /// It is `None` for a column that rows of this type don't have.
@@ -46,6 +46,15 @@ pub(crate) trait ExampleRow {
 }
 
 /// Rows to choose examples from.
+pub(crate) trait ExampleSource: Sync {
+    fn rows(&self) -> usize;
+    fn version(&self, row: usize) -> &str;
+    fn input(&self, row: usize) -> Option<usize>;
+    /// It is `None` where the table lacks the column.
+    fn field(&self, row: usize, column: ExampleColumn) -> Option<&str>;
+}
+
+/// Typed rows to choose examples from.
 pub(crate) struct ExampleTable<'a, R> {
     pub rows: &'a [R],
     /// The columns of the rows' file, which may lack some of ours and have others.
@@ -93,9 +102,54 @@ impl<'a> InputIndex<'a> {
 impl<'a, R: ExampleRow> ExampleTable<'a, R> {
     /// Chooses among all of a run's `rows`, which are one version's.
     pub fn smallest_of_run(rows: &'a [R], problem: &str, inputs: &InputIndex) -> Vec<FailingExample> {
-        Self { rows, layout: None }.smallest(0..rows.len(), problem, inputs, DEFAULT_EXAMPLES)
+        let source: &dyn ExampleSource = &Self { rows, layout: None };
+        source.smallest(0..rows.len(), problem, inputs, DEFAULT_EXAMPLES)
+    }
+}
+
+impl<R: ExampleRow> ExampleSource for ExampleTable<'_, R> {
+    fn rows(&self) -> usize {
+        self.rows.len()
     }
 
+    fn version(&self, row: usize) -> &str {
+        self.rows[row].version()
+    }
+
+    fn input(&self, row: usize) -> Option<usize> {
+        self.rows[row].input()
+    }
+
+    fn field(&self, row: usize, column: ExampleColumn) -> Option<&str> {
+        if let Some(layout) = self.layout {
+            let in_file = layout.iter().find(|in_file| in_file.name == column.name())?;
+            if let Some(fields) = &in_file.extra_fields {
+                return Some(fields.get(row));
+            }
+        }
+        self.rows[row].field(column)
+    }
+}
+
+impl ExampleSource for &PackedRows {
+    fn rows(&self) -> usize {
+        self.rows
+    }
+
+    fn version(&self, row: usize) -> &str {
+        PackedRows::field(self, row, "version").unwrap_or_default()
+    }
+
+    fn input(&self, row: usize) -> Option<usize> {
+        PackedRows::field(self, row, "input")?.parse().ok()
+    }
+
+    fn field(&self, row: usize, column: ExampleColumn) -> Option<&str> {
+        PackedRows::field(self, row, column.name())
+    }
+}
+
+impl dyn ExampleSource + '_ {
     /// Chooses, among these rows, those with the shortest arguments. An input that the battery repeats counts once.
     pub fn smallest(
         &self,
@@ -105,7 +159,7 @@ impl<'a, R: ExampleRow> ExampleTable<'a, R> {
         max_examples: usize,
     ) -> Vec<FailingExample> {
         let rank = |row: usize| {
-            let input = self.rows[row].input();
+            let input = self.input(row);
             let listed = input.and_then(|input| inputs.0.get(&(problem, input)));
             let (arguments, expected) = match listed {
                 Some(listed) => (listed.arguments.as_str(), listed.expected.as_str()),
@@ -130,24 +184,13 @@ impl<'a, R: ExampleRow> ExampleTable<'a, R> {
         FailingExample { input: chosen.input, arguments, expected: filled(chosen.expected), outcome }
     }
 
-    /// It is `None` where the table lacks the column.
-    fn field(&self, row: usize, column: ExampleColumn) -> Option<&'a str> {
-        if let Some(layout) = self.layout {
-            let in_file = layout.iter().find(|in_file| in_file.name == column.name())?;
-            if let Some(fields) = &in_file.extra_fields {
-                return Some(&fields[row]);
-            }
-        }
-        self.rows[row].field(column)
-    }
-
-    fn text(&self, row: usize, column: ExampleColumn) -> &'a str {
+    fn text(&self, row: usize, column: ExampleColumn) -> &str {
         self.field(row, column).unwrap_or_default()
     }
 }
 
 impl FailingExample {
-    /// Leaves in `kept` what [`ExampleTable::smallest`] would choose from the rows of both.
+    /// Leaves in `kept` what [`ExampleTable::smallest_of_run`] would choose from the rows of both.
     pub(crate) fn merge(kept: &mut Vec<Self>, more: Vec<Self>) {
         kept.extend(more);
         kept.sort_by(|a, b| a.rank().cmp(&b.rank()));

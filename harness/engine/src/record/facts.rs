@@ -121,11 +121,6 @@ impl FailureRow {
             broken: failure.broken.join(" "),
         }
     }
-
-    /// Whether the call returned.
-    pub(super) fn is_a_value(&self) -> bool {
-        !matches!(self.kind, Some(AnswerKind::Crash | AnswerKind::Timeout))
-    }
 }
 
 impl DivergenceRow {

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod corrections;
+mod csv_rows;
 mod dataset;
 mod details;
 mod examples;
@@ -15,13 +16,15 @@ mod saved;
 mod shard;
 mod sheet;
 mod sources;
+mod text_column;
 mod tidy;
 mod verdicts;
 
-pub use analysis::{is_foreign, numbered_folder, write_analysis};
+pub use analysis::{AnalysisFolder, is_foreign, numbered_folder, write_analysis};
 pub use corrections::Corrections;
+pub use csv_rows::{CsvRow, filled_rows, starts_a_formula};
 pub use dataset::{Dataset, FurtherTables};
-pub use details::VersionDetails;
+pub use details::{StoredDetails, VersionDetails};
 pub use examples::{DEFAULT_EXAMPLES, ExampleColumn, FailingExample};
 pub(crate) use examples::{ExampleTable, InputIndex};
 pub use facts::{ANSWERS, DIVERGENCES, FAILURES, FUZZ_FAILURES, INPUTS, USES, VERSIONS, WITNESSES};
@@ -32,10 +35,11 @@ pub use manifest::{BatteryFacts, FuzzFacts, Manifest, Plan, Provenance, differin
 pub use results::{
     Divergence, FailureKind, Failures, FuzzFailure, InputFailure, PracticeResults, Record, VersionRecord, output_text,
 };
-pub use rows::{FileColumn, HeldRows, Rows, SpilledPart, SpilledRows};
+pub use rows::{FileColumn, HeldRows, PackedColumn, PackedRows, Rows, SpilledPart, SpilledRows};
 pub use saved::saved_inputs;
 pub use shard::Shard;
-pub use sheet::{CsvRow, Fields, Sheet, filled_rows, starts_a_formula};
+pub use sheet::{Fields, Sheet};
 pub use sources::{SOURCES, VersionCode};
+pub use text_column::TextColumn;
 pub use tidy::Spelling;
 pub use verdicts::{SampleVerdict, SetVerdict, Status, TIME_OUTS, TimeOutsLine};

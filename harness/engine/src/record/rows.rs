@@ -8,9 +8,12 @@ use nxlab_core::spill::{SpillExtent, SpillFile};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::TextColumn;
+
 /// The rows of one table.
 pub enum Rows<R> {
     Held(HeldRows<R>),
+    Packed(Arc<PackedRows>),
     Spilled(SpilledRows<R>),
 }
 
@@ -25,7 +28,20 @@ pub struct HeldRows<R> {
 pub struct FileColumn {
     pub name: String,
     /// The fields of a column that the lab doesn't know, which only pass through. The rows hold those of the others.
-    pub extra_fields: Option<Vec<String>>,
+    pub extra_fields: Option<TextColumn>,
+}
+
+/// The rows of a file that may have millions. They stay in its tidy columns, where a field takes four bytes.
+pub struct PackedRows {
+    pub rows: usize,
+    /// They are in the file's order.
+    pub columns: Vec<PackedColumn>,
+}
+
+pub struct PackedColumn {
+    pub name: String,
+    pub fields: TextColumn,
+    pub holds_counts: bool,
 }
 
 /// A run's rows that grow with the battery. They wait on disk, in parts.
@@ -51,6 +67,10 @@ impl<R> Rows<R> {
         Self::Held(HeldRows { rows, layout: Some(layout) })
     }
 
+    pub(super) fn packed(rows: PackedRows) -> Self {
+        Self::Packed(Arc::new(rows))
+    }
+
     pub(super) fn spilled(file: &Arc<SpillFile>, parts: Vec<SpilledPart<R>>) -> Self {
         Self::Spilled(SpilledRows { file: file.clone(), parts })
     }
@@ -58,8 +78,16 @@ impl<R> Rows<R> {
     pub(super) fn held(&self) -> Option<&HeldRows<R>> {
         match self {
             Self::Held(held) => Some(held),
-            Self::Spilled(_) => None,
+            Self::Packed(_) | Self::Spilled(_) => None,
         }
+    }
+}
+
+impl PackedRows {
+    /// It is `None` where the file lacks the column.
+    pub(super) fn field(&self, row: usize, column_name: &str) -> Option<&str> {
+        let column = self.columns.iter().find(|column| column.name == column_name)?;
+        Some(column.fields.get(row))
     }
 }
 

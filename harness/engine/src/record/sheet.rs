@@ -6,7 +6,9 @@ use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::text::{Text, excerpt};
 
-use super::FileColumn;
+use super::csv_rows::{CsvRow, filled_rows, for_each_row, is_filled};
+use super::text_column::TextColumnBuilder;
+use super::{FileColumn, PackedColumn, PackedRows, TextColumn};
 
 const DELIMITERS: [u8; 3] = *b",;\t";
 /// How far down a header is looked for.
@@ -24,23 +26,23 @@ pub struct Sheet {
 pub(super) struct SheetColumn {
     /// It is trimmed, and in lower case.
     pub name: String,
-    pub fields: Vec<String>,
+    pub fields: TextColumn,
     /// Whether [`Sheet::take`] has moved its fields into rows.
     is_taken: bool,
 }
 
 /// The fields of one column of a [`Sheet`].
 #[derive(Clone, Copy)]
-pub struct Fields<'a>(Option<&'a [String]>);
+pub struct Fields<'a>(Option<&'a TextColumn>);
 
 /// The fields of one column, moved out of a [`Sheet`].
-pub(super) struct TakenFields(Vec<String>);
+pub(super) struct TakenFields(Option<TextColumn>);
 
-/// A row that holds something.
-pub struct CsvRow {
-    /// The line that it starts on.
-    pub line: usize,
-    pub fields: Vec<String>,
+/// The rows under a header, as they are read.
+struct Body {
+    /// There is one for each field of the header, as far as the last that has a name.
+    columns: Vec<TextColumnBuilder>,
+    lines: Vec<usize>,
 }
 
 impl Sheet {
@@ -51,56 +53,20 @@ impl Sheet {
             return Ok(None);
         };
         let (delimiter, header) = find_header(&text, key)?;
-        let mut sheet = Self::with_header(&text, &header)?;
-        for row in all_rows(&text, delimiter)? {
-            if row.line > header.line {
-                sheet.push(row)?;
-            } else if row.line < header.line && row.fields.len() >= header.filled() && row.filled() > 1 {
-                let cause = format!("this row looks like data, but stands above the header on line {}", header.line);
-                let advice = "move the header to the top, or remove this row if it is a title";
-                return Err(Error::input(format!("{}:{}", text.origin, row.line), cause, advice));
+        let names = header.fields().map(|name| name.trim().to_lowercase()).collect_vec();
+        let body = Body::read(&text, delimiter, &header)?;
+        let mut sheet = Self { columns: Vec::new(), origin: text.origin, header_line: header.line, lines: body.lines };
+        for (name, fields) in names.into_iter().zip(body.columns) {
+            // Columns without a name are row numbers from R or pandas, or a spreadsheet's margins.
+            if !name.is_empty() {
+                sheet.columns.push(SheetColumn { name, fields: fields.finish(), is_taken: false });
             }
         }
-        // Columns without a name are row numbers from R or pandas, or a spreadsheet's margins.
-        sheet.columns.retain(|column| !column.name.is_empty());
         if let Some(repeated) = sheet.names().duplicates().next() {
             let cause = format!("two columns are called `{}`", excerpt(repeated, 100));
             return Err(Error::input(sheet.header_place(), cause, "rename or remove one"));
         }
         Ok(Some(sheet))
-    }
-
-    fn with_header(text: &Text, header: &CsvRow) -> Result<Self> {
-        let column =
-            |name: &String| SheetColumn { name: name.trim().to_lowercase(), fields: Vec::new(), is_taken: false };
-        let columns = header.fields.iter().map(column).collect();
-        let sheet = Self { columns, origin: text.origin.clone(), header_line: header.line, lines: Vec::new() };
-        if header.filled() > MAX_COLUMNS {
-            let cause = format!("there are over {MAX_COLUMNS} columns");
-            let advice = "keep those that you group by; docs/files.md has the limits";
-            return Err(Error::input(sheet.header_place(), cause, advice));
-        }
-        Ok(sheet)
-    }
-
-    fn push(&mut self, row: CsvRow) -> Result<()> {
-        let CsvRow { line, mut fields } = row;
-        let last_named = self.columns.iter().rposition(|column| !column.name.is_empty());
-        let width = last_named.map_or(0, |last| last + 1);
-        if fields.len() < width || fields.iter().skip(width).any(|field| is_filled(field)) {
-            return Err(Error::input(
-                format!("{}:{line}", self.origin),
-                format!("this row has {} fields, and the header has {width}", fields.len()),
-                "give every column a field, and put quotes round any field that holds the separator, with no space \
-                 before them",
-            ));
-        }
-        fields.resize(self.columns.len(), String::new());
-        for (column, field) in self.columns.iter_mut().zip(fields) {
-            column.fields.push(field);
-        }
-        self.lines.push(line);
-        Ok(())
     }
 
     pub fn rows(&self) -> usize {
@@ -118,16 +84,16 @@ impl Sheet {
     /// A column that the file lacks is empty in every row.
     pub fn column(&self, name: &str) -> Fields<'_> {
         let column = self.columns.iter().find(|column| column.name == name);
-        Fields(column.map(|column| column.fields.as_slice()))
+        Fields(column.map(|column| &column.fields))
     }
 
     /// Like [`Self::column`], but moves the fields out, for rows to own.
     pub(super) fn take(&mut self, name: &str) -> TakenFields {
         let Some(column) = self.columns.iter_mut().find(|column| column.name == name) else {
-            return TakenFields(Vec::new());
+            return TakenFields(None);
         };
         column.is_taken = true;
-        TakenFields(std::mem::take(&mut column.fields))
+        TakenFields(Some(std::mem::take(&mut column.fields)))
     }
 
     /// The file's columns in its order, with the fields of those that were not taken.
@@ -137,6 +103,17 @@ impl Sheet {
             extra_fields: if column.is_taken { None } else { Some(column.fields) },
         };
         self.columns.into_iter().map(file_column).collect()
+    }
+
+    /// Keeps every column as it stands. The fields of `count_column` must all be counts.
+    pub(super) fn into_packed(self, count_column: &str) -> PackedRows {
+        let rows = self.rows();
+        let packed_column = |column: SheetColumn| PackedColumn {
+            holds_counts: column.name == count_column,
+            name: column.name,
+            fields: column.fields,
+        };
+        PackedRows { rows, columns: self.columns.into_iter().map(packed_column).collect() }
     }
 
     pub(super) fn line(&self, row: usize) -> usize {
@@ -155,32 +132,71 @@ impl Sheet {
 
 impl<'a> Fields<'a> {
     pub fn get(self, row: usize) -> &'a str {
-        self.0.map_or("", |fields| &fields[row])
+        self.0.map_or("", |fields| fields.get(row))
+    }
+
+    /// It is `None` where the file lacks the column.
+    pub(super) fn present(self) -> Option<&'a TextColumn> {
+        self.0
     }
 }
 
 impl TakenFields {
-    /// Each row's field can be taken once.
-    pub fn take(&mut self, row: usize) -> String {
-        self.0.get_mut(row).map(std::mem::take).unwrap_or_default()
+    /// The field, for its row to own.
+    pub fn take(&self, row: usize) -> String {
+        Fields(self.0.as_ref()).get(row).to_owned()
     }
 }
 
-impl CsvRow {
-    /// How many of its fields hold something.
-    fn filled(&self) -> usize {
-        self.fields.iter().filter(|field| is_filled(field)).count()
+impl Body {
+    fn read(text: &Text, delimiter: u8, header: &CsvRow) -> Result<Self> {
+        let place = |row: &CsvRow| format!("{}:{}", text.origin, row.line);
+        if header.filled() > MAX_COLUMNS {
+            let cause = format!("there are over {MAX_COLUMNS} columns");
+            let advice = "keep those that you group by; docs/files.md has the limits";
+            return Err(Error::input(place(header), cause, advice));
+        }
+        let last_named = header.fields().positions(|name| is_filled(&name)).last();
+        let width = last_named.map_or(0, |last| last + 1);
+        let mut body = Self { columns: (0..width).map(|_| TextColumnBuilder::default()).collect(), lines: Vec::new() };
+        for_each_row(text, delimiter, |row| {
+            if row.line > header.line {
+                return body.push(row, &text.origin);
+            }
+            if row.line < header.line && row.fields().len() >= header.filled() && row.filled() > 1 {
+                let cause = format!("this row looks like data, but stands above the header on line {}", header.line);
+                let advice = "move the header to the top, or remove this row if it is a title";
+                return Err(Error::input(place(row), cause, advice));
+            }
+            Ok(())
+        })?;
+        Ok(body)
     }
-}
 
-fn is_filled(field: &str) -> bool {
-    !field.trim().is_empty()
+    fn push(&mut self, row: &CsvRow, origin: &str) -> Result<()> {
+        let width = self.columns.len();
+        let length = row.fields().len();
+        let overflows = length > width && row.fields().skip(width).any(|field| is_filled(&field));
+        if length < width || overflows {
+            return Err(Error::input(
+                format!("{origin}:{}", row.line),
+                format!("this row has {length} fields, and the header has {width}"),
+                "give every column a field, and put quotes round any field that holds the separator, with no space \
+                 before them",
+            ));
+        }
+        for (column, field) in self.columns.iter_mut().zip(row.fields()) {
+            column.push(&field);
+        }
+        self.lines.push(row.line);
+        Ok(())
+    }
 }
 
 /// The first row that names `key`, and the delimiter under which it does.
 fn find_header(text: &Text, key: &str) -> Result<(u8, CsvRow)> {
-    let is_key = |field: &String| field.trim().eq_ignore_ascii_case(key);
-    let is_header = |row: &CsvRow| row.fields.len() > 1 && row.fields.iter().any(is_key);
+    let is_key = |field: &str| field.trim().eq_ignore_ascii_case(key);
+    let is_header = |row: &CsvRow| row.fields().len() > 1 && row.fields().any(|field| is_key(&field));
     let mut headers = Vec::new();
     for delimiter in DELIMITERS {
         if let Some(header) = filled_rows(&text.content, delimiter).take(MAX_TITLE_ROWS).find(is_header) {
@@ -191,60 +207,4 @@ fn find_header(text: &Text, key: &str) -> Result<(u8, CsvRow)> {
         let advice = "start the table with its column names, separated by commas, semicolons or tabs";
         Error::input(format!("{}:1", text.origin), format!("no header names the column `{key}`"), advice)
     })
-}
-
-/// Refuses a quote that never closes, since the reader takes all that follows it as one field.
-fn all_rows(text: &Text, delimiter: u8) -> Result<Vec<CsvRow>> {
-    const LAST_ROW: &str = "end";
-    let mut rows = filled_rows(&format!("{}\n{LAST_ROW}", text.content), delimiter).collect_vec();
-    match rows.pop() {
-        Some(last) if last.fields != [LAST_ROW] => Err(Error::input(
-            format!("{}:{}", text.origin, last.line),
-            "a quote opens in this row and never closes",
-            "close it, and double any quote inside a field",
-        )),
-        _ => Ok(rows),
-    }
-}
-
-/// The rows of `text` that hold something, without any guard against formulas.
-pub fn filled_rows(text: &str, delimiter: u8) -> impl Iterator<Item = CsvRow> {
-    let bytes = text.as_bytes();
-    let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(bytes);
-    let rows = reader.into_records().map(|record| {
-        let record = record.expect("text in memory, in rows of any length, always reads");
-        let start = record.position().expect("a record that was read has a position");
-        // The reader's position lies before the empty lines that it skipped.
-        let skipped = bytes[start.byte() as usize..].iter().take_while(|&&byte| byte == b'\n').count();
-        CsvRow { line: start.line() as usize + skipped, fields: record.iter().map(read_field).collect() }
-    });
-    rows.filter(|row| row.fields.iter().any(|field| is_filled(field)))
-}
-
-fn read_field(raw: &str) -> String {
-    let field = unguarded(raw);
-    match between_late_quotes(field) {
-        Some(inner) => unguarded(&inner.replace("\"\"", "\"")).to_owned(),
-        None => field.to_owned(),
-    }
-}
-
-/// After a space, the reader takes a field's quotes for part of its text.
-fn between_late_quotes(field: &str) -> Option<&str> {
-    field.strip_prefix(' ')?.trim().strip_prefix('"')?.strip_suffix('"')
-}
-
-/// Whether a spreadsheet would run this field, so that it must be written after an apostrophe.
-///
-/// Apostrophes are skipped, so that text which begins with one of its own comes back whole.
-pub fn starts_a_formula(field: &str) -> bool {
-    let bare = field.trim_start_matches('\'');
-    bare.starts_with(['=', '+', '-', '@', '\t', '\r']) && !bare.parse::<f64>().is_ok_and(f64::is_finite)
-}
-
-fn unguarded(field: &str) -> &str {
-    match field.strip_prefix('\'') {
-        Some(rest) if starts_a_formula(rest) => rest,
-        _ => field,
-    }
 }

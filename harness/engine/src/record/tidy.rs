@@ -56,19 +56,20 @@ impl Sheet {
     }
 
     fn respell(&mut self, index: usize, spelling: Spelling) -> Result<()> {
-        for row in 0..self.rows() {
-            let column = &mut self.columns[index];
-            match spelling.spell(&column.fields[row]) {
-                Ok(field) => column.fields[row] = field,
+        let column = &mut self.columns[index];
+        for (text_index, text) in column.fields.texts_mut().iter_mut().enumerate() {
+            match spelling.spell(text) {
+                Ok(spelt) => *text = spelt.into(),
                 Err(expected) => {
-                    let cause = format!("{} is {}, which is not {expected}", column.name, quoted(&column.fields[row]));
+                    let cause = format!("{} is {}, which is not {expected}", column.name, quoted(text));
                     let advice = format!("correct this line; {MANUAL} describes this file");
+                    let row = column.fields.first_row_with(text_index);
                     return Err(Error::input(self.place(row), cause, advice));
                 }
             }
         }
         if spelling == Spelling::Label {
-            shorten_whole_numbers(&mut self.columns[index].fields);
+            shorten_whole_numbers(column.fields.texts_mut());
         }
         Ok(())
     }
@@ -134,7 +135,7 @@ fn finite_number(field: &str) -> Option<f64> {
 }
 
 /// pandas writes a column of whole numbers as `1.0` once it has a gap. A column with any text is left alone.
-fn shorten_whole_numbers(fields: &mut [String]) {
+fn shorten_whole_numbers(fields: &mut [Box<str>]) {
     fn short(field: &str) -> &str {
         match field.strip_suffix(".0") {
             Some(whole) if !whole.is_empty() => whole,
@@ -143,7 +144,7 @@ fn shorten_whole_numbers(fields: &mut [String]) {
     }
     if fields.iter().all(|field| Field::of_text(short(field)).fits_among_numbers()) {
         for field in fields {
-            field.truncate(short(field).len());
+            *field = short(field).into();
         }
     }
 }

@@ -78,7 +78,7 @@ impl Advice {
     pub fn write(&self, folder: &Path) -> Result<()> {
         let mut files = plots::all(&self.portfolio, &self.request.title())?;
         files.push(("portfolio.json".to_owned(), format!("{:#}\n", json!(self)).into_bytes()));
-        write_analysis(folder, &json!({"seed": self.request.seed}), &files, &[])
+        write_analysis(folder, &json!({"seed": self.request.seed}), &files)
     }
 
     /// The warning with which the text opens, if some of the work is beyond the calibrated model.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use nxlab_core::text::excerpt;
 use nxlab_stats::Estimate;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::glossary;
@@ -13,16 +13,21 @@ use crate::table::{ColumnValues, Datum, Table};
 const MAX_CHARS: usize = 500;
 
 #[derive(Serialize)]
-pub struct Grid {
+pub struct Grid<'a> {
     name: String,
     about: &'static str,
     columns: Vec<Heading>,
-    /// A field is null, a text, or for a number `[value, text, interval]`.
-    rows: Vec<Vec<Value>>,
+    rows: GridRows<'a>,
     /// The columns that name a row, where rows lead to versions.
     labels: Vec<String>,
     /// Each row's rows of `versions.csv`.
     members: Option<Vec<Vec<usize>>>,
+}
+
+/// Each row is made as it is written. A field is null, a text, or for a number `[value, text, interval]`.
+struct GridRows<'a> {
+    count: usize,
+    columns: Vec<FoldedColumn<'a>>,
 }
 
 #[derive(Serialize)]
@@ -44,15 +49,14 @@ struct IntervalColumns<'a> {
     hi: &'a ColumnValues,
 }
 
-impl Grid {
-    pub fn of(table: &Table) -> Self {
+impl<'a> Grid<'a> {
+    pub fn of(table: &'a Table) -> Self {
         let columns = FoldedColumn::all(table);
-        let fields = |row| columns.iter().map(|column| column.field(row)).collect();
         Self {
             name: table.name.trim_end_matches(".csv").to_owned(),
             about: glossary::about(&table.name),
             columns: columns.iter().map(FoldedColumn::heading).collect(),
-            rows: (0..table.rows()).map(fields).collect(),
+            rows: GridRows { count: table.rows(), columns },
             labels: Vec::new(),
             members: None,
         }
@@ -60,6 +64,13 @@ impl Grid {
 
     pub fn leading_to(self, labels: Vec<String>, members: Vec<Vec<usize>>) -> Self {
         Self { labels, members: Some(members), ..self }
+    }
+}
+
+impl Serialize for GridRows<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let fields = |row| self.columns.iter().map(|column| column.field(row)).collect_vec();
+        serializer.collect_seq((0..self.count).map(fields))
     }
 }
 

@@ -5,20 +5,21 @@ mod band;
 pub mod canvas;
 mod coincidence;
 mod deaths;
+mod drawing;
 pub mod heat;
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use itertools::Itertools;
-use nxlab_core::error::{Doing, Error, Result};
+use nxlab_core::error::Result;
 use nxlab_stats::analysis::Analysis;
 use rayon::prelude::*;
-use resvg::{tiny_skia, usvg};
 
 use super::File;
 use super::prose::label;
 use canvas::{Canvas, Frame, Pen, Point, SMALL, TITLE, text_width};
+pub(crate) use drawing::Drawing;
 
 const PIXELS: RangeInclusive<u32> = 200..=10_000;
 /// The width at which the type suits a page.
@@ -65,16 +66,20 @@ pub struct Plot<'a> {
 pub type Draw<'a> = Box<dyn Fn(&Canvas, Frame) + 'a>;
 
 /// `study_name` follows each title.
-pub(crate) fn all(analysis: &Analysis, study_name: &str, size: Option<PlotSize>) -> Result<Vec<File>> {
-    let both_formats = |plot: for<'a> fn(&'a Analysis<'a>) -> Plot<'a>| plot(analysis).files(study_name, size);
+pub(crate) fn all(analysis: &Analysis, study_name: &str, size: Option<PlotSize>) -> Vec<Drawing> {
+    let draw = |plot: for<'a> fn(&'a Analysis<'a>) -> Plot<'a>| plot(analysis).drawing(study_name, size);
     let plots = [band::plot, heat::plot, deaths::plot, coincidence::plot];
-    Ok(plots.into_par_iter().map(both_formats).collect::<Result<Vec<_>>>()?.concat())
+    plots.into_par_iter().map(draw).collect()
 }
 
 impl Plot<'_> {
     pub fn files(&self, study_name: &str, size: Option<PlotSize>) -> Result<[File; 2]> {
-        let svg = self.svg(study_name, size);
-        Ok([(format!("plots/{}.png", self.name), png(&svg)?), (format!("plots/{}.svg", self.name), svg.into_bytes())])
+        let drawing = self.drawing(study_name, size);
+        Ok([(drawing.png_name(), drawing.png()?), (drawing.svg_name(), drawing.svg.into_bytes())])
+    }
+
+    fn drawing(&self, study_name: &str, size: Option<PlotSize>) -> Drawing {
+        Drawing { name: self.name, svg: self.svg(study_name, size) }
     }
 
     fn caption_lines(&self, width: f64) -> Vec<String> {
@@ -115,24 +120,6 @@ impl Plot<'_> {
             }
         })
     }
-}
-
-/// It is drawn with an embedded font, so that it is the same on any machine.
-fn png(svg: &str) -> Result<Vec<u8>> {
-    let fonts = usvg::FontdbResolver::new(|| {
-        let mut fonts = usvg::fontdb::Database::new();
-        fonts.load_font_data(dejavu::sans::regular().to_vec());
-        fonts.load_font_data(dejavu::sans::bold().to_vec());
-        fonts
-    });
-    let resolvers = usvg::Resolvers { font: &fonts, ..usvg::Resolvers::default() };
-    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).doing("read a plot back")?;
-    let size = tree.size().to_int_size();
-    let mut image = tiny_skia::Pixmap::new(size.width(), size.height())
-        .ok_or_else(|| Error::lab("a plot is too large to draw", "give a smaller --plot-size"))?;
-    image.fill(tiny_skia::Color::WHITE);
-    resvg::render(&tree, tiny_skia::Transform::identity(), &mut image.as_mut());
-    image.encode_png().doing("encode a plot as PNG")
 }
 
 /// The room that the longest of these needs.

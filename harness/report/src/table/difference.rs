@@ -25,7 +25,8 @@ impl Table {
         let Some(text) = Text::read(&folder.join(name))? else {
             return Ok(Some(format!("{name} is missing")));
         };
-        let mut published_rows = filled_rows(&text.content, b',').map(|row| row.fields);
+        let mut published_rows =
+            filled_rows(&text.content, b',').map(|row| row.fields().map(String::from).collect_vec());
         let header = published_rows.next().unwrap_or_default();
         if !self.names().eq(&header) {
             let published = header.join(",");

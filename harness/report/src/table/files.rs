@@ -14,17 +14,12 @@ use super::{ColumnValues, Table};
 
 /// Dozens of batches are in memory at once, so each is small.
 pub(super) const CSV_BATCH_BYTES: u64 = 128 << 10;
-/// Parquet reads slowly where its row groups are tiny.
-const ROW_GROUP_BYTES: u64 = 2 << 20;
 
 impl Table {
-    pub fn save(&self, folder: &Path, as_parquet_too: bool) -> Result<()> {
+    /// Writes its CSV file.
+    pub fn save(&self, folder: &Path) -> Result<()> {
         let path = folder.join(&self.name);
-        write_whole_with(&path, |file| self.write_csv(|piece| file.write_all(&piece).on_file("write", &path)))?;
-        if as_parquet_too {
-            write_whole_with(&folder.join(self.parquet_name()), |file| self.write_parquet(file))?;
-        }
-        Ok(())
+        write_whole_with(&path, |file| self.write_csv(|piece| file.write_all(&piece).on_file("write", &path)))
     }
 
     pub fn csv(&self) -> Result<Vec<u8>> {
@@ -38,10 +33,7 @@ impl Table {
 
     /// Gives `take` the bytes of its CSV file, in order. The batches are encoded in parallel.
     pub(super) fn write_csv(&self, mut take: impl FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
-        take(self.held_csv(true)?)?;
-        if self.long_rows.is_none() {
-            return Ok(());
-        }
+        take(self.slice(0..0).held_csv(true)?)?;
         in_order(self.batches(CSV_BATCH_BYTES), |batch| self.batch(batch)?.held_csv(false), take)
     }
 
@@ -66,7 +58,7 @@ impl Table {
         const WRITING: &str = "write a table as Parquet";
         let held = self.frame(ColumnValues::for_parquet)?;
         let mut writer = ParquetWriter::new(out).batched(held.schema()).doing(WRITING)?;
-        for batch in self.batches(ROW_GROUP_BYTES) {
+        for batch in self.row_groups() {
             writer.write_batch(&self.batch(batch)?.frame(ColumnValues::for_parquet)?).doing(WRITING)?;
         }
         writer.finish().doing(WRITING)?;

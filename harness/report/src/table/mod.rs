@@ -14,6 +14,11 @@ use serde_json::{Map, Value, json};
 pub use builder::TableBuilder;
 pub(crate) use values::{ColumnValues, Datum};
 
+/// Parquet reads slowly where its row groups are tiny.
+const ROW_GROUP_BYTES: u64 = 2 << 20;
+/// A guess, by which rows in memory are divided into batches.
+const BYTES_PER_FIELD: u64 = 8;
+
 /// A table that is ready to be written.
 #[derive(Clone)]
 pub struct Table {
@@ -36,6 +41,17 @@ pub(crate) trait Batches: Send + Sync {
     /// Divides the rows into batches of about this many bytes, in order.
     fn batches(&self, min_bytes: u64) -> Vec<Range<usize>>;
     fn table(&self, batch: Range<usize>) -> Result<Table>;
+
+    /// The batches of a Parquet file.
+    fn row_groups(&self) -> Vec<Range<usize>> {
+        self.batches(ROW_GROUP_BYTES)
+    }
+}
+
+/// Divides rows in memory into batches of about this many bytes.
+pub(crate) fn even_batches(rows: usize, columns: usize, bytes: u64) -> Vec<Range<usize>> {
+    let rows_in_each = ((bytes / BYTES_PER_FIELD) as usize).div_ceil(columns.max(1));
+    (0..rows).step_by(rows_in_each).map(|start| start..rows.min(start + rows_in_each)).collect()
 }
 
 impl Table {
@@ -68,18 +84,33 @@ impl Table {
         }
     }
 
-    /// Divides all its rows into batches of about this many bytes. Rows in memory are one batch.
+    /// Divides all its rows into batches of about this many bytes.
     fn batches(&self, min_bytes: u64) -> Vec<Range<usize>> {
         match &self.long_rows {
             Some(long_rows) => long_rows.batches(min_bytes),
+            None => even_batches(self.rows(), self.columns.len(), min_bytes),
+        }
+    }
+
+    /// The batches of its Parquet file. Rows in memory are one.
+    fn row_groups(&self) -> Vec<Range<usize>> {
+        match &self.long_rows {
+            Some(long_rows) => long_rows.row_groups(),
             None => std::iter::once(0..self.rows()).collect(),
         }
+    }
+
+    /// Some of the rows that it holds in memory.
+    fn slice(&self, rows: Range<usize>) -> Self {
+        let slice =
+            |column: &TableColumn| TableColumn { name: column.name.clone(), values: column.values.slice(&rows) };
+        Self::new(&self.name, self.columns.iter().map(slice).collect())
     }
 
     /// One of the [`Self::batches`], as a table in memory.
     fn batch(&self, batch: Range<usize>) -> Result<Self> {
         let Some(long_rows) = &self.long_rows else {
-            return Ok(self.clone());
+            return Ok(self.slice(batch));
         };
         let mut table = long_rows.table(batch)?;
         table.columns.truncate(self.columns.len());

@@ -1,6 +1,7 @@
 //! The values of one column, in polars' arrays.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use nxlab_engine::record::starts_a_formula;
 use nxlab_stats::{ColumnType, Field};
@@ -72,6 +73,19 @@ impl ColumnValues {
             Self::Text(texts) | Self::Numerals(texts) => texts.len(),
             Self::Counts(counts) => counts.len(),
             Self::Figures(figures) => figures.len(),
+        }
+    }
+
+    pub(super) fn slice(&self, rows: &Range<usize>) -> Self {
+        if rows.len() == self.len() {
+            return self.clone();
+        }
+        let start = rows.start as i64;
+        match self {
+            Self::Text(texts) => Self::Text(texts.slice(start, rows.len())),
+            Self::Counts(counts) => Self::Counts(counts.slice(start, rows.len())),
+            Self::Numerals(numerals) => Self::Numerals(numerals.slice(start, rows.len())),
+            Self::Figures(figures) => Self::Figures(figures.slice(start, rows.len())),
         }
     }
 
@@ -153,6 +167,10 @@ where
 }
 
 fn to_ten_digits(figure: f64) -> f64 {
+    // Many figures are exactly one of these, and printing is slow.
+    if figure == 0.0 || figure == 1.0 {
+        return figure;
+    }
     format!("{figure:.9e}").parse().expect("a printed float parses")
 }
 

@@ -1,16 +1,18 @@
 //! The columns of the tables of facts, from which every figure is derived. docs/run-folder.md describes them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use nxlab_core::error::Result;
 use nxlab_engine::record::{
     ANSWERS, AnswerKind, DIVERGENCES, Dataset, DivergenceRow, FAILURES, FUZZ_FAILURES, FailureRow, FileColumn,
-    FuzzFailureRow, INPUTS, InputRow, Rows, SpilledRows, USES, UseRow, VERSIONS, WITNESSES, WitnessRow,
+    FuzzFailureRow, INPUTS, InputRow, PackedColumn, PackedRows, Rows, SpilledRows, USES, UseRow, VERSIONS, WITNESSES,
+    WitnessRow,
 };
 use nxlab_stats::{Matrix, Version};
 use serde::de::DeserializeOwned;
 
-use crate::table::{Batches, ColumnValues, Table, TableBuilder, TableColumn};
+use crate::table::{Batches, ColumnValues, Table, TableBuilder, TableColumn, even_batches};
 
 /// A row of a table of facts.
 trait FactRow: Clone + DeserializeOwned + Send + Sync + 'static {
@@ -48,6 +50,7 @@ fn table<R: FactRow>(name: &str, rows: Option<&Rows<R>>) -> Option<Table> {
                 None => table,
             }
         }
+        Rows::Packed(packed) => packed_table(name, packed, 0..0).with_batches(packed.clone()),
         Rows::Spilled(spilled) => run_table::<R>(name, &[]).with_batches(spilled.clone()),
     })
 }
@@ -67,6 +70,35 @@ fn as_in_file(table: &Table, layout: &[FileColumn]) -> Table {
         columns.push(TableColumn { name: name.clone(), values });
     }
     Table::new(&table.name, columns)
+}
+
+fn packed_table(name: &str, packed: &PackedRows, rows: Range<usize>) -> Table {
+    let mut columns = Vec::new();
+    for PackedColumn { name, fields, holds_counts } in &packed.columns {
+        let texts = rows.clone().map(|row| fields.get(row));
+        let values = if *holds_counts {
+            ColumnValues::of_counts(&Vec::from_iter(texts.map(|text| text.parse().ok())))
+        } else {
+            ColumnValues::of_texts(&Vec::from_iter(texts.map(Some)))
+        };
+        columns.push(TableColumn { name: name.clone(), values });
+    }
+    Table::new(name, columns)
+}
+
+impl Batches for Arc<PackedRows> {
+    fn batches(&self, min_bytes: u64) -> Vec<Range<usize>> {
+        even_batches(self.rows, self.columns.len(), min_bytes)
+    }
+
+    fn table(&self, batch: Range<usize>) -> Result<Table> {
+        Ok(packed_table("", self, batch))
+    }
+
+    /// Like any other rows in memory, they are one group.
+    fn row_groups(&self) -> Vec<Range<usize>> {
+        std::iter::once(0..self.rows).collect()
+    }
 }
 
 impl<R: FactRow> Batches for SpilledRows<R> {

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use indexmap::IndexSet;
+use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::text::{is_blank, nearest};
 use nxlab_stats::{Miss, Version};
 
 use super::{index_by_name, quoted, slips};
-use crate::record::{ANSWERS, AnswerKind, FAILURES, FailureRow, Rows, Sheet, Spelling};
+use crate::record::{ANSWERS, AnswerKind, FAILURES, FailureRow, Fields, Rows, Sheet, Spelling, TextColumn};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FailuresFile {
@@ -25,11 +25,18 @@ pub struct FailuresReader<'a> {
     pub warnings: Vec<String>,
 }
 
-/// The rows of a file, which agree with `versions.csv`.
-struct CheckedRows {
-    rows: Vec<FailureRow>,
-    /// The index of each row's version.
-    owners: Vec<usize>,
+/// The version that each row of a sheet names.
+struct Owners<'a> {
+    names: &'a TextColumn,
+    /// For each of the column's texts, the index of its version if there is one.
+    by_text: Vec<Option<usize>>,
+}
+
+/// The columns of a tidy sheet that say what each version did.
+struct Outcomes<'a> {
+    kinds: Fields<'a>,
+    outputs: Fields<'a>,
+    broken: Fields<'a>,
 }
 
 impl FailuresFile {
@@ -51,87 +58,63 @@ impl FailuresFile {
 impl FailuresReader<'_> {
     pub fn read(&mut self, mut sheet: Sheet, file: FailuresFile) -> Result<Rows<FailureRow>> {
         sheet.tidy(&["version", "input"], |column| file.spelling(column))?;
-        let checked = self.parse(&mut sheet, file)?;
-        self.add_misses(&checked);
-        for version in self.versions.iter_mut().filter(|version| file.lists(version)) {
+        let owners = Owners::new(&sheet, self.versions);
+        let added = self.add_misses(&sheet, &owners, file);
+        for version in self.versions.iter_mut() {
             version.misses.sort_unstable_by_key(|miss| miss.input);
+        }
+        // A repeat stands above any row that stopped the reading, so it is reported first.
+        check_for_repeats(&sheet, self.versions)?;
+        added?;
+        for version in self.versions.iter_mut().filter(|version| file.lists(version)) {
             version.failures = version.misses.len();
             version.has_outputs = sheet.has("output");
             check_count(self.versions_sheet, version)?;
         }
         if sheet.has("output") {
-            self.note_missing_outputs(&sheet, &checked);
+            self.note_missing_outputs(&sheet, &owners);
         }
-        let problem_of = |row: usize| self.versions[checked.owners[row]].problem.as_str();
-        let alike_outputs = slips::alike_outputs(&sheet, &checked.rows, problem_of);
+        let problem_of = |row: usize| self.versions[owners.of_checked(row)].problem.as_str();
+        let alike_outputs = slips::alike_outputs(&sheet, problem_of);
         self.warnings.extend(alike_outputs);
         if file == FailuresFile::Answers {
             check_that_all_answer(&sheet, self.versions)?;
         }
-        Ok(Rows::of_file(checked.rows, sheet.into_layout()))
+        Ok(Rows::packed(sheet.into_packed("input")))
     }
 
-    fn parse(&self, sheet: &mut Sheet, file: FailuresFile) -> Result<CheckedRows> {
-        let mut names = sheet.take("version");
-        let mut inputs = sheet.take("input");
-        let mut kinds = sheet.take("kind");
-        let mut outputs = sheet.take("output");
-        let mut details = sheet.take("detail");
-        let mut broken = sheet.take("broken");
-
-        let indices = index_by_name(self.versions);
-        let mut first_rows = HashMap::with_capacity(sheet.rows());
-        let mut rows = Vec::with_capacity(sheet.rows());
-        let mut owners = Vec::with_capacity(sheet.rows());
+    /// Stops at the first row that contradicts `versions.csv`.
+    fn add_misses(&mut self, sheet: &Sheet, owners: &Owners, file: FailuresFile) -> Result<()> {
+        for (owner, rows) in (0..sheet.rows()).filter_map(|row| owners.of(row)).counts() {
+            self.versions[owner].misses.reserve_exact(rows);
+        }
+        let inputs = sheet.column("input");
+        let outcomes = Outcomes::of(sheet);
         for row in 0..sheet.rows() {
-            let name = names.take(row);
-            let Some(&owner) = indices.get(&name) else {
-                return Err(unknown_version(sheet.place(row), &name, self.versions));
+            let Some(owner) = owners.of(row) else {
+                return Err(unknown_version(sheet.place(row), owners.names.get(row), self.versions));
             };
-            let version = &self.versions[owner];
+            let version = &mut self.versions[owner];
             if !file.lists(version) {
                 return Err(wrong_file(sheet.place(row), version));
             }
-            let input = parse_input(sheet, row, &inputs.take(row), version)?;
-            if let Some(first) = first_rows.insert((owner, input), row) {
-                let cause = format!("input {input} of {} is repeated from line {}", quoted(&name), sheet.line(first));
-                return Err(Error::input(sheet.place(row), cause, "keep one row for each version and input"));
-            }
-            owners.push(owner);
-            rows.push(FailureRow {
-                version: name,
-                input,
-                kind: AnswerKind::from_word(&kinds.take(row)),
-                output: outputs.take(row),
-                detail: details.take(row),
-                broken: broken.take(row),
-            });
+            let input = parse_input(sheet, row, inputs.get(row), version)?;
+            let breaks_a_check = !is_blank(outcomes.broken.get(row));
+            version.time_outs += usize::from(outcomes.kind(row) == Some(AnswerKind::Timeout));
+            version.misses.push(Miss { input, inputs: 1, answer: outcomes.answer(row), breaks_a_check });
         }
-        Ok(CheckedRows { rows, owners })
-    }
-
-    fn add_misses(&mut self, checked: &CheckedRows) {
-        let mut outputs = IndexSet::new();
-        for (row, &owner) in checked.rows.iter().zip(&checked.owners) {
-            let mut answer = None;
-            if row.is_a_value() && !is_blank(&row.output) {
-                let (number, _) = outputs.insert_full(row.output.as_str());
-                answer = Some(number as u32);
-            }
-            let version = &mut self.versions[owner];
-            version.time_outs += usize::from(row.kind == Some(AnswerKind::Timeout));
-            version.misses.push(Miss { input: row.input, inputs: 1, answer, breaks_a_check: !is_blank(&row.broken) });
-        }
+        Ok(())
     }
 
     /// One value without its output leaves agreement unknown for its whole problem.
-    fn note_missing_outputs(&mut self, sheet: &Sheet, checked: &CheckedRows) {
-        let lacks_output = |&row: &usize| checked.rows[row].is_a_value() && is_blank(&checked.rows[row].output);
-        let unrecorded: Vec<usize> = (0..checked.rows.len()).filter(lacks_output).collect();
+    fn note_missing_outputs(&mut self, sheet: &Sheet, owners: &Owners) {
+        let outcomes = Outcomes::of(sheet);
+        let lacks_output = |&row: &usize| outcomes.is_a_value(row) && is_blank(outcomes.outputs.get(row));
+        let unrecorded: Vec<usize> = (0..sheet.rows()).filter(lacks_output).collect();
         let Some(&first) = unrecorded.first() else {
             return;
         };
-        let problem_of = |row: usize| &self.versions[checked.owners[row]].problem;
+        let problem_of = |row: usize| &self.versions[owners.of_checked(row)].problem;
         let problems: HashSet<String> = unrecorded.iter().map(|&row| problem_of(row).clone()).collect();
         self.warnings.push(format!(
             "{}: a wrong answer has no output (rows like it: {}), so figures that need outputs are empty for {}{}. \
@@ -145,6 +128,65 @@ impl FailuresReader<'_> {
             version.has_outputs = false;
         }
     }
+}
+
+impl<'a> Owners<'a> {
+    fn new(sheet: &'a Sheet, versions: &[Version]) -> Self {
+        let names = sheet.column("version").present().expect("the column is required");
+        let indices = index_by_name(versions);
+        Self { names, by_text: names.texts().iter().map(|name| indices.get(&**name).copied()).collect() }
+    }
+
+    fn of(&self, row: usize) -> Option<usize> {
+        self.by_text[self.names.index_of(row)]
+    }
+
+    fn of_checked(&self, row: usize) -> usize {
+        self.of(row).expect("an unknown version was refused")
+    }
+}
+
+impl<'a> Outcomes<'a> {
+    fn of(sheet: &'a Sheet) -> Self {
+        Self { kinds: sheet.column("kind"), outputs: sheet.column("output"), broken: sheet.column("broken") }
+    }
+
+    fn kind(&self, row: usize) -> Option<AnswerKind> {
+        AnswerKind::from_word(self.kinds.get(row))
+    }
+
+    /// Whether the call returned.
+    fn is_a_value(&self, row: usize) -> bool {
+        !matches!(self.kind(row), Some(AnswerKind::Crash | AnswerKind::Timeout))
+    }
+
+    /// A number that equal outputs share. Outputs are never respelt, so the index of their text is one.
+    fn answer(&self, row: usize) -> Option<u32> {
+        let outputs = self.outputs.present()?;
+        let is_known = self.is_a_value(row) && !is_blank(outputs.get(row));
+        is_known.then(|| outputs.index_of(row) as u32)
+    }
+}
+
+/// The misses must be in order, so that a file without repeats needs no index of its rows.
+fn check_for_repeats(sheet: &Sheet, versions: &[Version]) -> Result<()> {
+    let has_a_repeat = |version: &&Version| version.misses.windows(2).any(|pair| pair[0].input == pair[1].input);
+    let repeating: HashSet<&str> = versions.iter().filter(has_a_repeat).map(|version| version.name.as_str()).collect();
+    if repeating.is_empty() {
+        return Ok(());
+    }
+    let names = sheet.column("version");
+    let inputs = sheet.column("input");
+    let mut first_rows = HashMap::new();
+    for row in (0..sheet.rows()).filter(|&row| repeating.contains(names.get(row))) {
+        let name = names.get(row);
+        let input = inputs.get(row);
+        if let Some(first) = first_rows.insert((name, input), row) {
+            let cause = format!("input {input} of {} is repeated from line {}", quoted(name), sheet.line(first));
+            return Err(Error::input(sheet.place(row), cause, "keep one row for each version and input"));
+        }
+    }
+    Ok(())
 }
 
 /// With no reference, a version that isn't listed at an input gave no known answer there.

@@ -21,10 +21,10 @@ impl FurtherTables {
 }
 
 fn divergences(mut sheet: Sheet) -> Rows<DivergenceRow> {
-    let mut version = sheet.take("version");
-    let mut input = sheet.take("input");
-    let mut native = sheet.take("native");
-    let mut wasm = sheet.take("wasm");
+    let version = sheet.take("version");
+    let input = sheet.take("input");
+    let native = sheet.take("native");
+    let wasm = sheet.take("wasm");
     let rows = (0..sheet.rows()).map(|row| DivergenceRow {
         version: version.take(row),
         input: Count::from_text(&input.take(row)),
@@ -35,10 +35,10 @@ fn divergences(mut sheet: Sheet) -> Rows<DivergenceRow> {
 }
 
 fn inputs(mut sheet: Sheet) -> Rows<InputRow> {
-    let mut problem = sheet.take("problem");
-    let mut input = sheet.take("input");
-    let mut arguments = sheet.take("arguments");
-    let mut expected = sheet.take("expected");
+    let problem = sheet.take("problem");
+    let input = sheet.take("input");
+    let arguments = sheet.take("arguments");
+    let expected = sheet.take("expected");
     let rows = (0..sheet.rows()).map(|row| InputRow {
         problem: problem.take(row),
         input: Count::from_text(&input.take(row)),
@@ -49,13 +49,13 @@ fn inputs(mut sheet: Sheet) -> Rows<InputRow> {
 }
 
 fn fuzz_failures(mut sheet: Sheet) -> Rows<FuzzFailureRow> {
-    let mut version = sheet.take("version");
-    let mut problem = sheet.take("problem");
-    let mut arguments = sheet.take("arguments");
-    let mut expected = sheet.take("expected");
-    let mut kind = sheet.take("kind");
-    let mut output = sheet.take("output");
-    let mut detail = sheet.take("detail");
+    let version = sheet.take("version");
+    let problem = sheet.take("problem");
+    let arguments = sheet.take("arguments");
+    let expected = sheet.take("expected");
+    let kind = sheet.take("kind");
+    let output = sheet.take("output");
+    let detail = sheet.take("detail");
     let rows = (0..sheet.rows()).map(|row| FuzzFailureRow {
         version: version.take(row),
         problem: problem.take(row),
@@ -69,10 +69,10 @@ fn fuzz_failures(mut sheet: Sheet) -> Rows<FuzzFailureRow> {
 }
 
 fn witnesses(mut sheet: Sheet) -> Rows<WitnessRow> {
-    let mut problem = sheet.take("problem");
-    let mut model = sheet.take("model");
-    let mut language = sheet.take("language");
-    let mut arguments = sheet.take("arguments");
+    let problem = sheet.take("problem");
+    let model = sheet.take("model");
+    let language = sheet.take("language");
+    let arguments = sheet.take("arguments");
     let rows = (0..sheet.rows()).map(|row| WitnessRow {
         problem: problem.take(row),
         model: model.take(row),

@@ -29,15 +29,15 @@ pub fn read(mut sheet: Sheet, versions: &mut [Version]) -> Result<Rows<UseRow>> 
         _ if COUNTS.contains(&column) => Spelling::Count,
         _ => Spelling::Opaque,
     })?;
-    let mut names = sheet.take("version");
-    let mut practices = sheet.take("practice");
-    let mut counts = COUNTS.map(|column| sheet.take(column));
+    let names = sheet.take("version");
+    let practices = sheet.take("practice");
+    let counts = COUNTS.map(|column| sheet.take(column));
     let mut versions = VersionsByName::new(versions);
     let mut read_row = |row: usize| -> Result<UseRow, String> {
         let name = names.take(row);
         let version = versions.judged(&name)?;
         let practice = parse_practice(&practices.take(row))?;
-        let used = parse_use(&mut counts, row)?;
+        let used = parse_use(&counts, row)?;
         add_use(version, practice, used)?;
         Ok(UseRow { version: name, practice, used })
     };
@@ -83,7 +83,7 @@ fn parse_practice(field: &str) -> Result<Practice, String> {
 }
 
 /// `columns` are those of [`COUNTS`].
-fn parse_use(columns: &mut [TakenFields; COUNTS.len()], row: usize) -> Result<Use, String> {
+fn parse_use(columns: &[TakenFields; COUNTS.len()], row: usize) -> Result<Use, String> {
     let mut counts = [0; COUNTS.len()];
     for (index, name) in COUNTS.iter().enumerate() {
         counts[index] = columns[index].take(row).parse().map_err(|_| format!("{name} is empty"))?;

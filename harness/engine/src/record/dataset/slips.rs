@@ -1,18 +1,19 @@
 //! Warns of what is valid, and probably a slip of the keyboard.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
 use nxlab_core::text::is_blank;
 use nxlab_stats::{Column, Version};
 use unicode_normalization::UnicodeNormalization;
 
 use super::quoted;
-use crate::record::{FailureRow, Sheet};
+use crate::record::Sheet;
 
 /// Labels that look alike split what was meant to be one group.
 pub fn alike_labels(sheet: &Sheet, versions: &[Version], column: Column) -> Option<String> {
     let mut first_spellings = HashMap::new();
-    for version in versions {
+    for version in versions.iter().unique_by(|version| version.label(column)) {
         let label = version.label(column);
         let first = first_spellings.entry(look_of_label(&label)).or_insert(label.clone());
         if *first != label {
@@ -30,13 +31,19 @@ fn look_of_label(label: &str) -> String {
 }
 
 /// Programs spell one value in several ways, and versions that agree then seem not to.
-pub fn alike_outputs<'a>(sheet: &Sheet, rows: &[FailureRow], problem_of: impl Fn(usize) -> &'a str) -> Option<String> {
+pub fn alike_outputs<'a>(sheet: &Sheet, problem_of: impl Fn(usize) -> &'a str) -> Option<String> {
+    let outputs = sheet.column("output").present()?;
+    let inputs = sheet.column("input");
+    // Of two outputs that look alike, at least one isn't spelt as it looks. Most files have no such output.
+    let unusual = outputs.texts().iter().filter(|output| !is_blank(output) && look_of_output(output) != &***output);
+    let unusual_looks: HashSet<&str> = unusual.map(|output| look_of_output(output)).collect();
     let mut first_spellings = HashMap::new();
-    for (row, FailureRow { input, output, .. }) in rows.iter().enumerate() {
-        if is_blank(output) {
+    for (row, output) in outputs.iter().enumerate() {
+        let look = look_of_output(output);
+        if is_blank(output) || !unusual_looks.contains(look) {
             continue;
         }
-        let first = *first_spellings.entry((problem_of(row), input, look_of_output(output))).or_insert(output);
+        let first = *first_spellings.entry((problem_of(row), inputs.get(row), look)).or_insert(output);
         if first != output {
             let place = sheet.place(row);
             return Some(format!("{place}: the outputs {} and {} count as different", quoted(output), quoted(first)));

@@ -54,7 +54,7 @@ fn parse(sheet: &mut Sheet) -> Matrix {
     let names: Vec<String> = sheet.names().map(str::to_owned).collect();
     for name in names {
         let column = Column::known_as(&name).unwrap_or(Column::Extra(extra_names.len()));
-        let mut fields = sheet.take(&name);
+        let fields = sheet.take(&name);
         for version in &mut versions {
             set_field(version, column, fields.take(version.row));
         }
