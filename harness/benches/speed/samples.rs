@@ -52,7 +52,8 @@ pub fn fixed_cost(runs: &Runs) {
     runs.lab.write("bench.jsonl", problems.map(|problem| format!("{problem}\n")).join(""));
     let cpu_seconds = |count: usize| {
         let solution = |number| format!("from typing import List\ndef f(x):\n    return x + 0 * {number}\n");
-        let sample = |number| json!({"task_id": format!("T/{}", number % (VERSIONS / 10)), "solution": solution(number)});
+        let sample =
+            |number| json!({"task_id": format!("T/{}", number % (VERSIONS / 10)), "solution": solution(number)});
         let samples = runs.write_samples((0..count).map(sample));
         runs.evaluate(&runs.lab.path("bench.jsonl"), &samples, None, "").cpu_seconds
     };
@@ -85,7 +86,12 @@ pub fn samples(runs: &Runs) {
     row(&[&"EvalPlus, on every input", &times.evalplus.round(), &"", &""]);
     for (name, seconds, least) in [("nxlab, native", times.native, 3.0), ("nxlab, both substrates", times.both, 1.0)] {
         let speed = times.evalplus / seconds;
-        row(&[&name, &seconds.round(), &format!("{speed:.1} × its speed"), &verdict(&least.to_string(), speed >= least)]);
+        row(&[
+            &name,
+            &seconds.round(),
+            &format!("{speed:.1} × its speed"),
+            &verdict(&least.to_string(), speed >= least),
+        ]);
     }
 }
 

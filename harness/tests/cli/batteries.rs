@@ -80,7 +80,10 @@ fn each_batch_of_javascript_starts_from_a_fresh_top_level() {
         format!("```js\nlet calls = 0;\nfunction twice(x) {{\ncalls++;\n{statement}\nreturn x * 2;\n}}\n```")
     };
     let lab = Lab::speaking("javascript");
-    lab.replies(&["if (calls === 4000) return -1;", "if (calls === 4000) throw 1;", "if (calls > 4096) return -1;"].map(counting));
+    lab.replies(
+        &["if (calls === 4000) return -1;", "if (calls === 4000) throw 1;", "if (calls > 4096) return -1;"]
+            .map(counting),
+    );
     let run = lab.set("inputs", 9000).run_with("--substrates native");
     assert_eq!(run.verdicts(), ["3999 wrong -1, 8095 wrong -1", "3999 crash panic, 8095 crash panic", "right"]);
 }

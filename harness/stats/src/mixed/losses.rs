@@ -43,8 +43,8 @@ impl Deals {
     /// Each deal gives each source as many members as its size, taking them in the order that `order_of` gives.
     pub fn new(sizes: &[usize], order_of: impl Fn(usize) -> Vec<usize>) -> Self {
         let mut sources = vec![[0; DEALS_AT_ONCE]; sizes.iter().sum()];
-        for deal in 0..DEALS_AT_ONCE {
-            let mut members = order_of(deal).into_iter();
+        for (deal, order) in (0..DEALS_AT_ONCE).map(order_of).enumerate() {
+            let mut members = order.into_iter();
             for (source, &size) in (0..).zip(sizes) {
                 for member in members.by_ref().take(size) {
                     sources[member][deal] = source;

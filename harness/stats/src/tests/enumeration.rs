@@ -227,7 +227,8 @@ proptest! {
         let sources = sources.iter().map(|source| live(source)).collect_vec();
         let versions = sources.iter().enumerate().map(|(at, source)| versions_of(&at.to_string(), source)).collect_vec();
         let by_source = Sources(versions.iter().map(|source| source.iter().collect()).collect());
-        let found = Contrast::new(&[&by_source.for_units_of(n).unwrap().mix(n, Loss::Silent, 1).unwrap()]).unwrap();
+        let mixings = by_source.for_units_of(n).unwrap().mix_each(&[(n, Loss::Silent)], 1);
+        let found = Contrast::new(&[mixings[0].as_ref().unwrap()]).unwrap();
         let single = sources.iter().map(|source| silent_share(source.iter().copied().combinations(n))).collect_vec();
         let mixed = sources.iter().cloned().combinations(n).map(|chosen| silent_share(chosen.into_iter().multi_cartesian_product()));
         prop_assert!((found.single - crate::mean(single.clone()).unwrap()).abs() < 1e-12);
