@@ -95,7 +95,8 @@ fn the_other_commands_take_its_folder() {
     lab.edit("first.jsonl", "return 7", "return 8");
     lab.nxlab("verify out").expect(1, &["failures.csv", "samples/first.jsonl"]);
     evaluate(&lab, "--out later");
-    lab.nxlab("compare out later").expect(0, &["first"]);
+    // So few samples can't show a change.
+    lab.nxlab("compare out later").expect(3, &["first", "Inconclusive"]);
 }
 
 #[test]

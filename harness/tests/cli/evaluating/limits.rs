@@ -26,7 +26,7 @@ fn verify_does_not_believe_a_time_out_that_decided_a_verdict() {
     let lab = Lab::of_benchmark(&doubling("T/0"), &[doubling_after("while x == 2: pass")]);
     lab.evaluate("--out out");
     lab.edit("model.jsonl", "while x == 2", "while x == -2");
-    lab.nxlab("verify out").expect(1, &["plus_status"]);
+    lab.nxlab("verify out").expect(1, &["pass_at_k.csv", "pass_all"]);
 }
 
 #[test]
