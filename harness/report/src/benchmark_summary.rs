@@ -41,7 +41,7 @@ pub fn legend(analysis: &Analysis) -> Vec<String> {
     let n = analysis.choices.n;
     let mut sentences = vec![
         "Under each figure is its 95% interval, for these problems. - is undefined.".to_owned(),
-        "pass@k is the chance that one of k samples passes the base inputs, or all of them.".to_owned(),
+        "pass@k is the chance that any of k samples passes the base inputs, or all the inputs.".to_owned(),
         "λ (all) is the share of inputs that a sample fails. A dead sample fails them all.".to_owned(),
         format!("The catch rate is how often {n} samples disagree on an input that most of them get wrong."),
     ];

@@ -50,7 +50,7 @@ pub const TERMS: [(&str, &str); 23] = [
     ("false_alarm", "The share of flags at which the vote was right anyway."),
     ("coverage", "The share of a lone version's failures that a unit would expose."),
     ("caught", "How often a unit flags at least one input that a given member fails."),
-    ("pass_base", "The chance that one of k samples passes all of a benchmark's base inputs."),
+    ("pass_base", "The chance that any of k samples passes all of a benchmark's base inputs."),
     ("pass_all", "The same for the base and the plus inputs together."),
     ("cut_short", "The inputs that got less than their time, since the sample had failed already. They are time-outs."),
     ("coincident", "The inputs that two or more versions fail."),

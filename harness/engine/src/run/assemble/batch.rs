@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use nxlab_core::error::{Doing, Result};
 use nxlab_core::problem::Problem;
 use nxlab_core::text::excerpt;
@@ -72,6 +72,23 @@ struct IndexedFailure<'a> {
     failure: InputFailure<'a>,
 }
 
+/// The values that the suspects of one input returned. Many versions give the same bytes, which are held once.
+#[derive(Clone, Default)]
+struct DistinctAnswers {
+    encoded: IndexSet<Vec<u8>>,
+    /// For each suspect, this is the position of its value. A call that didn't return has none.
+    positions: Vec<Option<usize>>,
+}
+
+impl DistinctAnswers {
+    /// Moves the value out of the suspect.
+    fn take_from(&mut self, suspect: &mut Suspect) {
+        let bytes = suspect.answer.as_mut().ok().map(std::mem::take);
+        let position = bytes.map(|bytes| self.encoded.insert_full(bytes).0);
+        self.positions.push(position);
+    }
+}
+
 impl Splits {
     fn add(&mut self, split: Vec<SplitAnswer>, inputs: InputsOfSplit) {
         self.0.entry(split).or_insert(InputsOfSplit { first: inputs.first, count: 0 }).count += inputs.count;
@@ -96,8 +113,15 @@ impl Splits {
 impl BatchRecord {
     pub fn new(range: Range<usize>, problem: &ProblemVersions) -> Result<Self> {
         let battery = problem.battery;
-        let read_findings = |version: &TriedVersion| version.result.facts.findings(range.start, problem.journal);
-        let findings: Vec<PartFindings> = problem.versions.iter().map(read_findings).try_collect()?;
+        let mut findings = Vec::new();
+        let mut answers_by_input = vec![DistinctAnswers::default(); range.len()];
+        for version in problem.versions {
+            let mut found = version.result.facts.findings(range.start, problem.journal)?;
+            for suspect in &mut found.suspects {
+                answers_by_input[suspect.input - range.start].take_from(suspect);
+            }
+            findings.push(found);
+        }
 
         let mut suspects_by_input = vec![Vec::new(); range.len()];
         let mut listed_inputs = BTreeSet::new();
@@ -110,11 +134,11 @@ impl BatchRecord {
 
         let mut batch = Self::default();
         let mut failures_by_version = vec![Vec::new(); findings.len()];
-        for (input, suspects) in range.zip(suspects_by_input) {
+        for (input, suspects, answers) in izip!(range, suspects_by_input, answers_by_input) {
             if suspects.is_empty() {
                 continue;
             }
-            let failures = failures_on_one_input(&suspects, battery.problem)?;
+            let failures = failures_on_one_input(&suspects, answers, battery.problem)?;
             if battery.problem.reference().is_none() && is_unanimous(&failures) {
                 continue;
             }
@@ -184,21 +208,19 @@ impl VersionBatch {
 }
 
 /// Each suspect comes with its version's index. Answers that are equal get one text.
-fn failures_on_one_input<'a>(suspects: &[(usize, &'a Suspect)], problem: &Problem) -> Result<Vec<IndexedFailure<'a>>> {
-    // Many versions give the same bytes, which are hashed once each and decoded once in all.
-    let mut distinct: IndexSet<&[u8]> = IndexSet::new();
-    let mut positions = Vec::with_capacity(suspects.len());
-    for (_, suspect) in suspects {
-        positions.push(suspect.answer.as_deref().ok().map(|bytes| distinct.insert_full(bytes).0));
-    }
+fn failures_on_one_input<'a>(
+    suspects: &[(usize, &'a Suspect)],
+    answers: DistinctAnswers,
+    problem: &Problem,
+) -> Result<Vec<IndexedFailure<'a>>> {
     let decode = |bytes| problem.read_answer(bytes).ok_or("an answer is of another type").doing("read the journal");
-    let values: Vec<Value> = distinct.into_iter().map(decode).try_collect()?;
+    let values: Vec<Value> = answers.encoded.iter().map(Vec::as_slice).map(decode).try_collect()?;
     let leaders = problem.equality.leaders(values.iter());
     let texts: Vec<Rc<str>> =
         values.iter().map(|value| output_text(leaders[value], &problem.signature).into()).collect();
 
     let mut failures = Vec::with_capacity(suspects.len());
-    for (&(version, suspect), position) in suspects.iter().zip(positions) {
+    for (&(version, suspect), position) in suspects.iter().zip(answers.positions) {
         let failure = InputFailure {
             input: suspect.input,
             output: position.map(|position| texts[position].clone()),
