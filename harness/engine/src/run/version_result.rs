@@ -7,7 +7,7 @@ use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::spill::SpillFile;
 use nxlab_exec::language::{Cause, Code, Death, Language, Rejection};
-use nxlab_exec::substrate::{Failure, Runtime};
+use nxlab_exec::substrate::{Failure, LoadCheck, Runtime};
 use serde::{Deserialize, Serialize};
 
 use super::attempts::Attempt;
@@ -61,8 +61,17 @@ impl VersionResult {
     /// Extracts the version's code, builds it, and runs it on the battery.
     pub fn run(attempt: &Attempt, battery_run: BatteryRun, runtime: &Runtime) -> Result<Self> {
         let start = Instant::now();
-        let mut result = Self { format: Self::FORMAT, version: attempt.name(), ..Self::default() };
-        result.death = result.build_and_run(attempt, battery_run, runtime)?;
+        let run_with = |check| -> Result<Self> {
+            let mut result = Self { format: Self::FORMAT, version: attempt.name(), ..Self::default() };
+            result.death = result.build_and_run(attempt, check, battery_run, runtime)?;
+            Ok(result)
+        };
+        let mut result = if attempt.runs_as_it_stands {
+            // Nearly all samples load. For the others the check finds the cause, and any other error comes again.
+            run_with(LoadCheck::Skipped).or_else(|_| run_with(LoadCheck::Made))?
+        } else {
+            run_with(LoadCheck::Made)?
+        };
         result.seconds = start.elapsed().as_secs_f64();
         Ok(result)
     }
@@ -83,6 +92,7 @@ impl VersionResult {
     fn build_and_run(
         &mut self,
         attempt: &Attempt,
+        check: LoadCheck,
         battery_run: BatteryRun,
         runtime: &Runtime,
     ) -> Result<Option<Death>> {
@@ -94,7 +104,8 @@ impl VersionResult {
             Err(death) => return Ok(Some(death)),
         };
 
-        let (source, prepared) = code.first_that_builds(|source| runtime.prepare(language, source, signature))?;
+        let (source, prepared) =
+            code.first_that_builds(|source| runtime.prepare_with(check, language, source, signature))?;
         if prepared.is_err() && code.absence.is_some() {
             return Ok(code.absence);
         }

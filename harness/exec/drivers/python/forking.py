@@ -36,6 +36,8 @@ def return_in_each_copy(clone_number: int, instructions: bytes) -> None:
     """Returns only in a copy, once the seccomp filter of these `instructions` keeps it from forking."""
     for module in WARM_MODULES.split():
         __import__(module)
+    # The first call makes a class for each kind of syntax, which would be a third of every copy's time.
+    compile("", "", "exec")
     libc = ctypes.PyDLL(None)
     system_call, prctl = libc.syscall, libc.prctl
     seccomp_filter = Filter(len(instructions) // INSTRUCTION_BYTES, instructions)

@@ -40,6 +40,19 @@ pub const MAX_MEMORY_BYTES: u64 = 4 << 30;
 trait Substrate: Sync {
     /// Builds the source if its language needs that, and readies it to be called.
     fn load(&self, source: &str, binding: &Binding) -> Result<LoadResult<'_>>;
+
+    /// Does the same, but need not run a script's top level.
+    fn load_unchecked(&self, source: &str, binding: &Binding) -> Result<LoadResult<'_>> {
+        self.load(source, binding)
+    }
+}
+
+/// Whether a script's top level is run once by itself, to see that it loads.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LoadCheck {
+    Made,
+    /// This saves a process. A script that doesn't load then gives an error when it is called.
+    Skipped,
 }
 
 enum LoadResult<'a> {

@@ -11,7 +11,7 @@ use super::channel::{self, Channel, tag};
 use super::marshalled::MarshalledVersion;
 use super::start::{InterpreterStarter, start_program};
 use super::watch::{CHANNEL_USE, ProcessRun, watch};
-use super::{Batch, Budget, Failure, Limits, LoadResult, LoadedVersion, Outcome, Substrate, script};
+use super::{Batch, Budget, Failure, Limits, LoadResult, LoadedVersion, MAX_MEMORY_BYTES, Outcome, Substrate, script};
 use crate::cache::CachedFile;
 use crate::language::{Artifact, Binding, Platform, VersionBuilder};
 use crate::sandbox::Sandbox;
@@ -43,6 +43,8 @@ struct NativeProgram<'a> {
 struct NativeScript<'a> {
     substrate: &'a NativeScriptSubstrate<'a>,
     job: Vec<u8>,
+    /// The script loads if its top level fits in this much memory.
+    load_memory_bytes: u64,
 }
 
 impl Substrate for NativeProgramSubstrate<'_> {
@@ -56,20 +58,35 @@ impl Substrate for NativeProgramSubstrate<'_> {
 
 impl Substrate for NativeScriptSubstrate<'_> {
     fn load(&self, source: &str, binding: &Binding) -> Result<LoadResult<'_>> {
-        let script = NativeScript { substrate: self, job: script::job(source, binding) };
-        let run = script.run_process(&[], &Limits::DEFAULT.budget())?;
+        let script = self.script(source, binding);
+        let budget = Budget { interpreter_memory_bytes: script.load_memory_bytes, ..Limits::DEFAULT.budget() };
+        let run = script.run_process(&[], &budget)?;
         let top_level = match run.frames.into_iter().next() {
             Some(frame) => Ok((frame.tag, frame.bytes)),
             None => Err(run.failure.unwrap_or(Failure::Exit)),
         };
-        if let Some(rejection) = script::rejection(top_level) {
-            return Ok(LoadResult::Rejected(rejection));
+        match script::rejection(top_level) {
+            Some(rejection) => Ok(LoadResult::Rejected(rejection)),
+            None => self.load_unchecked(source, binding),
         }
+    }
+
+    fn load_unchecked(&self, source: &str, binding: &Binding) -> Result<LoadResult<'_>> {
+        let script = self.script(source, binding);
         let Some(binding) = binding.marshalled() else {
             return Ok(LoadResult::Ready(Box::new(script)));
         };
-        let marshalled = NativeScript { substrate: self, job: script::job(source, &binding) };
+        let marshalled = self.script(source, &binding);
         Ok(LoadResult::Ready(Box::new(MarshalledVersion::new(marshalled, script, &binding.signature))))
+    }
+}
+
+impl NativeScriptSubstrate<'_> {
+    fn script(&self, source: &str, binding: &Binding) -> NativeScript<'_> {
+        let is_of_a_benchmark = binding.signature.rules.benchmark_reading.is_some();
+        let usual_bytes = Limits::DEFAULT.budget().interpreter_memory_bytes;
+        let load_memory_bytes = if is_of_a_benchmark { MAX_MEMORY_BYTES } else { usual_bytes };
+        NativeScript { substrate: self, job: script::job(source, binding), load_memory_bytes }
     }
 }
 
@@ -88,6 +105,11 @@ impl LoadedVersion for NativeScript<'_> {
         run_in_processes(inputs, budget, script::outcome, |rest, budget| {
             let mut run = self.run_process(rest, budget)?;
             let has_loaded = run.frames.first().is_some_and(|top_level| top_level.tag == tag::VALUE);
+            if !has_loaded && budget.interpreter_memory_bytes < self.load_memory_bytes {
+                // No input can run in this little memory, so trying one uses up the budget.
+                let unfinished_cost = budget.pause_after;
+                return Ok(ProcessRun { frames: Vec::new(), failure: Some(Failure::Memory), unfinished_cost });
+            }
             if !has_loaded {
                 return Err(script::failed_to_load_again());
             }

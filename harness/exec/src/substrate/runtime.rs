@@ -13,7 +13,7 @@ use super::bound::BoundVersion;
 use super::native::{NativeProgramSubstrate, NativeScriptSubstrate};
 use super::start::InterpreterStarter;
 use super::wasm::{self, WasmProgramSubstrate};
-use super::{Batch, Budget, ENGINE_VERSION, Failure, Limits, LoadResult, LoadedVersion, Program, Substrate};
+use super::{Batch, Budget, ENGINE_VERSION, Failure, Limits, LoadCheck, LoadResult, LoadedVersion, Program, Substrate};
 use crate::cache::CachedFile;
 use crate::language::{Artifact, Binding, Language, Platform, Rejection, Toolchain, ToolchainSearch};
 use crate::language::{UsersPython, VersionBuilder};
@@ -92,7 +92,17 @@ impl<'a> Runtime<'a> {
         source: &str,
         signature: &Signature,
     ) -> Result<Result<Program<'_>, Rejection>> {
-        prepare_on(&self.backends[&language].substrates, language, source, signature)
+        self.prepare_with(LoadCheck::Made, language, source, signature)
+    }
+
+    pub fn prepare_with(
+        &self,
+        check: LoadCheck,
+        language: Language,
+        source: &str,
+        signature: &Signature,
+    ) -> Result<Result<Program<'_>, Rejection>> {
+        prepare_on(&self.backends[&language].substrates, check, language, source, signature)
     }
 
     /// Readies the source on the measured substrate alone.
@@ -102,7 +112,7 @@ impl<'a> Runtime<'a> {
         source: &str,
         signature: &Signature,
     ) -> Result<Result<Program<'_>, Rejection>> {
-        prepare_on(&self.backends[&language].substrates[..1], language, source, signature)
+        prepare_on(&self.backends[&language].substrates[..1], LoadCheck::Made, language, source, signature)
     }
 
     /// Readies the source on one substrate: Wasm where there is a choice, so that a hang costs fuel rather than a
@@ -114,7 +124,7 @@ impl<'a> Runtime<'a> {
         signature: &Signature,
     ) -> Result<Result<Program<'_>, Rejection>> {
         let substrates = &self.backends[&language].substrates;
-        prepare_on(&substrates[substrates.len() - 1..], language, source, signature)
+        prepare_on(&substrates[substrates.len() - 1..], LoadCheck::Made, language, source, signature)
     }
 
     /// Builds a library that reports its coverage to the fuzzer. Gives `None` if the language has no such build, or
@@ -214,6 +224,7 @@ fn find_toolchain(language: Language, setup: &Setup, search: ToolchainSearch) ->
 /// The first of `substrates` is the measured one.
 fn prepare_on<'a>(
     substrates: &'a [PlatformSubstrate],
+    check: LoadCheck,
     language: Language,
     source: &str,
     signature: &Signature,
@@ -224,7 +235,11 @@ fn prepare_on<'a>(
     let mut loaded: Vec<Box<dyn LoadedVersion>> = Vec::new();
     for PlatformSubstrate { platform, substrate } in substrates {
         let is_measured = loaded.is_empty();
-        match substrate.load(source, &binding)? {
+        let load_result = match check {
+            LoadCheck::Made => substrate.load(source, &binding)?,
+            LoadCheck::Skipped => substrate.load_unchecked(source, &binding)?,
+        };
+        match load_result {
             LoadResult::Ready(version) if needs_no_translation => loaded.push(version),
             LoadResult::Ready(version) => loaded.push(Box::new(BoundVersion { version, binding: binding.clone() })),
             LoadResult::Rejected(rejection) if is_measured => return Ok(Err(rejection)),

@@ -41,7 +41,7 @@ impl Drawing {
         for tree in std::iter::once(Ok(first)).chain(trees) {
             resvg::render(&tree?, tiny_skia::Transform::identity(), &mut image.as_mut());
         }
-        image.encode_png().doing("encode a plot as PNG")
+        encode_opaque(&image).doing("encode a plot as PNG")
     }
 
     /// Divides the marks among documents, which give the same picture when each is drawn over the last.
@@ -53,4 +53,13 @@ impl Drawing {
         let bounds = std::iter::once(0).chain(cuts).chain([marks.len()]);
         bounds.tuple_windows().map(move |(start, end)| format!("{root}\n{}</svg>", &marks[start..end]))
     }
+}
+
+/// tiny-skia's own encoder copies the image first, which only one with transparent pixels needs.
+fn encode_opaque(image: &tiny_skia::Pixmap) -> Result<Vec<u8>, png::EncodingError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, image.width(), image.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.write_header()?.write_image_data(image.data())?;
+    Ok(bytes)
 }

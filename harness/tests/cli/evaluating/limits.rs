@@ -37,6 +37,16 @@ fn a_sample_has_the_memory_that_evalplus_gives_until_it_has_failed() {
 }
 
 #[test]
+fn a_top_level_has_that_memory_too() {
+    let with_a_table = |code: &str| format!("table = bytes(1 << 30)\n{code}");
+    let too_large = format!("table = bytes(1 << 33)\n{RIGHT}");
+    let solutions = [with_a_table(RIGHT), with_a_table(&doubling_after("while x == 7: pass")), too_large];
+    let run = Lab::of_benchmark(&doubling("T/0"), &solutions).evaluate("");
+    assert_eq!(run.statuses(), ["pass pass", "pass fail", "fail fail"]);
+    assert_eq!(run.verdicts()[1], "7 timeout cpu_backstop, 8 timeout cut_short, 9 timeout cut_short");
+}
+
+#[test]
 fn a_sample_that_rarely_returns_is_dead_and_keeps_its_base_verdict() {
     let problem = task("T/0", "return 2 * x", (0..20).map(|x| json!([x])).collect());
     let run = Lab::of_benchmark(&problem, &[doubling_after("assert x == 0")]).evaluate("");
