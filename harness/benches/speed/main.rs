@@ -24,6 +24,8 @@ use serde_json::json;
 use lab::{EXPERIMENT, Lab, REPLIES};
 use usage::Usage;
 
+const REPEATS: usize = 3;
+
 /// A lab whose one experiment is on merge-intervals.
 struct Runs {
     lab: Lab,
@@ -65,6 +67,12 @@ impl Runs {
         assert_eq!(lambda, 0.0);
         usage
     }
+}
+
+fn median(measure: impl Fn() -> f64) -> f64 {
+    let mut values = [(); REPEATS].map(|()| measure());
+    values.sort_by(f64::total_cmp);
+    values[REPEATS / 2]
 }
 
 /// Prints a row of a Markdown table.

@@ -1,22 +1,15 @@
 //! Evaluations for each CPU second: one version on one input, compared.
 
 use crate::peers::Peers;
-use crate::{Runs, header, row, verdict, versions};
+use crate::{Runs, header, median, row, verdict, versions};
 
 const INPUTS: usize = 100_000;
 /// Enough for one process for each version, as the peers have.
 const LONG_BATCH: usize = 102_400;
 const DEFAULT_BATCH: usize = 4096;
-const REPEATS: usize = 3;
 
 /// A peer's name and rate.
 type Peer = (&'static str, f64);
-
-fn median(measure: impl Fn() -> f64) -> f64 {
-    let mut values = [(); REPEATS].map(|()| measure());
-    values.sort_by(f64::total_cmp);
-    values[REPEATS / 2]
-}
 
 fn rounded(rate: f64) -> f64 {
     format!("{rate:.1e}").parse().unwrap()

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::evalplus::{evalplus_verdicts, python_with_evalplus, read_gzipped};
 use crate::usage::Usage;
-use crate::{Runs, header, row, verdict};
+use crate::{Runs, header, median, row, verdict};
 
 const VERSIONS: usize = 2000;
 /// The file of each benchmark's problems, and the folder of its samples.
@@ -58,7 +58,7 @@ pub fn fixed_cost(runs: &Runs) {
         runs.evaluate(&runs.lab.path("bench.jsonl"), &samples, None, "").cpu_seconds
     };
     cpu_seconds(1);
-    let milliseconds = 1000.0 * (cpu_seconds(2 * VERSIONS) - cpu_seconds(VERSIONS)) / VERSIONS as f64;
+    let milliseconds = median(|| 1000.0 * (cpu_seconds(2 * VERSIONS) - cpu_seconds(VERSIONS)) / VERSIONS as f64);
     header(&["a Python version", "CPU ms", "target"]);
     row(&[&"its fixed cost", &format!("{milliseconds:.1}"), &verdict("5", milliseconds <= 5.0)]);
 }
