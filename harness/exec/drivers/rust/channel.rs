@@ -17,6 +17,7 @@ pub mod header {
     pub const MAX_ANSWER_BYTES: usize = 4;
     pub const MAX_SLEEP_NANOS: usize = 5;
     /// Unless this is 0, the inputs are batches of this many. Only node's driver is given several.
+    #[allow(dead_code)]
     pub const BATCH: usize = 6;
     pub const BYTES: usize = 7 * 8;
 }
