@@ -12,6 +12,7 @@ pub mod practice;
 pub mod record;
 pub mod run;
 pub mod search;
+pub mod select;
 
 #[cfg(test)]
 mod fake;

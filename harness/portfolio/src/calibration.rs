@@ -233,10 +233,16 @@ impl WorkMix {
 
     /// Each tier, with its share of the work.
     fn choose_tiers(&mut self, rows: &[&RateRow], project: &Project) -> Vec<(String, f64)> {
-        if let Some(shares) = &project.tiers {
-            return shares.iter().enumerate().map(|(tier, &share)| (tier.to_string(), share)).collect();
-        }
         let tiers = rows.iter().map(|row| &row.tier).unique().collect_vec();
+        if let Some(shares) = &project.tiers {
+            if tiers.iter().any(|tier| !tier.is_empty()) {
+                return shares.iter().enumerate().map(|(tier, &share)| (tier.to_string(), share)).collect();
+            }
+            self.notes.push(
+                "Assumed: all the work is like the run's problems. They have no tiers, so `tiers` is not used."
+                    .to_owned(),
+            );
+        }
         if tiers.len() > 1 {
             self.notes.push("Assumed: an equal mix of the run's tiers. Set `tiers`.".to_owned());
         }

@@ -1,5 +1,6 @@
 //! Tables, plots, the page and the terminal summary, all read from one typed result.
 
+pub mod band_summary;
 mod benchmark_summary;
 pub mod comparison;
 pub mod contest;
@@ -14,6 +15,7 @@ pub mod plots;
 pub mod promotion;
 pub mod prose;
 mod report_files;
+pub mod selection;
 mod summary;
 mod table;
 pub mod tables;

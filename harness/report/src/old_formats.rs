@@ -3,6 +3,7 @@
 //! Each format has added tables after the others, and columns at the end of a table.
 
 use crate::Table;
+use crate::tables::capability;
 
 /// The tables ended at `models.csv`, and each at its `notes`.
 const FIRST_TABLES: u32 = 1;
@@ -12,11 +13,16 @@ const BEFORE_CHECKS: u32 = 2;
 const BEFORE_PRACTICES: u32 = 3;
 /// Time-outs and missing packages were not counted.
 const BEFORE_LIMITATIONS: u32 = 4;
+/// There were no tables of outcomes and policies.
+const BEFORE_OUTCOMES: u32 = 6;
 
 /// Cuts today's tables down to those of a run folder of this format.
 pub fn cut_to_format<'a>(tables: impl Iterator<Item = &'a Table>, format: u32) -> Vec<Table> {
     let mut kept = Vec::new();
     for table in tables {
+        if format <= BEFORE_OUTCOMES && capability::NAMES.contains(&table.name.as_str()) {
+            continue;
+        }
         let mut old_table = table.clone();
         if let Some(column) = last_column(&table.name, format) {
             old_table.end_at(column);

@@ -1,12 +1,10 @@
 //! Figures and findings as people read them, in the terminal and on plots.
 
 use comfy_table::{CellAlignment, presets};
-use itertools::Itertools;
 use nxlab_core::problem::Signature;
 use nxlab_core::text::excerpt;
 use nxlab_core::value::Value;
-use nxlab_stats::analysis::Analysis;
-use nxlab_stats::{Band, BandVerdict, Estimate, Hours, NOTHING_TO_KEEP, Payoff, Version};
+use nxlab_stats::Estimate;
 
 /// The most of an input or an answer that the terminal shows.
 pub const MAX_CHARS: usize = 2000;
@@ -37,6 +35,14 @@ pub fn interval(estimate: Estimate) -> String {
     let lo = outwards(estimate.lo, |end| (end + 1e-9).floor());
     let hi = outwards(estimate.hi, |end| (end - 1e-9).ceil());
     if estimate.lo < 0.0 { format!("{lo} to {hi}") } else { format!("{lo}–{hi}") }
+}
+
+/// Such as "0.58 (0.40–0.75)".
+pub fn with_interval(estimate: Option<Estimate>) -> String {
+    match estimate {
+        Some(estimate) => format!("{} ({})", digits(estimate.value, 2), interval(estimate)),
+        None => "undefined".to_owned(),
+    }
 }
 
 /// Such as "58.3% (40–75%)".
@@ -82,73 +88,4 @@ pub fn aligned(names: usize, rows: impl IntoIterator<Item = Vec<String>>) -> Str
         column.set_padding((2 * u16::from(column.index > 0), 0));
     }
     table.trim_fmt()
-}
-
-pub(crate) fn assumptions(analysis: &Analysis) -> String {
-    let constants = &analysis.choices.constants;
-    format!(
-        "Assumed: a ruling takes {} min, a discard {} min, and an escaped fault costs {} h.",
-        constants.ruling_minutes, constants.discard_minutes, constants.fault_hours
-    )
-}
-
-/// A sentence for each tier and language, or one for all where they say the same.
-pub(crate) fn bands(analysis: &Analysis) -> Vec<String> {
-    let sentences = analysis.bands.iter().map(|row| band_sentence(&row.band)).collect_vec();
-    if sentences.iter().all_equal() {
-        return vec![format!("Capability band: {}", sentences[0])];
-    }
-    let has_languages = !analysis.bands.iter().map(|row| &row.first.language).all_equal();
-    let places = analysis.bands.iter().map(|row| band_place(row.first, has_languages));
-    places.zip(sentences).map(|(place, sentence)| format!("Band in {place}: {sentence}")).collect()
-}
-
-fn band_place(first: &Version, has_languages: bool) -> String {
-    let mut parts = Vec::new();
-    if !first.tier.is_empty() {
-        parts.push(format!("tier {}", label(&first.tier, 20)));
-    }
-    if has_languages {
-        parts.push(label(&first.language, 20));
-    }
-    if parts.is_empty() { "no tier".to_owned() } else { parts.join(", ") }
-}
-
-/// What every figure in hours is to be read with.
-pub(crate) fn caveats(analysis: &Analysis) -> Vec<String> {
-    hollow_gains(analysis).into_iter().chain([assumptions(analysis)]).collect()
-}
-
-/// Catching a fault counts as a gain even where no member is right, which flatters a weak model.
-pub(crate) fn hollow_gains(analysis: &Analysis) -> Option<String> {
-    let fault_hours = analysis.choices.constants.fault_hours;
-    let costs = analysis.calibration.iter().map(|row| &row.cost);
-    let paying = costs.filter(|cost| cost.payoff(fault_hours) == Payoff::Pays).collect_vec();
-    let hollow = paying.iter().filter(|cost| cost.has_nothing_to_keep()).count();
-    (hollow > 0).then(|| format!("In {hollow} of {} cases where the practice pays, {NOTHING_TO_KEEP}.", paying.len()))
-}
-
-fn band_sentence(band: &Band) -> String {
-    let verdict = match band.verdict {
-        BandVerdict::Band => "shown at the assumed cost",
-        BandVerdict::NoBand => "none at the assumed cost",
-        BandVerdict::TooFew => "too few data to tell",
-    };
-    let mut reasons = Vec::new();
-    if let Some(hours) = band.estimated {
-        reasons.push(format!("the estimates have one for fault costs {}", range_of_hours(hours)));
-    }
-    if let Some(hours) = band.shown {
-        reasons.push(format!("the intervals show one for fault costs {}", range_of_hours(hours)));
-    }
-    reasons.extend(band.note.map(str::to_owned));
-    format!("{verdict} ({}).", reasons.join("; "))
-}
-
-fn range_of_hours(Hours { from, to }: Hours) -> String {
-    if to.is_finite() {
-        format!("from {} to {} h", digits(from, 2), digits(to, 2))
-    } else {
-        format!("above {} h", digits(from, 2))
-    }
 }

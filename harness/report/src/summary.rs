@@ -4,8 +4,8 @@ use itertools::Itertools;
 use nxlab_stats::analysis::{Analysis, Cell};
 use nxlab_stats::{Column, Estimate, Loss, MixedUnits, Version};
 
-use super::prose::{self, aligned, counted, digits, interval, label, percent, percentage, rounded};
-use super::{benchmark_summary, makeup};
+use super::prose::{aligned, counted, digits, interval, label, percent, percentage, rounded};
+use super::{band_summary, benchmark_summary, makeup};
 
 const LINE_WIDTH: usize = 100;
 const MAX_CHARS: usize = 60;
@@ -24,7 +24,7 @@ struct Incidence {
 }
 
 pub fn summary(analysis: &Analysis) -> String {
-    let conclusions = [findings(analysis), prose::bands(analysis), prose::caveats(analysis)].concat();
+    let conclusions = [findings(analysis), band_summary::sentences(&analysis.capability)].concat();
     let figures = if analysis.matrix.is_of_a_benchmark() && analysis.choices.by.is_none() {
         [vec![benchmark_summary::table(analysis) + "\n"], wrapped(&benchmark_summary::legend(analysis))].concat()
     } else {

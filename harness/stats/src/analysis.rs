@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use crate::capability::{Capability, IntervalOver};
 use crate::{
     Band, CheckFigures, Cost, Estimate, Figures, FixedUnit, Group, Independence, MixedUnits, PracticeFigures, StandIn,
     Voting,
@@ -38,6 +39,7 @@ pub struct Analysis<'a> {
     pub practised: Vec<PractisedRow<'a>>,
     /// There is a row for each tier and language.
     pub bands: Vec<BandRow<'a>>,
+    pub capability: Capability<'a>,
     pub mixed: Vec<MixedUnits>,
     /// Each of `cells` has a row for each size of unit.
     pub unit_sizes: Vec<UnitSize<'a>>,
@@ -134,7 +136,9 @@ impl<'a> Analysis<'a> {
 
         let models = models(matrix, n);
         let calibration = calibration(matrix, &models, choices);
+        let model_groups = models.iter().map(|model| &model.group).collect_vec();
         Ok(Self {
+            capability: Capability::new(&model_groups, choices, IntervalOver::Versions),
             independence: independence(problem_cells, n, seed),
             stand_in: stand_in(problem_cells, n),
             units: fixed_units(matrix),
@@ -154,11 +158,6 @@ impl<'a> Analysis<'a> {
             within_problem,
             calibration,
         })
-    }
-
-    /// The index in `models` of this version's model.
-    pub fn model_index(&self, version: &Version) -> Option<usize> {
-        model_index(&self.models, version)
     }
 }
 

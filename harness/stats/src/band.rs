@@ -1,4 +1,6 @@
-//! The capability band: the practice pays for a middling model, and for neither the weakest nor the strongest.
+//! `band_ranges.csv`: whether the net hours are above 0 for a model of middle rank, and for neither extreme.
+//!
+//! Only that released table uses this rule. [`crate::capability`] judges the band for the plots, the page and the summary.
 
 use itertools::Itertools;
 

@@ -8,7 +8,7 @@ use super::rulings::Rulings;
 use super::{NO_OUTPUTS, NO_REFERENCE, mean};
 use crate::Constants;
 
-pub const NOTHING_TO_KEEP: &str = "most units hold no fault-free version, and the hours leave out getting one";
+const NOTHING_TO_KEEP: &str = "most units hold no fault-free version, and the hours leave out getting one";
 pub const NOTHING_CAUGHT: &str = "nothing is caught, so there is no break_even_hours";
 
 #[derive(Clone, Debug, Default)]
@@ -91,7 +91,7 @@ impl Cost {
     }
 
     /// Whether over half of the units hold no fault-free version.
-    pub fn has_nothing_to_keep(&self) -> bool {
+    fn has_nothing_to_keep(&self) -> bool {
         self.no_fault_free_member.is_some_and(|share| share > 0.5)
     }
 

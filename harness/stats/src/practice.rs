@@ -64,6 +64,19 @@ pub struct Use {
 impl Use {
     pub const MAX_DRAWN: usize = 1000;
 
+    /// A person is taken to write this many example tests.
+    pub const EXAMPLE_TESTS: usize = 5;
+
+    /// The tests are drawn from `pool` inputs, of which the version fails `exposing`.
+    pub fn of_example_tests(pool: usize, exposing: usize) -> Self {
+        let drawn = pool.min(Self::EXAMPLE_TESTS);
+        Self { pool, drawn, exposing, tests: drawn, ..Self::default() }
+    }
+
+    pub fn of_a_second_substrate(diverges: bool, is_defective: bool) -> Self {
+        Self { splitting: usize::from(diverges), ..Self::certain(diverges && is_defective) }
+    }
+
     /// A use in which there is nothing to draw.
     pub fn certain(exposes: bool) -> Self {
         Self { pool: 1, drawn: 1, exposing: usize::from(exposes), ..Self::default() }

@@ -7,7 +7,7 @@ use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::files::{create_folder, sha256, write_whole};
 use nxlab_core::lab::Lab;
 use nxlab_core::text::Text;
-use nxlab_engine::record::{Provenance, numbered_folder};
+use nxlab_engine::record::{Provenance, check_is_empty, numbered_folder};
 use nxlab_report::Product;
 use serde::{Deserialize, Serialize};
 
@@ -47,16 +47,6 @@ impl StudyManifest {
     }
 }
 
-/// Refuses anything but an empty folder, or one that doesn't exist yet.
-pub fn check_room(out: &Path) -> Result<()> {
-    let has_files = out.read_dir().is_ok_and(|mut entries| entries.next().is_some());
-    if out.is_file() || has_files {
-        let advice = "give --out a new one: nothing is ever overwritten";
-        return Err(Error::input(out.display(), "this is no empty folder", advice));
-    }
-    Ok(())
-}
-
 /// Writes a study's files into `out`, or else a numbered folder in its lab's `results/scratch`. Returns the folder.
 pub fn write(study: &Study, product: &Product, out: Option<PathBuf>, sandboxed: bool) -> Result<PathBuf> {
     let lab = Lab::around(&study.folder)?.root;
@@ -66,7 +56,7 @@ pub fn write(study: &Study, product: &Product, out: Option<PathBuf>, sandboxed: 
         Some(out) => out,
         None => numbered_folder(&lab.join("results/scratch"), &experiment)?,
     };
-    check_room(&out)?;
+    check_is_empty(&out)?;
     create_folder(&out)?;
     for (name, bytes) in &product.files {
         write_whole(&out.join(name), bytes)?;

@@ -7,6 +7,7 @@ mod folder;
 mod gate_cost;
 mod gate_payoff;
 mod line_chart;
+mod public_samples;
 mod recorded;
 mod revival;
 
@@ -18,6 +19,7 @@ use nxlab_core::error::{Error, Result};
 use nxlab_core::event::Listener;
 use nxlab_core::files::folder_of;
 use nxlab_core::text::Text;
+use nxlab_engine::record::check_is_empty;
 use nxlab_exec::machine::Machine;
 use nxlab_report::{Formats, Product};
 use serde::{Deserialize, Serialize};
@@ -32,13 +34,14 @@ enum StudyKind {
     Revival,
     GateCost,
     GatePayoff,
+    PublicSamples,
 }
 
 /// How much of a study to run.
 #[derive(Clone, Copy, PartialEq)]
 enum Portion {
     Whole,
-    /// A study that runs the gate stops once it has the first rows of its first table.
+    /// A study that runs code stops once it has the first rows of its first table.
     FirstPart,
 }
 
@@ -47,6 +50,8 @@ struct StudyContext<'a> {
     formats: &'a Formats,
     portion: Portion,
     machine: Machine,
+    /// Only the study of public samples takes a Python of the user's own.
+    python: Option<&'a Path>,
     listener: Listener<'a>,
 }
 
@@ -78,25 +83,31 @@ impl Study {
         out: Option<PathBuf>,
         formats: &Formats,
         machine: Machine,
+        python: Option<&Path>,
         listener: Listener,
     ) -> Result<(PathBuf, Product)> {
+        if python.is_some() && !matches!(self.kind, StudyKind::PublicSamples) {
+            let cause = "this is a study of a finished run, which keeps the pinned Python";
+            return Err(Error::input(self.folder.display(), cause, "leave out --python"));
+        }
         // A study may take an hour, so a folder that is in use is refused first.
         if let Some(out) = &out {
-            folder::check_room(out)?;
+            check_is_empty(out)?;
         }
-        let product = self.product(&StudyContext { formats, portion: Portion::Whole, machine, listener })?;
-        let sandboxed = !self.runs_the_gate() || machine.sandbox(&|_| ())?.lacks().is_none();
+        let product = self.product(&StudyContext { formats, portion: Portion::Whole, machine, python, listener })?;
+        let sandboxed = !self.runs_code() || machine.sandbox(&|_| ())?.lacks().is_none();
         let out = folder::write(self, &product, out, sandboxed)?;
         Ok((out, product))
     }
 
     /// Runs enough of the study to show that it works, and writes nothing.
     pub fn check(&self, machine: Machine, listener: Listener) -> Result<()> {
-        self.product(&StudyContext { formats: &Formats::default(), portion: Portion::FirstPart, machine, listener })?;
+        let formats = &Formats::default();
+        self.product(&StudyContext { formats, portion: Portion::FirstPart, machine, python: None, listener })?;
         Ok(())
     }
 
-    fn runs_the_gate(&self) -> bool {
+    fn runs_code(&self) -> bool {
         !matches!(self.kind, StudyKind::Revival)
     }
 
@@ -105,6 +116,7 @@ impl Study {
             StudyKind::Revival => revival::run(&self.text, &self.folder, context.formats),
             StudyKind::GateCost => gate_cost::run(&self.text, &self.folder, context),
             StudyKind::GatePayoff => gate_payoff::run(&self.text, &self.folder, context),
+            StudyKind::PublicSamples => public_samples::run(&self.text, &self.folder, context),
         }
     }
 }
@@ -120,11 +132,21 @@ pub fn rerun(request: &VerifyRequest, listener: Listener) -> Result<Rerun> {
         return Err(Error::input(folder.display(), "this is no study's folder", "say where it is with --experiment"));
     };
 
-    let is_partial = request.quick && study.runs_the_gate();
-    let portion = if is_partial { Portion::FirstPart } else { Portion::Whole };
-    let context = StudyContext { formats: &Formats::default(), portion, machine: request.machine, listener };
+    let is_partial = match study.kind {
+        StudyKind::Revival => false,
+        StudyKind::GateCost | StudyKind::GatePayoff => request.quick,
+        // Outside its slice, a clock decides some time-outs, and so the last digits of every figure.
+        StudyKind::PublicSamples => true,
+    };
+    let context = StudyContext {
+        formats: &Formats::default(),
+        portion: if is_partial { Portion::FirstPart } else { Portion::Whole },
+        machine: request.machine,
+        python: request.moved.python.as_deref(),
+        listener,
+    };
     let mut tables = study.product(&context)?.tables;
-    if is_partial {
+    if is_partial && !matches!(study.kind, StudyKind::PublicSamples) {
         tables.truncate(1);
     }
     Ok(Rerun::of_tables(tables, is_partial))

@@ -1,4 +1,4 @@
-//! Costs, the capability band, units of mixed origin and of each size, and disagreement as a stand-in.
+//! Costs, net hours, units of mixed origin and of each size, and disagreement as a stand-in.
 
 use crate::lab::Lab;
 use crate::matrix::{Sketch, versions};
@@ -25,9 +25,8 @@ fn a_gain_from_units_with_no_version_to_keep_is_marked() {
     let analyze = |answers: &str| Lab::of("problem,model", &[versions("p,m", &answers.repeat(8))]).analyze("");
     let (hollow, sound) = (analyze("a.. .b. ..c "), analyze("a.. .b. ... "));
     assert_eq!([&hollow, &sound].map(|analysis| analysis.column("band.csv", "state").concat()), ["pays", "pays"]);
-    assert!(hollow.said().contains("In 1 of 1 cases where the practice pays, most units hold no fault-free version"));
     assert!(hollow.column("c_res.csv", "notes")[0].contains("no fault-free version"));
-    assert!(!sound.said().contains("fault-free") && !sound.column("c_res.csv", "notes")[0].contains("fault-free"));
+    assert!(!sound.column("c_res.csv", "notes")[0].contains("fault-free"));
 }
 
 fn ladder(copies: usize) -> Lab {
@@ -46,14 +45,10 @@ fn a_band_is_claimed_only_where_the_intervals_show_it() {
     let hours = |column: &str| range[column].parse::<f64>().unwrap();
     assert!([hours("estimated_from_hours"), hours("shown_from_hours"), 1.0, hours("shown_to_hours")].is_sorted());
     assert_eq!([&range["verdict"], &range["estimated_to_hours"]], ["band", ""]);
-    assert!(clear.said().contains("the intervals show one for fault costs from"));
 
     assert_eq!(lab.analyze("--fault-hours 0.1").column("band_ranges.csv", "verdict"), ["no band"]);
     let few = ladder(1).analyze("--fault-hours 1");
     assert_eq!(few.rows("band_ranges.csv", "verdict shown_from_hours"), ["too few to tell -"]);
-    assert!(
-        few.said().contains("too few data to tell") && few.read("plots/capability-band.svg").contains("too few data")
-    );
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! The plots' files, sizes, gaps and text.
 
+use itertools::Itertools;
 use resvg::tiny_skia::Pixmap;
 use resvg::usvg::roxmltree::Document;
 
 use crate::lab::Lab;
 use crate::matrix::versions;
 
-const PLOTS: [&str; 4] = ["capability-band", "lambda-heat-map", "causes-of-death", "coincident-failures"];
+const PLOTS: [&str; 5] =
+    ["capability-band", "capability-detail", "lambda-heat-map", "causes-of-death", "coincident-failures"];
 
 fn texts(svg: &str) -> Vec<String> {
     let page = Document::parse(svg).unwrap();
@@ -34,7 +36,8 @@ fn undefined_is_a_gap_and_zero_is_drawn() {
     let [flawless, dead] =
         [".. .. ..", "DD DD DD"].map(|answers| Lab::of("problem", &[versions("p", answers)]).analyze(""));
     let markers = |svg: String| svg.matches("<circle").count();
-    assert_eq!([&flawless, &dead].map(|it| markers(it.read("plots/capability-band.svg"))), [3, 1]);
+    // Four figures, and the two circles of a hollow mark.
+    assert_eq!([&flawless, &dead].map(|it| markers(it.read("plots/capability-detail.svg"))), [6, 0]);
     let tiles = |svg: String| svg.matches("<rect").count();
     assert_eq!(tiles(flawless.read("plots/lambda-heat-map.svg")), tiles(dead.read("plots/lambda-heat-map.svg")) + 1);
     assert!(texts(&flawless.read("plots/lambda-heat-map.svg")).contains(&"0–0.71".to_owned()));
@@ -45,6 +48,22 @@ fn the_band_states_its_assumptions() {
     let analysis = Lab::of("problem", &[versions("p", "a. .. ..")]).analyze("--fault-hours 4.5 --ruling-minutes 7");
     let said = texts(&analysis.read("plots/capability-band.svg")).join(" ");
     assert!(said.contains("Assumed: a ruling takes 7 min, a discard 2 min, and an escaped fault costs 4.5 h."));
+}
+
+#[test]
+fn no_plot_outgrows_a_page_at_500_problems_and_16_models() {
+    let cell = |(problem, model): (usize, usize)| {
+        let answers = if problem % 17 > model { "a. .b .. DD" } else { ".. .. .. .." };
+        versions(&format!("problem-{problem},a-model-with-number-{model}"), answers)
+    };
+    let analysis = Lab::of("problem,model", &(0..500).cartesian_product(0..16).map(cell).collect_vec()).analyze("");
+    for plot in PLOTS {
+        let image = Pixmap::load_png(analysis.folder.join(format!("plots/{plot}.png"))).unwrap();
+        assert!(image.width() <= 2000 && image.height() <= 1400, "{plot}: {} by {}", image.width(), image.height());
+    }
+    let band = texts(&analysis.read("plots/capability-band.svg"));
+    let caption = &band[band.len() - 2..];
+    assert!(caption[0].starts_with("A model writes") && caption[1].starts_with("Assumed:"), "{caption:?}");
 }
 
 #[test]

@@ -31,8 +31,8 @@ fn undefined_is_empty_null_a_dash_or_a_gap() {
     let run = lab.run();
     assert!(run.read("cells.csv").contains("rust,1,0,1,,1,,,,3,,,,,,,,,no live version,0.025,1,,,0.025,1,,"));
     assert!(run.exit.stdout.lines().nth(1).unwrap().ends_with(" -"));
-    // The dead rate, and the legend.
-    assert_eq!(run.read("plots/capability-band.svg").matches("<circle").count(), 2);
+    assert!(run.read("plots/capability-band.svg").contains("too few live versions to vote"));
+    assert_eq!(run.read("plots/capability-detail.svg").matches("<circle").count(), 0);
     let printed: Value = serde_json::from_str(&lab.nxlab("run experiments/e --json").stdout).unwrap();
     let model = &printed["models"][0];
     assert_eq!((model.get("lambda"), &model["dead_rate"]), (Some(&Value::Null), &json!(1.0)));
@@ -42,7 +42,7 @@ fn undefined_is_empty_null_a_dash_or_a_gap() {
 fn tables_are_the_same_bytes_at_any_number_of_jobs() {
     let lab = five_attempts();
     let (one, many) = (lab.set("inputs", 5000).run_with("--jobs 1"), lab.run_with("--jobs 7"));
-    assert_eq!(one.tables().len(), 17);
+    assert_eq!(one.tables().len(), 22);
     assert_eq!(one.contents(), many.contents());
 }
 

@@ -4,6 +4,7 @@
 
 pub mod analyze;
 pub mod run;
+pub mod select;
 pub mod stored;
 pub mod verify;
 

@@ -26,7 +26,7 @@ pub struct VerifyRequest {
 /// The tables that a result's experiment gives today.
 pub struct Rerun {
     pub tables: Vec<Table>,
-    /// Whether `tables` holds only the first rows of the first table.
+    /// Whether `tables` holds only some tables, and of the first only its first rows.
     pub is_partial: bool,
     /// What has changed since the result was published.
     pub changes: Vec<String>,
@@ -88,8 +88,8 @@ impl Rerun {
 
     pub fn compare_with(&self, published: &Path) -> Result<TableComparison> {
         let mut differences = Vec::new();
-        for table in &self.tables {
-            differences.extend(table.first_difference(published, self.is_partial)?);
+        for (position, table) in self.tables.iter().enumerate() {
+            differences.extend(table.first_difference(published, self.is_partial && position == 0)?);
         }
         if differences.is_empty() {
             let corrections = Corrections::default();

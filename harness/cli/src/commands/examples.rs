@@ -15,6 +15,8 @@ const EXAMPLES: &[&str] = &[
     "run experiments/nx --substrates native --out results/mine --parquet",
     "evaluate humaneval+ my-model.jsonl",
     "evaluate MbppPlus.jsonl.gz gpt.jsonl llama.jsonl.gz --python .venv/bin/python --out results/mine",
+    "select humaneval+ my-model.jsonl --out picks",
+    "select mbpp+ gpt.jsonl llama.jsonl.gz --min-agreement 0.5 --base-inputs",
     "merge shard-1 shard-2 --out results/mine",
     "analyze results/scratch/nx-1 --by model,tier --n 5",
     "show results/scratch/nx-1 merge-intervals/smollm2-1.7b/rust/0",

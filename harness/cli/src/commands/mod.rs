@@ -29,6 +29,7 @@ mod reporting;
 mod run;
 mod running;
 mod search_flags;
+mod select;
 mod show;
 mod spending;
 mod verify;
@@ -62,6 +63,7 @@ enum Command {
     New(new::New),
     Run(run::Run),
     Evaluate(evaluate::Evaluate),
+    Select(select::Select),
     Merge(merge::Merge),
     Analyze(analyze::Analyze),
     Show(show::Show),
@@ -105,6 +107,7 @@ pub fn main() -> Exit {
         Command::New(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Evaluate(command) => command.execute(),
+        Command::Select(command) => command.execute(),
         Command::Merge(command) => command.execute(),
         Command::Analyze(command) => command.execute(),
         Command::Show(command) => command.execute(),

@@ -18,6 +18,12 @@ pub struct Reporting {
     /// Assumed: what one escaped fault costs [default: 3]
     #[arg(long, value_name = "HOURS", value_parser = cost, allow_negative_numbers = true)]
     fault_hours: Option<f64>,
+    /// Assumed: how long a person takes to write one function by hand, without a fault [default: 1]
+    #[arg(long, value_name = "HOURS", value_parser = cost, allow_negative_numbers = true)]
+    writing_hours: Option<f64>,
+    /// Assumed: how long a person takes to set up a vote on one function [default: 2]
+    #[arg(long, value_name = "MINUTES", value_parser = cost, allow_negative_numbers = true)]
+    setup_minutes: Option<f64>,
     /// Assumed: how long a person takes to supply one test's expected value [default: 5]
     #[arg(long, value_name = "MINUTES", value_parser = cost, allow_negative_numbers = true)]
     test_minutes: Option<f64>,
@@ -50,6 +56,8 @@ impl Reporting {
             ruling_minutes: self.ruling_minutes.unwrap_or(defaults.ruling_minutes),
             discard_minutes: self.discard_minutes.unwrap_or(defaults.discard_minutes),
             fault_hours: self.fault_hours.unwrap_or(defaults.fault_hours),
+            writing_hours: self.writing_hours.unwrap_or(defaults.writing_hours),
+            setup_minutes: self.setup_minutes.unwrap_or(defaults.setup_minutes),
             test_minutes: self.test_minutes.unwrap_or(defaults.test_minutes),
             check_minutes: self.check_minutes.unwrap_or(defaults.check_minutes),
             mutant_minutes: self.mutant_minutes.unwrap_or(defaults.mutant_minutes),

@@ -64,12 +64,10 @@ impl Run {
             let cause = "this is a study of a finished run, which has no shards";
             return Err(Error::input(self.experiment.display(), cause, "leave out --shard and --slurm"));
         }
-        if self.python.python.is_some() {
-            let cause = "this is a study of a finished run, which keeps the pinned Python";
-            return Err(Error::input(self.experiment.display(), cause, "leave out --python"));
-        }
         let formats = self.output_flags.reporting.formats();
-        let (out, product) = with_progress(|listener| study.run(self.out, &formats, self.machine.options(), listener))?;
+        let python = self.python.python.as_deref();
+        let (out, product) =
+            with_progress(|listener| study.run(self.out, &formats, self.machine.options(), python, listener))?;
         if self.output_flags.json {
             let mut fields = json_of(&product.tables);
             fields.insert("out".into(), json!(out.to_string_lossy()));

@@ -24,7 +24,7 @@ pub struct Verify {
     experiment: Option<PathBuf>,
     #[command(flatten)]
     python: PythonFlag,
-    /// Of a study that runs the gate, run only the first part again. Anything else is verified whole
+    /// Of a study that runs the gate, run only the first part again. The study of public samples always runs only its slice
     #[arg(long)]
     quick: bool,
     /// Print the verdict as JSON
@@ -78,11 +78,14 @@ impl Verify {
 /// The rest of a sentence that starts with the result's folder.
 fn headline(verdict: VerifyVerdict, rerun: &Rerun) -> String {
     match (verdict, &rerun.tables[..]) {
-        (VerifyVerdict::Reproduced, [table]) if rerun.is_partial => format!(
-            "reproduces in part: the first {} rows of {} are the same. The rest was not run.",
-            table.rows(),
-            table.name
-        ),
+        (VerifyVerdict::Reproduced, [table, others @ ..]) if rerun.is_partial => {
+            let whole: String = others.iter().map(|other| format!(", and so is {}", other.name)).collect();
+            let rows = table.rows();
+            format!(
+                "reproduces in part: the first {rows} rows of {} are the same{whole}. The rest was not run.",
+                table.name
+            )
+        }
         (VerifyVerdict::Reproduced, [table]) => format!("reproduces: {} is the same.", table.name),
         (VerifyVerdict::Reproduced, tables) => format!("reproduces: all {} tables are the same.", tables.len()),
         (VerifyVerdict::Differs, _) => "does not reproduce. The first difference in each table:".to_owned(),

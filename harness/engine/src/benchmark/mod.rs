@@ -5,6 +5,7 @@ mod mbpp;
 mod published;
 mod samples;
 mod tasks;
+mod unsampled;
 
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,7 @@ use nxlab_core::text::Text;
 
 pub use published::{Fetching, is_published};
 pub use samples::{ModelSamples, Sample};
+use tasks::Contents;
 
 const MANUAL: &str = "docs/evaluate.md";
 
@@ -29,12 +31,22 @@ pub struct Benchmark {
 impl Benchmark {
     /// `given` is the name of a published benchmark, or a path from `folder`.
     pub fn load(folder: &Path, given: &Path, fetching: Fetching) -> Result<Self> {
+        Self::load_as(Contents::Whole, folder, given, fetching)
+    }
+
+    /// Gives problems with no reference and no inputs, but for the base ones if they are asked for.
+    pub fn load_prompts(folder: &Path, given: &Path, fetching: Fetching, with_base_inputs: bool) -> Result<Self> {
+        let contents = if with_base_inputs { Contents::PromptAndBaseInputs } else { Contents::Prompt };
+        Self::load_as(contents, folder, given, fetching)
+    }
+
+    fn load_as(contents: Contents, folder: &Path, given: &Path, fetching: Fetching) -> Result<Self> {
         let path = match published::fetched(given, fetching)? {
             Some(path) => path,
             None => folder.join(given),
         };
         let text = read_lines(&path, "give a benchmark's file, or one of the names humaneval+ and mbpp+")?;
-        Ok(Self { name: name_of(&path), problems: tasks::read_all(&text)?, text })
+        Ok(Self { name: name_of(&path), problems: tasks::read_all(&text, contents)?, text })
     }
 
     /// The hash by which EvalPlus's results name their benchmark.
@@ -44,7 +56,7 @@ impl Benchmark {
 }
 
 /// Reads a JSON Lines file, which may be gzipped. `advice` is for a file that isn't there.
-fn read_lines(path: &Path, advice: &str) -> Result<Text> {
+pub fn read_lines(path: &Path, advice: &str) -> Result<Text> {
     let text = if is_gzipped(path) { Text::read_gzipped(path)? } else { Text::read(path)? };
     text.ok_or_else(|| Error::input(path.display(), "there is no such file", advice))
 }

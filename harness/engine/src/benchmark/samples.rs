@@ -1,10 +1,11 @@
 //! Reads a samples file, which holds one model's attempts at a benchmark.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use nxlab_core::error::{Error, Result};
 use nxlab_core::files::sha256;
+use nxlab_core::lab::check_name;
 use nxlab_core::problem::Problem;
 use nxlab_core::text::{excerpt, json_line};
 use nxlab_exec::language::Language;
@@ -38,8 +39,23 @@ struct Line {
 }
 
 impl ModelSamples {
-    /// With `extracts`, no sample runs as it stands.
-    pub fn read(path: &Path, benchmark: &Benchmark, extracts: bool) -> Result<Self> {
+    /// Each file is one model. With `extracts`, no sample runs as it stands.
+    pub fn read_all(paths: impl Iterator<Item = PathBuf>, benchmark: &Benchmark, extracts: bool) -> Result<Vec<Self>> {
+        let mut models: Vec<Self> = Vec::new();
+        for path in paths {
+            let samples = Self::read(&path, benchmark, extracts)?;
+            let place = path.display().to_string();
+            check_name(&place, &samples.model)?;
+            if models.iter().any(|earlier| earlier.model == samples.model) {
+                let cause = format!("an earlier file is also called `{}`", samples.model);
+                return Err(Error::input(place, cause, "name each file after its model"));
+            }
+            models.push(samples);
+        }
+        Ok(models)
+    }
+
+    fn read(path: &Path, benchmark: &Benchmark, extracts: bool) -> Result<Self> {
         let text = read_lines(path, "give a samples file, with one line for each sample")?;
         let problems: HashMap<&str, &Problem> = benchmark.problems.iter().map(|found| (&*found.name, found)).collect();
         let mut counts: HashMap<&str, u32> = HashMap::new();
@@ -59,6 +75,13 @@ impl ModelSamples {
             return Err(Error::input(path.display(), "there are no samples here", "give a line for each sample"));
         }
         Ok(Self { model: name_of(path), samples, hash: sha256(&text.content) })
+    }
+}
+
+impl Sample {
+    /// Code that is no model's, such as a reference.
+    pub fn of_code(code: &str) -> Self {
+        Self { reply: Reply { reply: code.to_owned(), ..Reply::default() }, runs_as_it_stands: true }
     }
 }
 

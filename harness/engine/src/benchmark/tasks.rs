@@ -30,6 +30,14 @@ const COMPARED_AS_SETS: [&str; 8] = [
 /// Their references return a regular expression's match, or `None`.
 const COMPARED_BY_PRESENCE: [&str; 3] = ["check_str", "text_match_three", "text_starta_endb"];
 
+/// How much of each line makes it into its problem.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Contents {
+    Whole,
+    Prompt,
+    PromptAndBaseInputs,
+}
+
 /// The keys of a line that the lab needs.
 #[derive(Default)]
 struct Line {
@@ -42,10 +50,11 @@ struct Line {
     atol: Option<f64>,
 }
 
-pub fn read_all(text: &Text) -> Result<Vec<Problem>> {
+pub fn read_all(text: &Text, contents: Contents) -> Result<Vec<Problem>> {
     let lines = text.filled_lines().collect_vec();
     // All are collected first, so that the error is the first line's.
-    let problems: Vec<Result<Problem>> = lines.into_par_iter().map(|(place, line)| problem(place, line)).collect();
+    let problems: Vec<Result<Problem>> =
+        lines.into_par_iter().map(|(place, line)| problem(place, line, contents)).collect();
     let problems: Vec<Problem> = problems.into_iter().collect::<Result<_>>()?;
     if problems.is_empty() {
         return Err(Error::input(&text.origin, "there are no problems here", "give a benchmark's file first"));
@@ -60,39 +69,59 @@ pub fn read_all(text: &Text) -> Result<Vec<Problem>> {
     Ok(problems)
 }
 
-fn problem(place: String, text: &str) -> Result<Problem> {
+fn problem(place: String, text: &str, contents: Contents) -> Result<Problem> {
     let line = Line::parse(text).map_err(|error| {
         let cause = format!("{} at column {}", error.error_type, error.index + 1);
         Error::input(&place, cause, format!("write one whole JSON object on each line, as in {MANUAL}"))
     })?;
-    let task_id = required(line.task_id, "task_id", &place)?;
-    let prompt = required(line.prompt, "prompt", &place)?;
-    let entry_point = required(line.entry_point, "entry_point", &place)?;
-    let reference = prompt.clone() + &required(line.canonical_solution, "canonical_solution", &place)?;
+    let mut problem = prompt_alone(&line, place)?;
+    let place = problem.origin.clone();
+    if contents == Contents::Prompt {
+        return Ok(problem);
+    }
+    if contents == Contents::PromptAndBaseInputs {
+        (problem.cases, _) =
+            cases(&problem.name, required(line.base_input, "base_input", &place)?.into_iter(), &place)?;
+        return Ok(problem);
+    }
+
+    let reference = problem.spec.clone() + &required(line.canonical_solution, "canonical_solution", &place)?;
     let base_input = required(line.base_input, "base_input", &place)?;
     let plus_input = required(line.plus_input, "plus_input", &place)?;
     let atol = required(line.atol, "atol", &place)?;
-    check_task_id(&task_id, &place)?;
+    let base_inputs = base_input.len();
+    let (cases, input_texts) = cases(&problem.name, base_input.into_iter().chain(plus_input), &place)?;
+
+    let entry_point = &problem.signature.function;
+    let argument_count = cases[0].input.parts().len();
+    let special_oracle = special_oracle(&problem.name, entry_point);
+    problem.signature.arguments = arguments(&reference, entry_point, argument_count);
+    problem.domain = Domain::Tuple(vec![Domain::Any; argument_count]);
+    problem.benchmark = Some(BenchmarkTask { base_inputs, input_texts, atol, special_oracle });
+    problem.references = vec![SourceFile { extension: "py", text: Text { origin: place, content: reference } }];
+    problem.cases = cases;
+    Ok(problem)
+}
+
+/// The problem has its prompt and its rules for comparing answers, and no arguments yet.
+fn prompt_alone(line: &Line, place: String) -> Result<Problem> {
+    let task_id = required(line.task_id.as_ref(), "task_id", &place)?;
+    let prompt = required(line.prompt.as_ref(), "prompt", &place)?;
+    let entry_point = required(line.entry_point.as_ref(), "entry_point", &place)?;
+    let atol = line.atol.unwrap_or_default();
+    check_task_id(task_id, &place)?;
     if !atol.is_finite() || atol < 0.0 {
         return Err(Error::input(place, "`atol` is negative or not finite", "give a number of at least 0"));
     }
 
-    let base_inputs = base_input.len();
-    let (cases, input_texts) = cases(&task_id, base_input.into_iter().chain(plus_input), &place)?;
-    let argument_count = cases[0].input.parts().len();
-    let mut signature = Signature::new(&entry_point, arguments(&reference, &entry_point, argument_count), Type::Any);
-    signature.rules.benchmark_reading = Some(reading(&task_id, &entry_point));
-
-    let mut problem = Problem::bare(place.clone(), signature, Domain::Tuple(vec![Domain::Any; argument_count]));
-    let special_oracle = special_oracle(&task_id, &entry_point);
-    problem.benchmark = Some(BenchmarkTask { base_inputs, input_texts, atol, special_oracle });
-    // This groups the wrong answers for a vote. The judge has EvalPlus's own rule for which are right.
+    let mut signature = Signature::new(entry_point, Vec::new(), Type::Any);
+    signature.rules.benchmark_reading = Some(reading(task_id, entry_point));
+    let mut problem = Problem::bare(place, signature, Domain::Tuple(Vec::new()));
+    // This groups the answers for a vote. The judge has EvalPlus's own rule for which are right.
     problem.equality = Equality { tolerance: Some(if atol == 0.0 { DEFAULT_ATOL } else { atol }), ..Equality::PYTHON };
-    problem.references = vec![SourceFile { extension: "py", text: Text { origin: place, content: reference } }];
     problem.key_order = KeyOrder::AsGiven;
-    problem.name = task_id;
-    problem.spec = prompt;
-    problem.cases = cases;
+    problem.name = task_id.clone();
+    problem.spec = prompt.clone();
     Ok(problem)
 }
 

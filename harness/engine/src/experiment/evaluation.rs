@@ -1,12 +1,11 @@
 //! The experiment that `nxlab evaluate` makes of a benchmark and some samples files. It needs no lab.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use nxlab_core::error::{Doing, Error, Result};
+use nxlab_core::error::{Doing, Result};
 use nxlab_core::files::sha256;
-use nxlab_core::lab::check_name;
 use nxlab_exec::language::Language;
 use serde::{Deserialize, Serialize};
 
@@ -39,21 +38,13 @@ impl Experiment {
     ) -> Result<Self> {
         let benchmark = Benchmark::load(folder, &files.problems, fetching)?;
         let mut hashes = BTreeMap::from([(hash_key(&benchmark), sha256(&benchmark.text.content))]);
-        let mut models = Vec::new();
-        for path in files.samples.iter().map(|path| folder.join(path)) {
-            let samples = ModelSamples::read(&path, &benchmark, settings.extract)?;
-            let place = path.display().to_string();
-            check_name(&place, &samples.model)?;
-            if hashes.insert(format!("samples/{}.jsonl", samples.model), samples.hash.clone()).is_some() {
-                let cause = format!("an earlier file is also called `{}`", samples.model);
-                return Err(Error::input(place, cause, "name each file after its model"));
-            }
-            models.push(samples);
-        }
+        let paths = files.samples.iter().map(|path| folder.join(path));
+        let models = ModelSamples::read_all(paths, &benchmark, settings.extract)?;
+        hashes.extend(models.iter().map(|model| (format!("samples/{}.jsonl", model.model), model.hash.clone())));
         let numbers = models.iter().flat_map(|model| &model.samples).map(|sample| sample.reply.sample);
         settings.samples = numbers.max().map_or(0, |last| last + 1);
         Ok(Self {
-            evaluation: Some(Evaluation { warnings: left_out(&benchmark, &models), files, models }),
+            evaluation: Some(Evaluation { warnings: benchmark.warnings_of_left_out(&models), files, models }),
             benchmark_md5: Some(benchmark.md5()),
             name: benchmark.name,
             folder: if folder.as_os_str().is_empty() { PathBuf::from(".") } else { folder.to_owned() },
@@ -85,45 +76,4 @@ impl EvaluationFiles {
 /// The benchmark's key among a manifest's hashes.
 pub(super) fn hash_key(benchmark: &Benchmark) -> String {
     format!("benchmarks/{}.jsonl", benchmark.name)
-}
-
-/// Names the problems that no model has a sample for, and then those that only some model lacks.
-fn left_out(benchmark: &Benchmark, models: &[ModelSamples]) -> Vec<String> {
-    let mut tasks: Vec<HashSet<&str>> = Vec::new();
-    for model in models {
-        tasks.push(model.samples.iter().map(|sample| sample.reply.problem.as_str()).collect());
-    }
-    let all = benchmark.problems.iter().map(|problem| problem.name.as_str());
-    let (sampled, unsampled): (Vec<&str>, Vec<&str>) = all.partition(|name| tasks.iter().any(|has| has.contains(name)));
-
-    let mut warnings = Vec::new();
-    if !unsampled.is_empty() {
-        let total = benchmark.problems.len();
-        warnings.push(format!(
-            "no samples for {} of the {total} problems, so left out: {}.",
-            unsampled.len(),
-            listed(&unsampled)
-        ));
-    }
-    for (model, has) in models.iter().zip(&tasks) {
-        let lacking = sampled.iter().copied().filter(|name| !has.contains(name)).collect_vec();
-        if !lacking.is_empty() {
-            warnings.push(format!(
-                "{} has no samples for {} of the problems that other models have, so its figures leave out: {}.",
-                model.model,
-                lacking.len(),
-                listed(&lacking)
-            ));
-        }
-    }
-    warnings
-}
-
-fn listed(names: &[&str]) -> String {
-    const MAX_NAMES: usize = 20;
-    let shown = names.iter().take(MAX_NAMES).join(", ");
-    match names.len().saturating_sub(MAX_NAMES) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
 }

@@ -19,9 +19,6 @@ use crate::record::{PracticeResults, VersionRecord, WITNESSES, saved_inputs};
 use crate::run::RunResults;
 use cell::PracticeCell;
 
-/// A person is taken to write this many example tests.
-const EXAMPLE_TESTS: usize = 5;
-
 /// Returns the results of each cell. Given the folder of a `finished` run, it replays the inputs saved there in place of
 /// fuzzing the peers again.
 pub(crate) fn try_practices(
@@ -88,10 +85,9 @@ fn try_on_cell(cell: &PracticeCell, finished: Option<&Path>) -> Result<PracticeR
 
 /// The tests are drawn from the inputs that the target's author wrote, filled up with random ones.
 fn example_tests(version: &VersionRecord, battery: &Battery) -> Use {
-    let pool = battery.problem.cases.len().max(EXAMPLE_TESTS).min(battery.len());
+    let pool = battery.problem.cases.len().max(Use::EXAMPLE_TESTS).min(battery.len());
     let exposing = version.failures.early.ones().take_while(|&input| input < pool).count();
-    let drawn = pool.min(EXAMPLE_TESTS);
-    Use { pool, drawn, exposing, tests: drawn, ..Use::default() }
+    Use::of_example_tests(pool, exposing)
 }
 
 /// A property test fails on a crash or a time-out too.
@@ -107,6 +103,5 @@ fn second_substrate(version: &VersionRecord) -> Option<Use> {
     if !ran_on_both {
         return None;
     }
-    let diverges = version.divergences > 0;
-    Some(Use { splitting: usize::from(diverges), ..Use::certain(diverges && !version.failures.is_empty()) })
+    Some(Use::of_a_second_substrate(version.divergences > 0, !version.failures.is_empty()))
 }

@@ -4,9 +4,8 @@ use std::time::Instant;
 
 use nxlab_core::error::Result;
 use nxlab_exec::substrate::read_outcome;
-use nxlab_stats::Practice;
+use nxlab_stats::{Practice, Use};
 
-use super::EXAMPLE_TESTS;
 use super::cell::PracticeCell;
 use crate::battery::BATCH;
 
@@ -22,7 +21,7 @@ pub fn seconds(cell: &PracticeCell) -> Result<Vec<(Practice, f64)>> {
     let scale = battery.len() as f64 / inputs.len().max(1) as f64;
     let budget = &limits.budget().allowing(limits.call_time);
 
-    let (_, examples) = timed(|| program.measured.run(&inputs[..inputs.len().min(EXAMPLE_TESTS)], budget))?;
+    let (_, examples) = timed(|| program.measured.run(&inputs[..inputs.len().min(Use::EXAMPLE_TESTS)], budget))?;
     let (batch, running) = timed(|| program.measured.run(&inputs, budget))?;
     let mut answered = Vec::new();
     for (&input, outcome) in inputs.iter().zip(&batch.outcomes) {

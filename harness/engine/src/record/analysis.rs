@@ -41,6 +41,16 @@ pub fn numbered_folder(parent: &Path, name: &str) -> Result<PathBuf> {
     }
 }
 
+/// Refuses anything but an empty folder, or one that doesn't exist yet.
+pub fn check_is_empty(out: &Path) -> Result<()> {
+    let has_files = out.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+    if out.is_file() || has_files {
+        let advice = "give --out a new one: nothing is ever overwritten";
+        return Err(Error::input(out.display(), "this is no empty folder", advice));
+    }
+    Ok(())
+}
+
 /// A folder that is cleared for an analysis, and locked until this is dropped.
 pub struct AnalysisFolder {
     _lock: File,

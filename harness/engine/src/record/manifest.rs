@@ -16,7 +16,7 @@ use super::Shard;
 use crate::experiment::{EvaluationFiles, Experiment, ExperimentSettings, UNIT_SIZES};
 
 const FILE: &str = "manifest.json";
-const FORMAT: u32 = 6;
+const FORMAT: u32 = 7;
 /// The first format whose runs follow the rules that `Corrections` names.
 const CORRECTED_FORMAT: u32 = 5;
 

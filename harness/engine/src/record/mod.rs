@@ -20,7 +20,7 @@ mod text_column;
 mod tidy;
 mod verdicts;
 
-pub use analysis::{AnalysisFolder, is_foreign, numbered_folder, write_analysis};
+pub use analysis::{AnalysisFolder, check_is_empty, is_foreign, numbered_folder, write_analysis};
 pub use corrections::Corrections;
 pub use csv_rows::{CsvRow, filled_rows, starts_a_formula};
 pub use dataset::{Dataset, FurtherTables};

@@ -27,6 +27,8 @@ pub use corpus::FuzzCorpus;
 pub use finding::SearchFinding;
 pub use inferred_problem::Inference;
 pub use shrink::{Shrunk, smallest};
+pub(crate) use simpler::simpler;
+pub(crate) use size::size;
 pub use sources::{Collector, InputSearch, Steering};
 pub use steering::fuzzer;
 pub use survivors::Pool;

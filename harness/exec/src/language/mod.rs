@@ -44,7 +44,7 @@ pub use code::Code;
 pub use compiler::{Artifact, Compiler};
 pub use death::{Cause, Death};
 pub use function::{Function, Head, Parameter};
-pub use python::{UsersPython, exact, fingerprint, typed_head};
+pub use python::{UsersPython, exact, fingerprint, leading_arguments, leading_literal, typed_head};
 pub use rejection::{CompilerError, Rejection};
 pub use reply::ReplyEnding;
 pub use rust::{InlineTests, inline_tests};

@@ -23,9 +23,9 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::details::Account;
-use super::prose::{caveats, label};
+use super::prose::label;
 use super::{File, Table};
-use super::{makeup, summary};
+use super::{band_summary, makeup, summary};
 use grid::Grid;
 
 pub const PAGE: &str = "report.html";
@@ -75,7 +75,7 @@ pub fn save_of_matrix(
             ("Each model", opening::models(analysis)),
             ("What the figures are made of", makeup::sentences(analysis)),
             ("Across the study", [summary::facts(analysis), summary::findings(analysis)].concat()),
-            ("Whether voting pays", [vec![opening::band(analysis)], caveats(analysis)].concat()),
+            ("Whether voting pays", band_summary::sentences(&analysis.capability)),
             ("Warnings", backing.warnings.to_vec()),
         ],
         grids: tables.map(|table| grid(analysis, table)).collect(),

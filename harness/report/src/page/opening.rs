@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use nxlab_stats::analysis::{Analysis, Cell};
-use nxlab_stats::{BandVerdict, Column, Estimate, Figures};
+use nxlab_stats::{Column, Estimate, Figures};
 
 use crate::prose::{counted, label, percent};
 
@@ -77,22 +77,6 @@ pub fn models(analysis: &Analysis) -> Vec<String> {
         paragraphs.push(format!("The table of models has {} more.", analysis.models.len() - MAX_MODELS));
     }
     paragraphs
-}
-
-/// One sentence for all tiers and languages, since the plot's caption has one for each.
-pub fn band(analysis: &Analysis) -> String {
-    let count = |verdict| analysis.bands.iter().filter(|row| row.band.verdict == verdict).count();
-    let found = match [BandVerdict::Band, BandVerdict::NoBand, BandVerdict::TooFew].map(count) {
-        [0, 0, _] => "There are too few data to tell whether there is one.".to_owned(),
-        [_, 0, 0] => "At the assumed costs, this study shows one.".to_owned(),
-        [0, _, 0] => "At the assumed costs, this study has none.".to_owned(),
-        [shown, absent, open] => format!(
-            "At the assumed costs, {shown} of {} groups by tier and language show one, {absent} have none, and {open} \
-             have too few data to tell.",
-            analysis.bands.len()
-        ),
-    };
-    format!("A capability band is where voting pays only for middling models. {found}")
 }
 
 fn model(analysis: &Analysis, cell: &Cell) -> String {

@@ -33,6 +33,19 @@ impl Axis {
         Self { min: 0.0, max: 1.0, ticks: vec![0.0, 0.5, 1.0], scale: Scale::Linear }
     }
 
+    /// It runs from 0 to a little past this share, or to 1 if that is near or the share is 0.
+    pub fn shares_up_to(largest: f64, max_ticks: usize) -> Self {
+        let max = if largest == 0.0 || largest > 0.5 { 1.0 } else { 1.15 * largest };
+        Self::linear(0.0, max, max_ticks)
+    }
+
+    /// It just spans these values and 0. Without any other, it runs to 1.
+    pub fn around_zero(values: impl Iterator<Item = f64> + Clone, max_ticks: usize) -> Self {
+        let min = values.clone().fold(0.0, f64::min);
+        let max = values.fold(0.0, f64::max);
+        Self::linear(min, if min < max { max } else { 1.0 }, max_ticks)
+    }
+
     /// It runs from 0 to 1, and is logarithmic where most of the faults are rare.
     pub fn failure_shares(shares: impl Iterator<Item = f64>) -> Self {
         let faults: Vec<f64> = shares.filter(|&share| share > 0.0).collect();
@@ -62,9 +75,9 @@ impl Axis {
     }
 
     pub fn counts(largest: f64) -> Self {
-        let last = (1.5 * largest).max(10.0).log10().ceil() as i32;
-        let ticks = [0.0].into_iter().chain((0..=last).map(|power| 10_f64.powi(power))).collect();
-        Self { min: 0.0, max: 10_f64.powi(last), ticks, scale: Scale::LogarithmicAbove(1.0) }
+        let max = (1.5 * largest).max(10.0);
+        let powers = (0..=max.log10().floor() as i32).map(|power| 10_f64.powi(power));
+        Self { min: 0.0, max, ticks: [0.0].into_iter().chain(powers).collect(), scale: Scale::LogarithmicAbove(1.0) }
     }
 
     /// Where a value lies between the places of the two ends. A value beyond the axis is put at its end.

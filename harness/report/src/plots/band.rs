@@ -1,233 +1,250 @@
-//! `capability-band`: λ, the dead rate, break-even and net hours against model rank, by tier.
+//! `capability-band`: what becomes of one function as capability rises, over the cheapest policy.
 
-use itertools::{Itertools, chain};
-use nxlab_stats::analysis::{Analysis, Calibrated, Cell};
-use nxlab_stats::{Estimate, Payoff, Version};
-use plotters::style::{BLACK, RGBColor};
+use itertools::Itertools;
+use nxlab_stats::capability::{Capability, CapabilityGroup, GroupLabel, Grouping, MemberOutcome, ShippingPolicy};
+use plotters::style::{RGBColor, WHITE};
 
 use super::axis::Axis;
-use super::canvas::{BODY, Canvas, Frame, GREY, HEADING, INK, RULE, SMALL, WASH, text_width};
-use super::{Plot, model_names, widest};
-use crate::prose::{self, label};
+use super::canvas::{BODY, Canvas, Frame, GREY, HEADING, RULE, SMALL, text_width};
+use super::{Plot, widest};
+use crate::band_summary::assumptions;
+use crate::prose::label;
 
-const PANEL_HEIGHT: f64 = 112.0;
-const LEGEND_HEIGHT: f64 = 42.0;
-const AXIS_WIDTH: f64 = 76.0;
-const SLOT_WIDTH: f64 = 11.0;
-const MODEL_PADDING: f64 = 4.0;
-const GAP: f64 = 10.0;
-const PAYS: RGBColor = RGBColor(0x9c, 0xcf, 0xa4);
-const HATCH: RGBColor = RGBColor(0xd0, 0x96, 0x88);
-const STATES: [(Payoff, &str); 3] =
-    [(Payoff::Pays, "pays"), (Payoff::DoesNotPay, "doesn't pay"), (Payoff::Undetermined, "undetermined")];
+/// The caption then fits two lines.
+const MIN_WIDTH: f64 = 760.0;
+const PANEL_HEIGHT: f64 = 270.0;
+const LEGEND_HEIGHT: f64 = 76.0;
+const POLICY_HEIGHT: f64 = 22.0;
+const TICK_HEIGHT: f64 = 24.0;
+const AXIS_NAME_HEIGHT: f64 = 18.0;
+const AXIS_WIDTH: f64 = 54.0;
+const MIN_SLOT_WIDTH: f64 = 28.0;
+const MAX_BAR_WIDTH: f64 = 44.0;
+const BAR_SHARE: f64 = 0.62;
+const GAP: f64 = 22.0;
+const MAX_NAME_CHARS: usize = 28;
+/// The gravest lies at the bottom of a bar, where its height is easiest to compare, and is the darkest.
+const OUTCOMES: [(MemberOutcome, RGBColor, &str); 4] = [
+    (MemberOutcome::Missed, RGBColor(0x7a, 0x1f, 0x1f), "missed: all are wrong alike"),
+    (MemberOutcome::Warned, RGBColor(0xd9, 0x6f, 0x1e), "warned: all are wrong, and they disagree"),
+    (MemberOutcome::Rescued, RGBColor(0x6f, 0xb3, 0xe0), "rescued: it is wrong, and another is right"),
+    (MemberOutcome::Right, WHITE, "right: the first version is right"),
+];
+/// The policies from the weakest models' to the strongest's, and then none.
+pub(super) const POLICIES: [Option<ShippingPolicy>; 4] =
+    [Some(ShippingPolicy::ByHand), Some(ShippingPolicy::NVersion), Some(ShippingPolicy::ShipOne), None];
 
-/// One row of panels.
-struct PanelRow {
-    title: [&'static str; 2],
-    estimate: fn(&Calibrated) -> Option<Estimate>,
-    axis: Axis,
-    /// Where the practice just pays. Only the rows that have such a line are shaded.
-    threshold: Option<f64>,
+/// The bars of one grouping.
+struct Panel<'a> {
+    groups: &'a [CapabilityGroup<'a>],
+    axis_name: &'static str,
 }
 
 struct BandLayout<'a> {
-    analysis: &'a Analysis<'a>,
-    tiers: Vec<&'a str>,
-    languages: Vec<&'a str>,
-    names: Vec<String>,
+    panels: Vec<Panel<'a>>,
+    shares: Axis,
+    /// The room for the models' names, which stand upright unless they fit under their bars.
+    names_height: f64,
+    are_names_upright: bool,
 }
 
-/// The part of a panel that is for one model and language.
-struct PanelSlot {
-    frame: Frame,
-    /// The index of the language, which chooses the marker.
-    series: usize,
-}
+pub fn plot<'a>(capability: &'a Capability<'a>) -> Plot<'a> {
+    let panel = |grouping| Panel {
+        groups: capability.groups(grouping),
+        axis_name: match grouping {
+            Grouping::Model => "models, by pass@1 (%)",
+            Grouping::ExpectedPassRate => "problems, by the model's expected pass rate (%)",
+        },
+    };
+    let panels = capability.groupings().into_iter().map(panel).collect_vec();
+    let slots: f64 = panels.iter().map(Panel::slots).sum();
+    let gaps = GAP * (panels.len() - 1) as f64;
+    let width = MIN_WIDTH.max(AXIS_WIDTH + gaps + slots * MIN_SLOT_WIDTH);
 
-pub fn plot<'a>(analysis: &'a Analysis<'a>) -> Plot<'a> {
-    let with_rank = |(name, cell): (String, &Cell)| match cell.first().rank {
-        Some(rank) => format!("{name} ({rank})"),
-        None => name,
-    };
-    let layout = BandLayout {
-        analysis,
-        tiers: analysis.bands.iter().map(|row| row.first.tier.as_str()).unique().collect(),
-        languages: analysis.bands.iter().map(|row| row.first.language.as_str()).unique().collect(),
-        names: model_names(analysis).into_iter().zip(&analysis.models).map(with_rank).collect(),
-    };
-    let model_width = layout.languages.len() as f64 * SLOT_WIDTH + 2.0 * MODEL_PADDING;
-    let width = AXIS_WIDTH + layout.tiers.len() as f64 * (GAP + layout.names.len() as f64 * model_width);
-    let method = format!(
-        "Units of {}. Bars are 95% intervals, an arrow runs on past the axis, and a gap is undefined. The practice \
-         pays where the interval of net hours lies above 0, and so break-even below the assumed cost (black lines). \
-         It doesn't where that lies below 0, or the discards alone are shown to cost more than a fault. λ covers only \
-         problems with a live version. The values are in band.csv.",
-        analysis.choices.n
+    let longest_name = widest(capability.by_model.iter().map(group_name), SMALL);
+    let are_names_upright = longest_name > (width - AXIS_WIDTH - gaps) / slots;
+    let names_height = if are_names_upright { 0.92 * longest_name } else { 12.0 };
+    let layout = BandLayout { shares: share_axis(&panels), panels, names_height, are_names_upright };
+    let reading = format!(
+        "A model writes a function {} times, and the versions vote. A policy is shaded where 95% intervals show it to be the cheapest.",
+        capability.n
     );
     Plot {
         name: "capability-band",
-        title: "Where N-version programming pays",
-        caption: chain!(
-            [prose::assumptions(analysis)],
-            prose::bands(analysis),
-            prose::hollow_gains(analysis),
-            [method]
-        )
-        .collect(),
-        body: (width, LEGEND_HEIGHT + 4.0 * PANEL_HEIGHT + widest(&layout.names, SMALL) + 26.0),
+        title: "What becomes of one function",
+        caption: vec![reading, assumptions(&capability.constants)],
+        body: (width, LEGEND_HEIGHT + POLICY_HEIGHT + PANEL_HEIGHT + layout.foot_height()),
         draw: Box::new(move |canvas, frame| layout.draw(canvas, frame)),
     }
 }
 
-fn quantities(analysis: &Analysis) -> [PanelRow; 4] {
-    let fault_hours = analysis.choices.constants.fault_hours;
-    let values = |estimate: fn(&Calibrated) -> Option<Estimate>| {
-        analysis.calibration.iter().filter_map(estimate).map(|estimate| estimate.value)
-    };
-    let lambda: fn(&Calibrated) -> _ = |row| row.cell.figures.lambda;
-    let break_even: fn(&Calibrated) -> _ = |row| row.cost.break_even_hours();
-    let net: fn(&Calibrated) -> _ = |row| row.cost.net_hours;
-    let hours = values(break_even).chain([fault_hours, 1.0]).filter(|&hours| hours > 0.0).collect_vec();
-    let gain = fault_hours.max(0.1);
-    let loss = values(net).map(|net| 1.3 * net).fold(-gain / 3.0, f64::min);
-    [
-        PanelRow {
-            title: ["λ among", "live versions"],
-            estimate: lambda,
-            axis: Axis::failure_shares(values(lambda)),
-            threshold: None,
-        },
-        PanelRow {
-            title: ["", "dead rate"],
-            estimate: |row| Some(row.cell.figures.dead_rate),
-            axis: Axis::zero_to_one(),
-            threshold: None,
-        },
-        PanelRow {
-            title: ["break-even", "hours a fault"],
-            estimate: break_even,
-            axis: Axis::logarithmic(&hours),
-            threshold: Some(fault_hours),
-        },
-        PanelRow {
-            title: ["net hours", "a function"],
-            estimate: net,
-            axis: Axis::linear(loss, gain, 5),
-            threshold: Some(0.0),
-        },
-    ]
+/// A model's name, or a range of expected pass rates in percent.
+pub(super) fn group_name(group: &CapabilityGroup) -> String {
+    match group.label {
+        GroupLabel::Model(model) => label(model, MAX_NAME_CHARS),
+        GroupLabel::PassRates { from, to } => format!("{:.0}–{:.0}", 100.0 * from, 100.0 * to),
+    }
+}
+
+/// A share in percent. Only a share of exactly 0 or 1 is shown as that.
+pub(super) fn short_percent(share: f64) -> String {
+    match format!("{:.0}", 100.0 * share).as_str() {
+        "0" if share > 0.0 => "<1".to_owned(),
+        "100" if share < 1.0 => ">99".to_owned(),
+        percent => percent.to_owned(),
+    }
+}
+
+/// Where few versions are defective, the axis ends early and the right ones run on above it.
+fn share_axis(panels: &[Panel]) -> Axis {
+    let groups = panels.iter().flat_map(|panel| panel.groups);
+    let defective = groups.filter_map(|group| Some(1.0 - group.share(MemberOutcome::Right)?.value));
+    Axis::shares_up_to(defective.fold(0.0, f64::max), 6)
+}
+
+pub(super) fn shade(canvas: &Canvas, frame: Frame, policy: Option<ShippingPolicy>) {
+    match policy {
+        Some(ShippingPolicy::ByHand) => canvas.fill(frame, RGBColor(0xf3, 0xe3, 0xc3)),
+        Some(ShippingPolicy::NVersion) => canvas.fill(frame, RGBColor(0xa5, 0xd6, 0xa7)),
+        Some(ShippingPolicy::ShipOne) => canvas.fill(frame, RGBColor(0xd5, 0xcf, 0xea)),
+        None => {}
+    }
+}
+
+/// The names of a policy, from the longest to the shortest. One always stands on its shade, so that it reads in grey.
+pub(super) fn policy_names(policy: Option<ShippingPolicy>) -> [&'static str; 3] {
+    match policy {
+        Some(ShippingPolicy::ByHand) => ["write by hand", "hand", "H"],
+        Some(ShippingPolicy::NVersion) => ["vote (n-version)", "vote", "V"],
+        Some(ShippingPolicy::ShipOne) => ["ship the first version", "ship", "S"],
+        None => ["undetermined", "?", "?"],
+    }
+}
+
+impl Panel<'_> {
+    /// A panel of few bars is widened, so that the name of its axis fits.
+    fn slots(&self) -> f64 {
+        (self.groups.len() as f64).max(if self.axis_name.len() > 30 { 10.0 } else { 6.0 })
+    }
 }
 
 impl BandLayout<'_> {
+    fn foot_height(&self) -> f64 {
+        TICK_HEIGHT + AXIS_NAME_HEIGHT + self.names_height
+    }
+
     fn draw(&self, canvas: &Canvas, frame: Frame) {
-        self.legend(canvas, frame);
-        let grid = frame.inset(AXIS_WIDTH, LEGEND_HEIGHT, 0.0, widest(&self.names, SMALL) + 26.0);
-        let quantities = quantities(self.analysis);
-        for (column, tier) in self.tiers.iter().enumerate() {
-            let panels = grid.column(column, self.tiers.len()).inset(GAP, 0.0, 0.0, 0.0);
-            let heading = if tier.is_empty() { "no tier".to_owned() } else { format!("tier {}", label(tier, 16)) };
-            canvas.text((panels.centre().0, panels.top - 6.0), &heading, HEADING.centred());
-            for (row, quantity) in quantities.iter().enumerate() {
-                let panel = panels.row(row, quantities.len()).inset(0.0, 4.0, 0.0, 4.0);
-                self.panel(canvas, panel, quantity, tier);
-                if column == 0 {
-                    quantity.draw_axis(canvas, panel, frame.left);
-                }
-            }
-            for (slot, name) in self.names.iter().enumerate() {
-                let x = panels.column(slot, self.names.len()).centre().0;
-                canvas.text((x, panels.bottom + 2.0), name, SMALL.ending().upright());
-            }
+        draw_legend(canvas, frame.inset(AXIS_WIDTH, 0.0, 0.0, 0.0));
+        let grid = frame.inset(AXIS_WIDTH, LEGEND_HEIGHT + POLICY_HEIGHT, 0.0, self.foot_height());
+        for &tick in &self.shares.ticks {
+            let percent = format!("{}", (1e4 * tick).round() / 100.0);
+            canvas.text((grid.left - 6.0, self.height(tick, grid)), &percent, SMALL.ending());
         }
-        let is_ranked = self.analysis.models.iter().any(|cell| cell.first().rank.is_some());
-        let order = if is_ranked { "model (rank)" } else { "model (no ranks are given)" };
-        canvas.text((grid.centre().0, frame.bottom - 6.0), order, BODY.centred());
-    }
+        canvas.text((frame.left + 8.0, grid.centre().1), "share of functions (%)", BODY.centred().upright());
+        canvas.text((grid.left - 6.0, grid.top - POLICY_HEIGHT / 2.0 - 2.0), "cheapest", SMALL.faint().ending());
 
-    fn legend(&self, canvas: &Canvas, frame: Frame) {
-        let mut x = frame.left + AXIS_WIDTH + GAP;
-        let y = frame.top + 6.0;
-        for (state, name) in STATES {
-            let swatch = Frame { left: x, right: x + 20.0, top: y - 6.0, bottom: y + 6.0 };
-            shade(canvas, swatch, state);
-            canvas.outline(swatch, GREY);
-            canvas.text((x + 25.0, y), name, SMALL);
-            x += 38.0 + text_width(name, SMALL);
-        }
-        for (series, language) in self.languages.iter().enumerate().filter(|(_, language)| !language.is_empty()) {
-            let name = label(language, 16);
-            canvas.marker((x + 5.0, y), series);
-            canvas.text((x + 14.0, y), &name, SMALL);
-            x += 22.0 + text_width(&name, SMALL);
+        let slots: f64 = self.panels.iter().map(Panel::slots).sum();
+        let slot_width = (grid.width() - GAP * (self.panels.len() - 1) as f64) / slots;
+        let mut left = grid.left;
+        for panel in &self.panels {
+            let right = left + slot_width * panel.slots();
+            self.draw_panel(canvas, Frame { left, right, ..grid }, panel);
+            left = right + GAP;
         }
     }
 
-    fn panel(&self, canvas: &Canvas, panel: Frame, quantity: &PanelRow, tier: &str) {
-        let of_tier = self.analysis.calibration.iter().filter(|row| row.cell.first().tier == tier);
-        let placed = of_tier.filter_map(|row| Some((row, self.slot(panel, row.cell.first())?))).collect_vec();
-        if quantity.threshold.is_some() {
-            for (row, slot) in &placed {
-                shade(canvas, slot.frame, row.cost.payoff(self.analysis.choices.constants.fault_hours));
-            }
+    fn draw_panel(&self, canvas: &Canvas, frame: Frame, panel: &Panel) {
+        let slot = |index: usize| frame.column(index, panel.groups.len());
+        let mut start = 0;
+        for (length, policy) in panel.groups.iter().map(|group| group.policies.cheapest()).dedup_with_count() {
+            let right = slot(start + length - 1).right;
+            draw_policy(canvas, Frame { right, top: frame.top - POLICY_HEIGHT, ..slot(start) }, policy);
+            start += length;
         }
-        let across = |value: f64| [panel.left, panel.right].map(|x| (x, quantity.height(value, panel)));
-        for &tick in &quantity.axis.ticks {
-            canvas.line(across(tick), RULE);
+        for (index, group) in panel.groups.iter().enumerate() {
+            self.draw_bar(canvas, slot(index), group);
+            self.draw_labels(canvas, slot(index), group);
         }
-        if let Some(threshold) = quantity.threshold {
-            canvas.line(across(threshold), BLACK);
+        canvas.line([(frame.left, frame.bottom), (frame.right, frame.bottom)], GREY);
+        let has_names = panel.groups.iter().any(|group| matches!(group.label, GroupLabel::Model(_)));
+        let above_the_name = TICK_HEIGHT + if has_names { self.names_height } else { 0.0 };
+        let name_at = (frame.centre().0, frame.bottom + above_the_name + AXIS_NAME_HEIGHT / 2.0);
+        canvas.text(name_at, panel.axis_name, BODY.centred());
+    }
+
+    fn draw_bar(&self, canvas: &Canvas, slot: Frame, group: &CapabilityGroup) {
+        let margin = (slot.width() - (BAR_SHARE * slot.width()).min(MAX_BAR_WIDTH)) / 2.0;
+        let bar = slot.inset(margin, 0.0, margin, 0.0);
+        let Some(right) = group.share(MemberOutcome::Right) else {
+            let reason = if group.cells == 0 { "no reference" } else { "too few live versions to vote" };
+            return canvas.text(bar.centre(), reason, SMALL.faint().centred().upright());
+        };
+        let part = |from: f64, to: f64| Frame { bottom: self.height(from, bar), top: self.height(to, bar), ..bar };
+        let rescued = group.share(MemberOutcome::Rescued).map_or(0.0, |rescued| rescued.value);
+        // Without outputs, warned can't be told from missed, and the two are left grey.
+        let unknown = if group.share(MemberOutcome::Missed).is_none() { 1.0 - right.value - rescued } else { 0.0 };
+        canvas.fill(part(0.0, unknown), GREY);
+        let mut below = unknown;
+        for (outcome, colour, _) in OUTCOMES {
+            let share = group.share(outcome).map_or(0.0, |share| share.value);
+            canvas.fill(part(below, below + share), colour);
+            below += share;
         }
-        canvas.outline(panel, GREY);
-        for (row, slot) in &placed {
-            if let Some(estimate) = (quantity.estimate)(row) {
-                quantity.draw_estimate(canvas, panel, slot, estimate);
-            }
+        canvas.outline(bar, GREY);
+        if let Some(unfilled) = group.unfilled_share.filter(|unfilled| unfilled.value >= 0.1) {
+            let remark = format!("no vote on {}% of problems", short_percent(unfilled.value));
+            canvas.text((bar.right + (margin / 2.0).min(8.0), bar.centre().1), &remark, SMALL.centred().upright());
         }
     }
 
-    fn slot(&self, panel: Frame, version: &Version) -> Option<PanelSlot> {
-        let model = self.analysis.model_index(version)?;
-        let series = self.languages.iter().position(|language| *language == version.language)?;
-        let of_model = panel.column(model, self.names.len()).inset(MODEL_PADDING, 0.0, MODEL_PADDING, 0.0);
-        Some(PanelSlot { frame: of_model.column(series, self.languages.len()), series })
-    }
-}
-
-impl PanelRow {
-    /// An end of the interval that lies past the axis gets an arrow.
-    fn draw_estimate(&self, canvas: &Canvas, panel: Frame, slot: &PanelSlot, estimate: Estimate) {
-        let x = slot.frame.centre().0.round();
-        let at = |value: f64| (x, self.height(value, panel));
-        canvas.line([at(estimate.lo), at(estimate.hi)], INK);
-        for (end, outwards) in [(estimate.lo, 1.0), (estimate.hi, -1.0)] {
-            let y = self.height(end, panel);
-            if (self.axis.min..=self.axis.max).contains(&end) {
-                canvas.line([(x - 3.0, y), (x + 3.0, y)], INK);
-            } else {
-                canvas.polygon([(x - 3.0, y), (x + 3.0, y), (x, y + 6.0 * outwards)], INK);
-            }
+    fn draw_labels(&self, canvas: &Canvas, slot: Frame, group: &CapabilityGroup) {
+        let x = slot.centre().0;
+        canvas.text(
+            (x, slot.bottom + 11.0),
+            &group.capability.map_or("-".to_owned(), short_percent),
+            HEADING.centred(),
+        );
+        if !matches!(group.label, GroupLabel::Model(_)) {
+            return;
         }
-        canvas.marker(at(estimate.value), slot.series);
+        if self.are_names_upright {
+            canvas.text((x, slot.bottom + TICK_HEIGHT - 3.0), &group_name(group), SMALL.ending().upright());
+        } else {
+            canvas.text((x, slot.bottom + TICK_HEIGHT + 2.0), &group_name(group), SMALL.centred());
+        }
     }
 
-    fn height(&self, value: f64, panel: Frame) -> f64 {
-        self.axis.place(value, (panel.bottom - 8.0, panel.top + 8.0))
-    }
-
-    fn draw_axis(&self, canvas: &Canvas, panel: Frame, left: f64) {
-        for (tick, text) in self.axis.labelled_ticks() {
-            canvas.text((panel.left - 5.0, self.height(tick, panel)), &text, SMALL.ending());
-        }
-        for (line, text) in self.title.iter().enumerate() {
-            canvas.text((left + 12.0 + 13.0 * line as f64, panel.centre().1), text, BODY.centred().upright());
-        }
+    fn height(&self, share: f64, frame: Frame) -> f64 {
+        self.shares.place(share, (frame.bottom, frame.top))
     }
 }
 
-fn shade(canvas: &Canvas, frame: Frame, state: Payoff) {
-    match state {
-        Payoff::Pays => canvas.fill(frame, PAYS),
-        Payoff::DoesNotPay => canvas.hatch(frame, HATCH),
-        Payoff::Undetermined => canvas.fill(frame, WASH),
+/// Shades the groups that have the same cheapest policy, and names it above them.
+fn draw_policy(canvas: &Canvas, frame: Frame, policy: Option<ShippingPolicy>) {
+    shade(canvas, frame, policy);
+    canvas.outline(frame, RULE);
+    let pen = if policy.is_some() { HEADING } else { BODY.faint() };
+    let [.., shortest] = policy_names(policy);
+    let name = policy_names(policy).into_iter().find(|name| text_width(name, pen) <= frame.width() + 2.0);
+    canvas.text((frame.centre().0, frame.top + POLICY_HEIGHT / 2.0), name.unwrap_or(shortest), pen.centred());
+}
+
+/// The outcomes stand in the order of a bar, and the policies beside them.
+fn draw_legend(canvas: &Canvas, frame: Frame) {
+    let entry = |left: f64, row: usize, text: &str, paint: &dyn Fn(Frame)| {
+        let top = frame.top + 16.0 * row as f64;
+        let swatch = Frame { left, right: left + 18.0, top, bottom: top + 12.0 };
+        paint(swatch);
+        canvas.outline(swatch, GREY);
+        canvas.text((left + 24.0, swatch.centre().1), text, BODY);
+    };
+    for (row, (_, colour, text)) in OUTCOMES.into_iter().rev().enumerate() {
+        entry(frame.left, row, text, &|swatch| canvas.fill(swatch, colour));
+    }
+    let left = frame.left + 0.55 * frame.width();
+    canvas.text((left, frame.top + 6.0), "The cheapest policy:", BODY);
+    for (row, policy) in POLICIES.into_iter().enumerate() {
+        let [name, ..] = policy_names(policy);
+        entry(left + 124.0, row, name, &|swatch| shade(canvas, swatch, policy));
     }
 }

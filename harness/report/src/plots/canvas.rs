@@ -20,8 +20,10 @@ pub const TITLE: Pen = Pen { size: 14.0, ..HEADING };
 const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
 /// plotters divides a font's size by this.
 const PLOTTERS_FONT_SCALE: f64 = 1.24;
-const MARKER_RADIUS: f64 = 4.0;
-const HATCH_PITCH: usize = 7;
+pub const MARKER_RADIUS: f64 = 4.0;
+/// The series whose markers are a filled and a hollow circle.
+pub const FILLED: usize = 0;
+pub const HOLLOW: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Pen {
@@ -147,17 +149,12 @@ impl Canvas<'_> {
         self.draw(&Rectangle::new([(frame.left, frame.top), (frame.right, frame.bottom)].map(pixel), colour));
     }
 
-    pub fn hatch(&self, frame: Frame, colour: RGBColor) {
-        let width = frame.width();
-        let height = frame.height();
-        for along in (0..(width + height) as usize).step_by(HATCH_PITCH).map(|along| along as f64) {
-            let from = (frame.left + (along - height).max(0.0), frame.top + along.min(height));
-            self.line([from, (frame.left + along.min(width), frame.top + (along - width).max(0.0))], colour);
-        }
+    /// The first four series get a circle, a square, a triangle and a diamond, and the next four the same, hollow.
+    pub fn marker(&self, at: Point, series: usize) {
+        self.marker_of_radius(at, series, MARKER_RADIUS);
     }
 
-    /// The first four series get a circle, a square, a triangle and a diamond, and the next four the same, hollow.
-    pub fn marker(&self, (x, y): Point, series: usize) {
+    pub fn marker_of_radius(&self, (x, y): Point, series: usize, radius: f64) {
         let shape = |radius: f64, colour: RGBColor| {
             let corners: &[Point] = match series % 4 {
                 0 => return self.draw(&Circle::new(pixel((x, y)), radius as u32, colour.filled())),
@@ -167,9 +164,9 @@ impl Canvas<'_> {
             };
             self.polygon(corners.iter().map(|(dx, dy)| (x.round() + dx * radius, y.round() + dy * radius)), colour);
         };
-        shape(MARKER_RADIUS, INK);
+        shape(radius, INK);
         if series % 8 >= 4 {
-            shape(MARKER_RADIUS - 1.0, WHITE);
+            shape(radius - 1.0, WHITE);
         }
     }
 }

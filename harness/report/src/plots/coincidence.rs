@@ -6,7 +6,7 @@ use nxlab_stats::{Column, LEVEL};
 use statrs::distribution::{DiscreteCDF, Poisson};
 
 use super::axis::Axis;
-use super::canvas::{BODY, Canvas, Frame, GREY, Point, RULE, SMALL, WASH};
+use super::canvas::{BODY, Canvas, FILLED, Frame, GREY, HOLLOW, MARKER_RADIUS, Point, RULE, SMALL, WASH};
 use super::{Plot, widest};
 use crate::prose::{counted, digits, label};
 
@@ -14,11 +14,11 @@ const SIDE: f64 = 360.0;
 const AXIS_ROOM: f64 = 66.0;
 const KEY_LINE: f64 = 14.0;
 const MAX_NAMED: usize = 16;
+/// More dots than this are drawn small, or they would hide each other.
+const MAX_LARGE_DOTS: usize = 200;
 const BAND_STEPS: u32 = 240;
 /// Past this, the range of chance is thinner than a line.
 const MAX_SPREAD_MEAN: f64 = 1e4;
-const FILLED: usize = 0;
-const HOLLOW: usize = 4;
 
 struct Dot {
     name: String,
@@ -91,8 +91,9 @@ fn draw(canvas: &Canvas, panel: Frame, dots: &[Dot]) {
     canvas.outline(panel, GREY);
     canvas.text((panel.centre().0, panel.bottom + 32.0), "expected if versions failed independently", BODY.centred());
     canvas.text((panel.left - AXIS_ROOM + 8.0, panel.centre().1), "observed", BODY.centred().upright());
-    for dot in dots {
-        canvas.marker(at(dot.expected, dot.observed), if dot.is_rejected { FILLED } else { HOLLOW });
+    let radius = if dots.len() > MAX_LARGE_DOTS { MARKER_RADIUS / 2.0 } else { MARKER_RADIUS };
+    for dot in dots.iter().sorted_by_key(|dot| dot.is_rejected) {
+        canvas.marker_of_radius(at(dot.expected, dot.observed), if dot.is_rejected { FILLED } else { HOLLOW }, radius);
     }
     if dots.is_empty() {
         canvas.text((panel.left + 20.0, panel.top + 20.0), "No group can be tested.", BODY);

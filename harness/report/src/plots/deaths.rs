@@ -1,23 +1,30 @@
 //! `causes-of-death`: a small bar chart for each cause, since stacked shades can't be told apart in grey.
 
+use itertools::Itertools;
 use nxlab_stats::analysis::{Analysis, Cell, Deaths};
 
 use super::axis::Axis;
 use super::canvas::{BAR, BODY, Canvas, Frame, GREY, INK, RULE, SMALL};
-use super::{Plot, model_names, widest};
+use super::{Plot, model_name, models_by_capability, widest};
 use crate::prose::label;
 
-const PANEL_WIDTH: f64 = 84.0;
+const PANEL_WIDTH: f64 = 110.0;
 const ROW_HEIGHT: f64 = 24.0;
 const HEAD_HEIGHT: f64 = 36.0;
 const FOOT_HEIGHT: f64 = 38.0;
 const COUNT_WIDTH: f64 = 34.0;
 
 pub fn plot<'a>(analysis: &'a Analysis<'a>) -> Plot<'a> {
-    let with_deaths = |(name, cell): (String, &Cell)| {
-        format!("{name} ({} of {})", cell.figures.attempts - cell.figures.live, cell.figures.attempts)
+    let with_deaths = |cell: &&Cell| {
+        format!("{} ({} of {})", model_name(cell), cell.figures.attempts - cell.figures.live, cell.figures.attempts)
     };
-    let names: Vec<String> = model_names(analysis).into_iter().zip(&analysis.models).map(with_deaths).collect();
+    let models = models_by_capability(analysis);
+    let names = models.iter().map(with_deaths).collect_vec();
+    let deaths_of = |model: &&'a Cell| {
+        let model = &model.first().model;
+        analysis.deaths.iter().filter(move |row| row.first.model == *model)
+    };
+    let deaths = models.iter().flat_map(deaths_of).collect_vec();
     let causes = analysis.deaths.len() / names.len();
     let caption = "Each model has its dead attempts beside its name. A bar is the share of its attempts that died of one \
                    cause, with a 95% interval and the count. The values are in deaths.csv.";
@@ -36,15 +43,15 @@ pub fn plot<'a>(analysis: &'a Analysis<'a>) -> Plot<'a> {
                 &format!("None of the {} attempts is dead.", analysis.matrix.versions.len()),
                 BODY.centred(),
             ),
-            _ => draw(canvas, frame, &names, &analysis.deaths),
+            _ => draw(canvas, frame, &names, &deaths),
         }),
     }
 }
 
-fn draw(canvas: &Canvas, frame: Frame, names: &[String], deaths: &[Deaths]) {
+fn draw(canvas: &Canvas, frame: Frame, names: &[String], deaths: &[&Deaths]) {
     let causes = deaths.len() / names.len();
     let grid = frame.inset(widest(names, BODY) + 10.0, HEAD_HEIGHT, 0.0, FOOT_HEIGHT);
-    let axis = Axis::zero_to_one();
+    let axis = Axis::shares_up_to(deaths.iter().map(|row| row.share.hi).fold(0.0, f64::max), 3);
     for (row, name) in names.iter().enumerate() {
         canvas.text((grid.left - 10.0, grid.row(row, names.len()).centre().1), name, BODY.ending());
     }

@@ -1,19 +1,22 @@
-//! The plots, as SVG and PNG. Shape, hatching and lightness carry all meaning, so they read the same in grey.
+//! The plots, as SVG and PNG. Shape, words and lightness carry all meaning, so they read the same in grey.
 
 pub mod axis;
-mod band;
+pub mod band;
+pub mod band_detail;
 pub mod canvas;
 mod coincidence;
 mod deaths;
 mod drawing;
 pub mod heat;
+mod heat_strips;
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use itertools::Itertools;
 use nxlab_core::error::Result;
-use nxlab_stats::analysis::Analysis;
+use nxlab_stats::analysis::{Analysis, Cell};
+use nxlab_stats::capability::GroupLabel;
 use rayon::prelude::*;
 
 use super::File;
@@ -67,8 +70,15 @@ pub type Draw<'a> = Box<dyn Fn(&Canvas, Frame) + 'a>;
 
 /// `study_name` follows each title.
 pub(crate) fn all(analysis: &Analysis, study_name: &str, size: Option<PlotSize>) -> Vec<Drawing> {
-    let draw = |plot: for<'a> fn(&'a Analysis<'a>) -> Plot<'a>| plot(analysis).drawing(study_name, size);
-    let plots = [band::plot, heat::plot, deaths::plot, coincidence::plot];
+    type MakePlot = for<'a> fn(&'a Analysis<'a>) -> Plot<'a>;
+    let draw = |plot: MakePlot| plot(analysis).drawing(study_name, size);
+    let plots: [MakePlot; 5] = [
+        |analysis| band::plot(&analysis.capability),
+        |analysis| band_detail::plot(&analysis.capability),
+        heat::plot,
+        deaths::plot,
+        coincidence::plot,
+    ];
     plots.into_par_iter().map(draw).collect()
 }
 
@@ -127,7 +137,15 @@ pub fn widest(texts: impl IntoIterator<Item = impl AsRef<str>>, pen: Pen) -> f64
     texts.into_iter().map(|text| text_width(text.as_ref(), pen)).fold(0.0, f64::max)
 }
 
-/// The models' names, in order of rank.
-fn model_names(analysis: &Analysis) -> Vec<String> {
-    analysis.models.iter().map(|cell| label(&cell.first().model, 48)).collect()
+/// The weakest comes first, as in the band's plot.
+fn models_by_capability<'a>(analysis: &'a Analysis<'a>) -> Vec<&'a Cell<'a>> {
+    let place = |cell: &&Cell| {
+        let label = GroupLabel::Model(&cell.first().model);
+        analysis.capability.by_model.iter().position(|group| group.label == label)
+    };
+    analysis.models.iter().sorted_by_cached_key(place).collect()
+}
+
+fn model_name(model: &Cell) -> String {
+    label(&model.first().model, 48)
 }

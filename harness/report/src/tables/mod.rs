@@ -1,7 +1,8 @@
-//! The columns of every table. docs/metrics.md and docs/calibration.md describe the derived ones.
+//! The columns of every table. docs/metrics.md, docs/calibration.md and docs/band.md describe the derived ones.
 
 mod benchmark;
-mod calibration;
+pub mod calibration;
+pub mod capability;
 pub mod facts;
 mod figures;
 mod findings;
@@ -35,6 +36,9 @@ pub(crate) fn derived(analysis: &Analysis) -> Vec<Table> {
     if analysis.matrix.is_of_a_benchmark() {
         tables.push(benchmark::pass_at_k(analysis));
     }
+    let sets = [capability::NamedCapability { name: None, capability: &analysis.capability }];
+    tables.extend(capability::of_groups(&sets));
+    tables.push(capability::band(&sets));
     tables
 }
 

@@ -8,6 +8,8 @@
 
 mod beta;
 
+use std::ops::RangeInclusive;
+
 use itertools::Itertools;
 
 use super::{mean, mean_of_means};
@@ -65,6 +67,23 @@ impl Estimate {
         Self { value, lo, hi }.including(value)
     }
 
+    /// The same for a mean of terms that lie in `range`.
+    pub(crate) fn of_bounded(
+        value: f64,
+        range: RangeInclusive<f64>,
+        variance: f64,
+        version_weight: f64,
+        degree: usize,
+    ) -> Self {
+        let (min, max) = range.into_inner();
+        let width = max - min;
+        if width <= 0.0 {
+            return Self::exactly(value);
+        }
+        let as_a_share = Self::of_share((value - min) / width, variance / (width * width), version_weight, degree);
+        Self { value, ..as_a_share.map(|share| min + share * width) }.including(value)
+    }
+
     /// Widens the interval to hold `other`.
     pub(crate) fn including(self, other: f64) -> Self {
         Self { lo: self.lo.min(other), hi: self.hi.max(other), ..self }
@@ -91,7 +110,11 @@ impl Estimate {
     }
 
     pub(crate) fn minus(self, other: Self) -> Self {
-        self.plus(Self { value: -other.value, lo: -other.hi, hi: -other.lo })
+        self.plus(other.negated())
+    }
+
+    pub(crate) fn negated(self) -> Self {
+        Self { value: -self.value, lo: -self.hi, hi: -self.lo }
     }
 }
 

@@ -2,12 +2,14 @@
 //! docs/intervals.md.
 
 use indexmap::IndexMap;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
+use super::capability::band_estimates;
 use super::{estimates, with_group};
+use crate::capability::IntervalOver;
 use crate::{Constants, Cost, Estimate, Figures, Group, generator, pass_at};
 
 const TRIALS: usize = 500;
@@ -70,7 +72,7 @@ fn measure(group: &Group, n: usize) -> Vec<(&'static str, Option<Estimate>)> {
         ("net_hours", cost.net_hours),
         ("break_even_hours", cost.break_even_hours()),
     ];
-    estimates(&figures).into_iter().chain(more).collect()
+    chain!(estimates(&figures), more, band_estimates(group, n, IntervalOver::Versions)).collect()
 }
 
 /// How one figure's intervals did over the trials in which the figure is defined.

@@ -101,7 +101,7 @@ fn enumerated(attempts: &[&str], n: usize) -> [(&'static str, Option<f64>); 14] 
 }
 
 /// Versions are mostly right, mostly wrong in one way, or anything, so that every kind of vote turns up.
-fn matrices() -> impl Strategy<Value = Vec<String>> {
+pub fn matrices() -> impl Strategy<Value = Vec<String>> {
     (prop::sample::select(vec!["[.]{N}|[.a]{N}", "[.a]{N}|a{N}", "[.abxt]{N}"]), 1..=4usize).prop_flat_map(
         |(shape, inputs)| {
             let live = prop::string::string_regex(&shape.replace('N', &inputs.to_string())).unwrap();
@@ -126,7 +126,7 @@ fn answers(live: &[&str]) -> Answers {
     Answers::new(&versions_of("p", live).iter().collect_vec())
 }
 
-fn agree(a: u8, b: u8) -> bool {
+pub fn agree(a: u8, b: u8) -> bool {
     a == b && is_value(a)
 }
 

@@ -1,6 +1,7 @@
 //! A version is written with one character for each input: `.` is right, `x` a crash, `t` a time-out, and any other
 //! a wrong value. One that starts with `D` is dead.
 
+mod capability;
 mod coverage;
 mod enumeration;
 mod worked;

@@ -9,7 +9,6 @@ mod prediction;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rand::RngExt;
-use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
@@ -19,6 +18,7 @@ pub use prediction::{Benefit, Prediction};
 
 use super::cohort::{Cohort, is_defective};
 use super::interval::{Estimate, percentile_interval};
+use super::over_problems::resample;
 use super::practices::exposure_chances;
 use super::{generator, mean};
 use crate::{Practice, Version};
@@ -143,11 +143,6 @@ fn bootstrap(
         BootstrapReplicate { correlations: correlations(&predictions, &random_coverages), random_coverages }
     };
     (0..split.resamples).into_par_iter().map(replicate).collect()
-}
-
-/// Draws as many items as there are, with replacement.
-fn resample<T: Copy>(items: &[T], generator: &mut ChaCha8Rng) -> Vec<T> {
-    (0..items.len()).filter_map(|_| items.choose(generator).copied()).collect()
 }
 
 fn with_intervals(observed: &[Prediction], replicates: &[BootstrapReplicate], benefit: Benefit) -> Vec<Statistic> {

@@ -1,8 +1,10 @@
 //! Each practice's benefit on held-out problems, as predicted and as measured. Each problem has equal weight.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
-use super::{ProblemExposures, VersionExposure};
+use super::{ByPractice, ProblemExposures, VersionExposure};
 use crate::{Practice, mean, mean_of_means};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -45,10 +47,12 @@ pub(super) fn all<'a>(
     benefit: Benefit,
 ) -> Vec<Prediction<'a>> {
     let earlier = benefit.earlier_practice();
+    let mut predictors = HashMap::new();
     let mut predictions = Vec::new();
     for (draw, problem) in held_out.iter().enumerate() {
         for (&model, versions) in &problem.by_model {
-            let Some(predictor) = Predictor::new(calibration, model, problem.tier) else { continue };
+            let calibrate = || Predictor::new(calibration, model, problem.tier);
+            let Some(predictor) = predictors.entry((model, problem.tier)).or_insert_with(calibrate) else { continue };
             for practice in Practice::ALL {
                 if Some(practice) == earlier {
                     continue;
@@ -83,18 +87,17 @@ fn measured_gain(version: &VersionExposure, practice: Practice, earlier: Option<
     Some(version.chance(practice)? * (1.0 - already_exposed))
 }
 
-/// One model's versions of the calibration problems. A figure comes from the held-out problem's tier where it is
+/// One model's figures on the calibration problems. A figure comes from the held-out problem's tier where it is
 /// defined there, and otherwise from all tiers.
-struct Predictor<'a> {
-    same_tier: Vec<&'a [VersionExposure]>,
-    all_tiers: Vec<&'a [VersionExposure]>,
+struct Predictor {
     /// The share of the live versions that are defective.
     exposure: f64,
+    coverages: ByPractice<Option<f64>>,
 }
 
-impl<'a> Predictor<'a> {
+impl Predictor {
     /// Returns `None` where the model has no live version of any calibration problem.
-    fn new(calibration: &[&'a ProblemExposures], model: &str, tier: &str) -> Option<Self> {
+    fn new(calibration: &[&ProblemExposures], model: &str, tier: &str) -> Option<Self> {
         let mut same_tier = Vec::new();
         let mut all_tiers = Vec::new();
         for problem in calibration {
@@ -105,7 +108,8 @@ impl<'a> Predictor<'a> {
             }
         }
         let exposure = defective_share(&same_tier).or_else(|| defective_share(&all_tiers))?;
-        Some(Self { same_tier, all_tiers, exposure })
+        let coverage_of = |practice| coverage(&same_tier, practice).or_else(|| coverage(&all_tiers, practice));
+        Some(Self { exposure, coverages: Practice::ALL.map(coverage_of) })
     }
 
     /// The prediction assumes that the two practices catch faults independently.
@@ -120,7 +124,7 @@ impl<'a> Predictor<'a> {
 
     /// The share of the defective versions that the practice doesn't expose.
     fn escape_share(&self, practice: Practice) -> Option<f64> {
-        match coverage(&self.same_tier, practice).or_else(|| coverage(&self.all_tiers, practice)) {
+        match self.coverages[practice as usize] {
             Some(coverage) => Some(1.0 - coverage),
             // With nothing to catch, the benefit is 0 whatever the coverage is.
             None if self.exposure == 0.0 => Some(1.0),

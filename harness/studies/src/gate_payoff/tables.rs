@@ -4,12 +4,10 @@ use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_gate::health::Health;
 use nxlab_gate::text::health;
-use nxlab_report::prose::{aligned, counted, percent};
+use nxlab_report::prose::{aligned, counted, percent, with_interval};
 use nxlab_report::tables::Estimates;
 use nxlab_report::{Formats, Product, Table, TableBuilder, study_files};
 use nxlab_stats::{Escapes, Gated};
-
-use crate::revival::tables::with_interval;
 
 const METHOD: &str = "An escape fails an input that no gate saw. Differences are shares of changes, with 95% \
                       intervals over resampled problems.";

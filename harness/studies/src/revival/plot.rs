@@ -4,10 +4,9 @@ use itertools::Itertools;
 use nxlab_report::plots::Plot;
 use nxlab_report::plots::axis::Axis;
 use nxlab_report::plots::canvas::{BODY, Canvas, Frame, GREY, HEADING, RULE, SMALL, text_width};
-use nxlab_report::prose::label;
+use nxlab_report::prose::{label, with_interval};
 use nxlab_stats::{Benefit, Practice, Prediction, Validation};
 
-use super::tables::with_interval;
 use crate::line_chart::legend_entry;
 
 const COLUMNS: usize = 3;

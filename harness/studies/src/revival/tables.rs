@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::text::word;
-use nxlab_report::prose::{digits, interval};
+use nxlab_report::prose::with_interval;
 use nxlab_report::tables::Estimates;
 use nxlab_report::{Formats, Product, TableBuilder, study_files};
 use nxlab_stats::{Estimate, Validation};
@@ -41,19 +41,12 @@ pub fn product(validation: &Validation, formats: &Formats) -> Result<Product> {
     Ok(Product { tables, files, summary })
 }
 
-pub fn with_interval(estimate: Option<Estimate>) -> String {
-    match estimate {
-        Some(estimate) => format!("{} ({})", digits(estimate.value, 2), interval(estimate)),
-        None => "undefined".to_owned(),
-    }
-}
-
-fn summary(validation: &Validation) -> String {
+/// The first three claims, each with an indented line on how to read it.
+pub fn claims_of_carrying_over(validation: &Validation) -> Vec<String> {
     let statistic = |name: &str| validation.statistic(name);
     let without_substrate =
         |name: &str| format!("  Without second-substrate it is {}.", with_interval(statistic(name)));
-    let overlap = validation.together.last().and_then(|all_practices| all_practices.difference);
-    let lines = [
+    vec![
         claim("The authors' bar, ρ ≥ 0.5", "On the held-out problems ρ", statistic("rho"), |rho| {
             rho.value >= AUTHORS_BAR
         }),
@@ -68,6 +61,12 @@ fn summary(validation: &Validation) -> String {
             rho.lo > 0.0
         }),
         without_substrate("rho_within_without_substrate"),
+    ]
+}
+
+fn summary(validation: &Validation) -> String {
+    let overlap = validation.together.last().and_then(|all_practices| all_practices.difference);
+    let last_lines = [
         claim(
             "Practices overlap beyond independence",
             "What all expose, less what independent ones would,",
@@ -77,7 +76,7 @@ fn summary(validation: &Validation) -> String {
         "Intervals are 95%, over resampled problems. This tests the coverage of logic errors, not the hours."
             .to_owned(),
     ];
-    lines.join("\n")
+    claims_of_carrying_over(validation).into_iter().chain(last_lines).join("\n")
 }
 
 /// Says whether a claim holds, and gives the figure that decides it.

@@ -12,6 +12,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::lab::{Lab, Run};
+pub use own_python::pinned_python;
 
 pub const RIGHT: &str = "def f(x):\n    return x * 2\n";
 

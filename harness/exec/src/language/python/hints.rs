@@ -171,7 +171,7 @@ pub(super) fn string_content<'a>(string: Node, source: &'a str) -> Option<&'a st
 }
 
 /// The common escapes are JSON's too.
-fn unescaped(content: &str) -> Option<String> {
+pub(super) fn unescaped(content: &str) -> Option<String> {
     if !content.contains('\\') {
         return Some(content.to_owned());
     }

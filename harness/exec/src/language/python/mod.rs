@@ -6,12 +6,14 @@ mod fingerprint;
 mod functions;
 mod grammar;
 mod hints;
+mod literal;
 mod signature;
 mod toolchain;
 mod users_python;
 
 pub use fingerprint::fingerprint;
 pub use functions::typed_head;
+pub use literal::{leading_arguments, leading_literal};
 pub use users_python::UsersPython;
 
 use super::Definition;

@@ -1,0 +1,180 @@
+//! The study of many models' public samples on HumanEval+ and MBPP+. experiments/public-samples has its questions.
+//!
+//! It evaluates the samples first, in run folders that it keeps and resumes. No table holds a problem, an input or code.
+
+mod band;
+mod calibration;
+mod cells;
+mod evaluation;
+mod opinions;
+mod picks;
+mod ranking;
+mod selection;
+mod substrates;
+mod transfer;
+
+use std::path::{Path, PathBuf};
+
+use itertools::{Itertools, chain};
+use nxlab_core::error::{Doing, Error, Result};
+use nxlab_core::lab::Lab;
+use nxlab_core::text::Text;
+use nxlab_engine::experiment::{DEFAULT_SEED, DEFAULT_UNIT_SIZE, bounded_number};
+use nxlab_report::{Product, Table, TableBuilder, study_files};
+use nxlab_stats::{Choices, Constants, Version};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use toml::Spanned;
+
+use crate::{MANUAL, Portion, StudyContext};
+use evaluation::{Evaluated, Evaluator};
+use picks::ProblemPicks;
+
+/// Names the folder that holds the outside data. Without it, that is `data` in the study's folder.
+const DATA_VARIABLE: &str = "NXLAB_PUBLISHED";
+const DEFAULT_RESAMPLES: usize = 500;
+/// The name of all the benchmarks together.
+const POOLED: &str = "pooled";
+
+/// Its paths start at the data's folder.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PublicSamplesFile {
+    #[serde(rename = "study")]
+    _study: IgnoredAny,
+    seed: Option<u64>,
+    resamples: Option<Spanned<usize>>,
+    /// The table of the paper's figures for each benchmark and model.
+    paper: PathBuf,
+    /// The problems that `verify` runs again.
+    slice: Vec<String>,
+    benchmarks: Vec<BenchmarkFiles>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BenchmarkFiles {
+    problems: PathBuf,
+    /// A folder with a samples file for each model. Its name stands for the benchmark in the tables.
+    samples: PathBuf,
+    /// Such folders for some of the models, at other temperatures.
+    #[serde(default)]
+    other_temperatures: Vec<PathBuf>,
+}
+
+/// One benchmark, with all that has been run on it.
+struct Measured {
+    main: Evaluated,
+    picks: Vec<ProblemPicks>,
+    other_temperatures: Vec<Evaluated>,
+}
+
+/// The versions of one benchmark, or of all.
+struct Scope<'a> {
+    name: &'a str,
+    benchmarks: &'a [Measured],
+}
+
+/// The tables that answer one question, and the answer in words.
+struct Answer {
+    tables: Vec<Table>,
+    sentences: Vec<String>,
+}
+
+pub fn run(text: &Text, folder: &Path, context: &StudyContext) -> Result<Product> {
+    let file: PublicSamplesFile = text.toml(MANUAL)?;
+    let resamples = bounded_number(text, "resamples", &file.resamples, DEFAULT_RESAMPLES, 100..=100_000)?;
+    let seed = file.seed.unwrap_or(DEFAULT_SEED);
+    let choices = Choices { by: None, n: DEFAULT_UNIT_SIZE, seed, constants: Constants::default() };
+    let data = data_folder(folder)?;
+    let hashes = hashes(&file, &data)?;
+    let paper = ranking::read_paper(&data.join(&file.paper))?;
+
+    let is_a_slice = context.portion == Portion::FirstPart;
+    let scratch = tempfile::Builder::new().prefix("nxlab-study-").tempdir().doing("create a temporary folder")?;
+    let evaluator = Evaluator {
+        data: &data,
+        runs: if is_a_slice { scratch.path().to_owned() } else { runs_folder(folder)? },
+        only_problems: is_a_slice.then_some(&file.slice[..]),
+        context,
+    };
+    let benchmarks: Vec<Measured> =
+        file.benchmarks.iter().map(|files| measure(files, &evaluator, seed)).try_collect()?;
+    let mut tables = vec![cells::table(&benchmarks, &file.slice, &choices, &text.origin)?, hashes];
+    if is_a_slice {
+        return Ok(Product { tables, files: Vec::new(), summary: String::new() });
+    }
+
+    let each = benchmarks.chunks(1).map(|one| Scope { name: &one[0].main.name, benchmarks: one });
+    let scopes = chain!(each, [Scope { name: POOLED, benchmarks: &benchmarks }]).collect_vec();
+    let (band, plots) = band::answer(&scopes, &choices, context.formats)?;
+    let answers = [
+        band,
+        opinions::answer(&scopes, &choices),
+        ranking::answer(&benchmarks, &paper, &choices, resamples)?,
+        selection::answer(&scopes),
+        substrates::answer(&scopes),
+        transfer::answer(&benchmarks, &choices, resamples),
+    ];
+    let mut sentences = Vec::new();
+    for answer in answers {
+        tables.extend(answer.tables);
+        sentences.extend(answer.sentences);
+    }
+    tables.extend(calibration::tables(&scopes, &choices));
+    sentences.push("Intervals are 95%, with problems as the sample.".to_owned());
+
+    let summary = sentences.join("\n");
+    let files = study_files("Public samples", sentences, &tables, plots, context.formats)?;
+    Ok(Product { tables, files, summary })
+}
+
+fn measure(files: &BenchmarkFiles, evaluator: &Evaluator, seed: u64) -> Result<Measured> {
+    let mut main = evaluator.on_both_substrates(&files.problems, &files.samples)?;
+    let picks = picks::stored_or_made(&main, evaluator.context, seed)?;
+    calibration::add_practices(&mut main, &picks);
+    let mut other_temperatures = Vec::new();
+    if evaluator.only_problems.is_none() {
+        for samples in &files.other_temperatures {
+            other_temperatures.push(evaluator.natively(&files.problems, samples)?);
+        }
+    }
+    Ok(Measured { main, picks, other_temperatures })
+}
+
+fn data_folder(study: &Path) -> Result<PathBuf> {
+    let data = std::env::var_os(DATA_VARIABLE).map_or_else(|| study.join("data"), PathBuf::from);
+    if !data.is_dir() {
+        let advice =
+            format!("get it as {} says, or name its folder in {DATA_VARIABLE}", study.join("README.md").display());
+        return Err(Error::input(data.display(), "the study's outside data is not here", advice));
+    }
+    Ok(data)
+}
+
+fn runs_folder(study: &Path) -> Result<PathBuf> {
+    let absolute = study.canonicalize().on_file("open", study)?;
+    let name = absolute.file_name().unwrap_or_default().to_string_lossy();
+    Ok(Lab::around(study)?.root.join(format!("results/scratch/{name}-runs")))
+}
+
+/// This reads every file, so that a missing one shows before anything runs.
+fn hashes(file: &PublicSamplesFile, data: &Path) -> Result<Table> {
+    let mut paths = vec![file.paper.clone()];
+    for benchmark in &file.benchmarks {
+        paths.push(benchmark.problems.clone());
+        for folder in chain!([&benchmark.samples], &benchmark.other_temperatures) {
+            paths.extend(evaluation::samples_files(data, folder)?);
+        }
+    }
+    let hashes: Vec<_> =
+        paths.iter().map(|path| Ok::<_, Error>((path, evaluation::hash_of_text(&data.join(path))?))).try_collect()?;
+    let table = TableBuilder::new("hashes.csv", &hashes).column("file", |(path, _)| path.display().to_string());
+    Ok(table.column("sha256", |(_, hash)| hash).finish())
+}
+
+impl<'a> Scope<'a> {
+    fn versions(&self) -> impl Iterator<Item = &'a Version> + use<'a> {
+        self.benchmarks.iter().flat_map(|benchmark| &benchmark.main.matrix.versions)
+    }
+}
