@@ -21,7 +21,7 @@ pub fn sentences(capability: &Capability) -> Vec<String> {
 pub fn verdict(capability: &Capability, grouping: Grouping) -> String {
     let (by, group, measure) = match grouping {
         Grouping::Model => ("model", "model", "pass@1"),
-        Grouping::ExpectedPassRate => ("expected pass rate", "group", "expected"),
+        Grouping::ExpectedPassRate => ("expected pass rate", "group", "mean rate"),
     };
     let band = capability.band(grouping);
     let verdict = format!("Is there a band by {by}? {}.", capitalised(&word(band.verdict)));

@@ -71,6 +71,13 @@ fn it_abstains_on_weak_agreement_a_failed_example_and_no_evidence() {
 }
 
 #[test]
+fn with_no_input_a_sample_that_loads_is_still_preferred() {
+    let run = select(&lab_of("Double a number.", &["def f(x:", RIGHT]), "");
+    assert_eq!(run.rows("selection.csv", "version inputs"), ["T/0/model/python/1 0"]);
+    assert!(run.said().contains("no input to compare them on: 1 problem") && !run.said().contains("No sample loads"));
+}
+
+#[test]
 fn neither_the_reference_nor_the_hidden_inputs_have_any_part() {
     let at = |input: u32| doubling_after(&format!("if x == {input}: return 0"));
     let solutions = [at(1000), at(2000), at(2000)];

@@ -96,15 +96,15 @@ impl SampleAnswers {
         let text = &sample.reply.reply;
         let mut answers =
             Self { code: text.clone(), loads: false, outcomes: Vec::new(), labels: Vec::new(), examples_passed: 0 };
-        let signature = &inputs.signature;
         let code = if sample.runs_as_it_stands {
             Ok(Code::as_it_stands(text))
         } else {
-            sample.reply.code(Language::PYTHON, &signature.function)
+            sample.reply.code(Language::PYTHON, &inputs.signature.function)
         };
         let Ok(code) = code else { return Ok(answers) };
-        let (source, program) =
-            code.first_that_builds(|source| runtime.prepare_with(check, Language::PYTHON, source, signature))?;
+        let prepare =
+            |source: &str| runtime.prepare_with(check, Language::PYTHON, source, &inputs.signature_for(source));
+        let (source, program) = code.first_that_builds(prepare)?;
         answers.code = source.to_owned();
         let Ok(program) = program else { return Ok(answers) };
 

@@ -68,7 +68,8 @@ fn stated_answer(before: &str, after: &str) -> Option<Value> {
 /// Returns `None` for a literal that only starts an expression, as in `f(2) = 1 + 1`.
 fn whole_literal(text: &str) -> Option<Value> {
     let (value, rest) = leading_literal(text)?;
-    let goes_on = rest.trim_start_matches(' ').starts_with(['+', '-', '*', '/', '%', '=', '<', '>', '"', '\'']);
+    let has_an_operator = rest.trim_start_matches(' ').starts_with(['+', '-', '*', '/', '%', '=', '<', '>']);
+    let goes_on = has_an_operator || rest.starts_with(char::is_alphanumeric);
     if goes_on { None } else { Some(value) }
 }
 
@@ -120,7 +121,10 @@ mod tests {
             ("f(1) ➞ 2\nf (2) should return -3.\nf(3) # => [4]\nf(4) ==> false", "1 → 2; 2 → -3; 3 → [4]; 4 → false"),
             ("assert f({'a': (1,)}, k=2j)=={1, 2}", "{\"a\":(1,)},complex(0.0,2.0) → {1,2}"),
             ("assert set(f(1)) == set((5, 4))\nassert (f(2)) == 3\nassert len(f(3)) == 4", "1 → {4,5}; 2 → 3; 3 → ?"),
-            ("f(2) = 1 + 1\nf(n) = f(n - 1)\nelf(3) == 4\nf(')') == 'it\\'s'\nf([1", "2 → ?; \")\" → \"it's\""),
+            (
+                "f(1) == \"\"a\"\nf(2) = 1 + 1\nf(n) = f(n - 1)\nelf(3) == 4\nf(')') == 'it\\'s'\nf([1",
+                "1 → ?; 2 → ?; \")\" → \"it's\"",
+            ),
             ("def g(x):\n    'f(1) == 2'\ndef f(x=3):\n    'f(4) == 5'", "4 → 5"),
             (
                 "Input: a = [1], k = 3\n  Output: [2]\nInput:\n  a : []\n  k : 0\n  Output: 1 # one",

@@ -49,9 +49,18 @@ impl SelectionInputs {
         let values = chain!(values, base_inputs).collect_vec();
 
         let arity = values.first().map_or(0, |input| input.parts().len());
-        let argument = |position: usize| Argument::positional(&format!("argument{}", position + 1), Type::Any);
-        let signature = Signature { arguments: (0..arity).map(argument).collect(), ..problem.signature.clone() };
+        let signature = with_arity(&problem.signature, arity);
         Self { signature, equality: problem.equality, values, from_the_prompt, stated_answers, shape }
+    }
+
+    /// With no input to say how many arguments a call has, the source's own head does. It is then only loaded.
+    pub(super) fn signature_for(&self, source: &str) -> Signature {
+        if self.values.is_empty()
+            && let Some(head) = Language::PYTHON.head_of(source, &self.signature.function)
+        {
+            return with_arity(&self.signature, needed_arguments(&head));
+        }
+        self.signature.clone()
     }
 
     /// How many examples have a stated answer.
@@ -60,10 +69,19 @@ impl SelectionInputs {
     }
 }
 
+fn with_arity(signature: &Signature, arity: usize) -> Signature {
+    let argument = |position: usize| Argument::positional(&format!("argument{}", position + 1), Type::Any);
+    Signature { arguments: (0..arity).map(argument).collect(), ..signature.clone() }
+}
+
+fn needed_arguments(head: &Head) -> usize {
+    head.parameters.iter().filter(|parameter| !parameter.is_optional()).count()
+}
+
 /// Keeps the examples that have one number of arguments, which suits the function. Those with an answer come first.
 fn callable_examples(mut examples: Vec<Example>, head: Option<&Head>, base_inputs: &[Value]) -> Vec<Example> {
     if let Some(head) = head {
-        let needed = head.parameters.iter().filter(|parameter| !parameter.is_optional()).count();
+        let needed = needed_arguments(head);
         let may_take_more = needed < head.parameters.len();
         examples
             .retain(|example| example.arguments.len() == needed || (may_take_more && example.arguments.len() > needed));

@@ -1,8 +1,8 @@
 //! `capability-band`: what becomes of one function as capability rises, over the cheapest policy.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use nxlab_stats::capability::{Capability, CapabilityGroup, GroupLabel, Grouping, MemberOutcome, ShippingPolicy};
-use plotters::style::{RGBColor, WHITE};
+use plotters::style::RGBColor;
 
 use super::axis::Axis;
 use super::canvas::{BODY, Canvas, Frame, GREY, HEADING, RULE, SMALL, text_width};
@@ -13,9 +13,9 @@ use crate::prose::label;
 /// The caption then fits two lines.
 const MIN_WIDTH: f64 = 760.0;
 const PANEL_HEIGHT: f64 = 270.0;
-const LEGEND_HEIGHT: f64 = 76.0;
+const LEGEND_ROW: f64 = 16.0;
 const POLICY_HEIGHT: f64 = 22.0;
-const TICK_HEIGHT: f64 = 24.0;
+const TICK_HEIGHT: f64 = 26.0;
 const AXIS_NAME_HEIGHT: f64 = 18.0;
 const AXIS_WIDTH: f64 = 54.0;
 const MIN_SLOT_WIDTH: f64 = 28.0;
@@ -28,8 +28,10 @@ const OUTCOMES: [(MemberOutcome, RGBColor, &str); 4] = [
     (MemberOutcome::Missed, RGBColor(0x7a, 0x1f, 0x1f), "missed: all are wrong alike"),
     (MemberOutcome::Warned, RGBColor(0xd9, 0x6f, 0x1e), "warned: all are wrong, and they disagree"),
     (MemberOutcome::Rescued, RGBColor(0x6f, 0xb3, 0xe0), "rescued: it is wrong, and another is right"),
-    (MemberOutcome::Right, WHITE, "right: the first version is right"),
+    (MemberOutcome::Right, RGBColor(0xec, 0xf2, 0xf7), "right: the first version is right"),
 ];
+/// This part of a bar is the problems that fill no unit, and the outcomes that need missing outputs.
+const UNKNOWN: (RGBColor, &str) = (RGBColor(0x8c, 0x8c, 0x8c), "no vote: too few versions ran, or gave outputs");
 /// The policies from the weakest models' to the strongest's, and then none.
 pub(super) const POLICIES: [Option<ShippingPolicy>; 4] =
     [Some(ShippingPolicy::ByHand), Some(ShippingPolicy::NVersion), Some(ShippingPolicy::ShipOne), None];
@@ -38,6 +40,14 @@ pub(super) const POLICIES: [Option<ShippingPolicy>; 4] =
 struct Panel<'a> {
     groups: &'a [CapabilityGroup<'a>],
     axis_name: &'static str,
+}
+
+/// The shares of all a group's problems, which add up to 1. Without the unfilled ones, a weak model would look better
+/// than it is.
+struct BarParts {
+    /// These are in the order of [`MemberOutcome::ALL`].
+    outcomes: [f64; 4],
+    unknown: f64,
 }
 
 struct BandLayout<'a> {
@@ -52,8 +62,8 @@ pub fn plot<'a>(capability: &'a Capability<'a>) -> Plot<'a> {
     let panel = |grouping| Panel {
         groups: capability.groups(grouping),
         axis_name: match grouping {
-            Grouping::Model => "models, by pass@1 (%)",
-            Grouping::ExpectedPassRate => "problems, by the model's expected pass rate (%)",
+            Grouping::Model => "models, by measured pass@1 (%)",
+            Grouping::ExpectedPassRate => "problems, by expected pass rate (%)",
         },
     };
     let panels = capability.groupings().into_iter().map(panel).collect_vec();
@@ -63,7 +73,7 @@ pub fn plot<'a>(capability: &'a Capability<'a>) -> Plot<'a> {
 
     let longest_name = widest(capability.by_model.iter().map(group_name), SMALL);
     let are_names_upright = longest_name > (width - AXIS_WIDTH - gaps) / slots;
-    let names_height = if are_names_upright { 0.92 * longest_name } else { 12.0 };
+    let names_height = if are_names_upright { longest_name } else { 12.0 };
     let layout = BandLayout { shares: share_axis(&panels), panels, names_height, are_names_upright };
     let reading = format!(
         "A model writes a function {} times, and the versions vote. A policy is shaded where 95% intervals show it to be the cheapest.",
@@ -73,7 +83,7 @@ pub fn plot<'a>(capability: &'a Capability<'a>) -> Plot<'a> {
         name: "capability-band",
         title: "What becomes of one function",
         caption: vec![reading, assumptions(&capability.constants)],
-        body: (width, LEGEND_HEIGHT + POLICY_HEIGHT + PANEL_HEIGHT + layout.foot_height()),
+        body: (width, layout.head_height() + PANEL_HEIGHT + layout.foot_height()),
         draw: Box::new(move |canvas, frame| layout.draw(canvas, frame)),
     }
 }
@@ -98,8 +108,8 @@ pub(super) fn short_percent(share: f64) -> String {
 /// Where few versions are defective, the axis ends early and the right ones run on above it.
 fn share_axis(panels: &[Panel]) -> Axis {
     let groups = panels.iter().flat_map(|panel| panel.groups);
-    let defective = groups.filter_map(|group| Some(1.0 - group.share(MemberOutcome::Right)?.value));
-    Axis::shares_up_to(defective.fold(0.0, f64::max), 6)
+    let not_right = groups.filter_map(BarParts::of).map(|parts| 1.0 - parts.outcomes[MemberOutcome::Right as usize]);
+    Axis::shares_up_to(not_right.fold(0.0, f64::max), 6)
 }
 
 pub(super) fn shade(canvas: &Canvas, frame: Frame, policy: Option<ShippingPolicy>) {
@@ -121,27 +131,48 @@ pub(super) fn policy_names(policy: Option<ShippingPolicy>) -> [&'static str; 3] 
     }
 }
 
+impl BarParts {
+    /// Returns `None` without a reference.
+    fn of(group: &CapabilityGroup) -> Option<Self> {
+        let unfilled = group.unfilled_share?.value;
+        let shares = MemberOutcome::ALL.map(|outcome| group.share(outcome));
+        let outcomes = shares.map(|share| share.map_or(0.0, |share| share.value * (1.0 - unfilled)));
+        let unknown = if shares.contains(&None) { 1.0 - outcomes.iter().sum::<f64>() } else { unfilled };
+        Some(Self { outcomes, unknown })
+    }
+}
+
 impl Panel<'_> {
-    /// A panel of few bars is widened, so that the name of its axis fits.
+    /// Its width, in bars. A panel of few bars is widened, so that the name of its axis fits.
     fn slots(&self) -> f64 {
-        (self.groups.len() as f64).max(if self.axis_name.len() > 30 { 10.0 } else { 6.0 })
+        (self.groups.len() as f64).max(text_width(self.axis_name, BODY) / MIN_SLOT_WIDTH)
     }
 }
 
 impl BandLayout<'_> {
+    fn has_unknown_parts(&self) -> bool {
+        self.panels.iter().flat_map(|panel| panel.groups).filter_map(BarParts::of).any(|parts| parts.unknown > 0.0)
+    }
+
+    fn head_height(&self) -> f64 {
+        let legend_rows = OUTCOMES.len() + usize::from(self.has_unknown_parts());
+        LEGEND_ROW * legend_rows as f64 + 12.0 + POLICY_HEIGHT
+    }
+
     fn foot_height(&self) -> f64 {
         TICK_HEIGHT + AXIS_NAME_HEIGHT + self.names_height
     }
 
     fn draw(&self, canvas: &Canvas, frame: Frame) {
-        draw_legend(canvas, frame.inset(AXIS_WIDTH, 0.0, 0.0, 0.0));
-        let grid = frame.inset(AXIS_WIDTH, LEGEND_HEIGHT + POLICY_HEIGHT, 0.0, self.foot_height());
+        draw_legend(canvas, frame.inset(AXIS_WIDTH, 0.0, 0.0, 0.0), self.has_unknown_parts());
+        let grid = frame.inset(AXIS_WIDTH, self.head_height(), 0.0, self.foot_height());
         for &tick in &self.shares.ticks {
             let percent = format!("{}", (1e4 * tick).round() / 100.0);
             canvas.text((grid.left - 6.0, self.height(tick, grid)), &percent, SMALL.ending());
         }
         canvas.text((frame.left + 8.0, grid.centre().1), "share of functions (%)", BODY.centred().upright());
         canvas.text((grid.left - 6.0, grid.top - POLICY_HEIGHT / 2.0 - 2.0), "cheapest", SMALL.faint().ending());
+        canvas.text((grid.left - 6.0, grid.bottom + 13.0), "pass@1", SMALL.faint().ending());
 
         let slots: f64 = self.panels.iter().map(Panel::slots).sum();
         let slot_width = (grid.width() - GAP * (self.panels.len() - 1) as f64) / slots;
@@ -175,32 +206,22 @@ impl BandLayout<'_> {
     fn draw_bar(&self, canvas: &Canvas, slot: Frame, group: &CapabilityGroup) {
         let margin = (slot.width() - (BAR_SHARE * slot.width()).min(MAX_BAR_WIDTH)) / 2.0;
         let bar = slot.inset(margin, 0.0, margin, 0.0);
-        let Some(right) = group.share(MemberOutcome::Right) else {
-            let reason = if group.cells == 0 { "no reference" } else { "too few live versions to vote" };
-            return canvas.text(bar.centre(), reason, SMALL.faint().centred().upright());
+        let Some(parts) = BarParts::of(group) else {
+            return canvas.text(bar.centre(), "no reference", SMALL.faint().centred().upright());
         };
-        let part = |from: f64, to: f64| Frame { bottom: self.height(from, bar), top: self.height(to, bar), ..bar };
-        let rescued = group.share(MemberOutcome::Rescued).map_or(0.0, |rescued| rescued.value);
-        // Without outputs, warned can't be told from missed, and the two are left grey.
-        let unknown = if group.share(MemberOutcome::Missed).is_none() { 1.0 - right.value - rescued } else { 0.0 };
-        canvas.fill(part(0.0, unknown), GREY);
-        let mut below = unknown;
-        for (outcome, colour, _) in OUTCOMES {
-            let share = group.share(outcome).map_or(0.0, |share| share.value);
-            canvas.fill(part(below, below + share), colour);
+        let outcomes = OUTCOMES.map(|(outcome, colour, _)| (parts.outcomes[outcome as usize], colour));
+        let mut below = 0.0;
+        for (share, colour) in chain!([(parts.unknown, UNKNOWN.0)], outcomes) {
+            canvas.fill(Frame { bottom: self.height(below, bar), top: self.height(below + share, bar), ..bar }, colour);
             below += share;
         }
         canvas.outline(bar, GREY);
-        if let Some(unfilled) = group.unfilled_share.filter(|unfilled| unfilled.value >= 0.1) {
-            let remark = format!("no vote on {}% of problems", short_percent(unfilled.value));
-            canvas.text((bar.right + (margin / 2.0).min(8.0), bar.centre().1), &remark, SMALL.centred().upright());
-        }
     }
 
     fn draw_labels(&self, canvas: &Canvas, slot: Frame, group: &CapabilityGroup) {
         let x = slot.centre().0;
         canvas.text(
-            (x, slot.bottom + 11.0),
+            (x, slot.bottom + 13.0),
             &group.capability.map_or("-".to_owned(), short_percent),
             HEADING.centred(),
         );
@@ -230,9 +251,9 @@ fn draw_policy(canvas: &Canvas, frame: Frame, policy: Option<ShippingPolicy>) {
 }
 
 /// The outcomes stand in the order of a bar, and the policies beside them.
-fn draw_legend(canvas: &Canvas, frame: Frame) {
+fn draw_legend(canvas: &Canvas, frame: Frame, has_unknown_parts: bool) {
     let entry = |left: f64, row: usize, text: &str, paint: &dyn Fn(Frame)| {
-        let top = frame.top + 16.0 * row as f64;
+        let top = frame.top + LEGEND_ROW * row as f64;
         let swatch = Frame { left, right: left + 18.0, top, bottom: top + 12.0 };
         paint(swatch);
         canvas.outline(swatch, GREY);
@@ -240,6 +261,10 @@ fn draw_legend(canvas: &Canvas, frame: Frame) {
     };
     for (row, (_, colour, text)) in OUTCOMES.into_iter().rev().enumerate() {
         entry(frame.left, row, text, &|swatch| canvas.fill(swatch, colour));
+    }
+    if has_unknown_parts {
+        let (colour, text) = UNKNOWN;
+        entry(frame.left, OUTCOMES.len(), text, &|swatch| canvas.fill(swatch, colour));
     }
     let left = frame.left + 0.55 * frame.width();
     canvas.text((left, frame.top + 6.0), "The cheapest policy:", BODY);

@@ -17,6 +17,7 @@ const FOOT_HEIGHT: f64 = 22.0;
 const PANEL_WIDTH: f64 = 122.0;
 const COST_WIDTH: f64 = 21.0;
 const GAP: f64 = 16.0;
+const DOT_RADIUS: f64 = 3.0;
 
 /// One figure, with a row for each group.
 struct FigureColumn {
@@ -146,11 +147,11 @@ impl DetailLayout<'_> {
         for (group, row) in self.rows_in(panel) {
             let y = row.centre().1;
             if let Some(baseline) = (column.baseline)(group) {
-                canvas.marker((x(baseline), y), HOLLOW);
+                canvas.marker_of_radius((x(baseline), y), HOLLOW, DOT_RADIUS);
             }
             if let Some(estimate) = (column.estimate)(group) {
                 canvas.line([(x(estimate.lo), y), (x(estimate.hi), y)], INK);
-                canvas.marker((x(estimate.value), y), FILLED);
+                canvas.marker_of_radius((x(estimate.value), y), FILLED, DOT_RADIUS);
             }
         }
     }

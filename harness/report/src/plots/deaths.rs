@@ -75,7 +75,7 @@ fn draw(canvas: &Canvas, frame: Frame, names: &[String], deaths: &[&Deaths]) {
             for end in [share.lo, share.hi] {
                 canvas.line([(x(end), y - 3.0), (x(end), y + 3.0)], INK);
             }
-            canvas.text((panel.right + 4.0, y), &dead.to_string(), SMALL);
+            canvas.text((x(share.hi) + 5.0, y), &dead.to_string(), SMALL);
         }
     }
 }

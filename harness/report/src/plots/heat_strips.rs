@@ -55,8 +55,8 @@ pub(super) fn plot<'a>(analysis: &'a Analysis<'a>) -> Plot<'a> {
         if in_each_column == 1 { "one problem".to_owned() } else { format!("the mean of {in_each_column} problems") };
     let flawless = problems.iter().filter(|by_model| mean_lambda(by_model) == Some(0.0)).count();
     let caption = format!(
-        "λ is the mean share of inputs failed. Each column is {column}, and white has no λ. No live version fails \
-         {flawless} of the {} problems. The values are in cells.csv.",
+        "λ is the mean share of inputs failed. Each column is {column}, and white has no λ. On {flawless} of the {} problems, \
+         no live version fails. The values are in cells.csv.",
         problems.len()
     );
     let height = (ROW_HEIGHT * models.len() as f64).max(MIN_HEIGHT);

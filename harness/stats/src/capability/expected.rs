@@ -54,3 +54,37 @@ pub fn expected_pass_rates(cells: &[&CellOutcomes]) -> Vec<Option<f64>> {
     };
     cells.iter().map(expected).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cell(model: &'static str, problem: &'static str, passes: usize) -> CellOutcomes<'static> {
+        let jackknife_replicates = Vec::new();
+        CellOutcomes {
+            problem,
+            model,
+            attempts: 4,
+            live: 4,
+            passes,
+            has_outputs: true,
+            means: None,
+            jackknife_replicates,
+        }
+    }
+
+    #[test]
+    fn a_cell_s_own_attempts_have_no_part_in_its_rate() {
+        for own_passes in 0..=4 {
+            let cells = [
+                cell("weak", "hard", own_passes),
+                cell("weak", "easy", 2),
+                cell("strong", "hard", 1),
+                cell("strong", "easy", 4),
+            ];
+            // The odds are (1.5 / 3.5) · (2.5 / 2.5) / (4.5 / 0.5), or 1 to 21.
+            assert!((expected_pass_rates(&cells.each_ref())[0].unwrap() - 1.0 / 22.0).abs() < 1e-12);
+            assert_eq!(expected_pass_rates(&cells.each_ref()[..2]), [None; 2]);
+        }
+    }
+}

@@ -11,8 +11,8 @@ use super::enumeration::{agree, matrices};
 use super::{is_dead, versions_of, with_group};
 use crate::capability::ShippingPolicy::{ByHand, NVersion, ShipOne};
 use crate::capability::{
-    Capability, CapabilityVerdict, CellOutcomes, CellPool, GroupLabel, Grouping, IntervalOver, MemberOutcome,
-    PerFunction, PolicyHours,
+    Capability, CapabilityVerdict, CellOutcomes, CellPool, Grouping, IntervalOver, MemberOutcome, PerFunction,
+    PolicyHours,
 };
 use crate::{Choices, Constants, Estimate, Figures, Group, PeerSource, SecondOpinions, Version, generator, mean};
 
@@ -174,24 +174,6 @@ proptest! {
             assert_near(exactly(chances.rescued), share(true, |_, drawn| drawn.iter().any(|peer| !is_defective(peer))));
             assert_near(exactly(chances.needlessly_flagged), share(false, |_, drawn| drawn.iter().any(|peer| is_defective(peer))));
         }
-    }
-}
-
-#[test]
-fn a_cell_s_own_attempts_have_no_part_in_its_expected_pass_rate() {
-    let expected_rate_of_the_lowest = |own: &str| {
-        let weak = [of_model("weak", "hard", &[own; 4]), of_model("weak", "easy", &[".", ".", "a", "a"])].concat();
-        let strong =
-            [of_model("strong", "hard", &[".", "a", "a", "a"]), of_model("strong", "easy", &["."; 4])].concat();
-        with_capability(&[weak, strong], IntervalOver::Versions, |capability| {
-            let lowest = &capability.by_pass_rate[0];
-            assert!(matches!(lowest.label, GroupLabel::PassRates { to: 0.1, .. }) && lowest.cells == 1);
-            lowest.capability.unwrap()
-        })
-    };
-    // The odds are (1.5 / 3.5) · (2.5 / 2.5) / (4.5 / 0.5), or 1 to 21.
-    for own in [".", "a"] {
-        assert!((expected_rate_of_the_lowest(own) - 1.0 / 22.0).abs() < 1e-12);
     }
 }
 
