@@ -1,11 +1,12 @@
 //! What the user allows the lab to do on this machine.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 
 use nxlab_core::error::Result;
 use nxlab_core::event::{Event, Listener};
 
-use crate::language::Platform;
+use crate::language::{Platform, UsersPython};
 use crate::sandbox::Sandbox;
 use crate::substrate::{Releases, Setup};
 
@@ -39,5 +40,15 @@ impl Machine {
     /// The setup that runs code on these platforms with the pinned releases.
     pub fn setup<'a>(&self, sandbox: &'a Sandbox, platforms: Vec<Platform>) -> Setup<'a> {
         Setup { sandbox, platforms, releases: Releases::new(), may_install: self.may_install, python: None }
+    }
+
+    /// The same, but with the user's own Python if they named one.
+    pub fn setup_with_python<'a>(
+        &self,
+        sandbox: &'a Sandbox,
+        platforms: Vec<Platform>,
+        python: Option<&Path>,
+    ) -> Result<Setup<'a>> {
+        Ok(Setup { python: python.map(UsersPython::examine).transpose()?, ..self.setup(sandbox, platforms) })
     }
 }

@@ -31,7 +31,7 @@ fn undefined_is_empty_null_a_dash_or_a_gap() {
     let run = lab.run();
     assert!(run.read("cells.csv").contains("rust,1,0,1,,1,,,,3,,,,,,,,,no live version,0.025,1,,,0.025,1,,"));
     assert!(run.exit.stdout.lines().nth(1).unwrap().ends_with(" -"));
-    assert!(run.read("plots/capability-band.svg").contains("no vote: too few versions ran"));
+    assert!(run.read("plots/capability-band.svg").contains("unknown: too few live versions"));
     assert_eq!(run.read("plots/capability-detail.svg").matches("<circle").count(), 0);
     let printed: Value = serde_json::from_str(&lab.nxlab("run experiments/e --json").stdout).unwrap();
     let model = &printed["models"][0];

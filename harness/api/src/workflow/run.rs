@@ -12,7 +12,7 @@ use nxlab_engine::experiment::Experiment;
 use nxlab_engine::record::{Dataset, RunFolder, Shard, VersionDetails};
 use nxlab_engine::run::{self as engine, Cluster, FinishedShard, FollowUps, Options, RunMode, RunResults};
 use nxlab_engine::search::Pool;
-use nxlab_exec::language::{Platform, UsersPython};
+use nxlab_exec::language::Platform;
 use nxlab_exec::machine::Machine;
 use nxlab_exec::sandbox::Sandbox;
 use nxlab_exec::substrate::Setup;
@@ -116,8 +116,7 @@ pub fn merge<T>(
 
 impl RunRequest {
     fn options<'a>(&self, sandbox: &'a Sandbox) -> Result<Options<'a>> {
-        let python = self.python.as_deref().map(UsersPython::examine).transpose()?;
-        let setup = Setup { python, ..self.machine.setup(sandbox, self.platforms.clone()) };
+        let setup = self.machine.setup_with_python(sandbox, self.platforms.clone(), self.python.as_deref())?;
         Ok(Options { out: self.out.clone(), jobs: self.machine.jobs, setup })
     }
 }

@@ -9,9 +9,8 @@ use nxlab_core::workers::on_workers;
 use nxlab_engine::benchmark::{Benchmark, Fetching, ModelSamples};
 use nxlab_engine::record::{check_is_empty, numbered_folder};
 use nxlab_engine::select::{self as engine, SelectSettings, Selection};
-use nxlab_exec::language::{Platform, UsersPython};
+use nxlab_exec::language::Platform;
 use nxlab_exec::machine::Machine;
-use nxlab_exec::substrate::Setup;
 use nxlab_report::selection::{SAMPLES, files};
 
 use super::Written;
@@ -52,8 +51,7 @@ pub fn select<T>(
     }
 
     let sandbox = machine.sandbox(listener)?;
-    let python = request.python.as_deref().map(UsersPython::examine).transpose()?;
-    let setup = Setup { python, ..machine.setup(&sandbox, vec![Platform::Native]) };
+    let setup = machine.setup_with_python(&sandbox, vec![Platform::Native], request.python.as_deref())?;
     let selections =
         on_workers(machine.jobs, || engine::select(&benchmark, &models, request.settings, &setup, listener))?;
 

@@ -12,10 +12,8 @@ use nxlab_exec::substrate::{Budget, MAX_MEMORY_BYTES, Runtime};
 use super::mmap_vec::MmapVecWriter;
 use super::trusted::AUTHORS_LIMITS;
 use super::{Battery, brief};
+use crate::benchmark::ANSWER_BYTES;
 use crate::judge::{BenchmarkOracle, DEFAULT_ATOL, needs_a_tolerance};
-
-/// The driver sends a hash for an answer of many items, and this holds any that it sends whole.
-const ANSWER_BYTES: usize = 8 << 20;
 
 /// What the reference showed of one input, beside its answer.
 #[derive(Clone, Copy)]

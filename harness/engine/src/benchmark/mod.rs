@@ -19,6 +19,8 @@ pub use samples::{ModelSamples, Sample};
 use tasks::Contents;
 
 const MANUAL: &str = "docs/evaluate.md";
+/// The driver sends a hash for an answer of many items, and this holds any that it sends whole.
+pub(crate) const ANSWER_BYTES: usize = 8 << 20;
 
 /// A file of problems.
 pub struct Benchmark {

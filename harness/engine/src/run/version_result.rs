@@ -67,8 +67,7 @@ impl VersionResult {
             Ok(result)
         };
         let mut result = if attempt.runs_as_it_stands {
-            // Nearly all samples load. For the others the check finds the cause, and any other error comes again.
-            run_with(LoadCheck::Skipped).or_else(|_| run_with(LoadCheck::Made))?
+            LoadCheck::only_after_an_error(run_with)?
         } else {
             run_with(LoadCheck::Made)?
         };

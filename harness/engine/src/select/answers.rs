@@ -12,12 +12,10 @@ use nxlab_exec::substrate::{Budget, Limits, LoadCheck, MAX_MEMORY_BYTES, Outcome
 use rayon::prelude::*;
 
 use super::SelectionInputs;
-use crate::benchmark::Sample;
+use crate::benchmark::{ANSWER_BYTES, Sample};
 
 /// A sample gets this long for all of the inputs together. They are about as small as the prompt's examples.
 const SAMPLE_TIME: Duration = Duration::from_millis(500);
-/// The driver sends a hash for an answer of many items, and this holds any that it sends whole.
-const ANSWER_BYTES: usize = 8 << 20;
 
 /// What each sample of one problem answers. A sample is known by its position among those that were given.
 pub struct AnswerTable<'a> {
@@ -53,9 +51,9 @@ impl<'a> AnswerTable<'a> {
         let encoded = encode(inputs, &inputs.values);
         let run = |sample: &Sample| {
             let run_with = |check| SampleAnswers::run(sample, check, inputs, &encoded, runtime);
-            // Nearly all samples load, which their calls show. For the others the check says so.
+            // Only a call shows that a sample doesn't load.
             if sample.runs_as_it_stands && !encoded.is_empty() {
-                return run_with(LoadCheck::Skipped).or_else(|_| run_with(LoadCheck::Made));
+                return LoadCheck::only_after_an_error(run_with);
             }
             run_with(LoadCheck::Made)
         };

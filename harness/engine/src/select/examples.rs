@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use nxlab_core::value::Value;
-use nxlab_exec::language::{leading_arguments, leading_literal};
+use nxlab_exec::language::{leading_arguments, leading_literal, regex};
 use regex::Regex;
 
 /// What stands between a call and its answer, as in `f(1) == 2` and `f(1) should return 2`.
@@ -29,10 +29,6 @@ pub fn examples_in(prompt: &str, function: &str) -> Vec<Example> {
     let text = prompt.rfind(&head).map_or(prompt, |start| &prompt[start + head.len()..]);
     let calls = calls_in(text, function);
     if calls.is_empty() { labelled_in(text) } else { calls }
-}
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a valid expression")
 }
 
 fn calls_in(text: &str, function: &str) -> Vec<Example> {

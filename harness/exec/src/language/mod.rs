@@ -49,7 +49,7 @@ pub use rejection::{CompilerError, Rejection};
 pub use reply::ReplyEnding;
 pub use rust::{InlineTests, inline_tests};
 pub use script::{Engine, NativeInterpreter, WasmInterpreter, job};
-pub use syntax::mentions;
+pub use syntax::{mentions, regex};
 pub use tags::without_reasoning;
 pub use tool::{Installation, Tool, ToolchainSearch};
 

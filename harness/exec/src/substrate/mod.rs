@@ -55,6 +55,14 @@ pub enum LoadCheck {
     Skipped,
 }
 
+impl LoadCheck {
+    /// Nearly all samples load, so `work` first goes without the check. For the others the check finds the cause, and
+    /// any other error comes again.
+    pub fn only_after_an_error<T>(work: impl Fn(Self) -> Result<T>) -> Result<T> {
+        work(Self::Skipped).or_else(|_| work(Self::Made))
+    }
+}
+
 enum LoadResult<'a> {
     Ready(Box<dyn LoadedVersion + 'a>),
     Rejected(Rejection),

@@ -31,7 +31,7 @@ const OUTCOMES: [(MemberOutcome, RGBColor, &str); 4] = [
     (MemberOutcome::Right, RGBColor(0xec, 0xf2, 0xf7), "right: the first version is right"),
 ];
 /// This part of a bar is the problems that fill no unit, and the outcomes that need missing outputs.
-const UNKNOWN: (RGBColor, &str) = (RGBColor(0x8c, 0x8c, 0x8c), "no vote: too few versions ran, or gave outputs");
+const UNKNOWN: (RGBColor, &str) = (RGBColor(0x8c, 0x8c, 0x8c), "unknown: too few live versions, or no outputs");
 /// The policies from the weakest models' to the strongest's, and then none.
 pub(super) const POLICIES: [Option<ShippingPolicy>; 4] =
     [Some(ShippingPolicy::ByHand), Some(ShippingPolicy::NVersion), Some(ShippingPolicy::ShipOne), None];

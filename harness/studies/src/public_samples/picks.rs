@@ -15,8 +15,8 @@ use nxlab_engine::benchmark::{Benchmark, Sample};
 use nxlab_engine::select::{
     AnswerTable, DEFAULT_INPUTS, Evidence, ModelSample, Pick, SelectionInputs, python_runtime, samples_by_problem,
 };
-use nxlab_exec::language::{Platform, UsersPython};
-use nxlab_exec::substrate::{Runtime, Setup};
+use nxlab_exec::language::Platform;
+use nxlab_exec::substrate::Runtime;
 use nxlab_stats::{Use, Version};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -112,8 +112,7 @@ fn make(evaluated: &Evaluated, context: &StudyContext, seed: u64) -> Result<Vec<
         evaluated.matrix.versions.iter().map(|version| (&*version.name, version)).collect();
 
     let sandbox = machine.sandbox(listener)?;
-    let python = python.map(UsersPython::examine).transpose()?;
-    let setup = Setup { python, ..machine.setup(&sandbox, vec![Platform::Native]) };
+    let setup = machine.setup_with_python(&sandbox, vec![Platform::Native], python)?;
     on_workers(machine.jobs, || {
         let runtime = python_runtime(&setup, listener)?;
         listener(Event::Stage { name: "comparing each problem's samples", steps: sampled.len() });
