@@ -1,7 +1,9 @@
 //! `capability-band`: what becomes of one function as capability rises, over the cheapest policy.
 
 use itertools::{Itertools, chain};
-use nxlab_stats::capability::{Capability, CapabilityGroup, GroupLabel, Grouping, MemberOutcome, ShippingPolicy};
+use nxlab_stats::capability::{
+    Capability, CapabilityGroup, GroupLabel, Grouping, IntervalOver, MemberOutcome, ShippingPolicy,
+};
 use plotters::style::RGBColor;
 
 use super::axis::Axis;
@@ -73,11 +75,12 @@ pub fn plot<'a>(capability: &'a Capability<'a>) -> Plot<'a> {
 
     let longest_name = widest(capability.by_model.iter().map(group_name), SMALL);
     let are_names_upright = longest_name > (width - AXIS_WIDTH - gaps) / slots;
-    let names_height = if are_names_upright { longest_name } else { 12.0 };
+    let names_height = if are_names_upright { 0.9 * longest_name + 8.0 } else { 12.0 };
     let layout = BandLayout { shares: share_axis(&panels), panels, names_height, are_names_upright };
     let reading = format!(
-        "A model writes a function {} times, and the versions vote. A policy is shaded where 95% intervals show it to be the cheapest.",
-        capability.n
+        "A model writes a function {} times, and the versions vote. The cheapest policy is judged on 95% intervals for {}.",
+        capability.n,
+        what_intervals_are_for(capability)
     );
     Plot {
         name: "capability-band",
@@ -85,6 +88,13 @@ pub fn plot<'a>(capability: &'a Capability<'a>) -> Plot<'a> {
         caption: vec![reading, assumptions(&capability.constants)],
         body: (width, layout.head_height() + PANEL_HEIGHT + layout.foot_height()),
         draw: Box::new(move |canvas, frame| layout.draw(canvas, frame)),
+    }
+}
+
+pub(super) fn what_intervals_are_for(capability: &Capability) -> &'static str {
+    match capability.over {
+        IntervalOver::Versions => "these problems",
+        IntervalOver::Problems => "other such problems",
     }
 }
 

@@ -2,11 +2,11 @@
 
 use itertools::{Itertools, chain};
 use nxlab_stats::Estimate;
-use nxlab_stats::capability::{Capability, CapabilityGroup, GroupLabel, IntervalOver, MemberOutcome, ShippingPolicy};
+use nxlab_stats::capability::{Capability, CapabilityGroup, GroupLabel, MemberOutcome, ShippingPolicy};
 use plotters::style::BLACK;
 
 use super::axis::Axis;
-use super::band::{POLICIES, group_name, policy_names, shade, short_percent};
+use super::band::{POLICIES, group_name, policy_names, shade, short_percent, what_intervals_are_for};
 use super::canvas::{BODY, Canvas, FILLED, Frame, GREY, HEADING, HOLLOW, INK, RULE, SMALL};
 use super::{Plot, widest};
 use crate::band_summary;
@@ -43,8 +43,7 @@ pub fn plot<'a>(capability: &'a Capability<'a>) -> Plot<'a> {
     }
     let layout = DetailLayout { columns: columns(&rows), rows, fault_costs: &capability.fault_costs };
 
-    let sample =
-        if capability.over == IntervalOver::Problems { "other problems of this kind" } else { "these problems" };
+    let sample = what_intervals_are_for(capability);
     let letter = |policy| {
         let [name, _, letter] = policy_names(policy);
         format!("{letter} {name}")

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use itertools::{Itertools, chain};
 use nxlab_core::error::Result;
-use nxlab_report::plots::{self, Plot};
 use nxlab_report::tables::capability::{self as tables, NamedCapability};
-use nxlab_report::{File, Formats, band_summary};
+use nxlab_report::{File, Formats, band_summary, plots};
 use nxlab_stats::capability::{Capability, IntervalOver};
 use nxlab_stats::{Choices, Group};
 
@@ -17,6 +16,14 @@ use super::{Answer, Scope};
 struct SampleSet<'a> {
     name: String,
     models: Vec<Group<'a>>,
+}
+
+/// A band that gets plots and a verdict in words.
+struct View<'a> {
+    scope: &'a Scope<'a>,
+    capability: &'a Capability<'a>,
+    /// The paths of its plots start with this.
+    folder: String,
 }
 
 /// The last of the `scopes` pools the others.
@@ -30,16 +37,19 @@ pub fn answer(scopes: &[Scope], choices: &Choices, formats: &Formats) -> Result<
     let mut answer = Answer { tables: tables::of_groups(&named(&sets, &over_problems)), sentences: Vec::new() };
     answer.tables.push(tables::band(&[named(&sets, &over_problems), named(&sets, &over_versions)].concat()));
 
+    // The pooled scope is the headline. It is also shown for these very problems, where the intervals are narrower.
+    let pooled = scopes.len() - 1;
+    let mut views = vec![
+        View { scope: &scopes[pooled], capability: &over_problems[pooled], folder: String::new() },
+        View { scope: &scopes[pooled], capability: &over_versions[pooled], folder: "these-problems/".to_owned() },
+    ];
+    for (scope, capability) in scopes[..pooled].iter().zip(&over_problems) {
+        views.push(View { scope, capability, folder: format!("{}/", scope.name) });
+    }
     let mut files = Vec::new();
-    for (index, (scope, capability)) in scopes.iter().zip(&over_problems).enumerate().rev() {
-        let verdicts = capability.groupings().into_iter().map(|grouping| band_summary::verdict(capability, grouping));
-        answer.sentences.extend(verdicts.map(|verdict| format!("{}: {verdict}", scope.name)));
-        let is_pooled = index + 1 == scopes.len();
-        let title = scope.benchmarks.iter().map(|benchmark| &benchmark.main.experiment.name).join(" and ");
-        for plot in [plots::band::plot(capability), plots::band_detail::plot(capability)] {
-            let folder = if is_pooled { String::new() } else { format!("{}/", scope.name) };
-            files.extend(in_folder(&folder, &plot, &title, formats)?);
-        }
+    for view in &views {
+        answer.sentences.extend(view.verdicts());
+        files.extend(view.plots(formats)?);
     }
     answer.sentences.push(band_summary::assumptions(&choices.constants));
     Ok((answer, files))
@@ -51,15 +61,30 @@ impl<'a> SampleSet<'a> {
     }
 }
 
+impl View<'_> {
+    fn verdicts(&self) -> Vec<String> {
+        let Self { scope, capability, .. } = self;
+        let remark = if capability.over == IntervalOver::Versions { ", for these problems alone" } else { "" };
+        let verdict = |grouping| format!("{}{remark}: {}", scope.name, band_summary::verdict(capability, grouping));
+        capability.groupings().into_iter().map(verdict).collect()
+    }
+
+    fn plots(&self, formats: &Formats) -> Result<Vec<File>> {
+        let title = self.scope.benchmarks.iter().map(|benchmark| &benchmark.main.experiment.name).join(" and ");
+        let mut files = Vec::new();
+        for plot in [plots::band::plot(self.capability), plots::band_detail::plot(self.capability)] {
+            let in_the_folder = |(path, bytes): File| (format!("{}{path}", self.folder), bytes);
+            files.extend(plot.files(&title, formats.plot_size)?.map(in_the_folder));
+        }
+        Ok(files)
+    }
+}
+
 fn named<'a>(sets: &'a [SampleSet], capabilities: &'a [Capability]) -> Vec<NamedCapability<'a>> {
     sets.iter()
         .zip(capabilities)
         .map(|(set, capability)| NamedCapability { name: Some(&set.name), capability })
         .collect()
-}
-
-fn in_folder(folder: &str, plot: &Plot, title: &str, formats: &Formats) -> Result<[File; 2]> {
-    Ok(plot.files(title, formats.plot_size)?.map(|(path, bytes)| (format!("{folder}{path}"), bytes)))
 }
 
 fn without_repeats<'a>(scope: &Scope<'a>) -> SampleSet<'a> {

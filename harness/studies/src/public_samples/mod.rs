@@ -122,7 +122,9 @@ pub fn run(text: &Text, folder: &Path, context: &StudyContext) -> Result<Product
         sentences.extend(answer.sentences);
     }
     tables.extend(calibration::tables(&scopes, &choices));
-    sentences.push("Intervals are 95%, with problems as the sample.".to_owned());
+    sentences.push(
+        "Intervals are 95%. Unless a line says otherwise, they are for other problems of the same kind.".to_owned(),
+    );
 
     let summary = sentences.join("\n");
     let files = study_files("Public samples", sentences, &tables, plots, context.formats)?;

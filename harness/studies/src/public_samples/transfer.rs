@@ -50,8 +50,8 @@ pub fn answer(benchmarks: &[Measured], choices: &Choices, resamples: usize) -> A
         let reverse = directions.iter().find(is_reverse).expect("every direction is tested");
         let rows = transfer(direction, reverse, choices.seed, resamples);
         let place = format!("From {} to {}", direction.calibrated_on, direction.tested_on);
-        let claims = claims_of_carrying_over(&direction.validation).into_iter().map(|line| line.trim().to_owned());
-        sentences.push(format!("{place}, by problem. {}", claims.format(" ")));
+        sentences.push(format!("{place}, by problem:"));
+        sentences.extend(claims_of_carrying_over(&direction.validation).iter().map(|line| format!("  {line}")));
         sentences.push(format!(
             "{place}, by model. Mean benefits agree with ρ = {}, and the measured ones are {} times the predicted.",
             with_interval(rows[0].estimate),
