@@ -63,6 +63,8 @@ fn the_study_answers_its_questions_and_its_slice_is_verified() {
     has("selection.csv", "benchmark among grounds min_agreement pick_is_right", "a each model default 1 0.5");
     has("substrates.csv", "benchmark kind versions diverging", "pooled defective 36 0");
     has("c_res.csv", "practice model fault_coverage", "peer-fuzzing fair 0.8333333333");
+    // The mutant with 6 for 5 differs first on the input 5, which is the fault.
+    has("c_res.csv", "practice model fault_coverage", "mutation-testing weak 1");
     has("a/c_res.csv", "practice model fault_coverage", "example-tests weak 0");
     has("transfer.csv", "calibrated_on practice statistic value", "a all measured_over_predicted 1");
     assert!(!run.read("report.html").contains("return x * 2"));

@@ -18,6 +18,7 @@ use crate::battery::Battery;
 use crate::record::{PracticeResults, VersionRecord, WITNESSES, saved_inputs};
 use crate::run::RunResults;
 use cell::PracticeCell;
+pub use mutation::{MutationSubject, grow_mutation_suite};
 
 /// Returns the results of each cell. Given the folder of a `finished` run, it replays the inputs saved there in place of
 /// fuzzing the peers again.
@@ -42,7 +43,9 @@ fn try_on_cell(cell: &PracticeCell, finished: Option<&Path>) -> Result<PracticeR
     let battery = cell.battery;
     let first = cell.versions[0].record;
     let start = Instant::now();
-    let suite = mutation::grow_suite(cell)?;
+    let PracticeCell { runtime, language, seed, .. } = *cell;
+    let suite =
+        grow_mutation_suite(&MutationSubject { battery, runtime, language, source: cell.versions[0].source, seed })?;
     let mut seconds = vec![(Practice::MutationTesting, start.elapsed().as_secs_f64())];
 
     let mut witnesses = Vec::new();
@@ -65,7 +68,7 @@ fn try_on_cell(cell: &PracticeCell, finished: Option<&Path>) -> Result<PracticeR
             (Practice::Invariants, invariants(record, battery)),
             (Practice::SecondSubstrate, second_substrate(record)),
             (Practice::PeerFuzzing, peer_fuzzing),
-            (Practice::MutationTesting, Some(suite.used_on(record))),
+            (Practice::MutationTesting, Some(suite.used_on(|input| record.failures.early.contains(input)))),
         ];
         for (practice, used) in by_practice {
             if let Some(used) = used {

@@ -1,15 +1,17 @@
 //! Grows a suite of tests until it kills the mutants of a cell's first version. The reference has no part in that.
 
+use std::time::Duration;
+
 use bytes::Bytes;
 use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::files::seed_from;
-use nxlab_exec::substrate::{Limits, Program};
+use nxlab_exec::language::Language;
+use nxlab_exec::substrate::{Budget, Limits, Program, Runtime};
 use nxlab_stats::Use;
 
-use super::cell::PracticeCell;
 use crate::battery::Battery;
-use crate::record::VersionRecord;
+use crate::judge::{Judge, Policy};
 
 const MAX_MUTANTS: usize = 20;
 /// So many random inputs of the battery may become a test.
@@ -18,6 +20,18 @@ const MAX_TEST_INPUTS: usize = 256;
 const FIRST_TRY: usize = 16;
 /// Mutants often hang, and get this many times less than a version's budget.
 const BUDGET_DIVISOR: u64 = 10;
+/// A benchmark has thousands of cells, and some slow inputs. Only the inputs that the version gets through in this
+/// time can become tests, and a mutant gets this long for one call.
+const BENCHMARK_TIME: Duration = Duration::from_millis(100);
+
+/// The version whose mutants are made.
+pub struct MutationSubject<'a> {
+    pub battery: &'a Battery<'a>,
+    pub runtime: &'a Runtime<'a>,
+    pub language: Language,
+    pub source: &'a str,
+    pub seed: u64,
+}
 
 pub struct MutationSuite {
     /// Each test is the position of an input in the battery.
@@ -34,33 +48,34 @@ struct RecordedCall {
 }
 
 impl MutationSuite {
-    /// A person supplies each test's expected value, for whom the reference stands in.
-    pub fn used_on(&self, version: &VersionRecord) -> Use {
-        let exposes = self.tests.iter().any(|&test| version.failures.early.contains(test));
+    /// A person supplies each test's expected value, for whom the reference stands in. `fails` says whether a
+    /// version fails an input of the battery.
+    pub fn used_on(&self, fails: impl Fn(usize) -> bool) -> Use {
+        let exposes = self.tests.iter().copied().any(fails);
         Use { tests: self.tests.len(), mutants: self.mutants, survivors: self.survivors, ..Use::certain(exposes) }
     }
 }
 
-pub fn grow_suite(cell: &PracticeCell) -> Result<MutationSuite> {
-    let source = cell.versions[0].source;
-    let inputs = test_inputs(cell.battery);
+pub fn grow_mutation_suite(subject: &MutationSubject) -> Result<MutationSuite> {
+    let source = subject.source;
+    let inputs = test_inputs(subject.battery);
     // Only where the version answers can a mutant be seen to differ. Tests move to the front as they are chosen.
-    let mut recorded = record_calls(cell, source, &inputs)?;
+    let mut recorded = record_calls(subject, source, &inputs)?;
     let Some(first) = recorded.first() else {
         return Ok(MutationSuite { tests: vec![inputs[0]], mutants: 0, survivors: 0 });
     };
     let mut suite = MutationSuite { tests: vec![first.input], mutants: 0, survivors: 0 };
 
-    let mutants = cell.language.mutants(source).into_iter();
-    for mutant in mutants.sorted_by_cached_key(|mutant| seed_from(&[&cell.seed, mutant])).take(MAX_MUTANTS) {
-        let Some(mutant) = build(cell, &mutant)? else {
+    let mutants = subject.language.mutants(source).into_iter();
+    for mutant in mutants.sorted_by_cached_key(|mutant| seed_from(&[&subject.seed, mutant])).take(MAX_MUTANTS) {
+        let Some(mutant) = build(subject, &mutant)? else {
             continue;
         };
         suite.mutants += 1;
         let chosen = suite.tests.len();
-        let mut killer = first_killer(cell, &mutant, &recorded[..recorded.len().min(chosen + FIRST_TRY)])?;
+        let mut killer = first_killer(subject, &mutant, &recorded[..recorded.len().min(chosen + FIRST_TRY)])?;
         if killer.is_none() {
-            killer = first_killer(cell, &mutant, &recorded)?;
+            killer = first_killer(subject, &mutant, &recorded)?;
         }
         match killer {
             None => suite.survivors += 1,
@@ -81,17 +96,23 @@ fn test_inputs(battery: &Battery) -> Vec<usize> {
     range.take(MAX_TEST_INPUTS).collect()
 }
 
-fn build<'a>(cell: &PracticeCell<'a>, source: &str) -> Result<Option<Program<'a>>> {
-    Ok(cell.runtime.prepare_once(cell.language, source, &cell.battery.problem.signature)?.ok())
+fn build<'a>(subject: &MutationSubject<'a>, source: &str) -> Result<Option<Program<'a>>> {
+    Ok(subject.runtime.prepare_once(subject.language, source, &subject.battery.problem.signature)?.ok())
+}
+
+fn limits(subject: &MutationSubject, program: &Program) -> Limits {
+    let reduced = program.reduced(&subject.battery.limits, BUDGET_DIVISOR);
+    if subject.battery.problem.benchmark.is_some() { Limits { call_time: BENCHMARK_TIME, ..reduced } } else { reduced }
 }
 
 /// Leaves out the inputs that the source doesn't answer.
-fn record_calls(cell: &PracticeCell, source: &str, inputs: &[usize]) -> Result<Vec<RecordedCall>> {
-    let Some(program) = build(cell, source)? else {
+fn record_calls(subject: &MutationSubject, source: &str, inputs: &[usize]) -> Result<Vec<RecordedCall>> {
+    let Some(program) = build(subject, source)? else {
         return Ok(Vec::new());
     };
-    let limits = program.reduced(&cell.battery.limits, BUDGET_DIVISOR);
-    let outcomes = program.outcomes(&cell.battery.inputs(inputs.iter().copied()), &limits)?;
+    let pause_after = if subject.battery.problem.benchmark.is_some() { BENCHMARK_TIME } else { Duration::MAX };
+    let budget = Budget { pause_after, ..limits(subject, &program).budget() };
+    let outcomes = program.measured.run(&subject.battery.inputs(inputs.iter().copied()), &budget)?.outcomes;
     let mut recorded = Vec::new();
     for (&input, outcome) in inputs.iter().zip(outcomes) {
         if let Ok(answer) = outcome {
@@ -102,11 +123,11 @@ fn record_calls(cell: &PracticeCell, source: &str, inputs: &[usize]) -> Result<V
 }
 
 /// The position of the first recorded call on which the mutant is at fault.
-fn first_killer(cell: &PracticeCell, mutant: &Program, recorded: &[RecordedCall]) -> Result<Option<usize>> {
-    let inputs = cell.battery.inputs(recorded.iter().map(|call| call.input));
-    let limits = Limits { stop_at_failure: true, ..mutant.reduced(&cell.battery.limits, BUDGET_DIVISOR) };
+fn first_killer(subject: &MutationSubject, mutant: &Program, recorded: &[RecordedCall]) -> Result<Option<usize>> {
+    let inputs = subject.battery.inputs(recorded.iter().map(|call| call.input));
+    let limits = Limits { stop_at_failure: true, ..limits(subject, mutant) };
     let calls = mutant.run(&inputs, &limits)?;
-    let judge = cell.judge();
+    let judge = Judge::new(subject.battery.problem, Policy::PRACTICES);
     let mut pairs = calls.iter().zip(recorded);
     Ok(pairs.position(|(call, recorded)| judge.screen(call, Some(&recorded.answer)).fault.is_some()))
 }

@@ -1,4 +1,4 @@
-//! `lambda.csv` and `c_res.csv`, with the practices that need no types and no checks.
+//! `lambda.csv` and `c_res.csv`, with every practice but `invariants`, for which a benchmark has no checks.
 
 use std::collections::HashMap;
 
@@ -12,9 +12,6 @@ use super::evaluation::{Evaluated, passes};
 use super::picks::ProblemPicks;
 use super::substrates::diverges;
 use super::{POOLED, Scope};
-
-pub const PRACTICES: [Practice; 4] =
-    [Practice::NVersion, Practice::ExampleTests, Practice::SecondSubstrate, Practice::PeerFuzzing];
 
 /// Gives each live version what the practices did on it.
 pub fn add_practices(evaluated: &mut Evaluated, picks: &[ProblemPicks]) {
@@ -44,7 +41,7 @@ pub fn tables(scopes: &[Scope], choices: &Choices) -> Vec<Table> {
     for scope in scopes {
         let matrix = matrix_of(scope);
         let mut analysis = Analysis::new(&matrix, choices).expect("no column was chosen");
-        analysis.practised.retain(|row| PRACTICES.contains(&row.practice));
+        analysis.practised.retain(|row| row.practice != Practice::Invariants);
         for mut table in [lambda(&analysis), c_res(&analysis)] {
             if scope.name != POOLED {
                 table.name = format!("{}/{}", scope.name, table.name);
@@ -59,6 +56,8 @@ fn matrix_of(scope: &Scope) -> Matrix {
     let mut versions = scope.versions().cloned().collect_vec();
     for (row, version) in versions.iter_mut().enumerate() {
         version.row = row;
+        let used = scope.benchmarks.iter().find_map(|benchmark| benchmark.mutation_uses.get(&version.name));
+        version.uses.extend(used.map(|&used| (Practice::MutationTesting, used)));
     }
     let columns = scope.benchmarks[0].main.matrix.columns.clone();
     Matrix { versions, columns, extra_names: Vec::new(), has_practices: true }

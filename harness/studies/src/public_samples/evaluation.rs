@@ -10,10 +10,14 @@ use nxlab_api::workflow::stored::StoredRun;
 use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::event::Event;
 use nxlab_core::files::sha256;
+use nxlab_core::problem::Problem;
+use nxlab_core::workers::on_workers;
 use nxlab_engine::benchmark::{Fetching, ModelSamples, read_lines};
 use nxlab_engine::experiment::{EvaluationFiles, Experiment, ExperimentSettings};
 use nxlab_engine::record::Manifest;
+use nxlab_engine::select::python_runtime;
 use nxlab_exec::language::{Platform, UsersPython};
+use nxlab_exec::substrate::Runtime;
 use nxlab_stats::{Group, Matrix, Version};
 
 use crate::StudyContext;
@@ -107,6 +111,10 @@ impl Evaluated {
         &self.experiment.evaluation.as_ref().expect("it was made of samples").models
     }
 
+    pub fn problem(&self, name: &str) -> &Problem {
+        self.experiment.problems.iter().find(|problem| problem.name == name).expect("samples are for known problems")
+    }
+
     /// The names of the versions whose text no earlier sample of their model and problem has.
     pub fn distinct_versions(&self) -> HashSet<String> {
         let mut names = HashSet::new();
@@ -117,6 +125,14 @@ impl Evaluated {
         }
         names
     }
+}
+
+/// Does the work on the workers, with the study's Python natively.
+pub fn with_runtime<T: Send>(context: &StudyContext, work: impl FnOnce(&Runtime) -> Result<T> + Send) -> Result<T> {
+    let StudyContext { machine, listener, python, .. } = *context;
+    let sandbox = machine.sandbox(listener)?;
+    let setup = machine.setup_with_python(&sandbox, vec![Platform::Native], python)?;
+    on_workers(machine.jobs, || work(&python_runtime(&setup, listener)?))
 }
 
 pub fn fetching<'a>(context: &StudyContext<'a>) -> Fetching<'a> {

@@ -6,13 +6,16 @@ mod band;
 mod calibration;
 mod cells;
 mod evaluation;
+mod mutation;
 mod opinions;
 mod picks;
 mod ranking;
 mod selection;
+mod stored;
 mod substrates;
 mod transfer;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use itertools::{Itertools, chain};
@@ -21,7 +24,7 @@ use nxlab_core::lab::Lab;
 use nxlab_core::text::Text;
 use nxlab_engine::experiment::{DEFAULT_SEED, DEFAULT_UNIT_SIZE, bounded_number};
 use nxlab_report::{Product, Table, TableBuilder, study_files};
-use nxlab_stats::{Choices, Constants, Version};
+use nxlab_stats::{Choices, Constants, Use, Version};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
@@ -66,6 +69,8 @@ struct BenchmarkFiles {
 struct Measured {
     main: Evaluated,
     picks: Vec<ProblemPicks>,
+    /// What mutation testing did on each live version. Only the calibration has it, since the method fixed the others.
+    mutation_uses: HashMap<String, Use>,
     other_temperatures: Vec<Evaluated>,
 }
 
@@ -133,15 +138,17 @@ pub fn run(text: &Text, folder: &Path, context: &StudyContext) -> Result<Product
 
 fn measure(files: &BenchmarkFiles, evaluator: &Evaluator, seed: u64) -> Result<Measured> {
     let mut main = evaluator.on_both_substrates(&files.problems, &files.samples)?;
-    let picks = picks::stored_or_made(&main, evaluator.context, seed)?;
+    let picks = picks::of_each_problem(&main, evaluator.context, seed)?;
     calibration::add_practices(&mut main, &picks);
     let mut other_temperatures = Vec::new();
+    let mut mutation_uses = HashMap::new();
     if evaluator.only_problems.is_none() {
+        mutation_uses = mutation::uses(&main, evaluator.context, seed)?;
         for samples in &files.other_temperatures {
             other_temperatures.push(evaluator.natively(&files.problems, samples)?);
         }
     }
-    Ok(Measured { main, picks, other_temperatures })
+    Ok(Measured { main, picks, mutation_uses, other_temperatures })
 }
 
 fn data_folder(study: &Path) -> Result<PathBuf> {

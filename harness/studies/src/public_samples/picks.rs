@@ -5,28 +5,23 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use nxlab_core::error::{Doing, Result};
+use nxlab_core::error::Result;
 use nxlab_core::event::Event;
-use nxlab_core::files::write_whole;
 use nxlab_core::problem::Problem;
-use nxlab_core::text::Text;
-use nxlab_core::workers::on_workers;
 use nxlab_engine::benchmark::{Benchmark, Sample};
 use nxlab_engine::select::{
-    AnswerTable, DEFAULT_INPUTS, Evidence, ModelSample, Pick, SelectionInputs, python_runtime, samples_by_problem,
+    AnswerTable, DEFAULT_INPUTS, Evidence, ModelSample, Pick, SelectionInputs, samples_by_problem,
 };
-use nxlab_exec::language::Platform;
 use nxlab_exec::substrate::Runtime;
 use nxlab_stats::{Use, Version};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::evaluation::{Evaluated, fetching, passes};
+use super::evaluation::{Evaluated, fetching, passes, with_runtime};
+use super::stored::stored_or_made;
 use crate::StudyContext;
 
-/// It is kept in the evaluation's folder, so that the study resumes after it.
 const FILE: &str = "picks.json";
-const FORMAT: u32 = 1;
 pub const THRESHOLDS: [f64; 2] = [0.5, 1.0];
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -36,13 +31,6 @@ pub enum Grounds {
     WithBaseInputs,
     OnlyExamples,
     OnlyAgreement,
-}
-
-#[derive(Serialize, Deserialize)]
-struct PicksFile {
-    format: u32,
-    seed: u64,
-    problems: Vec<ProblemPicks>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -90,36 +78,24 @@ impl Grounds {
     }
 }
 
-pub fn stored_or_made(evaluated: &Evaluated, context: &StudyContext, seed: u64) -> Result<Vec<ProblemPicks>> {
-    let path = evaluated.folder.join(FILE);
-    let stored = Text::read(&path)?.and_then(|text| serde_json::from_str::<PicksFile>(&text.content).ok());
-    if let Some(stored) = stored.filter(|stored| stored.format == FORMAT && stored.seed == seed) {
-        return Ok(stored.problems);
-    }
-    let file = PicksFile { format: FORMAT, seed, problems: make(evaluated, context, seed)? };
-    write_whole(&path, serde_json::to_vec(&file).doing("encode the picks")?)?;
-    Ok(file.problems)
+pub fn of_each_problem(evaluated: &Evaluated, context: &StudyContext, seed: u64) -> Result<Vec<ProblemPicks>> {
+    stored_or_made(&evaluated.folder.join(FILE), seed, || make(evaluated, context, seed))
 }
 
 fn make(evaluated: &Evaluated, context: &StudyContext, seed: u64) -> Result<Vec<ProblemPicks>> {
-    let StudyContext { machine, listener, python, .. } = *context;
+    let listener = context.listener;
     let experiment = &evaluated.experiment;
     let prompts = Benchmark::load_prompts(&experiment.folder, &evaluated.files().problems, fetching(context), true)?;
     let sampled = samples_by_problem(&prompts, evaluated.models());
-    let whole_problems: HashMap<&str, &Problem> =
-        experiment.problems.iter().map(|problem| (&*problem.name, problem)).collect();
     let versions: HashMap<&str, &Version> =
         evaluated.matrix.versions.iter().map(|version| (&*version.name, version)).collect();
 
-    let sandbox = machine.sandbox(listener)?;
-    let setup = machine.setup_with_python(&sandbox, vec![Platform::Native], python)?;
-    on_workers(machine.jobs, || {
-        let runtime = python_runtime(&setup, listener)?;
+    with_runtime(context, |runtime| {
         listener(Event::Stage { name: "comparing each problem's samples", steps: sampled.len() });
         let of_problem = |(prompt, samples): &(&Problem, Vec<ModelSample>)| {
-            let reference = whole_problems[&*prompt.name].reference().expect("a benchmark's problem has a reference");
+            let reference = evaluated.problem(&prompt.name).reference().expect("a benchmark's problem has a reference");
             let versions = samples.iter().map(|sample| versions[&*sample.version()]).collect();
-            let picks = ProblemPicks::new(prompt, samples, versions, &reference.text.content, seed, &runtime)?;
+            let picks = ProblemPicks::new(prompt, samples, versions, &reference.text.content, seed, runtime)?;
             listener(Event::Step);
             Ok(picks)
         };
