@@ -73,6 +73,8 @@ fn the_study_answers_its_questions_and_its_slice_is_verified() {
     lab.nxlab("portfolio p.toml --calibration results/s --model fair").expect(0, &["They have no tiers"]);
 
     let verify = || Exit::of(&mut nxlab(&lab, "verify results/s"));
+    let paper = lab.read("experiments/s/data/paper.csv");
+    lab.write("experiments/s/data/paper.csv", paper.lines().take(1).chain(paper.lines().skip(1).sorted()).join("\n"));
     verify().expect(0, &["the first 6 rows of cells.csv are the same, and so is hashes.csv"]);
     lab.edit("experiments/s/data/a-hot/good.jsonl", "x * 2", "x + x");
     verify().expect(1, &["hashes.csv, line"]);

@@ -61,7 +61,7 @@ fn nothing_is_ever_overwritten() {
 fn the_manifest_names_what_the_run_was_made_from() {
     let lab = Lab::with(&[RIGHT]);
     let manifest = lab.run_with("--out results/e").manifest();
-    assert_eq!([&manifest["format"], &manifest["experiment_path"]], [&json!(6), &json!("../../experiments/e")]);
+    assert_eq!([&manifest["format"], &manifest["experiment_path"]], [&json!(7), &json!("../../experiments/e")]);
     for file in ["experiment.toml", "replies/model.jsonl", "generators/model.toml", "targets/twice/reference.rs"] {
         assert_eq!(manifest["hashes"][file].as_str().unwrap().len(), 64);
     }

@@ -65,9 +65,9 @@ fn what_is_no_finished_run_of_a_known_format_is_refused() {
     lab.edit("results/e/manifest.json", "\"finished\": true", "\"finished\": false")
         .nxlab(VERIFY)
         .expect(2, &["not finished"]);
-    lab.edit("results/e/manifest.json", "\"format\": 6", "\"format\": 7")
+    lab.edit("results/e/manifest.json", "\"format\": 7", "\"format\": 8")
         .nxlab(VERIFY)
-        .expect(2, &["format 7", "format 6"]);
+        .expect(2, &["format 8", "format 7"]);
 }
 
 #[test]

@@ -9,10 +9,9 @@ use nxlab_api::workflow::run::{Outputs, RunRequest, run};
 use nxlab_api::workflow::stored::StoredRun;
 use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::event::Event;
-use nxlab_core::files::sha256;
 use nxlab_core::problem::Problem;
 use nxlab_core::workers::on_workers;
-use nxlab_engine::benchmark::{Fetching, ModelSamples, read_lines};
+use nxlab_engine::benchmark::{Fetching, ModelSamples};
 use nxlab_engine::experiment::{EvaluationFiles, Experiment, ExperimentSettings};
 use nxlab_engine::record::Manifest;
 use nxlab_engine::select::python_runtime;
@@ -22,7 +21,7 @@ use nxlab_stats::{Group, Matrix, Version};
 
 use crate::StudyContext;
 
-const ADVICE: &str = "get the data as the study's README says";
+pub const ADVICE: &str = "get the data as the study's README says";
 
 pub struct Evaluator<'a> {
     pub data: &'a Path,
@@ -155,11 +154,6 @@ pub fn samples_files(data: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
         return Err(Error::input(path.display(), "there is no samples file here", ADVICE));
     }
     Ok(files.into_iter().sorted().collect())
-}
-
-/// The same text has the same hash, however it was compressed.
-pub fn hash_of_text(path: &Path) -> Result<String> {
-    Ok(sha256(read_lines(path, ADVICE)?.content))
 }
 
 /// The versions that share each key, in order of first appearance.

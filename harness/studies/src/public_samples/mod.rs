@@ -6,6 +6,7 @@ mod band;
 mod calibration;
 mod cells;
 mod evaluation;
+mod hashes;
 mod mutation;
 mod opinions;
 mod picks;
@@ -23,7 +24,7 @@ use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::lab::Lab;
 use nxlab_core::text::Text;
 use nxlab_engine::experiment::{DEFAULT_SEED, DEFAULT_UNIT_SIZE, bounded_number};
-use nxlab_report::{Product, Table, TableBuilder, study_files};
+use nxlab_report::{Product, Table, study_files};
 use nxlab_stats::{Choices, Constants, Use, Version};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -92,7 +93,7 @@ pub fn run(text: &Text, folder: &Path, context: &StudyContext) -> Result<Product
     let seed = file.seed.unwrap_or(DEFAULT_SEED);
     let choices = Choices { by: None, n: DEFAULT_UNIT_SIZE, seed, constants: Constants::default() };
     let data = data_folder(folder)?;
-    let hashes = hashes(&file, &data)?;
+    let hashes = hashes::table(&file, &data)?;
     let paper = ranking::read_paper(&data.join(&file.paper))?;
 
     let is_a_slice = context.portion == Portion::FirstPart;
@@ -165,21 +166,6 @@ fn runs_folder(study: &Path) -> Result<PathBuf> {
     let absolute = study.canonicalize().on_file("open", study)?;
     let name = absolute.file_name().unwrap_or_default().to_string_lossy();
     Ok(Lab::around(study)?.root.join(format!("results/scratch/{name}-runs")))
-}
-
-/// This reads every file, so that a missing one shows before anything runs.
-fn hashes(file: &PublicSamplesFile, data: &Path) -> Result<Table> {
-    let mut paths = vec![file.paper.clone()];
-    for benchmark in &file.benchmarks {
-        paths.push(benchmark.problems.clone());
-        for folder in chain!([&benchmark.samples], &benchmark.other_temperatures) {
-            paths.extend(evaluation::samples_files(data, folder)?);
-        }
-    }
-    let hashes: Vec<_> =
-        paths.iter().map(|path| Ok::<_, Error>((path, evaluation::hash_of_text(&data.join(path))?))).try_collect()?;
-    let table = TableBuilder::new("hashes.csv", &hashes).column("file", |(path, _)| path.display().to_string());
-    Ok(table.column("sha256", |(_, hash)| hash).finish())
 }
 
 impl<'a> Scope<'a> {
