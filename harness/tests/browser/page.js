@@ -24,7 +24,7 @@ function onPage(title, name, options, use) {
     await page.goto(url);
     await use(page);
     assert.equal(await page.evaluate(() => window.attacked), undefined);
-    assert.deepEqual([await page.locator("script").count(), await page.locator("img").count()], [3, 4]);
+    assert.deepEqual([await page.locator("script").count(), await page.locator("img").count()], [3, 5]);
     assert.deepEqual(faults, []);
     await page.close();
   });

@@ -101,7 +101,7 @@ fn the_page_opens_with_findings_and_their_intervals() {
     {
         assert!(findings.contains(words), "{words}: {findings}");
     }
-    assert_eq!(page.matches("<img").count(), 4);
+    assert_eq!(page.matches("<img").count(), 5);
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn what_is_no_finished_run_of_a_known_format_is_refused() {
 fn intervals_and_calibration_are_checked_under_the_runs_own_assumptions() {
     let lab = five_attempts();
     lab.run_with("--out results/e --ruling-minutes 30 --k 2");
-    lab.nxlab(VERIFY).expect(0, &["all 17 tables"]);
+    lab.nxlab(VERIFY).expect(0, &["all 22 tables"]);
     lab.edit("results/e/manifest.json", "\"ruling_minutes\": 30", "\"ruling_minutes\": 20")
         .edit("results/e/lambda.csv", ",0.2,0.005", ",0.2,0.105")
         .nxlab(VERIFY)
@@ -85,8 +85,8 @@ fn intervals_and_calibration_are_checked_under_the_runs_own_assumptions() {
 fn a_run_folder_of_each_older_format_still_verifies_analyzes_and_compares() {
     opens_whole(1, "all 6 tables");
     opens_whole(2, "all 16 tables");
-    opens_whole(3, "all 17 tables");
-    opens_whole(4, "all 17 tables");
+    opens_whole(3, "all 22 tables");
+    opens_whole(4, "all 22 tables");
 }
 
 /// Commit 0698563 ran its replies: one for each corrected rule, and a last that is simply wrong.
