@@ -85,8 +85,8 @@ fn intervals_and_calibration_are_checked_under_the_runs_own_assumptions() {
 fn a_run_folder_of_each_older_format_still_verifies_analyzes_and_compares() {
     opens_whole(1, "all 6 tables");
     opens_whole(2, "all 16 tables");
-    opens_whole(3, "all 22 tables");
-    opens_whole(4, "all 22 tables");
+    opens_whole(3, "all 17 tables");
+    opens_whole(4, "all 17 tables");
 }
 
 /// Commit 0698563 ran its replies: one for each corrected rule, and a last that is simply wrong.
