@@ -4,6 +4,7 @@
 const CONTENTS: &[(&str, &str)] = &[
     ("pass_at_k.csv", "Each model's pass@k, on the benchmark's base inputs and on all of them."),
     ("models.csv", "Each model over all its problems. Choose a row to see its versions."),
+    ("cells.csv", "Each group of versions. Choose a row to see them."),
     ("outcomes.csv", "What becomes of one function, for each model."),
     ("policies.csv", "The human hours that one function takes under each policy, at the assumed costs."),
     (
@@ -12,7 +13,6 @@ const CONTENTS: &[(&str, &str)] = &[
     ),
     ("policies_by_pass_rate.csv", "The hours, for the same groups."),
     ("capability_band.csv", "Whether there is a capability band, and where, at each cost of a fault."),
-    ("cells.csv", "Each group of versions. Choose a row to see them."),
     ("versions.csv", "Every attempt. Choose one to see its reply, its code and the inputs that it fails."),
     ("independence.csv", "Whether versions fail together more often than independent ones would."),
     ("deaths.csv", "What each model's attempts died of."),
