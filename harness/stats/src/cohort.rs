@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::answers::Answers;
 use super::interval::{Estimate, max_version_weight};
-use crate::Version;
+use crate::{Version, grouped};
 
 /// The attempts that one row of a table is about.
 #[derive(Clone)]
@@ -27,11 +26,8 @@ pub struct Cohort<'a> {
 impl<'a> Group<'a> {
     /// There must be at least one attempt.
     pub fn new(attempts: &[&'a Version]) -> Self {
-        let mut by_problem: IndexMap<&str, Vec<&Version>> = IndexMap::new();
-        for &version in attempts {
-            by_problem.entry(&version.problem).or_default().push(version);
-        }
-        Self { first: attempts[0], cohorts: by_problem.into_values().map(Cohort::new).collect() }
+        let by_problem = grouped(attempts.iter().copied(), |version| &version.problem);
+        Self { first: attempts[0], cohorts: by_problem.into_iter().map(Cohort::new).collect() }
     }
 
     pub fn attempts(&self) -> impl Iterator<Item = &'a Version> {

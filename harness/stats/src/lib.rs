@@ -56,7 +56,7 @@ pub use fixed_unit::FixedUnit;
 pub use independence::Independence;
 pub use interval::Estimate;
 pub use makeup::Makeup;
-pub use matrix::{FuzzResult, Limitation, Matrix, Miss, Stated, Version};
+pub use matrix::{FuzzResult, Limitation, Matrix, Miss, Stated, Version, grouped};
 pub use mixed::Loss;
 pub use origins::MixedUnits;
 pub use over_problems::{ProblemTerm, bootstrap_over_problems, mean_over_problems};

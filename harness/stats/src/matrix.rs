@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::hash::Hash;
 
 use indexmap::IndexMap;
 
@@ -193,15 +194,22 @@ impl Version {
     }
 }
 
+/// The versions that share each key, in order of first appearance.
+pub fn grouped<'a, K: Eq + Hash>(
+    versions: impl IntoIterator<Item = &'a Version>,
+    key: impl Fn(&'a Version) -> K,
+) -> Vec<Vec<&'a Version>> {
+    let mut groups: IndexMap<K, Vec<&Version>> = IndexMap::new();
+    for version in versions {
+        groups.entry(key(version)).or_default().push(version);
+    }
+    groups.into_values().collect()
+}
+
 impl Matrix {
     /// The versions that share each value of these columns, in order of first appearance.
     pub fn groups(&self, by: &[Column]) -> Vec<Vec<&Version>> {
-        let mut groups: IndexMap<Vec<Cow<str>>, Vec<&Version>> = IndexMap::new();
-        for version in &self.versions {
-            let labels = by.iter().map(|&column| version.label(column)).collect();
-            groups.entry(labels).or_default().push(version);
-        }
-        groups.into_values().collect()
+        grouped(&self.versions, |version| by.iter().map(|&column| version.label(column)).collect::<Vec<_>>())
     }
 
     /// Resolves a name that a user gave. A known column is found even where `versions.csv` lacks it.

@@ -35,7 +35,7 @@ pub struct PolicyHours {
     /// The hours of the first index's policy, less those of the second's.
     differences: [[Option<Estimate>; 3]; 3],
     /// No attempt is live, and they are enough to show that most would be dead. Only writing by hand can be done.
-    pub is_beyond_the_model: bool,
+    is_beyond_the_model: bool,
 }
 
 impl ShippingPolicy {

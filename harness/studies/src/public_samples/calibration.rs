@@ -21,7 +21,6 @@ pub fn add_practices(evaluated: &mut Evaluated, picks: &[ProblemPicks]) {
     let peer_uses: HashMap<&str, Use> =
         picks.iter().flat_map(|problem| &problem.peer_uses).map(|(version, used)| (&**version, *used)).collect();
 
-    evaluated.matrix.has_practices = true;
     for version in evaluated.matrix.versions.iter_mut().filter(|version| version.is_live) {
         let pool = base_inputs[&*version.problem];
         if pool > 0 {

@@ -7,10 +7,9 @@ use nxlab_core::error::{Error, Result};
 use nxlab_core::text::excerpt;
 use nxlab_report::{Table, TableBuilder};
 use nxlab_stats::capability::{CellOutcomes, MemberOutcome, PerFunction};
-use nxlab_stats::{Choices, Group, Version};
+use nxlab_stats::{Choices, Group, Version, grouped};
 
 use super::Measured;
-use super::evaluation::grouped;
 use super::picks::{Grounds, JudgedPick};
 use super::substrates::diverges;
 

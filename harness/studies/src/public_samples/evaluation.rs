@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexMap;
 use itertools::Itertools;
 use nxlab_api::workflow::run::{Outputs, RunRequest, run};
 use nxlab_api::workflow::stored::StoredRun;
@@ -17,7 +16,7 @@ use nxlab_engine::record::Manifest;
 use nxlab_engine::select::python_runtime;
 use nxlab_exec::language::{Platform, UsersPython};
 use nxlab_exec::substrate::Runtime;
-use nxlab_stats::{Group, Matrix, Version};
+use nxlab_stats::{Group, Matrix, Version, grouped};
 
 use crate::StudyContext;
 
@@ -154,18 +153,6 @@ pub fn samples_files(data: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
         return Err(Error::input(path.display(), "there is no samples file here", ADVICE));
     }
     Ok(files.into_iter().sorted().collect())
-}
-
-/// The versions that share each key, in order of first appearance.
-pub fn grouped<'a, K: Eq + std::hash::Hash>(
-    versions: impl IntoIterator<Item = &'a Version>,
-    key: impl Fn(&'a Version) -> K,
-) -> Vec<Vec<&'a Version>> {
-    let mut groups: IndexMap<K, Vec<&Version>> = IndexMap::new();
-    for version in versions {
-        groups.entry(key(version)).or_default().push(version);
-    }
-    groups.into_values().collect()
 }
 
 pub fn by_model<'a>(versions: impl IntoIterator<Item = &'a Version>) -> Vec<Group<'a>> {

@@ -9,10 +9,10 @@ use nxlab_engine::battery::{Battery, BatterySettings};
 use nxlab_engine::practice::{MutationSubject, grow_mutation_suite};
 use nxlab_exec::language::{Language, ReplyEnding};
 use nxlab_exec::substrate::Runtime;
-use nxlab_stats::{Use, Version};
+use nxlab_stats::{Use, Version, grouped};
 use rayon::prelude::*;
 
-use super::evaluation::{Evaluated, grouped, with_runtime};
+use super::evaluation::{Evaluated, with_runtime};
 use super::stored::stored_or_made;
 use crate::StudyContext;
 

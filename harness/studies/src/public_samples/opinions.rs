@@ -11,11 +11,12 @@ use nxlab_stats::capability::{
     discard_hours_per_version,
 };
 use nxlab_stats::{
-    Choices, Estimate, Group, PeerChances, PeerSource, ProblemTerm, SecondOpinions, Version, mean_over_problems,
+    Choices, Estimate, Group, PeerChances, PeerSource, ProblemTerm, SecondOpinions, Version, grouped,
+    mean_over_problems,
 };
 use rayon::prelude::*;
 
-use super::evaluation::{by_model, grouped};
+use super::evaluation::by_model;
 use super::{Answer, Scope};
 
 const UNIT_SIZES: RangeInclusive<usize> = 2..=7;

@@ -10,10 +10,9 @@ use nxlab_engine::record::Sheet;
 use nxlab_report::TableBuilder;
 use nxlab_report::prose::with_interval;
 use nxlab_report::tables::Estimates;
-use nxlab_stats::{Choices, Estimate, Figures, Group, Version, bootstrap_over_problems, mean, spearman};
+use nxlab_stats::{Choices, Estimate, Figures, Group, Version, bootstrap_over_problems, grouped, mean, spearman};
 use rayon::prelude::*;
 
-use super::evaluation::grouped;
 use super::{Answer, Measured};
 
 const ADVICE: &str = "make the file again, as the study's README says";

@@ -6,9 +6,11 @@ use nxlab_core::text::word;
 use nxlab_report::TableBuilder;
 use nxlab_report::prose::with_interval;
 use nxlab_report::tables::Estimates;
-use nxlab_stats::{Benefit, Choices, Estimate, Practice, Split, Validation, bootstrap_over_problems, mean, spearman};
+use nxlab_stats::{
+    Benefit, Choices, Estimate, Practice, Split, Validation, bootstrap_over_problems, grouped, mean, spearman,
+};
 
-use super::evaluation::{Evaluated, grouped};
+use super::evaluation::Evaluated;
 use super::{Answer, Measured};
 use crate::revival::tables::claims_of_carrying_over;
 
