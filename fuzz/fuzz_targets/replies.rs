@@ -12,7 +12,7 @@ fuzz_target!(|text: &str| {
                 assert!(code.source.contains("twice"), "code without the function");
             }
         }
-        (language.functions)(text);
+        language.outline(text);
         assert!((language.adopt)(text).lines().count() >= text.trim_end().lines().count(), "lines were lost");
     }
     if let Ok(reply) = Reply::parse("fuzz", text) {

@@ -6,14 +6,19 @@ use std::process::Command;
 /// These arguments start a `git log`. Without them, a repository's settings could name programs for git to run.
 pub const LOG: [&str; 4] = ["log", "--no-show-signature", "--no-ext-diff", "--no-textconv"];
 
-/// Runs git in `folder`, and returns what it prints. The error says why there is no answer.
-pub fn ask<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str>) -> Result<Vec<u8>, &'static str> {
+/// Returns the command that runs git in `folder`.
+pub fn command(folder: &Path) -> Command {
     let mut command = Command::new("git");
     // A commit hook sets these, and they would point at another repository.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
     command.env("GIT_NO_LAZY_FETCH", "1");
-    command.arg("--no-optional-locks").arg("-C").arg(folder).args(arguments);
-    let output = command.output().map_err(|_| "git is not installed")?;
+    command.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-C"]).arg(folder);
+    command
+}
+
+/// Runs git in `folder`, and returns what it prints. The error says why there is no answer.
+pub fn ask<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str>) -> Result<Vec<u8>, &'static str> {
+    let output = command(folder).args(arguments).output().map_err(|_| "git is not installed")?;
     if !output.status.success() {
         return Err("git can't read a history here");
     }

@@ -65,6 +65,7 @@ pub fn version(
     function: impl Fn(FakeCall) -> Answer + Send + Sync + 'static,
 ) -> BuiltVersion<'static> {
     let source = VersionSource {
+        module: None,
         name: "fake".to_owned(),
         language: Language::RUST,
         source: String::new(),

@@ -13,6 +13,7 @@ pub mod record;
 pub mod run;
 pub mod search;
 pub mod select;
+pub mod since;
 
 #[cfg(test)]
 mod fake;

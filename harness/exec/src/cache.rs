@@ -93,7 +93,7 @@ impl BuildFolder {
     }
 
     /// Creates a working folder, and the lock that shows it to be in use.
-    fn claim_working_folder(&self) -> io::Result<(File, TempDir)> {
+    pub(crate) fn claim_working_folder(&self) -> io::Result<(File, TempDir)> {
         let parent = self.folder.join(WORK_FOLDER);
         fs::create_dir_all(&parent)?;
         let work = tempfile::tempdir_in(&parent)?;
@@ -140,9 +140,13 @@ impl<'a> BuildCache<'a> {
         Ok(Self { builds, _lock: lock, work, bytes_since_trim: AtomicU64::new(0), listener })
     }
 
+    pub fn empty_folder(&self) -> Result<TempDir> {
+        self.writing(tempfile::tempdir_in(&self.work))
+    }
+
     /// Creates a folder that holds these files, on the same disk as the cache.
     pub fn folder_with(&self, files: &[(&str, impl AsRef<[u8]>)]) -> Result<TempDir> {
-        let folder = self.writing(tempfile::tempdir_in(&self.work))?;
+        let folder = self.empty_folder()?;
         for (name, content) in files {
             self.writing(fs::write(folder.path().join(name), content))?;
         }

@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use nxlab_core::error::Result;
-use nxlab_gate::corpus::{self, AddCheckRequest, AddCheckStatus, CorpusLog};
+use nxlab_gate::corpus::{self, AddCheckRequest, AddCheckStatus, CorpusLog, ExportRequest};
 use nxlab_gate::text::corpus as text;
+use nxlab_report::findings::written_tests_text;
 
 use super::exit::Exit;
 use super::machine::MachineFlags;
 use super::progress::with_progress;
+use super::project::ProjectFlags;
 use super::{print, reason};
 
-/// Add to a target's corpus of checks, list it, or retire a check
+/// Add to a target's corpus of checks, list it, export it as tests, or retire a check
 #[derive(clap::Args)]
 pub struct Corpus {
     #[command(subcommand)]
@@ -24,6 +26,7 @@ pub struct Corpus {
 #[derive(clap::Subcommand)]
 enum CorpusAction {
     Add(Add),
+    Export(Export),
     /// Show every check and release. Fails if a line was edited or deleted
     List {
         /// The target's folder
@@ -62,6 +65,27 @@ struct Add {
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     #[command(flatten)]
+    project: ProjectFlags,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+/// Write the checks as tests of your own file, for pytest, node's runner or cargo
+#[derive(clap::Args)]
+struct Export {
+    /// The target's folder
+    target: PathBuf,
+    /// The implementation that the tests are to call
+    file: PathBuf,
+    /// The new file of tests
+    #[arg(long, value_name = "FILE")]
+    emit_test: PathBuf,
+    /// What the function is called there [default: as in the target]
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    #[command(flatten)]
+    project: ProjectFlags,
+    #[command(flatten)]
     machine: MachineFlags,
 }
 
@@ -69,6 +93,7 @@ impl Corpus {
     pub fn execute(self) -> Result<Exit> {
         match &self.action {
             CorpusAction::Add(flags) => self.add(flags),
+            CorpusAction::Export(flags) => self.export(flags),
             CorpusAction::List { target } => self.list(target),
             CorpusAction::Release { target, id, why } => self.release(target, id, why),
         }
@@ -82,6 +107,7 @@ impl Corpus {
             why: flags.why.clone(),
             fails_on: flags.fails_on.clone(),
             function: flags.function.clone(),
+            project: flags.project.options(),
             machine: flags.machine.options(),
         };
         let report = with_progress(|listener| corpus::add_check(&request, listener))?;
@@ -94,6 +120,24 @@ impl Corpus {
             AddCheckStatus::Stored { .. } => Exit::Done,
             AddCheckStatus::Refused { .. } => Exit::CheckFailed,
         })
+    }
+
+    fn export(&self, flags: &Export) -> Result<Exit> {
+        let request = ExportRequest {
+            target: flags.target.clone(),
+            file: flags.file.clone(),
+            test_file: flags.emit_test.clone(),
+            function: flags.function.clone(),
+            project: flags.project.options(),
+            machine: flags.machine.options(),
+        };
+        let written = with_progress(|listener| corpus::export(&request, listener))?;
+        if self.json {
+            print(serde_json::json!({"tests": written.tests, "left_out": written.left_out}))?;
+        } else {
+            print(written_tests_text(&written))?;
+        }
+        Ok(if written.tests > 0 { Exit::Done } else { Exit::CouldNotFindOut })
     }
 
     fn list(&self, target: &Path) -> Result<Exit> {

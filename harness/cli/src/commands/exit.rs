@@ -1,6 +1,7 @@
 //! Every exit code of the command line.
 
 use nxlab_core::error::{Error, ErrorKind};
+use nxlab_engine::diff::DiffVerdict;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -9,6 +10,16 @@ pub enum Exit {
     BadInput = 2,
     CouldNotFindOut = 3,
     Interrupted = 130,
+}
+
+impl From<DiffVerdict> for Exit {
+    fn from(verdict: DiffVerdict) -> Self {
+        match verdict {
+            DiffVerdict::Agreement => Self::Done,
+            DiffVerdict::Disagreement => Self::CheckFailed,
+            DiffVerdict::Inconclusive => Self::CouldNotFindOut,
+        }
+    }
 }
 
 impl From<&Error> for Exit {

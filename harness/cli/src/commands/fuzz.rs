@@ -11,6 +11,9 @@ use super::search_flags::SearchFlags;
 /// Like `diff`, guided by coverage of the Rust files' own code
 #[derive(clap::Args)]
 pub struct Fuzz {
+    /// The implementations: .rs, .py, .js or .ts files, or REV:path. One alone is compared across substrates
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     #[command(flatten)]
     flags: SearchFlags,
     /// Where the inputs worth keeping are saved, for the next search to start from [default: in nxlab's cache]
@@ -20,6 +23,6 @@ pub struct Fuzz {
 
 impl Fuzz {
     pub fn execute(self) -> Result<Exit> {
-        self.flags.execute(SearchKind::Fuzz { corpus: self.corpus }, false)
+        self.flags.execute(&self.flags.request(self.files, SearchKind::Fuzz { corpus: self.corpus }))
     }
 }

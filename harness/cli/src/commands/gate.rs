@@ -14,6 +14,7 @@ use nxlab_generate::Spending;
 use super::exit::Exit;
 use super::machine::MachineFlags;
 use super::progress::with_progress;
+use super::project::ProjectFlags;
 use super::spending::amount;
 use super::{print, reason, tell, warn};
 
@@ -30,7 +31,7 @@ pub struct Gate {
     /// The target's folder, or a built-in's name
     #[arg(required_unless_present = "check", conflicts_with = "check")]
     target: Option<PathBuf>,
-    /// The candidates: .rs, .py or .js files
+    /// The candidates: .rs, .py, .js or .ts files, or REV:path
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// How much to run [default: what the risk calls for]. With --check, the least that is accepted
@@ -73,6 +74,8 @@ pub struct Gate {
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    project: ProjectFlags,
     #[command(flatten)]
     machine: MachineFlags,
 }
@@ -122,7 +125,11 @@ impl Gate {
                 count: self.k,
                 spending: Spending::at_most(self.max_cost),
             }),
-            None => CandidateSource::Files { files: self.files.clone(), function: self.function.clone() },
+            None => CandidateSource::Files {
+                files: self.files.clone(),
+                function: self.function.clone(),
+                project: self.project.options(),
+            },
         }
     }
 

@@ -24,6 +24,7 @@ mod output;
 mod output_flags;
 mod portfolio;
 mod progress;
+mod project;
 mod prompts;
 mod reporting;
 mod run;

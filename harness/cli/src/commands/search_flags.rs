@@ -6,24 +6,24 @@ use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::text::word;
 use nxlab_core::value::ExceptionMatch;
-use nxlab_engine::diff::{DEFAULT_SEARCH_SECONDS, DiffRequest, DiffVerdict, MAX_SEARCH_SECONDS, SearchKind, diff};
+use nxlab_engine::diff::{
+    DEFAULT_SEARCH_SECONDS, DiffRequest, FindingTests, MAX_SEARCH_SECONDS, SearchKind, TestFileRequest, diff,
+};
 use nxlab_engine::experiment::{DEFAULT_SEED, FUEL};
 use nxlab_exec::language::Platform;
 use nxlab_exec::substrate::DEFAULT_FUEL;
 use nxlab_gate::GateTarget;
-use nxlab_report::findings::DiffReport;
+use nxlab_report::findings::{DiffReport, written_tests_text};
 
 use super::exit::Exit;
 use super::machine::MachineFlags;
-use super::print;
 use super::progress::with_progress;
+use super::project::ProjectFlags;
+use super::{print, tell};
 
 #[derive(clap::Args)]
 pub struct SearchFlags {
-    /// The implementations: .rs, .py or .js files. One alone is compared across substrates
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// The function to compare, where the files define several
+    /// The function, the Class.method or the class to compare, where the files define several
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// Take the types, bounds, edge cases and checks from this target: a folder, or a built-in's name
@@ -44,9 +44,9 @@ pub struct SearchFlags {
     /// Floats within this share of each other, or of 1, agree [default: the target's, or else none]
     #[arg(long, value_name = "SHARE", value_parser = tolerance, allow_negative_numbers = true)]
     tolerance: Option<f64>,
-    /// Stop searching after this long
-    #[arg(long, default_value_t = DEFAULT_SEARCH_SECONDS, value_parser = clap::value_parser!(u64).range(1..=MAX_SEARCH_SECONDS))]
-    seconds: u64,
+    /// Stop searching after this long [default: 60, or with --since 3 for each function]
+    #[arg(long, value_parser = clap::value_parser!(u64).range(1..=MAX_SEARCH_SECONDS))]
+    pub seconds: Option<u64>,
     /// Stop at the first finding
     #[arg(long)]
     stop_at_first: bool,
@@ -61,7 +61,12 @@ pub struct SearchFlags {
     substrates: Option<Vec<Platform>>,
     /// Print the findings as JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
+    /// Write the findings to this new file, as tests for pytest, node's runner or cargo
+    #[arg(long, value_name = "FILE")]
+    emit_test: Option<PathBuf>,
+    #[command(flatten)]
+    project: ProjectFlags,
     #[command(flatten)]
     machine: MachineFlags,
 }
@@ -74,51 +79,73 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 }
 
 impl SearchFlags {
-    /// Runs the search, and prints what it finds.
-    pub fn execute(self, search: SearchKind, exact: bool) -> Result<Exit> {
-        let request = DiffRequest {
-            files: self.files,
-            function: self.function,
-            target: self.target,
-            signature: self.signature,
+    pub fn request(&self, files: Vec<PathBuf>, search: SearchKind) -> DiffRequest {
+        DiffRequest {
+            files,
+            project: self.project.options(),
+            function: self.function.clone(),
+            target: self.target.clone(),
+            signature: self.signature.clone(),
             exceptions: self.exceptions,
             ignores_effects: self.ignore_effects,
             reference: self.reference,
             tolerance: self.tolerance,
-            exact,
+            exact: false,
             search,
             seed: self.seed,
-            seconds: self.seconds,
+            seconds: self.seconds.unwrap_or(DEFAULT_SEARCH_SECONDS),
             stop_at_first: self.stop_at_first,
             fuel: self.fuel,
-            platforms: self.substrates,
+            platforms: self.substrates.clone(),
             machine: self.machine.options(),
-        };
-        let results = with_progress(|listener| diff(&request, listener))?;
+        }
+    }
+
+    /// Call this before the search, so that a file that can't be written is refused at once.
+    pub fn test_file(&self) -> Result<Option<TestFileRequest>> {
+        self.emit_test.as_deref().map(TestFileRequest::new).transpose()
+    }
+
+    /// Standard output holds nothing but the result, so this tells of the file on the other stream.
+    pub fn write_tests(&self, file: Option<TestFileRequest>, tests: &FindingTests) -> Result<()> {
+        if let Some(file) = file {
+            tell(written_tests_text(&file.write(tests)?));
+        }
+        Ok(())
+    }
+
+    /// Runs the search, and prints what it finds.
+    pub fn execute(&self, request: &DiffRequest) -> Result<Exit> {
+        let test_file = self.test_file()?;
+        let results = with_progress(|listener| diff(request, listener))?;
 
         // No check of a corpus computes on exact fractions, so such a finding can't become one.
-        let target_folder = if exact { None } else { request.target.as_deref().and_then(GateTarget::folder_at) };
+        let target_folder =
+            if request.exact { None } else { request.target.as_deref().and_then(GateTarget::folder_at) };
         let report = DiffReport {
             results: &results,
-            replay_command: &replay_command(&request),
+            replay_command: &replay_command(request),
             target_folder: target_folder.as_deref(),
             files: &request.files,
             function: request.function.as_deref(),
         };
         print(if self.json { report.json().to_string() } else { report.text() })?;
-        Ok(match results.verdict() {
-            DiffVerdict::Agreement => Exit::Done,
-            DiffVerdict::Disagreement => Exit::CheckFailed,
-            DiffVerdict::Inconclusive => Exit::CouldNotFindOut,
-        })
+        self.write_tests(test_file, &results.tests)?;
+        Ok(results.verdict().into())
     }
 }
 
 /// The `nxlab diff` command with every flag that bears on one input's verdict.
-fn replay_command(request: &DiffRequest) -> String {
+pub fn replay_command(request: &DiffRequest) -> String {
     let mut words = request.files.iter().map(|file| file.to_string_lossy().into_owned()).collect_vec();
     if let Some(function) = &request.function {
         words.extend(["--function".to_owned(), function.clone()]);
+    }
+    for root in &request.project.roots {
+        words.extend(["--root".to_owned(), root.to_string_lossy().into_owned()]);
+    }
+    if let Some(python) = &request.project.python {
+        words.extend(["--python".to_owned(), python.to_string_lossy().into_owned()]);
     }
     if let Some(target) = &request.target {
         words.extend(["--target".to_owned(), target.to_string_lossy().into_owned()]);

@@ -6,8 +6,9 @@ use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::problem::{Argument, Domain, Problem, Signature};
 use nxlab_core::value::Type;
-use nxlab_engine::search::{Inference, read_versions};
+use nxlab_engine::search::{Inference, Versions, read_versions};
 use nxlab_exec::language::{Head, Language};
+use nxlab_exec::language::{ModuleReader, ProjectOptions};
 
 use super::bounds::bounds;
 use super::writing::{StarterFile, StarterItem, write_missing};
@@ -46,10 +47,12 @@ impl NewTarget {
 
     /// Makes a target of a user's function. Its spec is left empty, so that nothing runs until the user writes one.
     pub fn of_file(path: &Path, function: Option<&str>) -> Result<Self> {
-        let inference = Inference { signature: None, has_fixed_calls: true };
-        let (mut versions, problem) =
-            read_versions(&[path.to_owned()], function, None, inference).map_err(with_advice_for_new)?;
-        let version = versions.remove(0);
+        let inference = Inference { has_fixed_calls: true, ..Inference::default() };
+        // The file is copied into the target, where it has no project.
+        let module = ModuleReader::new(&ProjectOptions::default(), &[])?.read_alone(path)?;
+        let Versions { mut sources, problem, .. } =
+            read_versions(&[module], function, None, inference).map_err(with_advice_for_new)?;
+        let version = sources.remove(0);
         let language = version.language;
         check_function(&problem, language)?;
         check_spellings(&problem)?;

@@ -8,6 +8,7 @@ pub mod corpus;
 mod domain;
 mod file;
 mod load;
+mod object;
 mod pattern;
 mod signature;
 
@@ -18,6 +19,7 @@ use serde_json::Value as Json;
 pub use benchmark::{BenchmarkTask, Reading, SpecialOracle};
 pub use bounds::Bounds;
 pub use domain::{DEFAULT_FLOATS, DEFAULT_LENGTHS, Domain, Lengths};
+pub use object::{Member, MemberCall, ObjectCalls};
 pub use pattern::Pattern;
 pub use signature::{Argument, CallRules, Passing, Raises, Signature};
 

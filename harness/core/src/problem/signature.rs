@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Reading;
+use super::{ObjectCalls, Reading};
 use crate::text::escaped;
 use crate::value::{Type, Value};
 
@@ -51,6 +51,8 @@ pub struct CallRules {
     pub reference_extension: Option<String>,
     /// Only a benchmark's problem has this.
     pub benchmark_reading: Option<Reading>,
+    /// With this, an input builds an object and calls its methods.
+    pub object: Option<Box<ObjectCalls>>,
 }
 
 /// The exceptions that are answers. Any other is a failure.
@@ -104,19 +106,15 @@ impl Signature {
 
     /// Shows an input as a call, such as `order([1,2], down=true)`.
     pub fn call_text(&self, input: &Value) -> String {
-        let mut shown = Vec::new();
-        let mut follows_a_gap = false;
-        for (argument, value) in self.arguments.iter().zip(input.parts()) {
-            match (argument.passing, value) {
-                (_, Value::Omitted) => follows_a_gap = true,
-                (Passing::Spread | Passing::SpreadByName, _) if value.parts().is_empty() => {}
-                (Passing::Spread, _) => shown.push(format!("*{value}")),
-                (Passing::SpreadByName, _) => shown.push(format!("**{value}")),
-                (Passing::ByPosition, _) if !follows_a_gap => shown.push(value.to_string()),
-                (Passing::ByPosition | Passing::ByName, _) => shown.push(format!("{}={value}", argument.name)),
-            }
-        }
-        escaped(&format!("{}({})", self.function, shown.join(", ")))
+        escaped(&match &self.rules.object {
+            Some(object) => object.text(input),
+            None => format!("{}({})", self.function, argument_texts(&self.arguments, &input.parts()).join(", ")),
+        })
+    }
+
+    /// Returns the calls that an input makes, if it makes a sequence of them.
+    pub fn sequence(&self) -> Option<&ObjectCalls> {
+        self.rules.object.as_deref().filter(|object| object.is_a_sequence)
     }
 
     /// Makes the changes to the arguments part of the answer, if a function could make any.
@@ -147,4 +145,21 @@ impl Signature {
         }
         Self::new(function, arguments, Type::Bool)
     }
+}
+
+/// Shows each argument that a call passes.
+pub(super) fn argument_texts(arguments: &[Argument], values: &[&Value]) -> Vec<String> {
+    let mut shown = Vec::new();
+    let mut follows_a_gap = false;
+    for (argument, &value) in arguments.iter().zip(values) {
+        match (argument.passing, value) {
+            (_, Value::Omitted) => follows_a_gap = true,
+            (Passing::Spread | Passing::SpreadByName, _) if value.parts().is_empty() => {}
+            (Passing::Spread, _) => shown.push(format!("*{value}")),
+            (Passing::SpreadByName, _) => shown.push(format!("**{value}")),
+            (Passing::ByPosition, _) if !follows_a_gap => shown.push(value.to_string()),
+            (Passing::ByPosition | Passing::ByName, _) => shown.push(format!("{}={value}", argument.name)),
+        }
+    }
+    shown
 }

@@ -72,7 +72,8 @@ impl Equality {
     /// in ascending order, and each joins the first leader that it equals or else becomes one.
     pub fn leaders<'a>(&self, values: impl IntoIterator<Item = &'a Value>) -> BTreeMap<&'a Value, &'a Value> {
         let mut leaders: BTreeMap<_, _> = values.into_iter().map(|value| (value, value)).collect();
-        let may_equal_another = |value: &&Value| value.exception().is_some() || value.holds_a_cut_iterator();
+        let is_loose = |part: &Value| matches!(part, Value::Raised(_) | Value::Iterator { is_cut: true, .. });
+        let may_equal_another = |value: &&Value| value.holds(&is_loose);
         if !self.is_loose() && !leaders.keys().any(may_equal_another) {
             return leaders;
         }

@@ -270,7 +270,7 @@ fn expectations(problem: &Problem) -> HashMap<Vec<u8>, &Value> {
 
 /// Refuses a name that is nearly one of ours, since that check would silently never run.
 fn function_names(source: &SourceFile) -> Result<Vec<String>> {
-    let functions = (Language::of(source).functions)(&source.text.content);
+    let functions = Language::of(source).outline(&source.text.content).functions;
     let names = functions.into_iter().map(|function| function.name).unique().collect_vec();
     for name in &names {
         if let Some(advice) = advice_on_a_near_miss(name, &names) {

@@ -62,7 +62,10 @@ impl ShownAnswer {
         if let Some(exception) = answer.exception() {
             shown.raised = Some(exception.class.clone());
             shown.detail = Some(exception.to_string());
-        } else if result.holds_a_cut_iterator() || as_it_is.read(result, &signature.returns).is_some() {
+        } else if signature.sequence().is_some()
+            || result.holds_a_cut_iterator()
+            || as_it_is.read(result, &signature.returns).is_some()
+        {
             shown.kind = ShownKind::Value;
             shown.value = signature.answer_json(result);
         } else {

@@ -3,9 +3,11 @@
 mod answers;
 mod notes;
 mod results;
+mod tests_of_findings;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
@@ -13,35 +15,40 @@ use nxlab_core::event::Listener;
 use nxlab_core::problem::{Problem, Raises};
 use nxlab_core::value::ExceptionMatch;
 use nxlab_core::workers::on_workers;
-use nxlab_exec::language::{Language, Platform};
+use nxlab_exec::language::{Language, Module, Platform, ProjectOptions};
 use nxlab_exec::machine::Machine;
-use nxlab_exec::substrate::{DEFAULT_FUEL, Limits, Runtime};
+use nxlab_exec::sandbox::Sandbox;
+use nxlab_exec::substrate::{DEFAULT_FUEL, Limits, Runtime, Setup};
 use rayon::prelude::*;
 
 use crate::battery::Checks;
 use crate::experiment::{DEFAULT_SEED, ExperimentSettings};
 use crate::judge::{Judge, Policy};
 use crate::search::{
-    BuiltVersion, Comparator, Effort, FindingCollector, FuzzCorpus, Inference, SearchFinding, Variety, VersionSource,
-    check_files, fuzz, read_versions, search_at_random,
+    BuiltVersion, Caveat, Comparator, Effort, FindingCollector, FuzzCorpus, Inference, SearchFinding, Variety,
+    VersionSource, Versions, check_files, fuzz, read_modules, read_versions, search_at_random,
 };
 pub use answers::{ShownAnswer, ShownKind};
 pub use notes::{DiffNote, UncomparedNote, on_a_pass};
 pub use results::{BrokenCheck, DiffFinding, DiffResults, DiffVerdict, FindingKind, VariedCall, VersionAnswer};
+pub use tests_of_findings::{FindingTests, TestFileRequest, WrittenTests};
 
 pub const DEFAULT_DIFF_INPUTS: u32 = 10_000;
 pub const DEFAULT_SEARCH_SECONDS: u64 = 60;
 pub const MAX_SEARCH_SECONDS: u64 = 30 * 24 * 3600;
 const MAX_ANSWER_BYTES: usize = 1 << 20;
+/// A function that has examples gets one variation of them for every so many random inputs.
+const RANDOM_INPUTS_PER_VARIATION: usize = 4;
 /// Floats never equal exact fractions, so an exact search has this tolerance unless it is given one.
 const EXACT_TOLERANCE: f64 = 1e-9;
 
 /// What to compare, and how hard to search. The caller keeps each number within the range of its flag.
 #[derive(Clone, Debug)]
 pub struct DiffRequest {
-    /// Each file is one version. One alone is compared across substrates.
+    /// Each file is one version, and may be `REV:path`. One alone is compared across substrates.
     pub files: Vec<PathBuf>,
-    /// This names the function to compare, where the files define several.
+    pub project: ProjectOptions,
+    /// This names the function, the `Class.method` or the class to compare, where the files define several.
     pub function: Option<String>,
     /// This folder or built-in gives the types, bounds, edge cases and checks.
     pub target: Option<PathBuf>,
@@ -79,30 +86,21 @@ pub enum SearchKind {
 
 /// Builds the files, searches for inputs on which they disagree, and shrinks those.
 pub fn diff(request: &DiffRequest, listener: Listener) -> Result<DiffResults> {
-    let (sources, problem) = request.load()?;
+    let versions = request.versions(&request.modules()?, request.function.as_deref())?;
+    let Versions { sources, problem, .. } = &versions;
     let sandbox = request.machine.sandbox(listener)?;
-    let setup =
-        request.machine.setup(&sandbox, request.platforms.clone().unwrap_or(vec![Platform::Native, Platform::Wasm]));
+    let is_for_wasm = |source: &VersionSource| source.module.as_ref().is_none_or(|it| it.why_not_on_wasm().is_none());
+    let mut setup = request.setup(&sandbox, sources.iter().filter_map(|source| source.module.as_deref()));
+    if request.platforms.is_none() && sources.iter().any(is_for_wasm) {
+        setup.platforms.push(Platform::Wasm);
+    }
     let mut languages: BTreeSet<Language> = sources.iter().map(|source| source.language).collect();
     languages.extend(problem.checks.iter().map(Language::of));
 
     on_workers(request.machine.jobs, || {
         let runtime = Runtime::new(&languages, &setup, ExperimentSettings::DEFAULT.compile_seconds, listener)?;
-        let checks = Checks::new(&problem, &runtime)?;
-        let versions = build_all(sources, &problem, &runtime)?;
-        let versions_per_search = if request.exact { 2 } else { versions.len() };
-        let mut results = DiffResults::empty(&problem);
-        results.needs_a_result = request.target.is_none() && !matches!(request.search, SearchKind::OneInput(_));
-        for versions in versions.chunks(versions_per_search) {
-            let comparator = Comparator {
-                judge: Judge::new(&problem, request.policy()),
-                checks: &checks,
-                versions: versions.iter().collect(),
-                limits: Limits { answer_bytes: MAX_ANSWER_BYTES, ..Limits::DEFAULT.with_fuel(request.fuel) },
-            };
-            results.add(request.search(&comparator, &runtime, listener)?);
-        }
-        Ok(results)
+        let built = build_all(sources.clone(), problem, &runtime)?;
+        request.compare(&versions, &built, &runtime, listener)
     })
 }
 
@@ -111,6 +109,7 @@ impl DiffRequest {
     pub fn new(files: Vec<PathBuf>) -> Self {
         Self {
             files,
+            project: ProjectOptions::default(),
             function: None,
             target: None,
             signature: None,
@@ -137,8 +136,44 @@ impl DiffRequest {
         Policy { excuses_scripts_on_wasm: self.platforms.is_none() && self.files.len() > 1, ..policy }
     }
 
-    /// In an exact search, each version is followed by its exact twin.
-    fn load(&self) -> Result<(Vec<VersionSource>, Problem)> {
+    /// Returns the setup for the substrates that were named, or else the native one. Python is the projects' own.
+    pub(crate) fn setup<'a, 'm>(
+        &self,
+        sandbox: &'a Sandbox,
+        mut modules: impl Iterator<Item = &'m Module>,
+    ) -> Setup<'a> {
+        let platforms = self.platforms.clone().unwrap_or(vec![Platform::Native]);
+        Setup { python: modules.find_map(Module::python).cloned(), ..self.machine.setup(sandbox, platforms) }
+    }
+
+    /// `built` has one version for each of the sources.
+    pub(crate) fn compare(
+        &self,
+        Versions { problem, caveats, .. }: &Versions,
+        built: &[BuiltVersion],
+        runtime: &Runtime,
+        listener: Listener,
+    ) -> Result<DiffResults> {
+        let checks = Checks::new(problem, runtime)?;
+        let mut results = DiffResults::empty(problem);
+        results.needs_a_result = self.target.is_none() && !matches!(self.search, SearchKind::OneInput(_));
+        for versions in built.chunks(if self.exact { 2 } else { built.len() }) {
+            let comparator = Comparator {
+                judge: Judge::new(problem, self.policy()),
+                checks: &checks,
+                versions: versions.iter().collect(),
+                limits: Limits { answer_bytes: MAX_ANSWER_BYTES, ..Limits::DEFAULT.with_fuel(self.fuel) },
+            };
+            results.add(self.search(&comparator, runtime, listener)?);
+        }
+        // A guessed type may be why the files differ. The other caveats only qualify a pass.
+        let is_a_pass = results.findings.is_empty();
+        let relevant = caveats.iter().filter(|caveat| is_a_pass || matches!(caveat, Caveat::GuessedType { .. }));
+        results.notes.extend(relevant.cloned().map(DiffNote::Caveat));
+        Ok(results)
+    }
+
+    fn modules(&self) -> Result<Vec<Arc<Module>>> {
         if self.files.is_empty() {
             return Err(Error::input("FILE", "there are no files", "give at least one"));
         }
@@ -146,12 +181,21 @@ impl DiffRequest {
             return Err(Error::input("--substrates", "there are no substrates", "give at least one"));
         }
         check_files(&self.files)?;
+        read_modules(&self.files, &self.project)
+    }
+
+    /// In an exact search, each version is followed by its exact twin.
+    pub(crate) fn versions(&self, modules: &[Arc<Module>], function: Option<&str>) -> Result<Versions> {
         let target = match &self.target {
             Some(path) => Some(Problem::at(path, &Language::extensions())?),
             None => None,
         };
-        let inference = Inference { signature: self.signature.as_deref(), has_fixed_calls: self.exact };
-        let (mut sources, mut problem) = read_versions(&self.files, self.function.as_deref(), target, inference)?;
+        let inference = Inference {
+            signature: self.signature.as_deref(),
+            has_fixed_calls: self.exact,
+            ignores_effects: self.ignores_effects,
+        };
+        let Versions { mut sources, mut problem, caveats } = read_versions(modules, function, target, inference)?;
         problem.judge_own_code();
         problem.equality.exceptions = self.exceptions;
         if self.ignores_effects || self.exact {
@@ -178,7 +222,7 @@ impl DiffRequest {
             // A twin says through an exception that it has left the rationals.
             problem.signature.rules.raises = Raises::Nothing;
         }
-        Ok((sources, problem))
+        Ok(Versions { sources, problem, caveats })
     }
 
     fn search(&self, comparator: &Comparator, runtime: &Runtime, listener: Listener) -> Result<DiffResults> {
@@ -187,8 +231,9 @@ impl DiffRequest {
         let mut collector = FindingCollector::new(comparator, self.stop_at_first);
         let mut results = match &self.search {
             SearchKind::Random { inputs } => {
-                let ran_out_of_time = search_at_random(&mut collector, *inputs, effort, listener)?;
-                let mut results = DiffResults::of_search(&collector, &collector.findings()?);
+                let variations = if self.target.is_some() { 0 } else { inputs / RANDOM_INPUTS_PER_VARIATION };
+                let ran_out_of_time = search_at_random(&mut collector, variations, *inputs, effort, listener)?;
+                let mut results = DiffResults::of_search(&collector, collector.findings()?)?;
                 if ran_out_of_time {
                     results.notes.push(DiffNote::OutOfTime { seconds: self.seconds });
                 }
@@ -197,17 +242,20 @@ impl DiffRequest {
             SearchKind::Fuzz { corpus } => {
                 let corpus = FuzzCorpus::open(corpus.as_deref(), problem, listener)?;
                 let summary = fuzz(&mut collector, runtime, corpus, effort, listener)?;
-                DiffResults { fuzzing: Some(summary), ..DiffResults::of_search(&collector, &collector.findings()?) }
+                DiffResults { fuzzing: Some(summary), ..DiffResults::of_search(&collector, collector.findings()?)? }
             }
             SearchKind::OneInput(text) => {
                 let comparison = collector.add_alone(&problem.read_input_text("--input", text)?)?;
                 // The user chose every argument, so it is no news that none varied.
                 collector.variety = Variety::default();
-                DiffResults::of_search(&collector, SearchFinding::unshrunk(comparison).as_slice())
+                DiffResults::of_search(&collector, Vec::from_iter(SearchFinding::unshrunk(comparison)))?
             }
         };
         if results.findings.is_empty() {
             results.notes.extend(on_a_pass(&comparator.versions, &collector.variety, &problem.signature));
+            if !matches!(self.search, SearchKind::OneInput(_)) {
+                results.notes.extend(notes::on_the_members(&collector));
+            }
         }
         Ok(results)
     }

@@ -6,10 +6,23 @@ use nxlab_exec::language::UntriedParameter;
 use serde_json::Value as Json;
 
 use super::ShownAnswer;
-use crate::search::{BuiltVersion, FindingCollector, Obstacle, UncomparedInputs, Variety};
+use crate::search::{BuiltVersion, Caveat, FindingCollector, Obstacle, SearchFinding, UncomparedInputs, Variety};
+
+pub(super) const UNREPEATABLE: &str =
+    "every file's answer varies from run to run, through a clock or a random source that nxlab can't pin";
 
 #[derive(Clone, Debug)]
 pub enum DiffNote {
+    Caveat(Caveat),
+    /// Every call of this method in a sequence raised.
+    NeverReturned {
+        member: String,
+    },
+    /// A version's project doesn't load, and so its file ran alone.
+    RanAlone {
+        version: String,
+        reason: String,
+    },
     NotCompared(UncomparedNote),
     /// These versions declare a parameter that no call tried in full.
     Untried {
@@ -122,10 +135,30 @@ pub(super) fn on_the_inputs(collector: &FindingCollector) -> Vec<DiffNote> {
     notes
 }
 
+/// Returns the note on a finding that is only chance.
+pub(super) fn on_chance(finding: &SearchFinding, collector: &FindingCollector) -> DiffNote {
+    let inputs = UncomparedInputs {
+        obstacle: Obstacle::Inconclusive(UNREPEATABLE.to_owned()),
+        count: finding.inputs,
+        smallest: finding.comparison.clone(),
+        first_inputs: vec![finding.comparison.input.clone()],
+    };
+    DiffNote::NotCompared(UncomparedNote::new(&inputs, collector))
+}
+
+/// Returns the notes on the methods of a class that no sequence got a result from.
+pub(super) fn on_the_members(collector: &FindingCollector) -> Vec<DiffNote> {
+    let members = collector.comparator.problem().signature.sequence().into_iter().flat_map(|object| &object.members);
+    let silent = members.filter(|member| !collector.members_that_returned.contains(&member.name));
+    silent.map(|member| DiffNote::NeverReturned { member: member.name.clone() }).collect()
+}
+
 /// Returns the notes on the parameters and imports that a pass leaves open. `variety` has seen the inputs that were compared.
 pub fn on_a_pass(versions: &[&BuiltVersion], variety: &Variety, signature: &Signature) -> Vec<DiffNote> {
     let mut notes = Vec::new();
-    for (position, value) in variety.constants() {
+    for (position, value) in
+        variety.constants().filter(|(_, value)| signature.rules.object.is_none() || !value.parts().is_empty())
+    {
         notes.push(DiffNote::NeverVaried {
             argument: signature.arguments[position].name.clone(),
             value: value.to_string(),
@@ -137,6 +170,9 @@ pub fn on_a_pass(versions: &[&BuiltVersion], variety: &Variety, signature: &Sign
         notes.push(DiffNote::Untried { parameter: parameter.clone(), versions });
     }
     for version in versions {
+        if let Some(reason) = version.why_alone.clone() {
+            notes.push(DiffNote::RanAlone { version: version.name().to_owned(), reason });
+        }
         let modules = version.source.language.optional_imports(&version.source.source);
         if !modules.is_empty() {
             notes.push(DiffNote::OptionalImports { version: version.name().to_owned(), modules });

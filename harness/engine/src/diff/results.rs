@@ -1,18 +1,19 @@
 //! What `diff` and `fuzz` found, as values that outlive the search.
 
 use itertools::Itertools;
+use nxlab_core::error::Result;
 use nxlab_core::problem::Problem;
 use nxlab_exec::language::Platform;
 use nxlab_exec::substrate::read_outcome;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::{DiffNote, ShownAnswer, notes};
+use super::notes::UNREPEATABLE;
+use super::{DiffNote, FindingTests, ShownAnswer, notes};
 use crate::battery::Breach;
 use crate::judge::{FindingSignature, Observation};
 use crate::search::{BuiltVersion, Comparator, FindingCollector, FuzzSummary, InputTally, SearchFinding};
 
-#[derive(Clone, Debug)]
 pub struct DiffResults {
     /// The name of the function that was compared.
     pub function: String,
@@ -26,6 +27,7 @@ pub struct DiffResults {
     /// This is `None` unless the fuzzer was asked for.
     pub fuzzing: Option<FuzzSummary>,
     pub notes: Vec<DiffNote>,
+    pub tests: FindingTests,
     /// Whether a pass needs a call that returned. Random inputs that are all rejected have tested next to nothing.
     pub(super) needs_a_result: bool,
 }
@@ -120,15 +122,30 @@ impl DiffResults {
             tally: InputTally::default(),
             fuzzing: None,
             notes: Vec::new(),
+            tests: FindingTests::default(),
             needs_a_result: false,
         }
     }
 
-    pub(super) fn of_search(collector: &FindingCollector, findings: &[SearchFinding]) -> Self {
+    pub(super) fn of_search(collector: &FindingCollector, found: Vec<SearchFinding>) -> Result<Self> {
         let comparator = collector.comparator;
+        let left_out = collector.distinct_findings() - found.len();
+        let mut tally = collector.tally.clone();
+        let mut findings = Vec::new();
+        let mut notes = notes::on_the_inputs(collector);
+        for finding in found {
+            if !finding.is_chance(comparator)? {
+                findings.push(finding);
+                continue;
+            }
+            tally.compared -= finding.inputs;
+            tally.inconclusive += finding.inputs;
+            tally.why_inconclusive.get_or_insert(UNREPEATABLE.to_owned());
+            notes.push(notes::on_chance(&finding, collector));
+        }
+        let tests = FindingTests::new(&findings, comparator);
         let has_only_effects = findings.iter().any(|finding| differ_only_in_effects(finding, comparator));
         let findings = findings.iter().map(|finding| DiffFinding::new(finding, comparator)).collect_vec();
-        let mut notes = notes::on_the_inputs(collector);
         if has_only_effects {
             notes.push(DiffNote::OnlyEffectsDiffer);
         }
@@ -137,7 +154,6 @@ impl DiffResults {
                 notes.push(DiffNote::OneSubstrate { version: version.name().to_owned(), reason });
             }
         }
-        let left_out = collector.distinct_findings() - findings.len();
         if left_out > 0 {
             notes.push(DiffNote::FindingsLeftOut { count: left_out });
         }
@@ -146,7 +162,7 @@ impl DiffResults {
         } else if findings.iter().any(|finding| finding.kind == FindingKind::Rounding) {
             notes.push(DiffNote::ToleranceWouldHelp);
         }
-        Self { searches: 1, findings, tally: collector.tally.clone(), notes, ..Self::empty(comparator.problem()) }
+        Ok(Self { searches: 1, findings, tally, notes, tests, ..Self::empty(comparator.problem()) })
     }
 
     /// Adds the results of a further search.
@@ -155,6 +171,7 @@ impl DiffResults {
         self.findings.extend(other.findings);
         self.tally.add(other.tally);
         self.notes.extend(other.notes);
+        self.tests.add(other.tests);
         if self.fuzzing.is_none() {
             self.fuzzing = other.fuzzing;
         }

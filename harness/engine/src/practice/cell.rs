@@ -63,6 +63,7 @@ impl<'a> PracticeCell<'a> {
     pub fn build(&self, version: &CellVersion) -> Result<BuiltVersion<'a>> {
         let problem = self.battery.problem;
         let source = VersionSource {
+            module: None,
             name: version.record.name.clone(),
             language: self.language,
             source: version.source.to_owned(),

@@ -45,6 +45,8 @@ pub struct FindingCollector<'a> {
     pub cut_short: usize,
     /// For each version, these are the inputs on which the policy excuses its answer on Wasm.
     pub differing_on_wasm: Vec<NotedInputs>,
+    /// In some sequence that was compared, these methods and attributes gave a result.
+    pub members_that_returned: HashSet<String>,
     stops_at_first: bool,
     /// Only hashes are kept, since a long search has many millions of inputs.
     seen: HashSet<u64>,
@@ -151,6 +153,7 @@ impl<'a> FindingCollector<'a> {
             raising: NotedInputs::default(),
             cut_short: 0,
             differing_on_wasm: vec![NotedInputs::default(); comparator.versions.len()],
+            members_that_returned: HashSet::new(),
             stops_at_first,
             seen: HashSet::new(),
             hasher: RandomState::new(),
@@ -263,7 +266,15 @@ impl<'a> FindingCollector<'a> {
         self.tally.compared += 1;
         self.variety.add(&comparison.input);
         let mut answers = comparison.observations.iter().flat_map(|observation| &observation.measured);
-        if answers.clone().any(|answer| answer.exception().is_some()) {
+        if let (Some(object), Some(answer)) = (self.comparator.problem().signature.sequence(), answers.clone().next()) {
+            let calls = object.calls(&comparison.input).1.into_iter().zip(answer.parts());
+            let returning = calls.filter(|(_, answer)| answer.exception().is_none());
+            let names = returning.map(|(call, _)| &call.member.name).collect_vec();
+            if names.is_empty() {
+                self.tally.raised += 1;
+            }
+            self.members_that_returned.extend(names.into_iter().cloned());
+        } else if answers.clone().any(|answer| answer.exception().is_some()) {
             self.tally.raised += 1;
             self.raising.add(comparison);
         } else if answers.any(Value::holds_a_cut_iterator) {

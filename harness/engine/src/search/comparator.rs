@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::slice;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
-use nxlab_core::error::{ErrorKind, Result};
+use nxlab_core::error::Result;
 use nxlab_core::problem::Problem;
 use nxlab_core::value::{Value, wire};
+use nxlab_exec::language::{Module, Rejection};
 use nxlab_exec::substrate::{Call, Failure, Limits, Program, Runtime};
 use rayon::prelude::*;
 
@@ -21,6 +22,8 @@ const BUDGET_DIVISOR: u64 = 50;
 pub struct BuiltVersion<'a> {
     pub source: VersionSource,
     pub program: Program<'a>,
+    /// Its project doesn't load, for this reason, and so its file runs alone.
+    pub why_alone: Option<String>,
     /// These inputs have used up the full budget alone. Waiting for one again would cost seconds.
     hangs: Mutex<HashMap<Vec<u8>, Call>>,
 }
@@ -61,30 +64,39 @@ enum CheckedInputs {
 impl<'a> BuiltVersion<'a> {
     /// Source that doesn't build is an error of the user's, unless it lacks what the sandbox doesn't give.
     pub fn build(source: VersionSource, problem: &Problem, runtime: &'a Runtime) -> Result<Self> {
+        Self::try_to_build(&source, problem, runtime, false)?.map_err(|rejection| source.error_for(&rejection, problem))
+    }
+
+    /// Builds it for every substrate, unless it `is_only_measured`.
+    pub fn try_to_build(
+        source: &VersionSource,
+        problem: &Problem,
+        runtime: &'a Runtime,
+        is_only_measured: bool,
+    ) -> Result<Result<Self, Rejection>> {
         let mut signature = problem.signature.named(&source.function);
         signature.rules.is_own_code |=
             problem.reference().is_some_and(|reference| reference.text.origin == source.name);
-        match runtime.prepare(source.language, &source.source, &signature)? {
-            Ok(program) => Ok(Self::new(source, program)),
-            Err(rejection) => {
-                let declaration = (source.language.declaration)(&problem.signature);
-                let head = declaration.lines().last().unwrap_or_default();
-                let advice = format!("it must stand alone, with the standard library, and be callable as `{head}`");
-                let mut error = rejection.in_file(&source.name, &advice);
-                if rejection.errors[0].is_in_the_call()
-                    && let Some(mismatch) = source.language.parameter_mismatch(&source.source, &signature)
-                {
-                    error.cause = mismatch;
-                }
-                if let Some(hindrance) = source.language.hindrance(&source.source, &rejection) {
-                    error.kind = ErrorKind::Lab;
-                    error.cause = format!("inconclusive: {hindrance}");
-                    error.advice =
-                        Some("a file must stand alone, with its standard library; see docs/sandbox.md".to_owned());
-                }
-                Err(error)
+        let prepared = match &source.module {
+            Some(module) => runtime.prepare_module(module, &source.source, &signature, is_only_measured)?,
+            None if is_only_measured => runtime.prepare_measured(source.language, &source.source, &signature)?,
+            None => runtime.prepare(source.language, &source.source, &signature)?,
+        };
+        let rejection = match prepared {
+            Ok(program) => return Ok(Ok(Self::new(source.clone(), program))),
+            Err(rejection) => rejection,
+        };
+        // The rest of its project may need what the file doesn't.
+        let may_stand_alone = |module: &&Arc<Module>| module.project.as_ref().is_some_and(|it| !it.needs_its_project);
+        if let Some(module) = source.module.as_ref().filter(may_stand_alone)
+            && let Some(hindrance) = source.language.hindrance(&source.source, &rejection)
+        {
+            let alone = VersionSource { module: Some(Arc::new(module.alone())), ..source.clone() };
+            if let Ok(built) = Self::try_to_build(&alone, problem, runtime, is_only_measured)? {
+                return Ok(Ok(Self { why_alone: Some(hindrance), ..built }));
             }
         }
+        Ok(Err(rejection))
     }
 
     /// Returns `None` if the problem has no reference.
@@ -96,7 +108,7 @@ impl<'a> BuiltVersion<'a> {
     }
 
     pub fn new(source: VersionSource, program: Program<'a>) -> Self {
-        Self { source, program, hangs: Mutex::default() }
+        Self { source, program, why_alone: None, hangs: Mutex::default() }
     }
 
     pub fn name(&self) -> &str {
@@ -180,7 +192,9 @@ impl<'a> Comparator<'a> {
 
     fn observe(&self, version: &BuiltVersion, inputs: &[&[u8]], budget: CallBudget) -> Result<Vec<Observation>> {
         let calls = version.run(inputs, &self.limits, budget)?;
-        let observe = if version.program.is_script { Judge::observe_script } else { Judge::observe };
+        // Like a script, a crate is seldom meant for Wasm, whose `usize` alone changes many a hash.
+        let is_meant_for_native = version.program.is_script || version.source.is_in_a_project();
+        let observe = if is_meant_for_native { Judge::observe_script } else { Judge::observe };
         Ok(calls.iter().map(|call| observe(&self.judge, call)).collect())
     }
 

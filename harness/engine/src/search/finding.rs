@@ -6,6 +6,9 @@ use super::comparator::{Comparator, Comparison};
 use super::shrink::smallest;
 use crate::judge::{FindingSignature, PeerVerdict};
 
+/// An input is run this many more times in order to see whether its answers vary.
+const REPEATS: usize = 5;
+
 pub struct SearchFinding {
     pub signature: FindingSignature,
     pub comparison: Comparison,
@@ -39,6 +42,23 @@ impl SearchFinding {
             }
         }
         Ok(Self { signature, comparison: examples[0].clone(), inputs, depends_on_order: true, is_minimal: false })
+    }
+
+    /// Whether every version gives its input different answers in different processes, so that the finding is chance.
+    pub(crate) fn is_chance(&self, comparator: &Comparator) -> Result<bool> {
+        if self.comparison.has_a_time_out() {
+            return Ok(false);
+        }
+        let first = comparator.run_alone(&self.comparison.input)?.observations;
+        let mut has_varied = vec![false; first.len()];
+        for _ in 0..REPEATS {
+            let again = comparator.run_alone(&self.comparison.input)?.observations;
+            for (has_varied, (first, again)) in has_varied.iter_mut().zip(first.iter().zip(&again)) {
+                *has_varied |= matches!((&first.measured, &again.measured), (Ok(_), Ok(_)))
+                    && !comparator.judge.agree(first, again);
+            }
+        }
+        Ok(!has_varied.contains(&false))
     }
 
     /// The finding on an input that is to stay as it is, if there is one.

@@ -3,18 +3,25 @@
 //! One function leads, and gives the arguments and how they are passed. That is the first in Rust, or else the first
 //! in Python, or else in JavaScript, that has a type for every parameter that needs one.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::problem::{Argument, Domain, MAX_ARGUMENTS, Passing, Problem, Raises, Signature};
-use nxlab_core::value::{Equality, KeyOrder, Type};
-use nxlab_exec::language::{Function, Head, Language, Parameter, built_as, counterparts, typed_head};
+use nxlab_core::value::{Equality, KeyOrder, Type, Value};
+use nxlab_exec::language::{
+    ExampleCall, Function, Head, Language, Module, Parameter, built_as, counterparts, typed_head,
+};
 
+use super::examples::{add_cases, add_missing_types, arguments_of, calls_in};
 use super::inferred_domains::{fill_in_fields, keep_to_json, lengthen, narrow};
-use super::version_files::VersionFile;
+use super::inferred_object::infer_object;
+use super::subject::Subject;
 
 /// A type whose largest value has more items than this would take too long to draw.
 const MAX_DRAWN_SIZE: usize = 10_000_000;
 const SIGNATURE_EXAMPLE: &str = "--signature '(n: int, s: str) -> str'";
+const ADD_TYPES: &str = "add type hints, an example to its docstring, or a test that calls it with literals";
 const WRAP_IT: &str = "call it from a function whose types docs/signatures.md lists, and compare that";
 
 /// What the command says of the problem to be made.
@@ -24,6 +31,39 @@ pub struct Inference<'a> {
     pub signature: Option<&'a str>,
     /// Whether each call passes the same parameters, so that none is variadic and none is left to its default.
     pub has_fixed_calls: bool,
+    /// Whether an object's attributes are left unread.
+    pub ignores_effects: bool,
+}
+
+/// Something that a pass on an inferred problem leaves open.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Caveat {
+    /// No declaration gave the whole type of this parameter.
+    GuessedType { parameter: String, of: String, source: TypeSource },
+    /// No sequence calls this method, or reads this attribute.
+    NeverCalled { member: String, reason: String },
+    /// Each call was the first on a new object of this class.
+    LoneCalls { class: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TypeSource {
+    Examples,
+    /// The rest of its declared type can't be drawn.
+    PartOfItsType,
+    Assumption,
+}
+
+/// How one function, or one member of a class, is called.
+pub(super) struct InferredCall {
+    /// This is the file of the leading function.
+    pub file: String,
+    pub language: Option<Language>,
+    pub arguments: Vec<Argument>,
+    pub domains: Vec<Domain>,
+    pub returns: Type,
+    /// Each has a value for each argument, or `None` where the example's can't be told.
+    pub examples: Vec<Vec<Option<Value>>>,
 }
 
 /// A function whose parameters could be read.
@@ -42,8 +82,47 @@ struct Counterpart<'a> {
     parameter: Option<&'a Parameter>,
 }
 
+/// There is one subject for each file.
+pub(super) fn infer_problem(
+    files: &[Arc<Module>],
+    subjects: &[Subject],
+    inference: Inference,
+) -> Result<(Problem, Vec<Caveat>)> {
+    if !subjects.iter().any(|subject| matches!(subject, Subject::Function(_))) {
+        return infer_object(files, subjects, inference);
+    }
+    // Beside a function, a method is called on an object that is made without arguments.
+    let function_of = |(file, subject): (&Arc<Module>, &Subject)| match subject {
+        Subject::Function(function) => Ok(function.clone()),
+        Subject::Method(..) => {
+            let head = file.outline.function(&subject.name()).map_or(Err(String::new()), |it| it.head.clone());
+            Ok(Function::with_head(&subject.name(), head))
+        }
+        Subject::Class(class) => {
+            let cause = format!("`{}` is a class here, and a function in another file", class.name);
+            Err(Error::input(&file.text.origin, cause, "name one of its methods, as in --function Class.method"))
+        }
+    };
+    let mut functions: Vec<Function> = files.iter().zip(subjects).map(function_of).try_collect()?;
+    let name = functions[0].name.clone();
+    let (class, own_name) = name.split_once('.').map_or((None, name.as_str()), |(class, name)| (Some(class), name));
+    let examples = calls_in(files, &[own_name], class, inference).remove(own_name).unwrap_or_default();
+    let mut caveats = Vec::new();
+    if inference.signature.is_none() && !inference.has_fixed_calls {
+        caveats = add_missing_types(files, &mut functions, &examples);
+    }
+    let call = infer_call(files, &functions, &examples, inference)?;
+    let lead = files.iter().position(|file| file.text.origin == call.file).unwrap_or_default();
+    Ok((problem_of(files, &functions[lead].name, call)?, caveats))
+}
+
 /// `functions` has one function for each file.
-pub(super) fn infer_problem(files: &[VersionFile], functions: &[&Function], inference: Inference) -> Result<Problem> {
+pub(super) fn infer_call(
+    files: &[Arc<Module>],
+    functions: &[Function],
+    examples: &[ExampleCall],
+    inference: Inference,
+) -> Result<InferredCall> {
     let mut declared = Vec::new();
     for (file, function) in files.iter().zip(functions) {
         if let Ok(head) = &function.head {
@@ -60,7 +139,7 @@ pub(super) fn infer_problem(files: &[VersionFile], functions: &[&Function], infe
         None => choose_lead(files, functions, &declared)?,
     };
     let (mut arguments, mut domains) = lead.arguments(&declared, inference)?;
-    let languages = files.iter().map(|file| file.language).sorted().dedup().collect_vec();
+    let languages = languages_of(files);
     if languages.contains(&Language::JAVASCRIPT) {
         for (argument, domain) in arguments.iter_mut().zip(&mut domains) {
             keep_to_json(domain);
@@ -73,21 +152,38 @@ pub(super) fn infer_problem(files: &[VersionFile], functions: &[&Function], infe
     }
 
     let results = [lead].into_iter().chain(lead.peers(&declared)).find_map(|function| function.head.returns.clone());
-    let mut signature = Signature::new(lead.name, arguments, results.unwrap_or(Type::Any));
+    Ok(InferredCall {
+        file: lead.file.to_owned(),
+        language: lead.language,
+        examples: examples.iter().filter_map(|call| arguments_of(call, lead.head, &arguments)).collect(),
+        arguments,
+        domains,
+        returns: results.unwrap_or(Type::Any),
+    })
+}
+
+fn languages_of(files: &[Arc<Module>]) -> Vec<Language> {
+    files.iter().map(|file| file.language).sorted().dedup().collect()
+}
+
+pub(super) fn problem_of(files: &[Arc<Module>], name: &str, call: InferredCall) -> Result<Problem> {
+    let languages = languages_of(files);
+    let mut signature = Signature::new(name, call.arguments, call.returns);
     signature.rules.raises = Raises::Anything;
     signature.rules.returns_anything = true;
-    signature.rules.language = lead.language.map(|language| language.name.to_owned());
+    signature.rules.language = call.language.map(|language| language.name.to_owned());
     let ignores_kinds = languages.len() > 1 && leaves_kinds_open(&signature);
     let mixes_numbers = ignores_kinds || signature.returns.mixes_numbers();
-    let mut problem = Problem::bare(lead.file.to_owned(), signature, Domain::Tuple(domains));
+    let mut problem = Problem::bare(call.file, signature, Domain::Tuple(call.domains));
     problem.equality = Equality { mixes_numbers, ignores_kinds, ..Equality::EXACT };
     if !languages.contains(&Language::RUST) {
         problem.key_order = KeyOrder::AsGiven;
     }
+    add_cases(&mut problem, call.examples)?;
     Ok(problem)
 }
 
-fn read_signature(text: &str, files: &[VersionFile]) -> Result<Head> {
+fn read_signature(text: &str, files: &[Arc<Module>]) -> Result<Head> {
     let refuse = |cause: String| Error::input("--signature", cause, format!("write it as in {SIGNATURE_EXAMPLE}"));
     let in_python = files.iter().find(|file| file.language == Language::PYTHON);
     let head = typed_head(text, in_python.map_or("", |file| &file.text.content)).map_err(refuse)?;
@@ -99,8 +195,8 @@ fn read_signature(text: &str, files: &[VersionFile]) -> Result<Head> {
 
 /// Rust's types go before those of scripts, which nothing enforces.
 fn choose_lead<'a>(
-    files: &[VersionFile],
-    functions: &[&Function],
+    files: &[Arc<Module>],
+    functions: &[Function],
     declared: &[DeclaredFunction<'a>],
 ) -> Result<DeclaredFunction<'a>> {
     let first_language = files.iter().map(|file| file.language).min();
@@ -114,11 +210,12 @@ fn choose_lead<'a>(
         Some(first) => (first.file, first.name, first.missing_type(declared).unwrap_or_default()),
         None => {
             let position = files.iter().position(|file| Some(file.language) == first_language).unwrap_or_default();
-            let Function { name, head, .. } = functions[position];
+            let Function { name, head, .. } = &functions[position];
             (files[position].text.origin.as_str(), name.as_str(), head.as_ref().err().cloned().unwrap_or_default())
         }
     };
-    let give_types = format!("give them with {SIGNATURE_EXAMPLE}, or pass --target; see docs/signatures.md");
+    let give_types =
+        format!("{ADD_TYPES}. Or give them with {SIGNATURE_EXAMPLE}, or pass --target; see docs/signatures.md");
     let cause = format!("the types of `{name}` can't be told: {reason}");
     Err(Error::input(file, cause, if must_be_rust { WRAP_IT } else { &give_types }))
 }
@@ -191,7 +288,7 @@ impl<'a> DeclaredFunction<'a> {
             ));
         }
         let required = parameters.iter().filter(|parameter| !parameter.is_optional()).count();
-        if passed.is_empty() || required > MAX_ARGUMENTS {
+        if (passed.is_empty() && inference.has_fixed_calls) || required > MAX_ARGUMENTS {
             let cause = format!("`{}` has {} arguments", self.name, passed.len());
             return Err(Error::input(self.file, cause, format!("compare a function of 1 to {MAX_ARGUMENTS}")));
         }

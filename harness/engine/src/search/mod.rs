@@ -6,26 +6,31 @@
 mod collector;
 mod comparator;
 mod corpus;
+mod examples;
 mod finding;
 mod inferred_domains;
+mod inferred_object;
 mod inferred_problem;
+mod sequences;
 mod shrink;
 mod simpler;
 mod size;
 mod sources;
 mod steering;
+mod subject;
 mod survivors;
 #[cfg(test)]
 mod tests;
 mod timed;
 mod uncompared;
+mod variations;
 mod version_files;
 
 pub use collector::{FindingCollector, InputTally};
 pub use comparator::{BuiltVersion, CallBudget, Comparator, Comparison};
 pub use corpus::FuzzCorpus;
 pub use finding::SearchFinding;
-pub use inferred_problem::Inference;
+pub use inferred_problem::{Caveat, Inference, TypeSource};
 pub use shrink::{Shrunk, smallest};
 pub(crate) use simpler::simpler;
 pub(crate) use size::size;
@@ -36,4 +41,4 @@ pub(crate) use survivors::{FuzzedSurvivors, fuzz_survivors};
 pub(crate) use timed::search_at_random;
 pub use timed::{Effort, FuzzSummary, fuzz};
 pub use uncompared::{Obstacle, UncomparedInputs, Variety};
-pub use version_files::{MAX_FILES, VersionSource, check_files, read_versions};
+pub use version_files::{MAX_FILES, VersionSource, Versions, check_files, read_modules, read_versions};

@@ -11,6 +11,7 @@ use nxlab_core::value::Value;
 use nxlab_exec::substrate::Runtime;
 
 use super::VersionSource;
+use super::sequences::with_related_calls;
 use super::steering::CoverageFuzzer;
 use crate::battery::{Checks, blocks, check_drawable, draw};
 
@@ -18,6 +19,8 @@ use crate::battery::{Checks, blocks, check_drawable, draw};
 pub(super) const SEARCH_BATCH: usize = 1024;
 /// The first random batch is short, so that slow code overruns no deadline by much.
 const FIRST_RANDOM_BATCH: usize = SEARCH_BATCH / 16;
+/// Before a deadline, no more than this many are tried until it is known how long they take.
+const MIN_TIMED_BATCH: usize = 16;
 /// So many random inputs start the fuzzer off.
 const FUZZER_SEEDS: usize = 256;
 
@@ -38,6 +41,8 @@ pub struct InputSearch<'a> {
     collector: &'a mut dyn Collector,
     /// It hears of a step for each input that is tried.
     listener: Listener<'a>,
+    /// This is how long an input of the last batch took.
+    time_for_one: Option<Duration>,
 }
 
 /// What the fuzzer did.
@@ -56,9 +61,26 @@ enum InputBatch {
     Raw(Vec<Value>),
 }
 
+impl InputBatch {
+    fn len(&self) -> usize {
+        let (Self::Valid(inputs) | Self::Raw(inputs)) = self;
+        inputs.len()
+    }
+
+    /// Takes up to so many inputs off the front, unless none is left.
+    fn split_off(&mut self, count: usize) -> Option<Self> {
+        let taken = ..count.min(self.len());
+        let front = match self {
+            Self::Valid(inputs) => Self::Valid(inputs.drain(taken).collect()),
+            Self::Raw(inputs) => Self::Raw(inputs.drain(taken).collect()),
+        };
+        (front.len() > 0).then_some(front)
+    }
+}
+
 impl<'a> InputSearch<'a> {
     pub fn new(problem: &'a Problem, checks: &'a Checks<'a>, collector: &'a mut dyn Collector) -> Self {
-        Self { problem, checks, collector, listener: &|_| () }
+        Self { problem, checks, collector, listener: &|_| (), time_for_one: None }
     }
 
     pub(super) fn reporting_to(self, listener: Listener<'a>) -> Self {
@@ -74,6 +96,11 @@ impl<'a> InputSearch<'a> {
         let chunks = inputs.chunks(batch_size);
         self.run(chunks.into_iter().map(|chunk| Ok(InputBatch::Valid(chunk.collect()))), None)?;
         Ok(())
+    }
+
+    /// Tries inputs that are still to be normalized. Returns whether the deadline left some untried.
+    pub(super) fn raw(&mut self, inputs: &[Value], deadline: Instant) -> Result<bool> {
+        self.run(inputs.chunks(SEARCH_BATCH).map(|chunk| Ok(InputBatch::Raw(chunk.to_vec()))), Some(deadline))
     }
 
     /// Tries the inputs that an experiment with this seed draws. Returns whether the deadline left some untried.
@@ -108,15 +135,28 @@ impl<'a> InputSearch<'a> {
     /// Returns whether the deadline is what ended it.
     fn run(&mut self, batches: impl Iterator<Item = Result<InputBatch>>, deadline: Option<Instant>) -> Result<bool> {
         for batch in batches {
-            if self.has_enough() {
-                break;
+            let mut rest = batch?;
+            while let Some(batch) = rest.split_off(self.affordable_inputs(deadline)) {
+                if self.has_enough() {
+                    return Ok(false);
+                }
+                if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                    return Ok(true);
+                }
+                let (start, count) = (Instant::now(), batch.len());
+                self.try_batch(batch)?;
+                self.time_for_one = Some(start.elapsed() / count as u32);
             }
-            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                return Ok(true);
-            }
-            self.try_batch(batch?)?;
         }
         Ok(false)
+    }
+
+    /// Where calls often hang, a whole batch would overrun the deadline by minutes.
+    fn affordable_inputs(&self, deadline: Option<Instant>) -> usize {
+        let Some(deadline) = deadline else { return usize::MAX };
+        let time_left = deadline.saturating_duration_since(Instant::now());
+        let affordable = self.time_for_one.map_or(0.0, |time| time_left.div_duration_f64(time));
+        MIN_TIMED_BATCH.max(affordable as usize)
     }
 
     fn try_batch(&mut self, batch: InputBatch) -> Result<Vec<usize>> {
@@ -135,7 +175,10 @@ impl<'a> InputSearch<'a> {
 
 /// The inputs of an experiment with this seed, before `normalize`, in batches that double up to the full size.
 pub(super) fn random_batches(problem: &Problem, seed: u64, count: usize) -> impl Iterator<Item = Result<Vec<Value>>> {
-    let mut inputs = blocks(problem, seed, count).flatten_ok().peekable();
+    let mut generator = nxlab_stats::generator(seed, &"sequences");
+    let is_a_sequence = problem.signature.sequence().is_some();
+    let relate = move |input| if is_a_sequence { with_related_calls(input, problem, &mut generator) } else { input };
+    let mut inputs = blocks(problem, seed, count).flatten_ok().map_ok(relate).peekable();
     let mut size = FIRST_RANDOM_BATCH;
     iter::from_fn(move || {
         inputs.peek()?;
@@ -145,7 +188,7 @@ pub(super) fn random_batches(problem: &Problem, seed: u64, count: usize) -> impl
     })
 }
 
-/// The target's edge cases and corpus.
+/// The target's edge cases and corpus, or else the function's examples.
 pub(super) fn written_inputs(problem: &Problem) -> Vec<Value> {
     problem.cases.iter().map(|case| case.input.clone()).collect()
 }

@@ -13,6 +13,7 @@ use super::collector::FindingCollector;
 use super::corpus::FuzzCorpus;
 use super::sources::{Collector, InputSearch, fuzzer_seeds, random_batches, written_inputs};
 use super::steering::CoverageFuzzer;
+use super::variations::variations;
 use crate::battery::check_drawable;
 
 /// The fuzzer runs this long between two looks at its finds.
@@ -49,9 +50,11 @@ impl Effort {
     }
 }
 
-/// Tries the target's own cases, and then `count` random inputs. Returns whether the time ran out first.
+/// Tries the problem's own cases, then so many variations of them, and then `count` random inputs. Returns whether the
+/// time ran out first.
 pub fn search_at_random(
     collector: &mut FindingCollector,
+    variation_count: usize,
     count: usize,
     effort: Effort,
     listener: Listener,
@@ -62,10 +65,11 @@ pub fn search_at_random(
     if count > 0 {
         check_drawable(problem)?;
     }
-    listener(Event::Stage { name: "comparing", steps: count });
+    let varied = variations(problem, effort.seed, variation_count)?;
+    listener(Event::Stage { name: "comparing", steps: varied.len() + count });
     collector.add(written_inputs(problem))?;
     let mut search = InputSearch::new(problem, comparator.checks, collector).reporting_to(listener);
-    let ran_out_of_time = search.random(effort.seed, count, Some(deadline))?;
+    let ran_out_of_time = search.raw(&varied, deadline)? || search.random(effort.seed, count, Some(deadline))?;
     collector.run_slow_inputs(effort.deadline_for_slow_inputs(collector, deadline))?;
     Ok(ran_out_of_time)
 }

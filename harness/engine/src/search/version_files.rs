@@ -1,17 +1,17 @@
-//! Reads a user's own files, and decides which function of each to call.
+//! Reads a user's own files as versions of one problem.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use itertools::Itertools;
-use nxlab_core::error::{Error, Result};
-use nxlab_core::problem::{Problem, SourceFile};
-use nxlab_core::text::{Text, caseless, nearest};
-use nxlab_exec::language::{Function, Language, exact, mentions};
+use nxlab_core::error::{Error, ErrorKind, Result};
+use nxlab_core::problem::{Problem, Signature, SourceFile};
+use nxlab_exec::language::{Binding, Language, Module, ModuleReader, ProjectOptions, Rejection, exact};
 
-use super::inferred_problem::{Inference, infer_problem};
+use super::inferred_problem::{Caveat, Inference, infer_problem};
+use super::subject::Subject;
 
 pub const MAX_FILES: usize = 64;
-const MAX_FILE_BYTES: u64 = 2 << 20;
 
 /// One version, ready to build.
 #[derive(Clone)]
@@ -20,33 +20,52 @@ pub struct VersionSource {
     pub language: Language,
     pub source: String,
     pub function: String,
+    /// This is the user's file that it comes from. Without one, the source stands alone.
+    pub module: Option<Arc<Module>>,
 }
 
-pub(super) struct VersionFile {
-    pub text: Text,
-    pub language: Language,
-    functions: Vec<Function>,
+pub struct Versions {
+    pub sources: Vec<VersionSource>,
+    pub problem: Problem,
+    /// These say what was guessed or left out in making the problem.
+    pub caveats: Vec<Caveat>,
+}
+
+/// Reads files, each of which may be `REV:path`.
+pub fn read_modules(names: &[PathBuf], options: &ProjectOptions) -> Result<Vec<Arc<Module>>> {
+    let mut reader = ModuleReader::new(options, names)?;
+    names.iter().map(|name| reader.read(name)).collect()
 }
 
 /// Returns the versions in these files, and the problem that they solve: `target`, or else one made from their types.
 pub fn read_versions(
-    paths: &[PathBuf],
+    modules: &[Arc<Module>],
     function: Option<&str>,
     target: Option<Problem>,
     inference: Inference,
-) -> Result<(Vec<VersionSource>, Problem)> {
+) -> Result<Versions> {
     let wanted = function.or(target.as_ref().map(|target| target.signature.function.as_str()));
-    let files: Vec<VersionFile> = paths.iter().map(|path| VersionFile::read(path, wanted)).try_collect()?;
-    let functions: Vec<&Function> = match wanted {
-        Some(name) => files.iter().map(|file| file.require(name)).try_collect()?,
-        None => choose_functions(&files)?,
+    let names = match wanted {
+        Some(name) => vec![name.to_owned(); modules.len()],
+        None => Subject::choose(modules)?.iter().map(Subject::name).collect(),
     };
-    let problem = match target {
-        Some(target) => target,
-        None => infer_problem(&files, &functions, inference)?,
+    let modules = modules.iter().zip(&names).map(|(module, name)| as_it_is_called(module, name)).collect_vec();
+    let subjects: Vec<Subject> =
+        modules.iter().zip(&names).map(|(module, name)| Subject::require(module, name)).try_collect()?;
+    let (problem, caveats) = match target {
+        Some(target) => (target, Vec::new()),
+        None => infer_problem(&modules, &subjects, inference)?,
     };
-    let versions = files.iter().zip(functions).map(|(file, function)| file.version(function)).collect();
-    Ok((versions, problem))
+    let sources = modules.iter().zip(&subjects).map(|(module, subject)| VersionSource::new(module, subject)).collect();
+    Ok(Versions { sources, problem, caveats })
+}
+
+/// What a crate keeps to itself can be called only if its file stands alone.
+fn as_it_is_called(module: &Arc<Module>, name: &str) -> Arc<Module> {
+    let own_name = Subject::find(module, name).map_or(name.to_owned(), |subject| subject.name());
+    let is_a_hidden_method = own_name.contains('.') && module.outline.function(&own_name).is_none();
+    let is_hidden = module.hides(&own_name) || (module.language == Language::RUST && is_a_hidden_method);
+    if is_hidden { Arc::new(module.alone()) } else { module.clone() }
 }
 
 /// Refuses too many files, and a file that is given twice.
@@ -62,11 +81,20 @@ pub fn check_files(paths: &[PathBuf]) -> Result<()> {
 }
 
 impl VersionSource {
-    /// Returns the file's text, and its version unless it lacks the function.
-    pub fn read(path: &Path, function: &str) -> Result<(Text, Option<Self>)> {
-        let file = VersionFile::read(path, Some(function))?;
-        let version = file.find(function).map(|function| file.version(function));
-        Ok((file.text, version))
+    fn new(module: &Arc<Module>, subject: &Subject) -> Self {
+        Self {
+            name: module.text.origin.clone(),
+            language: module.language,
+            source: (module.language.adopt)(&module.text.content),
+            function: subject.name(),
+            module: Some(module.clone()),
+        }
+    }
+
+    /// Returns `None` if the file lacks the function.
+    pub fn of_module(module: &Arc<Module>, function: &str) -> Option<Self> {
+        let module = as_it_is_called(module, function);
+        Some(Self::new(&module, &Subject::find(&module, function)?))
     }
 
     pub fn reference(source: &SourceFile, problem: &Problem) -> Self {
@@ -76,6 +104,42 @@ impl VersionSource {
             language,
             source: (language.adopt)(&source.text.content),
             function: problem.signature.function.clone(),
+            module: None,
+        }
+    }
+
+    pub fn is_in_a_project(&self) -> bool {
+        self.module.as_ref().is_some_and(|module| module.project.is_some())
+    }
+
+    /// Words its rejection as an error, which is the lab's if the sandbox lacks what it needs.
+    pub(crate) fn error_for(&self, rejection: &Rejection, problem: &Problem) -> Error {
+        let declaration = (self.language.declaration)(&problem.signature);
+        let advice = match problem.signature.rules.object {
+            Some(_) => "it must build, and its methods must take what those of the first file do".to_owned(),
+            None => format!("it must build, and be callable as `{}`", declaration.lines().last().unwrap_or_default()),
+        };
+        let mut error = rejection.in_file(&self.name, &advice);
+        if rejection.errors[0].is_in_the_call()
+            && problem.signature.rules.object.is_none()
+            && let Some(mismatch) =
+                self.language.parameter_mismatch(&self.source, &problem.signature.named(&self.function))
+        {
+            error.cause = mismatch;
+        }
+        if let Some(hindrance) = self.language.hindrance(&self.source, rejection) {
+            error.kind = ErrorKind::Lab;
+            error.cause = format!("inconclusive: {hindrance}");
+            error.advice = Some(format!("{}; see docs/projects.md", self.language.advice_on_a_hindrance()));
+        }
+        error
+    }
+
+    pub(super) fn binding(&self, signature: &Signature) -> Binding {
+        let signature = &signature.named(&self.function);
+        match &self.module {
+            Some(module) => Binding::of_module(module, signature),
+            None => Binding::new(self.language, &self.source, signature),
         }
     }
 
@@ -84,121 +148,17 @@ impl VersionSource {
         if self.language != Language::PYTHON {
             return Err(Error::input(&self.name, "--exact runs only Python", "leave out this file, or --exact"));
         }
+        if self.module.as_ref().is_some_and(|module| module.why_not_on_wasm().is_some()) || self.function.contains('.')
+        {
+            let cause = "--exact runs only a function in a file that imports nothing but the standard library";
+            return Err(Error::input(&self.name, cause, "copy the function and its helpers into a file of their own"));
+        }
         Ok(Self {
             name: format!("{} (exact)", self.name),
             language: self.language,
             source: exact::rewritten(&self.source, &self.function),
             function: exact::FUNCTION.to_owned(),
+            module: None,
         })
     }
-}
-
-impl VersionFile {
-    fn read(path: &Path, wanted: Option<&str>) -> Result<Self> {
-        let refusal = |cause: &str, advice: &str| Error::input(path.display(), cause, advice);
-        if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
-            return Err(refusal(
-                "the file is longer than 2 MiB",
-                "give a file that holds the function and its helpers",
-            ));
-        }
-        let Some(text) = Text::read(path)? else {
-            return Err(refusal("there is no such file", "check the path"));
-        };
-        let Some(language) = language_of_file(path) else {
-            return Err(refusal("its language can't be told", "give files that end in .rs, .py or .js"));
-        };
-        let mut functions = (language.functions)(&text.content);
-        if language == Language::RUST {
-            functions.retain(|function| function.name != "main");
-        }
-        let mut file = Self { text, language, functions };
-        if let Some(name) = wanted
-            && file.find(name).is_none()
-            && mentions(&file.text.content, name)
-        {
-            file.functions.push(Function::unparsed(name));
-        }
-        Ok(file)
-    }
-
-    fn version(&self, function: &Function) -> VersionSource {
-        VersionSource {
-            name: self.text.origin.clone(),
-            language: self.language,
-            source: (self.language.adopt)(&self.text.content),
-            function: function.name.clone(),
-        }
-    }
-
-    /// Finds the last function of that name, as a script would, or else one that is spelt like it in another case.
-    fn find(&self, name: &str) -> Option<&Function> {
-        let exact_match = self.functions.iter().rfind(|function| function.name == name);
-        exact_match.or_else(|| self.functions.iter().rfind(|function| caseless(&function.name) == caseless(name)))
-    }
-
-    fn require(&self, name: &str) -> Result<&Function> {
-        if let Some(function) = self.find(name) {
-            return Ok(function);
-        }
-        let advice = match nearest(name, self.functions.iter().map(|function| &function.name)) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None => "define it at the top level, or name another with --function".to_owned(),
-        };
-        Err(Error::input(&self.text.origin, format!("it defines no function `{name}`"), advice))
-    }
-
-    /// The functions that are neither scaffolding nor a helper of another.
-    fn outermost(&self) -> Vec<&Function> {
-        let functions = self.functions.iter().filter(|function| !is_scaffolding(function)).collect_vec();
-        let is_a_helper =
-            |name: &String| functions.iter().any(|other| other.name != *name && other.mentions.contains(name));
-        let last_of_each_name = functions.iter().copied().rev().unique_by(|function| &function.name);
-        last_of_each_name.filter(|function| !is_a_helper(&function.name)).collect()
-    }
-}
-
-fn language_of_file(path: &Path) -> Option<Language> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let extension = match extension.as_str() {
-        "mjs" | "cjs" => "js",
-        other => other,
-    };
-    Language::all().find(|language| language.extension == extension)
-}
-
-fn is_scaffolding(function: &Function) -> bool {
-    !function.takes_arguments || function.name == "main" || function.name.starts_with("test_")
-}
-
-/// Chooses for each file the one outermost function that all define, or else each file's only one.
-fn choose_functions(files: &[VersionFile]) -> Result<Vec<&Function>> {
-    if let Some(empty) = files.iter().find(|file| file.functions.is_empty()) {
-        let advice = "define one at the top level, under a name of its own";
-        return Err(Error::input(&empty.text.origin, "it defines no function", advice));
-    }
-    let outermost = files.iter().map(VersionFile::outermost).collect_vec();
-    let shared = outermost.iter().flatten().filter_map(|function| in_every_file(&function.name, files, &outermost));
-    if let Ok(only_choice) = shared.unique_by(|functions| &functions[0].name).exactly_one() {
-        return Ok(only_choice);
-    }
-    if outermost.iter().all(|functions| functions.len() == 1) {
-        return Ok(outermost.concat());
-    }
-    let names = files[0].functions.iter().map(|function| format!("`{}`", function.name)).unique().join(", ");
-    let cause = format!("which function to compare can't be told; this file has {names}");
-    Err(Error::input(&files[0].text.origin, cause, "name it with --function"))
-}
-
-/// Each file's function of this name, if it is an outermost one in them all.
-fn in_every_file<'a>(name: &str, files: &'a [VersionFile], outermost: &[Vec<&Function>]) -> Option<Vec<&'a Function>> {
-    let mut found = Vec::new();
-    for (file, outermost) in files.iter().zip(outermost) {
-        let function = file.find(name)?;
-        if !outermost.iter().any(|outer| outer.name == function.name) {
-            return None;
-        }
-        found.push(function);
-    }
-    Some(found)
 }

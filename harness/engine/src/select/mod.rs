@@ -11,6 +11,8 @@ mod pick;
 mod shape;
 mod split;
 
+pub(crate) use mutation::edited;
+
 use std::collections::BTreeSet;
 
 use itertools::Itertools;

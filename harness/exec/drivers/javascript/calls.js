@@ -1,6 +1,6 @@
 // Calls a function as its binding says, for the calls that the typed encoding alone can't carry.
 // harness/exec/src/language/binding has the lab's half, and gives the settings that are read here.
-/* global DescribedReader, DescribedWriter, Incomparable, TooLong, TAG, Writer, utf8, messageOf */
+/* global ObjectCaller, DescribedReader, DescribedWriter, Incomparable, TooLong, TAG, Writer, utf8, messageOf */
 /* global VALUE, WRONG_TYPE, ANSWER_TOO_LONG, PENDING, STACK_OVERFLOW, NO_MEMORY */
 /* exported Caller */
 
@@ -50,6 +50,23 @@ async function firstItems(iterable, count) {
   return items.values();
 }
 
+/** Arguments that go by name are the fields of one object, which goes at `namedPosition`. */
+function placed(places, namedPosition, given) {
+  const [byPosition, named] = [[], {}];
+  let spread = [];
+  places.forEach(([passing, place], index) => {
+    const argument = given[index];
+    if (argument === undefined) return;
+    if (passing === "by_position") byPosition[place] = argument;
+    else if (passing === "spread") spread = [place, argument];
+    else Object.assign(named, passing === "by_name" ? { [place]: argument } : argument);
+  });
+  if (namedPosition !== null) byPosition[namedPosition] = named;
+  const [start, items = []] = spread;
+  items.forEach((item, offset) => (byPosition[start + offset] = item));
+  return Array.from(byPosition);
+}
+
 class Caller {
   /** The runner's reader stands at the settings. */
   constructor(runner) {
@@ -59,17 +76,22 @@ class Caller {
     this.writer = new DescribedWriter(runner.writer, this.settings.max_items);
     this.scratch = new DescribedWriter(new Writer(), 0);
     this.timers = this.settings.is_own_code ? new Timers() : undefined;
+    this.objects = this.settings.object ? new ObjectCaller(this, this.settings.object) : undefined;
   }
 
   /** Returns PENDING if the result is a promise. The host then runs the jobs that wait, and calls `resume`. */
   call() {
     const { runner, settings } = this;
+    // An answer then doesn't depend on the calls before it, which may differ between two files.
+    if (settings.is_own_code) runner.seed = this.seedAfterLoading ??= runner.seed;
+    this.timers?.clear();
+    if (this.objects) return this.callAnObject();
     this.given = settings.reads_typed ? runner.read() : settings.places.map(() => this.reader.read());
     this.before = settings.watched.map(([index]) => this.snapshot(this.given[index]));
-    this.timers?.clear();
+    const given = settings.is_in_order ? this.given : placed(settings.places, settings.named_position, this.given);
     let result;
     try {
-      result = Reflect.apply(runner.function, runner.receiver, settings.is_in_order ? this.given : this.placed());
+      result = Reflect.apply(runner.function, runner.receiver, given);
     } catch (error) {
       return this.send(() => this.raised(error));
     }
@@ -83,27 +105,26 @@ class Caller {
     return PENDING;
   }
 
+  callAnObject() {
+    const call = (this.pending = {});
+    const write = (bytes) => {
+      this.begin();
+      this.runner.writer.raw(bytes);
+    };
+    const fail = (error) => {
+      throw error;
+    };
+    this.objects.answer().then(
+      (bytes) => (call.write = () => write(bytes)),
+      (error) => (call.write = () => fail(error)),
+    );
+    return PENDING;
+  }
+
   resume() {
     if (this.pending.write) return this.send(this.pending.write);
     this.timers.fireNext();
     return PENDING;
-  }
-
-  /** Arguments that go by name are the fields of one object. */
-  placed() {
-    const [placed, named] = [[], {}];
-    let spread = [];
-    this.settings.places.forEach(([passing, place], index) => {
-      const argument = this.given[index];
-      if (argument === undefined) return;
-      if (passing === "by_position") placed[place] = argument;
-      else if (passing === "spread") spread = [place, argument];
-      else Object.assign(named, passing === "by_name" ? { [place]: argument } : argument);
-    });
-    if (this.settings.named_position !== null) placed[this.settings.named_position] = named;
-    const [start, items = []] = spread;
-    items.forEach((item, offset) => (placed[start + offset] = item));
-    return Array.from(placed);
   }
 
   /** Text that changes when the argument does. JSON is many times faster, where it can serve. */
@@ -162,10 +183,14 @@ class Caller {
   }
 
   raised(error) {
-    const name = this.classOf(error);
     this.begin();
-    this.writer.texts(TAG.RAISED, "javascript", name, messageOf(error instanceof Error ? error.message : error));
+    this.writeRaised(this.writer, error);
     this.writer.fields(this.changed());
+  }
+
+  writeRaised(writer, error) {
+    const message = messageOf(error instanceof Error ? error.message : error);
+    writer.texts(TAG.RAISED, "javascript", this.classOf(error), message);
   }
 
   begin() {

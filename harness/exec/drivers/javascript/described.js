@@ -13,6 +13,15 @@ const MAX_BYTES = 16 << 20;
 // JavaScript itself shows a whole number as an integer up to here.
 const LARGEST_SHOWN_WHOLE = 1e21;
 
+// As in harness/exec/src/language/callbacks.rs.
+const CALLBACK_TYPE = "Callable";
+const CALLBACKS = {
+  identity: (first) => first,
+  is_odd: (first) => [...String(first)].reduce((sum, character) => sum + character.codePointAt(0), 0) % 2 === 1,
+  length: (first) => [...String(first)].length,
+  text: (first) => String(first),
+};
+
 /** The value can't be sent. The message goes on from the words "its answer". */
 class Incomparable extends Error {}
 
@@ -64,12 +73,13 @@ class DescribedReader {
         return new Set(this.many(() => this.read()));
       case TAG.MAP:
         return Object.fromEntries(this.entries());
-      case TAG.RECORD:
-        this.text();
-        return Object.fromEntries(this.many(() => [this.text(), this.read()]));
+      case TAG.RECORD: {
+        const name = this.text();
+        const fields = Object.fromEntries(this.many(() => [this.text(), this.read()]));
+        return name === "Date" && "epoch_ms" in fields ? new Date(fields.epoch_ms) : fields;
+      }
       case TAG.MEMBER:
-        this.text();
-        return this.text();
+        return this.text() === CALLBACK_TYPE ? CALLBACKS[this.text()] : this.text();
       case TAG.CONTAINED:
         return this.contained(this.text());
       default:

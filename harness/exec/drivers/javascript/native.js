@@ -1,7 +1,7 @@
 // Runs a version on the inputs in the shared channel, which drivers/rust/channel.rs lays out.
 // The first input is the job, and its result says whether the version loaded.
 /* global Runner, START_MILLISECONDS, VALUE, ABORT, OUT_OF_MEMORY, ANSWER_TOO_LONG, EXIT, RELOADED, FRAME_HEAD_BYTES */
-/* global PENDING */
+/* global PENDING, loadInItsProject */
 
 const { readSync, writeSync } = require("node:fs");
 const { isBuiltin } = require("node:module");
@@ -69,6 +69,7 @@ async function main() {
   const runner = new Runner({
     compile: (body, parameters) => compileFunction(body, parameters, { filename: "version.js" }),
     require: requireBuiltIn,
+    loadInItsProject,
     lineOf: (error) => /version\.js:(\d+)/.exec(error?.stack)?.[1] ?? "",
     isUnsupported: () => false,
   });

@@ -1,5 +1,5 @@
 // Loads a version and calls it, the same on both substrates. Each result is a tag, and bytes in the writer.
-// The lab joins wire.js, described.js, calls.js, this file, and native.js or wasm.js into one script.
+// The lab joins wire.js, described.js, calls.js, objects.js and this file, with the files of one host, into one script.
 /* global Caller, Reader, Writer, typeOf, utf8 */
 /* exported Runner, START_MILLISECONDS, ABORT, ANSWER_TOO_LONG, EXIT, RELOADED, PENDING */
 
@@ -23,7 +23,10 @@ function messageOf(error) {
 }
 
 class Runner {
-  /** `host` has `compile(body, parameters)`, `require(name)`, `lineOf(error)` and `isUnsupported(message)`. */
+  /**
+   * `host` has `compile(body, parameters)`, `require(name)`, `lineOf(error)` and `isUnsupported(message)`. node's has
+   * `loadInItsProject(project, name)` too.
+   */
   constructor(host) {
     this.host = host;
     this.reader = new Reader();
@@ -44,7 +47,9 @@ class Runner {
 
   takeJob(bytes, start) {
     this.reader.open(bytes, start);
-    const [source, name, input, returns, , needsACaller] = this.reader.of(JOB)();
+    const [source, path, input, returns, , needsACaller] = this.reader.of(JOB)();
+    const [name, method] = path.split(".");
+    this.method = method;
     this.builtIn = globalThis[name];
     Object.assign(this, { source, name, read: this.reader.of(typeOf(input)), write: this.writer.of(typeOf(returns)) });
     if (needsACaller) {
@@ -69,22 +74,53 @@ class Runner {
   }
 
   runTopLevel() {
-    const name = this.name;
-    const body = `${this.source}\n;return typeof ${name} === "function" ? ${name} : undefined;`;
-    this.topLevel ??= this.host.compile(body, ["require", "module", "exports"]);
-    for (const key of Object.keys(globalThis)) if (!this.globals.has(key)) delete globalThis[key];
+    const project = this.caller?.settings.project;
+    // Only a new process clears a whole project's modules, and the lab starts one.
+    if (project && this.function) return EXIT;
     // The last scope's memory can then be collected while the next is filled.
     this.function = this.receiver = undefined;
     this.seed = 1;
+    if (project) this.findInItsProject(project);
+    else this.findInTheSource();
+    if (this.function && this.method) this.findTheMethod(this.function, this.method);
+    return this.function ? VALUE : WRONG_TYPE;
+  }
+
+  findInTheSource() {
+    const name = this.name;
+    const lookUp = name === "default" ? "" : `return typeof ${name} === "function" ? ${name} : undefined;`;
+    this.topLevel ??= this.host.compile(`${this.source}\n;${lookUp}`, ["require", "module", "exports"]);
+    for (const key of Object.keys(globalThis)) if (!this.globals.has(key)) delete globalThis[key];
     const exported = {};
     const module = { exports: exported };
     const declared = this.topLevel.call(exported, this.host.require, module, exported);
     const sole = [name, ""].includes(module.exports?.name) ? module.exports : undefined;
-    const isOwn = (found) => typeof found === "function" && found !== this.builtIn;
-    this.function = [declared, module.exports?.[name], exported[name], sole].find(isOwn);
+    this.choose([declared, module.exports?.[name], exported[name], sole], declared, module.exports);
+  }
+
+  /** What a file exports goes first, since that is what its users call. */
+  findInItsProject(project) {
+    const { exported, declared } = this.host.loadInItsProject(project, this.name);
+    const sole = exported?.default ?? exported;
+    const isIt = [this.name, ""].includes(sole?.name) || this.name === "exports";
+    const named = Object.hasOwn(Object(exported), this.name) ? exported[this.name] : undefined;
+    this.choose([named, declared, isIt && sole], declared, exported);
+  }
+
+  choose(candidates, declared, exported) {
+    this.function = candidates.find((found) => typeof found === "function" && found !== this.builtIn);
     // A method of the exported object may call the others through `this`.
-    this.receiver = this.function === declared ? undefined : module.exports;
-    return this.function ? VALUE : WRONG_TYPE;
+    this.receiver = this.function === declared ? undefined : exported;
+  }
+
+  /** A method that needs an object gets a new one for each call. */
+  findTheMethod(Owner, method) {
+    this.receiver = Owner;
+    if (typeof Owner.prototype?.[method] === "function" && !Object.hasOwn(Owner, method)) {
+      this.function = (...given) => new Owner()[method](...given);
+    } else {
+      this.function = typeof Owner[method] === "function" ? Owner[method] : undefined;
+    }
   }
 
   call() {

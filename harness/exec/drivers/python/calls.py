@@ -5,14 +5,16 @@ harness/exec/src/language/binding has the lab's half, and gives the settings tha
 
 from __future__ import annotations
 
-import marshal
 from io import BytesIO
 from types import AsyncGeneratorType, CoroutineType
 
 import coroutines
 import described
-from described import Incomparable, Omitted, TooLong, Writer
+import pinned
+from described import Incomparable, Omitted, TooLong, Writer, snapshot
 from marshalled import BenchmarkCaller, MarshalCaller
+from objects import ObjectCaller
+from project import Project, blame_the_project
 from runner import ANSWER_TOO_LONG, VALUE, WRONG_TYPE
 
 TYPE_CHECKING = False
@@ -27,21 +29,11 @@ PLAIN, DESCRIBED = b"\0", b"\1"
 MAX_MESSAGE = 1000
 
 
-def snapshot(argument: Any) -> bytes:
-    """Bytes that change when the argument does. marshal is many times faster, where it can serve."""
-    try:
-        return marshal.dumps(argument, 2)
-    except ValueError:
-        writer = Writer(max_items=0)
-        writer.write(argument)
-        return bytes(writer.out)
-
-
 def sandbox_error_behind(error: BaseException | None) -> BaseException | None:
     """Code may turn a failed import or system call into an exception of its own."""
     seen = set()
     while error and id(error) not in seen:
-        if isinstance(error, ModuleNotFoundError) or (isinstance(error, OSError) and error.errno):
+        if isinstance(blame_the_project(error), ModuleNotFoundError) or (isinstance(error, OSError) and error.errno):
             return error
         seen.add(id(error))
         error = error.__cause__ or error.__context__
@@ -58,6 +50,8 @@ def message_of(error: BaseException) -> str:
 def read_caller(runner: Runner, source: BytesIO) -> tuple[Callable[[bytes], Frame], int | None]:
     """Returns what makes a call, and how many arguments every call passes if that is fixed."""
     settings = described.read(source)
+    if settings["project"]:
+        runner.load_in_its_project = Project(settings["project"]).load
     if settings["benchmark_reading"]:
         call = BenchmarkCaller(runner, settings["benchmark_reading"]).call
     elif settings["is_marshalled"]:
@@ -80,11 +74,19 @@ class Caller:
         self.listed: list[str] = settings["listed"]
         self.accepts_unlisted: bool = settings["accepts_unlisted"]
         self.slips = frozenset(settings["slips"])
+        self.objects = ObjectCaller(self, settings["object"]) if settings["object"] else None
+        self.after_loading: pinned.Moment | None = None
         if self.is_own_code and "asyncio" in runner.source:
             coroutines.replace_the_event_loop()
 
     def call(self, given: bytes) -> Frame:
+        if self.is_own_code:
+            # An answer then doesn't depend on the calls before it, which may differ between two files.
+            self.after_loading = self.after_loading or pinned.Moment()
+            self.after_loading.restore()
         try:
+            if self.objects:
+                return VALUE, DESCRIBED + bytes([described.WITH_EFFECTS]) + self.objects.answer(BytesIO(given))
             return VALUE, self.answer(BytesIO(given))
         except Incomparable as reason:
             return WRONG_TYPE, str(reason).encode()
@@ -109,29 +111,38 @@ class Caller:
         except (Incomparable, TooLong, MemoryError):
             raise
         except Exception as error:
-            writer = Writer(self.max_items)
-            writer.write_texts(described.RAISED, "python", self.class_of(error), message_of(error))
+            writer = self.raised(error)
         writer.write_fields(self.changed(arguments, before))
         return DESCRIBED + bytes([described.WITH_EFFECTS]) + writer.out
+
+    def raised(self, error: Exception) -> Writer:
+        writer = Writer(self.max_items)
+        writer.write_texts(described.RAISED, "python", self.class_of(error), message_of(error))
+        return writer
 
     def result_of(self, arguments: list[Any]) -> Any:
         if self.is_in_order and self.reads_typed:
             result = self.runner.function(*arguments)
         else:
-            by_position, by_name = self.placed(arguments)
+            by_position, by_name = self.placed(self.runner.function, self.places, arguments)
             result = self.runner.function(*by_position, **by_name)
+        return self.awaited(result)
+
+    def awaited(self, result: Any) -> Any:
         if self.is_own_code and isinstance(result, CoroutineType):
             return coroutines.finish(result)
         if self.is_own_code and isinstance(result, AsyncGeneratorType):
             return iter(coroutines.finish(coroutines.first_items(result, self.max_items + 1)))
         return result
 
-    def placed(self, arguments: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+    def placed(
+        self, function: Any, places: list[tuple[str, Any]], arguments: list[Any]
+    ) -> tuple[list[Any], dict[str, Any]]:
         at_position: dict[int, Any] = {}
         by_name: dict[str, Any] = {}
         spread: list[Any] = []
         spread_start = 0
-        for (passing, place), argument in zip(self.places, arguments, strict=True):
+        for (passing, place), argument in zip(places, arguments, strict=True):
             if argument is Omitted:
                 continue
             if passing == "by_position":
@@ -143,13 +154,14 @@ class Caller:
             else:
                 by_name |= argument
         count = max(max(at_position, default=-1) + 1, spread_start if spread else 0)
-        return [at_position[at] if at in at_position else self.default_at(at) for at in range(count)] + spread, by_name
+        by_position = [at_position[at] if at in at_position else self.default_at(function, at) for at in range(count)]
+        return by_position + spread, by_name
 
-    def default_at(self, position: int) -> Any:
+    def default_at(self, function: Any, position: int) -> Any:
         """An argument can be left out before a later one only by passing its default."""
         import inspect
 
-        parameter = list(inspect.signature(self.runner.function).parameters.values())[position]
+        parameter = list(inspect.signature(function).parameters.values())[position]
         if parameter.default is parameter.empty:
             raise TypeError(f"missing a required argument: {parameter.name!r}")
         return parameter.default

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 import sys
 from collections import Counter, OrderedDict, deque
 from collections.abc import ItemsView, Iterator, KeysView, Mapping, ValuesView
@@ -11,12 +12,14 @@ from itertools import islice
 from struct import Struct
 from struct import error as DoesNotFit
 
+from built_arguments import CALLBACK_TYPE, CALLBACKS, standard_class
 from wire import COUNT, FLOAT, INT, read_count, read_string, write_string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection
     from io import BytesIO
+    from types import ModuleType
     from typing import Any
 
 NULL, FALSE, TRUE, SMALL_INT, BIG_INT, REAL, COMPLEX, STRING, BYTES, LIST = range(10)
@@ -36,6 +39,8 @@ CONTAINERS: dict[str, Callable[[Any], Any]] = {
 }
 # The objects of these modules are values, and their text says all that there is to them.
 VALUE_MODULES = frozenset("datetime decimal fractions ipaddress pathlib re uuid".split())
+# These hold the modules of the user's own project, if the version has one.
+PROJECT_FOLDERS: list[str] = []
 
 
 class Omitted:
@@ -72,9 +77,17 @@ def caseless(name: str) -> str:
     return name.replace("_", "").lower()
 
 
+def project_modules() -> list[ModuleType]:
+    folders = tuple(f"{folder}/" for folder in PROJECT_FOLDERS)
+    modules = [module for module in [*sys.modules.values()] if folders and hasattr(module, "__dict__")]
+    return [module for module in modules if str(vars(module).get("__file__")).startswith(folders)]
+
+
 def find_class(name: str) -> Any:
-    found = vars(sys.modules["version"]).get(name)
-    return found if isinstance(found, type) else None
+    if isinstance(found := vars(sys.modules["version"]).get(name), type):
+        return found
+    in_the_project = (vars(module).get(name) for module in project_modules())
+    return standard_class(name) or next((found for found in in_the_project if isinstance(found, type)), None)
 
 
 def make_record(name: str, fields: dict[str, Any]) -> Any:
@@ -87,6 +100,8 @@ def make_record(name: str, fields: dict[str, Any]) -> Any:
 
 def make_member(enum_name: str, name: str) -> Any:
     """Without the enum, a member is its name."""
+    if enum_name == CALLBACK_TYPE:
+        return CALLBACKS[name]
     members = getattr(find_class(enum_name), "__members__", {})
     if name in members:
         return members[name]
@@ -253,3 +268,13 @@ class Writer:
             return
         for item in items:
             self.write(item)
+
+
+def snapshot(argument: Any) -> bytes:
+    """Bytes that change when the argument does. marshal is many times faster, where it can serve."""
+    try:
+        return marshal.dumps(argument, 2)
+    except ValueError:
+        writer = Writer(max_items=0)
+        writer.write(argument)
+        return bytes(writer.out)

@@ -15,7 +15,10 @@ from runner import ANSWER_TOO_LONG, OUT_OF_MEMORY, RELOADED, VALUE, Runner
 DESCRIPTOR = 3
 HEADER, FRAME_HEAD = Struct("<7Q"), Struct("<BI")
 RESERVE_BYTES = 4 << 20
-DRIVER_MODULES = "calls coroutines described digests equal_values forking marshalled pinned runner wire"
+DRIVER_MODULES = """
+    built_arguments calls coroutines described digests equal_values forking marshalled objects pinned project runner
+    wire
+"""
 
 
 def hide_the_driver() -> None:

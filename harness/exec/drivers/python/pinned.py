@@ -29,6 +29,17 @@ class Clock:
         return cls.nanos
 
 
+class Moment:
+    """The state of the clock and the random source."""
+
+    def __init__(self) -> None:
+        self.nanos, self.random_state = Clock.nanos, random.getstate()
+
+    def restore(self) -> None:
+        Clock.nanos = self.nanos
+        random.setstate(self.random_state)
+
+
 class Discard(io.RawIOBase):
     def writable(self) -> bool:
         return True

@@ -42,6 +42,8 @@ def describe(error: BaseException) -> bytes:
         message = error.msg if isinstance(error, SyntaxError) else str(error)
     except Exception:
         message = ""
+    if isinstance(error, SyntaxError) and (error.filename or FILE).startswith("/"):
+        line, message = None, f"{message}, in {os.path.basename(error.filename or '')} at line {error.lineno}"
     return f"{line or ''}:{type(error).__name__}: {message[:1000]}".encode(errors="replace")
 
 
@@ -54,6 +56,14 @@ def can_take(function: Any, count: int | None) -> bool:
     return fewest <= count and bool(count <= code.co_argcount or has_varargs) and not lacks_a_keyword
 
 
+def method_of(owner: Any, name: str) -> Any:
+    """A method that needs an object gets a new one for each call."""
+    declared = next((vars(base)[name] for base in getattr(owner, "__mro__", ()) if name in vars(base)), None)
+    if declared is None or isinstance(declared, staticmethod | classmethod):
+        return getattr(owner, name, None)
+    return lambda *by_position, **by_name: getattr(owner(), name)(*by_position, **by_name)
+
+
 class Runner:
     def __init__(self, is_unsupported: Callable[[BaseException], bool]) -> None:
         self.is_unsupported = is_unsupported
@@ -62,6 +72,7 @@ class Runner:
         self.code: CodeType | None = None
         self.function: Any = None
         self.reloads_after_a_failure = True
+        self.load_in_its_project: Callable[[str], ModuleType] | None = None
         self.recursion_limit = sys.getrecursionlimit()
         pinned.pin_the_clocks(self.sleep)
         pinned.pin_the_random_sources()
@@ -97,6 +108,9 @@ class Runner:
         """Runs the version's top level in a new module. After a failure, that clears what the call left behind."""
         if self.function is not None and not self.reloads_after_a_failure:
             return VALUE, b""
+        if self.function is not None and self.load_in_its_project:
+            # Only a new process clears a whole project's modules, and the lab starts one.
+            return EXIT, b""
         self.function = None
         return self.guard(self.run_top_level, b"")
 
@@ -107,11 +121,15 @@ class Runner:
         if self.code:
             self.forget_the_last_module()
         pinned.start_afresh()
-        self.code = self.code or compile(self.source, FILE, "exec", dont_inherit=True)
-        module = sys.modules["version"] = ModuleType("version")
-        module.__file__ = FILE
-        exec(self.code, vars(module))
-        self.function = vars(module).get(self.name)
+        if self.load_in_its_project:
+            module = sys.modules["version"] = self.load_in_its_project(self.source)
+        else:
+            self.code = self.code or compile(self.source, FILE, "exec", dont_inherit=True)
+            module = sys.modules["version"] = ModuleType("version")
+            module.__file__ = FILE
+            exec(self.code, vars(module))
+        name, _, method = self.name.partition(".")
+        self.function = method_of(vars(module).get(name), method) if method else vars(module).get(name)
         return VALUE if can_take(self.function, self.argument_count) else WRONG_TYPE, b""
 
     def forget_the_last_module(self) -> None:

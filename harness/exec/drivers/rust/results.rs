@@ -1,7 +1,8 @@
-//! Turns what a function returns into its answer: an `Err`, an iterator or a future.
+//! Turns what a function returns into its answer: an `Err`, an iterator, a future, or a value that has only a text.
 #![allow(dead_code)]
 
-use std::fmt::Debug;
+use std::cell::Cell;
+use std::fmt::{Debug, Display};
 use std::future::Future;
 use std::task::{Context, Poll, Waker};
 
@@ -58,6 +59,41 @@ pub fn put_iterator<T: Put>(iterator: impl IntoIterator<Item = T>, max_items: us
     let items: Vec<T> = iterator.by_ref().take(max_items).collect();
     put_items(tag::ITERATOR, items.iter(), out);
     out.push(u8::from(items.len() == max_items && iterator.next().is_some()));
+}
+
+/// Puts a result whose type the lab can't read: the text of each item if it is an iterator, or else its own text.
+///
+/// The call is made on `&&&Opaque`, so the implementation with the most references is tried first.
+pub struct Opaque<T>(pub Cell<Option<T>>);
+
+pub trait PutItems {
+    fn put_opaque(&self, max_items: usize, out: &mut Vec<u8>);
+}
+
+pub trait PutDebug {
+    fn put_opaque(&self, max_items: usize, out: &mut Vec<u8>);
+}
+
+pub trait PutDisplay {
+    fn put_opaque(&self, max_items: usize, out: &mut Vec<u8>);
+}
+
+impl<T: Iterator<Item: Debug>> PutItems for &&Opaque<T> {
+    fn put_opaque(&self, max_items: usize, out: &mut Vec<u8>) {
+        put_iterator(self.0.take().unwrap().map(|item| format!("{item:?}")), max_items, out);
+    }
+}
+
+impl<T: Debug> PutDebug for &Opaque<T> {
+    fn put_opaque(&self, _: usize, out: &mut Vec<u8>) {
+        format!("{:?}", self.0.take().unwrap()).put(out);
+    }
+}
+
+impl<T: Display> PutDisplay for Opaque<T> {
+    fn put_opaque(&self, _: usize, out: &mut Vec<u8>) {
+        self.0.take().unwrap().to_string().put(out);
+    }
 }
 
 /// There is no I/O to wait for, so polling again is all that a future can need.

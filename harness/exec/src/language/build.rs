@@ -3,7 +3,9 @@
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
 use std::process::ExitStatus;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use nxlab_core::error::{Doing, Error, Result};
@@ -14,11 +16,14 @@ use rustix::fs::{MemfdFlags, memfd_create, statvfs};
 use tempfile::TempDir;
 
 use super::compiler::{Artifact, Compiler, OUTPUT_FILE};
+use super::rust::CargoBuild;
 use super::{Binding, CompilerError, Language, Rejection};
 use crate::cache::{BuildCache, CachedFile, FULL_DISK_ADVICE};
 use crate::sandbox::{COMPILER_BYTES, Launch, Profile, Sandbox, memory_ceiling};
 
 const MAX_ERRORS: usize = 50;
+/// Each process of a build by cargo may take this long. A crate is far larger than a version.
+const CARGO_CPU_SECONDS: u64 = 900;
 /// A disk with less free space than this counts as full.
 const MIN_FREE_BYTES: u64 = 16 << 20;
 const FULL_DISK_PHRASES: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
@@ -30,6 +35,8 @@ pub struct VersionBuilder<'a> {
     compiler: Box<dyn Compiler>,
     sandbox: &'a Sandbox,
     cpu_seconds: u64,
+    /// cargo builds in this folder, one package at a time. It comes before the cache, whose working folder holds it.
+    cargo_folder: Mutex<Option<TempDir>>,
     cache: BuildCache<'a>,
 }
 
@@ -49,7 +56,14 @@ impl<'a> VersionBuilder<'a> {
         cpu_seconds: u64,
         listener: Listener<'a>,
     ) -> Result<Self> {
-        Ok(Self { language, compiler, sandbox, cpu_seconds, cache: BuildCache::open(listener)? })
+        Ok(Self {
+            language,
+            compiler,
+            sandbox,
+            cpu_seconds,
+            cargo_folder: Mutex::default(),
+            cache: BuildCache::open(listener)?,
+        })
     }
 
     pub fn compiler(&self) -> &dyn Compiler {
@@ -63,6 +77,11 @@ impl<'a> VersionBuilder<'a> {
     /// Gives the artifact, or the compiler's objections to the code. The outer error is a fault of the machine.
     pub fn build(&self, source: &str, binding: &Binding, artifact: Artifact) -> Result<Result<CachedFile, Rejection>> {
         let files = self.compiler.files(source, binding, artifact);
+        if let Some(module) = &binding.module
+            && let Some(build) = CargoBuild::new(module, self.compiler.installation(), files.clone(), artifact)
+        {
+            return self.build_with_cargo(&build);
+        }
         let key = self.cache_key(&files, artifact);
         if let Some(cached) = self.cache.get(&key) {
             return Ok(cached);
@@ -81,6 +100,25 @@ impl<'a> VersionBuilder<'a> {
         Ok(Err(rejection))
     }
 
+    /// A rejection isn't cached, since fetching a dependency may mend it.
+    fn build_with_cargo(&self, build: &CargoBuild) -> Result<Result<CachedFile, Rejection>> {
+        let mut folder = self.cargo_folder.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(cached) = self.cache.get(&build.key) {
+            return Ok(cached);
+        }
+        let folder = match &mut *folder {
+            Some(folder) => folder.path(),
+            empty => empty.insert(self.cache.empty_folder()?).path(),
+        };
+        let toolchain = &[self.compiler.readable_folders(), build.readable(folder)].concat();
+        let profile = Profile::Compiling { toolchain, folder, cpu_seconds: CARGO_CPU_SECONDS };
+        let (status, stderr) = self.run_confined(build.prepare(folder)?, profile, CARGO_CPU_SECONDS)?;
+        if !status.success() {
+            return Ok(Err(build.rejection(&stderr)));
+        }
+        Ok(Ok(self.cache.insert_file(&build.key, &build.output(folder))?))
+    }
+
     fn cache_key(&self, files: &[(&str, String)], artifact: Artifact) -> String {
         let identity = &self.compiler.installation().identity;
         let command = self.compiler.command(artifact);
@@ -97,20 +135,27 @@ impl<'a> VersionBuilder<'a> {
     }
 
     fn compile(&self, files: &[(&str, String)], artifact: Artifact) -> Result<Compilation> {
-        const LOG_USE: &str = "take the compiler's messages";
         let folder = self.cache.folder_with(files)?;
-        // The log is in memory, or a full disk would swallow the very message that tells of it.
-        let mut log = File::from(memfd_create("stderr", MemfdFlags::CLOEXEC).doing(LOG_USE)?);
         let mut command = self.compiler.command(artifact);
         command.current_dir(folder.path());
-        let launch = Launch { command, name: None, log: Some(log.try_clone().doing(LOG_USE)?) };
         let profile = Profile::Compiling {
             toolchain: &self.compiler.readable_folders(),
             folder: folder.path(),
             cpu_seconds: self.cpu_seconds,
         };
+        let (status, stderr) = self.run_confined(command, profile, self.cpu_seconds)?;
+        let mut errors = self.compiler.errors(&stderr);
+        errors.truncate(MAX_ERRORS);
+        Ok(Compilation { folder, status, stderr, errors })
+    }
 
-        let timeout = Duration::from_secs(300 + 20 * self.cpu_seconds);
+    /// Returns how the command ended, and its standard error.
+    fn run_confined(&self, command: Command, profile: Profile, cpu_seconds: u64) -> Result<(ExitStatus, String)> {
+        const LOG_USE: &str = "take the compiler's messages";
+        // The log is in memory, or a full disk would swallow the very message that tells of it.
+        let mut log = File::from(memfd_create("stderr", MemfdFlags::CLOEXEC).doing(LOG_USE)?);
+        let launch = Launch { command, name: None, log: Some(log.try_clone().doing(LOG_USE)?) };
+        let timeout = Duration::from_secs(300 + 20 * cpu_seconds);
         let Some(status) = self.sandbox.spawn(launch, profile)?.wait(timeout)? else {
             let fault = "the compiler got too little CPU time to finish";
             return Err(Error::lab(fault, "run again when the machine is less busy"));
@@ -119,10 +164,7 @@ impl<'a> VersionBuilder<'a> {
         let mut stderr = Vec::new();
         log.rewind().doing(LOG_USE)?;
         log.read_to_end(&mut stderr).doing(LOG_USE)?;
-        let stderr = String::from_utf8_lossy(&stderr).into_owned();
-        let mut errors = self.compiler.errors(&stderr);
-        errors.truncate(MAX_ERRORS);
-        Ok(Compilation { folder, status, stderr, errors })
+        Ok((status, String::from_utf8_lossy(&stderr).into_owned()))
     }
 
     fn rejection(&self, failed: Compilation) -> Rejection {

@@ -8,6 +8,7 @@ use tree_sitter::Node;
 
 use super::syntax::{all_descendants, parts, text_of};
 
+#[derive(Clone)]
 pub struct Function {
     pub name: String,
     /// The names in it, among which are the functions that it calls.
@@ -18,7 +19,7 @@ pub struct Function {
 }
 
 /// What a function's declaration says of its parameters and its result.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Head {
     pub parameters: Vec<Parameter>,
     /// This is `None` unless it declares a result that can be read.
@@ -33,12 +34,16 @@ pub struct Head {
     pub borrows_mutably: bool,
 }
 
+#[derive(Clone)]
 pub struct Parameter {
     pub name: String,
     pub passing: Passing,
     pub has_default: bool,
+    pub has_a_written_type: bool,
     /// This holds what its declared type can, or says why none can be drawn. A variadic one is a list or a map.
     pub domain: Result<Domain, String>,
+    /// Where the whole type can't be drawn, this is the part of it that can.
+    pub partial_domain: Option<Domain>,
 }
 
 impl Function {
@@ -53,12 +58,27 @@ impl Function {
     /// Stands for a function that the parser can't find, though the file has its name.
     /// The compiler says whether it is there.
     pub fn unparsed(name: &str) -> Self {
-        let head = Err("its definition can't be read".to_owned());
+        Self::with_head(name, Err("its definition can't be read".to_owned()))
+    }
+
+    /// Makes a function that has no definition of its own, such as the constructor of a dataclass.
+    pub fn with_head(name: &str, head: Result<Head, String>) -> Self {
         Self { name: name.to_owned(), mentions: BTreeSet::new(), takes_arguments: true, head }
     }
 }
 
 impl Parameter {
+    pub(super) fn required(name: &str, passing: Passing, domain: Domain) -> Self {
+        Self {
+            name: name.to_owned(),
+            passing,
+            has_default: false,
+            has_a_written_type: true,
+            domain: Ok(domain),
+            partial_domain: None,
+        }
+    }
+
     /// Whether a call may give it nothing.
     pub fn is_optional(&self) -> bool {
         self.has_default || matches!(self.passing, Passing::Spread | Passing::SpreadByName)

@@ -11,10 +11,12 @@ macro_rules! driver_files {
 
 mod binding;
 mod build;
+mod callbacks;
 mod code;
 mod compiler;
 mod death;
 mod declaration;
+mod examples;
 mod fences;
 mod function;
 mod install;
@@ -22,6 +24,8 @@ mod javascript;
 mod literals;
 mod mutants;
 mod optional_imports;
+mod outline;
+mod project;
 mod python;
 mod reading;
 mod rejection;
@@ -30,9 +34,12 @@ mod rust;
 mod script;
 mod syntax;
 mod tags;
+mod test_file;
 mod tool;
+mod top_level;
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -40,10 +47,14 @@ use serde::{Deserialize, Serialize};
 use binding::tells_of_the_sandbox;
 pub use binding::{Binding, MAX_ITEMS, UntriedParameter, WhyUntried, built_as, counterparts};
 pub(crate) use build::VersionBuilder;
+pub use callbacks::holds_a_callback;
 pub use code::Code;
 pub use compiler::{Artifact, Compiler};
 pub use death::{Cause, Death};
+pub use examples::{ExampleCall, domain_of_examples, example_as};
 pub use function::{Function, Head, Parameter};
+pub use outline::{Attribute, Class, Method, MethodKind, Outline, SourceText, UNNAMED_EXPORTS};
+pub use project::{Module, ModuleReader, ParsedFile, Project, ProjectOptions, Snapshot, is_a_test_file};
 pub use python::{UsersPython, exact, fingerprint, leading_arguments, leading_literal, typed_head};
 pub use rejection::{CompilerError, Rejection};
 pub use reply::ReplyEnding;
@@ -51,7 +62,9 @@ pub use rust::{InlineTests, inline_tests};
 pub use script::{Engine, NativeInterpreter, WasmInterpreter, job};
 pub use syntax::{mentions, regex};
 pub use tags::without_reasoning;
+pub use test_file::{TestCase, TestFile, TestSubject};
 pub use tool::{Installation, Tool, ToolchainSearch};
+pub use top_level::{Import, Imported, Item, ItemKind, TopLevel};
 
 use nxlab_core::error::{Error, Result};
 use nxlab_core::problem::{Argument, Problem, Signature, SourceFile};
@@ -107,8 +120,8 @@ pub struct Definition {
     extract: fn(&[Passage], &str, ReplyEnding) -> Result<Code, Death>,
     /// Readies a whole source file, such as a reference, for the driver. Its lines keep their numbers.
     pub adopt: fn(&str) -> String,
-    /// The functions at the top of a whole source file.
-    pub functions: fn(&str) -> Vec<Function>,
+    outline: fn(SourceText) -> Outline,
+    top_level: fn(SourceText) -> TopLevel,
     /// The one cause of death of code that didn't build or load.
     pub diagnose: fn(&Code, &Rejection) -> Death,
     /// A better cause than `rarely_returns`, if the message of a failure shows one.
@@ -161,6 +174,16 @@ impl Language {
             .expect("a target is loaded by these extensions")
     }
 
+    /// Tells a user's file by its extension. TypeScript counts as JavaScript, since it runs as that.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = match extension.as_str() {
+            "mjs" | "cjs" | "ts" | "mts" | "cts" => "js",
+            other => other,
+        };
+        Self::all().find(|language| language.extension == extension)
+    }
+
     /// Finds a language by its name. `place` is where the name stands, for the error.
     pub fn named(name: &str, place: &str) -> Result<Self> {
         Self::all().find(|language| language.name == name).ok_or_else(|| {
@@ -185,9 +208,14 @@ impl Language {
         }
     }
 
+    /// Returns the functions and classes of a source that stands alone.
+    pub fn outline(self, source: &str) -> Outline {
+        (self.outline)(SourceText::alone(source))
+    }
+
     /// Returns the head of the last function of this name, if it can be read.
     pub fn head_of(self, source: &str, function: &str) -> Option<Head> {
-        (self.functions)(source).into_iter().rfind(|found| found.name == function)?.head.ok()
+        self.outline(source).function(function)?.head.clone().ok()
     }
 
     /// Names both lists of parameters, if a source's function has more or fewer than a call passes.
@@ -201,6 +229,9 @@ impl Language {
 
     /// Says what the sandbox lacks, if that is why a user's own source doesn't build or load.
     pub fn hindrance(self, source: &str, rejection: &Rejection) -> Option<String> {
+        if let Some(obstacle) = rejection.errors[0].message.strip_prefix(rust::CARGO_OBSTACLE) {
+            return Some(format!("cargo can't build its crate offline in the sandbox ({obstacle})"));
+        }
         let death = (self.diagnose)(&Code::new(source.to_owned(), false), rejection);
         // A file may name a package in tests alone, which are not built.
         let is_reported = |package| rejection.errors.iter().any(|error| error.message.contains(package));
@@ -211,6 +242,15 @@ impl Language {
         let is_hindered =
             if self.is_script() { tells_of_the_sandbox(message) } else { message.starts_with(NO_MODULE_FILE) };
         is_hindered.then(|| format!("the sandbox lacks what it needs ({rejection})"))
+    }
+
+    /// Says how to give a user's file what the sandbox lacks.
+    pub fn advice_on_a_hindrance(self) -> &'static str {
+        match self {
+            Self::PYTHON => "name an environment that has its packages with --python, or its project with --root",
+            Self::JAVASCRIPT => "run `npm install` in its project, or name the project with --root",
+            _ => "run `cargo fetch` in its crate. Only a public function of a library is called through its crate",
+        }
     }
 
     pub fn is_script(self) -> bool {

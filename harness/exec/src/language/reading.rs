@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use itertools::Itertools;
 use nxlab_core::problem::Domain;
-use nxlab_core::value::Value;
+use nxlab_core::value::{Type, Value};
 
 /// A type is read by recursion, so its size is bounded first.
 const MAX_TYPE_BYTES: usize = 1000;
@@ -42,6 +42,8 @@ impl Unreadable {
 #[derive(Default)]
 pub struct Progress {
     pub is_a_result: bool,
+    /// Whether it settles for a part of a type: the choices and optional fields that can be drawn, and a few callbacks.
+    pub is_partial: bool,
     /// These are the names whose definitions are being read.
     open_names: RefCell<Vec<String>>,
     depth: Cell<usize>,
@@ -51,6 +53,20 @@ pub struct Progress {
 impl Progress {
     pub fn of_a_result() -> Self {
         Self { is_a_result: true, ..Self::default() }
+    }
+
+    pub fn partial() -> Self {
+        Self { is_partial: true, ..Self::default() }
+    }
+
+    /// Works like [`union`], but a partial reading drops the choices that can't be drawn, unless that leaves only null.
+    pub fn union(&self, readings: impl IntoIterator<Item = Reading>) -> Reading {
+        let mut readings = readings.into_iter().collect_vec();
+        let is_useful = |reading: &Reading| reading.as_ref().is_ok_and(|domain| domain.type_of() != Type::none());
+        if self.is_partial && readings.iter().any(is_useful) {
+            readings.retain(Result::is_ok);
+        }
+        union(readings)
     }
 
     /// Reads one part of a type, which is `written` so, within the limits.

@@ -9,7 +9,7 @@ use nxlab_core::error::{Doing, Result};
 
 use super::channel::{self, Channel, tag};
 use super::marshalled::MarshalledVersion;
-use super::start::{InterpreterStarter, start_program};
+use super::start::{InterpreterStarter, Starters, start_program};
 use super::watch::{CHANNEL_USE, ProcessRun, watch};
 use super::{Batch, Budget, Failure, Limits, LoadResult, LoadedVersion, MAX_MEMORY_BYTES, Outcome, Substrate, script};
 use crate::cache::CachedFile;
@@ -30,7 +30,7 @@ pub struct NativeProgramSubstrate<'a> {
 
 /// The native substrate of an interpreted language.
 pub struct NativeScriptSubstrate<'a> {
-    pub starter: InterpreterStarter<'a>,
+    pub starters: Starters<'a>,
     /// The time allowed for starting the interpreter and running a version's top level.
     pub max_load_time: Duration,
 }
@@ -41,7 +41,8 @@ struct NativeProgram<'a> {
 }
 
 struct NativeScript<'a> {
-    substrate: &'a NativeScriptSubstrate<'a>,
+    starter: Arc<InterpreterStarter<'a>>,
+    max_load_time: Duration,
     job: Vec<u8>,
     /// The script loads if its top level fits in this much memory.
     load_memory_bytes: u64,
@@ -58,7 +59,7 @@ impl Substrate for NativeProgramSubstrate<'_> {
 
 impl Substrate for NativeScriptSubstrate<'_> {
     fn load(&self, source: &str, binding: &Binding) -> Result<LoadResult<'_>> {
-        let script = self.script(source, binding);
+        let script = self.script(source, binding)?;
         let budget = Budget { interpreter_memory_bytes: script.load_memory_bytes, ..Limits::DEFAULT.budget() };
         let run = script.run_process(&[], &budget)?;
         let top_level = match run.frames.into_iter().next() {
@@ -72,21 +73,23 @@ impl Substrate for NativeScriptSubstrate<'_> {
     }
 
     fn load_unchecked(&self, source: &str, binding: &Binding) -> Result<LoadResult<'_>> {
-        let script = self.script(source, binding);
+        let script = self.script(source, binding)?;
         let Some(binding) = binding.marshalled() else {
             return Ok(LoadResult::Ready(Box::new(script)));
         };
-        let marshalled = self.script(source, &binding);
+        let marshalled = self.script(source, &binding)?;
         Ok(LoadResult::Ready(Box::new(MarshalledVersion::new(marshalled, script, &binding.signature))))
     }
 }
 
 impl NativeScriptSubstrate<'_> {
-    fn script(&self, source: &str, binding: &Binding) -> NativeScript<'_> {
+    fn script(&self, source: &str, binding: &Binding) -> Result<NativeScript<'_>> {
         let is_of_a_benchmark = binding.signature.rules.benchmark_reading.is_some();
         let usual_bytes = Limits::DEFAULT.budget().interpreter_memory_bytes;
         let load_memory_bytes = if is_of_a_benchmark { MAX_MEMORY_BYTES } else { usual_bytes };
-        NativeScript { substrate: self, job: script::job(source, binding), load_memory_bytes }
+        let starter = self.starters.of(binding.module.as_ref().and_then(|module| module.project.as_ref()))?;
+        let job = script::job(source, binding);
+        Ok(NativeScript { starter, max_load_time: self.max_load_time, job, load_memory_bytes })
     }
 }
 
@@ -119,7 +122,7 @@ impl LoadedVersion for NativeScript<'_> {
     }
 
     fn starts_slowly(&self) -> bool {
-        self.substrate.starter.interpreter.takes_several_batches
+        self.starter.interpreter.takes_several_batches
     }
 
     fn run_batches(&self, inputs: &[&[u8]], batch: usize, budget: &Budget) -> Result<Option<Vec<Bytes>>> {
@@ -135,7 +138,7 @@ impl LoadedVersion for NativeScript<'_> {
 impl NativeScript<'_> {
     /// The first frame of the result is that of the script's top level.
     fn run_process(&self, inputs: &[&[u8]], budget: &Budget) -> Result<ProcessRun> {
-        let NativeScriptSubstrate { starter, max_load_time } = self.substrate;
+        let Self { starter, max_load_time, .. } = self;
         let job_and_inputs = [&[self.job.as_slice()], inputs].concat();
         let (process, channel) = starter.start(&job_and_inputs, budget)?;
         let mut run = watch(process, &channel, budget, Some(*max_load_time))?;

@@ -11,11 +11,11 @@ use nxlab_core::value::{Type, Value, wire};
 
 use super::bound::BoundVersion;
 use super::native::{NativeProgramSubstrate, NativeScriptSubstrate};
-use super::start::InterpreterStarter;
+use super::start::Starters;
 use super::wasm::{self, WasmProgramSubstrate};
 use super::{Batch, Budget, ENGINE_VERSION, Failure, Limits, LoadCheck, LoadResult, LoadedVersion, Program, Substrate};
 use crate::cache::CachedFile;
-use crate::language::{Artifact, Binding, Language, Platform, Rejection, Toolchain, ToolchainSearch};
+use crate::language::{Artifact, Binding, Language, Module, Platform, Rejection, Toolchain, ToolchainSearch};
 use crate::language::{UsersPython, VersionBuilder};
 use crate::sandbox::Sandbox;
 
@@ -102,7 +102,26 @@ impl<'a> Runtime<'a> {
         source: &str,
         signature: &Signature,
     ) -> Result<Result<Program<'_>, Rejection>> {
-        prepare_on(&self.backends[&language].substrates, check, language, source, signature)
+        prepare_on(&self.backends[&language].substrates, check, source, Binding::new(language, source, signature))
+    }
+
+    /// Readies a user's file where it lives. `source` is its text as the driver takes it.
+    pub fn prepare_module(
+        &self,
+        module: &Arc<Module>,
+        source: &str,
+        signature: &Signature,
+        is_only_measured: bool,
+    ) -> Result<Result<Program<'_>, Rejection>> {
+        let all = &self.backends[&module.language].substrates;
+        let obstacle = module.why_not_on_wasm();
+        let substrates = if is_only_measured || obstacle.is_some() { &all[..1] } else { all };
+        if let (Some(obstacle), Platform::Wasm) = (obstacle, all[0].platform) {
+            let cause = format!("it can't run on Wasm, since {obstacle}");
+            return Err(Error::input(&module.text.origin, cause, "leave out --substrates, or name `native`"));
+        }
+        let prepared = prepare_on(substrates, LoadCheck::Made, source, Binding::of_module(module, signature))?;
+        Ok(prepared.map(|program| Program { obstacle: obstacle.map(str::to_owned).or(program.obstacle), ..program }))
     }
 
     /// Readies the source on the measured substrate alone.
@@ -112,7 +131,12 @@ impl<'a> Runtime<'a> {
         source: &str,
         signature: &Signature,
     ) -> Result<Result<Program<'_>, Rejection>> {
-        prepare_on(&self.backends[&language].substrates[..1], LoadCheck::Made, language, source, signature)
+        prepare_on(
+            &self.backends[&language].substrates[..1],
+            LoadCheck::Made,
+            source,
+            Binding::new(language, source, signature),
+        )
     }
 
     /// Readies the source on one substrate: Wasm where there is a choice, so that a hang costs fuel rather than a
@@ -124,24 +148,24 @@ impl<'a> Runtime<'a> {
         signature: &Signature,
     ) -> Result<Result<Program<'_>, Rejection>> {
         let substrates = &self.backends[&language].substrates;
-        prepare_on(&substrates[substrates.len() - 1..], LoadCheck::Made, language, source, signature)
+        prepare_on(
+            &substrates[substrates.len() - 1..],
+            LoadCheck::Made,
+            source,
+            Binding::new(language, source, signature),
+        )
     }
 
     /// Builds a library that reports its coverage to the fuzzer. Gives `None` if the language has no such build, or
     /// the code is rejected.
-    pub fn build_coverage_library(
-        &self,
-        language: Language,
-        source: &str,
-        signature: &Signature,
-    ) -> Result<Option<(CachedFile, Binding)>> {
+    pub fn build_coverage_library(&self, source: &str, binding: Binding) -> Result<Option<(CachedFile, Binding)>> {
+        let language = binding.language;
         let Some(LanguageBackend { builder: Some(builder), .. }) = self.backends.get(&language) else {
             return Ok(None);
         };
         if !builder.compiler().supports_coverage() {
             return Ok(None);
         }
-        let binding = Binding::new(language, source, signature);
         Ok(builder.build(source, &binding, Artifact::CoverageLibrary)?.ok().map(|library| (library, binding)))
     }
 
@@ -192,8 +216,8 @@ impl<'a> LanguageBackend<'a> {
             }
             Toolchain::Scripts(interpreter, guest) => {
                 let max_load_time = Duration::from_secs(compile_seconds);
-                let starter = InterpreterStarter::new(interpreter, sandbox);
-                backend.add(Platform::Native, Box::new(NativeScriptSubstrate { starter, max_load_time }));
+                let starters = Starters::new(interpreter, sandbox);
+                backend.add(Platform::Native, Box::new(NativeScriptSubstrate { starters, max_load_time }));
                 if let Some(guest) = guest {
                     backend.add(Platform::Wasm, wasm::script_substrate(guest, listener)?);
                 }
@@ -225,23 +249,28 @@ fn find_toolchain(language: Language, setup: &Setup, search: ToolchainSearch) ->
 fn prepare_on<'a>(
     substrates: &'a [PlatformSubstrate],
     check: LoadCheck,
-    language: Language,
     source: &str,
-    signature: &Signature,
+    binding: Binding,
 ) -> Result<Result<Program<'a>, Rejection>> {
-    let binding = Arc::new(Binding::new(language, source, signature));
-    let needs_no_translation = binding.is_typed && !signature.rules.is_own_code;
+    let language = binding.language;
+    let binding = Arc::new(binding);
+    let needs_no_translation = binding.is_typed && !binding.signature.rules.is_own_code;
     let mut obstacle = None;
     let mut loaded: Vec<Box<dyn LoadedVersion>> = Vec::new();
     for PlatformSubstrate { platform, substrate } in substrates {
         let is_measured = loaded.is_empty();
+        let mut binding = binding.clone();
+        // A script on Wasm has nothing but its own text.
+        if *platform == Platform::Wasm && language.is_script() && binding.module.is_some() {
+            Arc::make_mut(&mut binding).module = None;
+        }
         let load_result = match check {
             LoadCheck::Made => substrate.load(source, &binding)?,
             LoadCheck::Skipped => substrate.load_unchecked(source, &binding)?,
         };
         match load_result {
             LoadResult::Ready(version) if needs_no_translation => loaded.push(version),
-            LoadResult::Ready(version) => loaded.push(Box::new(BoundVersion { version, binding: binding.clone() })),
+            LoadResult::Ready(version) => loaded.push(Box::new(BoundVersion { version, binding })),
             LoadResult::Rejected(rejection) if is_measured => return Ok(Err(rejection)),
             LoadResult::Rejected(rejection) => {
                 let step = if language.is_script() { "load on" } else { "build for" };

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::os::fd::{AsFd, BorrowedFd};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, ThreadId};
@@ -13,8 +13,14 @@ use nxlab_core::error::{Doing, Result};
 use super::channel::{self, Channel};
 use super::watch::CHANNEL_USE;
 use super::{Budget, MAX_MEMORY_BYTES, MEMORY_BYTES};
-use crate::language::{NativeInterpreter, STACK_BYTES};
+use crate::language::{NativeInterpreter, Project, STACK_BYTES};
 use crate::sandbox::{ForkServer, Launch, Process, Profile, Sandbox};
+
+/// What an interpreter may read is fixed when it starts, so each project needs a starter of its own.
+pub struct Starters<'a> {
+    usual: Arc<InterpreterStarter<'a>>,
+    of_projects: Mutex<HashMap<Vec<PathBuf>, Arc<InterpreterStarter<'a>>>>,
+}
 
 /// Gives each run of a script an interpreter that no version has touched.
 pub struct InterpreterStarter<'a> {
@@ -45,8 +51,25 @@ pub fn start_program(sandbox: &Sandbox, executable: &Path, channel: &Channel) ->
     sandbox.spawn(Launch { command, name: Some("version"), log: None }, profile)
 }
 
-impl<'a> InterpreterStarter<'a> {
+impl<'a> Starters<'a> {
     pub fn new(interpreter: NativeInterpreter, sandbox: &'a Sandbox) -> Self {
+        Self { usual: Arc::new(InterpreterStarter::new(interpreter, sandbox)), of_projects: Mutex::default() }
+    }
+
+    pub fn of(&self, project: Option<&Project>) -> Result<Arc<InterpreterStarter<'a>>> {
+        let Some(project) = project else { return Ok(self.usual.clone()) };
+        let mut all = self.of_projects.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = project.interpreter_key();
+        if !all.contains_key(&key) {
+            let starter = InterpreterStarter::new(project.interpreter(&self.usual.interpreter)?, self.usual.sandbox);
+            all.insert(key.clone(), Arc::new(starter));
+        }
+        Ok(all[&key].clone())
+    }
+}
+
+impl<'a> InterpreterStarter<'a> {
+    fn new(interpreter: NativeInterpreter, sandbox: &'a Sandbox) -> Self {
         let fork_arguments = if interpreter.can_fork { sandbox.fork_arguments() } else { None };
         Self { interpreter, sandbox, fork_arguments, warm_interpreters: Mutex::default() }
     }

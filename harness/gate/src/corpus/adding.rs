@@ -7,7 +7,7 @@ use nxlab_core::event::{Event, Listener};
 use nxlab_core::problem::{Case, Problem};
 use nxlab_core::value::{self, KeyOrder};
 use nxlab_core::workers::on_workers;
-use nxlab_exec::language::Language;
+use nxlab_exec::language::{Language, ProjectOptions};
 use nxlab_exec::machine::Machine;
 use nxlab_exec::substrate::Runtime;
 
@@ -29,6 +29,7 @@ pub struct AddCheckRequest {
     pub fails_on: Vec<PathBuf>,
     /// What the function is called in those files, if not as in the target.
     pub function: Option<String>,
+    pub project: ProjectOptions,
     pub machine: Machine,
 }
 
@@ -60,7 +61,7 @@ pub fn add_check(request: &AddCheckRequest, listener: Listener) -> Result<AddChe
     problem.judge_own_code();
     nxlab_engine::search::check_files(&request.fails_on)?;
     let case = read_case(request, &problem)?;
-    let candidates = read_candidates(&request.fails_on, request.function.as_deref(), &problem)?;
+    let candidates = read_candidates(&request.fails_on, request.function.as_deref(), &request.project, &problem)?;
     isolate_case(&mut problem, &case);
     // A fault in the reference gets its check before it is mended, and the reference is then no judge.
     let tries_the_reference = are_all_the_reference(&request.fails_on, &problem);

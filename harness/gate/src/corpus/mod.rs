@@ -2,12 +2,14 @@
 //! its release. docs/corpus.md has the rules.
 
 mod adding;
+mod export;
 mod log;
 mod seal;
 
 pub use adding::{
     AddCheckReport, AddCheckRequest, AddCheckStatus, CheckFailure, add_check, first_failure, isolate_case,
 };
+pub use export::{ExportRequest, export};
 pub use log::{CorpusLog, StoredCheck};
 pub use seal::{AlteredLine, seal};
 pub(crate) use seal::{KnownIds, remember_ids};

@@ -1,11 +1,12 @@
 //! One candidate: a user's file, or the code in a model's reply.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use nxlab_core::error::Result;
-use nxlab_core::files::sha256;
 use nxlab_core::problem::Problem;
 use nxlab_engine::search::{BuiltVersion, VersionSource};
+use nxlab_exec::language::{Module, ModuleReader, ProjectOptions};
 use nxlab_exec::substrate::Runtime;
 
 use crate::Mode;
@@ -14,7 +15,7 @@ use crate::Mode;
 pub struct Candidate {
     /// This is its file, where it has one.
     pub name: String,
-    /// This is the hash of the file's text.
+    /// This is the hash of the file's text, with that of the files that it imports from its project.
     pub sha256: String,
     /// This is what to build, or the reason why there is nothing.
     pub source: Result<VersionSource, String>,
@@ -28,12 +29,18 @@ pub enum NotBuilt {
 }
 
 impl Candidate {
-    /// A file that can't be read is an error. One that lacks the function is a candidate that fails.
-    pub fn read(path: &Path, function: Option<&str>, problem: &Problem) -> Result<Self> {
+    /// Reads a model's file, which must stand alone.
+    pub fn read_alone(path: &Path, problem: &Problem) -> Result<Self> {
+        let module = ModuleReader::new(&ProjectOptions::default(), &[])?.read_alone(path)?;
+        Ok(Self::new(&module, None, problem))
+    }
+
+    /// A file that lacks the function is a candidate that fails.
+    pub fn new(module: &Arc<Module>, function: Option<&str>, problem: &Problem) -> Self {
         let function = function.unwrap_or(&problem.signature.function);
-        let (text, source) = VersionSource::read(path, function)?;
+        let source = VersionSource::of_module(module, function);
         let source = source.ok_or_else(|| format!("it defines no function `{function}`, or doesn't parse"));
-        Ok(Self { sha256: sha256(&text.content), name: text.origin, source })
+        Self { sha256: module.digest(), name: module.text.origin.clone(), source }
     }
 
     /// Builds it for the substrates that `tier` runs on. The inner error says why it doesn't build.
@@ -47,14 +54,8 @@ impl Candidate {
             Ok(source) => source,
             Err(reason) => return Ok(Err(NotBuilt::Faulty(reason))),
         };
-        let signature = problem.signature.named(&source.function);
-        let prepared = if tier == Mode::Light {
-            runtime.prepare_measured(source.language, &source.source, &signature)?
-        } else {
-            runtime.prepare(source.language, &source.source, &signature)?
-        };
-        Ok(match prepared {
-            Ok(program) => Ok(BuiltVersion::new(source, program)),
+        Ok(match BuiltVersion::try_to_build(&source, problem, runtime, tier == Mode::Light)? {
+            Ok(built) => Ok(built),
             Err(rejection) => Err(match source.language.hindrance(&source.source, &rejection) {
                 Some(hindrance) => NotBuilt::Hindered(hindrance),
                 None => NotBuilt::Faulty(format!("it doesn't build: {rejection}")),

@@ -126,7 +126,7 @@ impl CandidateOrder {
         let (source, prepared) = code.first_that_builds(prepare)?;
         let path = self.folder.join(format!("{}.{}", reply.sample, self.language.extension));
         write_whole(&path, format!("{source}\n"))?;
-        let mut candidate = Candidate::read(&path, None, problem)?;
+        let mut candidate = Candidate::read_alone(&path, problem)?;
         // A model was told to use the standard library alone, so a missing package is its fault and not the sandbox's.
         if let Err(rejection) = prepared {
             candidate.source = Err(format!("it doesn't build: {rejection}"));

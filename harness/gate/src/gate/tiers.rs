@@ -82,6 +82,11 @@ pub(super) fn run(
         }
     }
     let survivors = survivors(&states);
+    for survivor in survivors.iter().filter(|_| plan.mode > Mode::Light) {
+        if let Some(obstacle) = survivor.program.obstacle.as_ref().filter(|_| survivor.source.is_in_a_project()) {
+            selection.notes.push(format!("{} ran natively, on one substrate only, since {obstacle}.", survivor.name()));
+        }
+    }
     if has_an_oracle && !survivors.is_empty() {
         selection.notes.extend(tester.notes_on_a_pass(&survivors));
     }
@@ -227,7 +232,8 @@ impl<'a> CandidateState<'a> {
         result.passes(GateCheck::Battery, Some(scan.calls));
         result.passes(GateCheck::Invariants, Some(if tester.battery.checks.has_properties() { scan.calls } else { 0 }));
         result.passes(GateCheck::Substrates, Some(scan.compared));
-        if scan.compared == 0 {
+        // What ships is the native code, and a project may need what Wasm lacks.
+        if scan.compared == 0 && !built.source.is_in_a_project() {
             let obstacle = built.program.obstacle.as_deref().unwrap_or("it hits a limit on Wasm on every input");
             result.leave_unjudged(format!("the substrates can't be compared, since {obstacle}"));
         }

@@ -9,6 +9,7 @@ use nxlab_core::git;
 use nxlab_core::problem::corpus;
 use nxlab_core::text::Text;
 use nxlab_engine::record::differing;
+use nxlab_engine::search::read_modules;
 use nxlab_exec::substrate::Releases;
 use serde_json::Value as Json;
 
@@ -67,9 +68,12 @@ impl Proof {
     pub fn changed_files(&self, path: &Path) -> Vec<ProofFault> {
         let lab = self.lab(path);
         let mut faults = Vec::new();
-        for survivor in &self.candidates {
-            let file = lab.join(&survivor.file);
-            faults.extend(compare_hashes(&file, Some(&survivor.sha256), hash_of(&file).as_ref()));
+        for (survivor, file) in self.candidates.iter().zip(self.files(path)) {
+            // A proof from before files had projects holds the hash of the file alone, which is all that ran.
+            let alone = hash_of(&file).filter(|hash| *hash == survivor.sha256);
+            let now = alone
+                .or_else(|| Some(read_modules(std::slice::from_ref(&file), &self.project(path)).ok()?[0].digest()));
+            faults.extend(compare_hashes(&file, Some(&survivor.sha256), now.as_ref()));
         }
         let settings = lab.join(settings::FILE);
         faults.extend(compare_hashes(&settings, self.settings.as_ref(), hash_of(&settings).as_ref()));

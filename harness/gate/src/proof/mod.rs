@@ -11,7 +11,7 @@ use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::files::{create_folder, sha256, write_whole};
 use nxlab_core::problem::corpus;
 use nxlab_core::text::Text;
-use nxlab_exec::language::Language;
+use nxlab_exec::language::{Language, ModuleReader, ProjectOptions};
 use nxlab_exec::substrate::Releases;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -22,7 +22,9 @@ use crate::evidence::GateRun;
 use crate::gate::{CandidateResult, CheckResults, Selection};
 use crate::{GateSettings, GateTarget, Mode, Risk, state};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
+/// Format 2 adds `roots` and `python`. A proof with neither keeps this format, which earlier releases read too.
+const FORMAT_WITHOUT_A_PROJECT: u32 = 1;
 /// The key that holds the format, and tells a proof from any other file.
 const FORMAT_KEY: &str = "nxlab_proof";
 const PASS: &str = "pass";
@@ -46,6 +48,11 @@ pub struct Proof {
     /// The hash of `gate.toml`, if the lab has one.
     settings: Option<String>,
     pub function: Option<String>,
+    /// These are the values of `--root` and `--python`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    roots: Vec<PathBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    python: Option<PathBuf>,
     candidates: Vec<Survivor>,
     /// How many inputs were shown on which the survivors differ.
     pub disagreements: usize,
@@ -81,6 +88,7 @@ pub struct ProofContext<'a> {
     pub run: &'a GateRun,
     pub settings: &'a GateSettings,
     pub function: Option<&'a str>,
+    pub project: ProjectOptions,
     pub languages: &'a BTreeSet<Language>,
     pub toolchains: &'a Releases,
     /// The commit that was checked out when the run began.
@@ -113,8 +121,15 @@ impl Proof {
         let mut files = target.hashes.clone();
         let corpus = files.remove(corpus::FILE);
         let survivors = selection.survivors().map(|result| Survivor::new(result, &target.lab));
+        let ProjectOptions { roots, python } = &context.project;
+        // A name on PATH stays a name, and a program keeps the link by which its environment is known.
+        let from_the_lab = |python: &PathBuf| {
+            if python.exists() { with_its_own_name(python, &target.lab) } else { Ok(python.clone()) }
+        };
         let mut proof = Self {
-            nxlab_proof: FORMAT,
+            nxlab_proof: if roots.is_empty() && python.is_none() { FORMAT_WITHOUT_A_PROJECT } else { FORMAT },
+            roots: roots.iter().map(|root| relative(root, &target.lab)).collect::<Result<_>>()?,
+            python: python.as_ref().map(from_the_lab).transpose()?,
             verdict: PASS.to_owned(),
             inputs: selection.inputs,
             mode: context.run.mode,
@@ -186,7 +201,17 @@ impl Proof {
     /// Returns the survivors' files, for the proof at `path`.
     pub fn files(&self, path: &Path) -> Vec<PathBuf> {
         let lab = self.lab(path);
-        self.candidates.iter().map(|survivor| lab.join(&survivor.file)).collect()
+        self.candidates.iter().map(|survivor| survivor.file_in(&lab)).collect()
+    }
+
+    /// Returns what the run was told of its candidates' project, for the proof at `path`.
+    pub fn project(&self, path: &Path) -> ProjectOptions {
+        let lab = self.lab(path);
+        let in_the_lab = |python: &PathBuf| Some(lab.join(python)).filter(|it| it.exists()).unwrap_or(python.clone());
+        ProjectOptions {
+            roots: self.roots.iter().map(|root| lab.join(root)).collect(),
+            python: self.python.as_ref().map(in_the_lab),
+        }
     }
 
     /// An unknown language is an error that names `path`.
@@ -198,13 +223,28 @@ impl Proof {
 
 impl Survivor {
     fn new(result: &CandidateResult, lab: &Path) -> Result<Self> {
-        // Only the folder is resolved. A link keeps its name, so that pointing it elsewhere is a change.
-        let given = Path::new(&result.candidate.name);
-        let folder = relative(parent_of(given), lab)?;
-        let folder = folder.strip_prefix(".").unwrap_or(&folder);
-        let file = folder.join(given.file_name().unwrap_or_default());
+        let module = result.candidate.source.as_ref().ok().and_then(|source| source.module.as_ref());
+        let file = match module.and_then(|module| module.fixed_name()) {
+            Some(in_a_revision) => PathBuf::from(in_a_revision),
+            None => with_its_own_name(Path::new(&result.candidate.name), lab)?,
+        };
         Ok(Self { file, sha256: result.candidate.sha256.clone(), checks: result.checks.clone() })
     }
+
+    /// A file of a revision is named by its whole commit.
+    fn file_in(&self, lab: &Path) -> PathBuf {
+        let is_a_commit = |name: &str| name.len() >= 40 && name.chars().all(|digit| digit.is_ascii_hexdigit());
+        match ModuleReader::split_revision(&self.file) {
+            Some((revision, _)) if is_a_commit(revision) => self.file.clone(),
+            _ => lab.join(&self.file),
+        }
+    }
+}
+
+/// Returns the way from the lab to a file. Only the folder is resolved, so that pointing a link elsewhere is a change.
+fn with_its_own_name(file: &Path, lab: &Path) -> Result<PathBuf> {
+    let folder = relative(parent_of(file), lab)?;
+    Ok(folder.strip_prefix(".").unwrap_or(&folder).join(file.file_name().unwrap_or_default()))
 }
 
 fn looks_like_a_proof(text: &str) -> bool {

@@ -132,6 +132,11 @@ fn prepare_rerun(proof: &Proof, request: &ProofRequest, start: Instant) -> Resul
     let assessment = Assessment::new(target.problem.tier, None, &settings);
     let min_mode = request.min_mode.unwrap_or(assessment.risk.mode());
     let mode = proof.mode.max(min_mode);
-    let candidates = JobCandidates::read(&proof.files(&request.path), proof.function.clone(), &target)?;
+    let candidates = JobCandidates::read(
+        &proof.files(&request.path),
+        proof.function.clone(),
+        proof.project(&request.path),
+        &target,
+    )?;
     Ok(GateJob { target, settings, assessment, mode, candidates, proof: None, machine: request.machine, start })
 }

@@ -8,7 +8,7 @@ use nxlab_core::error::{Error, Result};
 use nxlab_core::event::Listener;
 use nxlab_core::git;
 use nxlab_core::workers::on_workers;
-use nxlab_exec::language::Language;
+use nxlab_exec::language::{Language, ProjectOptions};
 use nxlab_exec::machine::Machine;
 use nxlab_exec::substrate::Releases;
 
@@ -33,7 +33,7 @@ pub struct GateJob {
 }
 
 pub enum JobCandidates {
-    Files { candidates: Vec<Candidate>, function: Option<String> },
+    Files { candidates: Vec<Candidate>, function: Option<String>, project: ProjectOptions },
     Generated(Box<CandidateOrder>),
 }
 
@@ -50,10 +50,22 @@ pub struct GateReport {
 }
 
 impl JobCandidates {
-    pub fn read(files: &[PathBuf], function: Option<String>, target: &GateTarget) -> Result<Self> {
+    pub fn read(
+        files: &[PathBuf],
+        function: Option<String>,
+        project: ProjectOptions,
+        target: &GateTarget,
+    ) -> Result<Self> {
         nxlab_engine::search::check_files(files)?;
-        let candidates = read_candidates(files, function.as_deref(), &target.problem)?;
-        Ok(Self::Files { candidates, function })
+        let candidates = read_candidates(files, function.as_deref(), &project, &target.problem)?;
+        Ok(Self::Files { candidates, function, project })
+    }
+
+    fn project(&self) -> ProjectOptions {
+        match self {
+            Self::Files { project, .. } => project.clone(),
+            Self::Generated(_) => ProjectOptions::default(),
+        }
     }
 
     fn function(&self) -> Option<&str> {
@@ -95,6 +107,7 @@ impl GateJob {
                 run: &run,
                 settings: &self.settings,
                 function: self.candidates.function(),
+                project: self.candidates.project(),
                 languages: &self.languages(),
                 toolchains: &toolchains,
                 commit,

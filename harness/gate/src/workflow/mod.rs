@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 use nxlab_core::error::Result;
 use nxlab_core::event::{Event, Listener};
 use nxlab_core::problem::Problem;
+use nxlab_engine::search::read_modules;
+use nxlab_exec::language::ProjectOptions;
 
 pub use bypass::{BypassReport, BypassRequest, record_bypass};
 pub use check::{ProofReport, ProofRequest, ProofStatus, ProofSummary, check_proof};
@@ -20,8 +22,13 @@ use crate::gate::Candidate;
 use crate::{state, text};
 
 /// `function` is what the function is called in the files, if not as in the problem.
-pub fn read_candidates(files: &[PathBuf], function: Option<&str>, problem: &Problem) -> Result<Vec<Candidate>> {
-    files.iter().map(|file| Candidate::read(file, function, problem)).collect()
+pub fn read_candidates(
+    files: &[PathBuf],
+    function: Option<&str>,
+    project: &ProjectOptions,
+    problem: &Problem,
+) -> Result<Vec<Candidate>> {
+    Ok(read_modules(files, project)?.iter().map(|module| Candidate::new(module, function, problem)).collect())
 }
 
 fn warn_of_a_read_only_lab(lab: &Path, listener: Listener) -> Result<()> {

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use nxlab_core::error::Result;
 use nxlab_core::event::Listener;
-use nxlab_exec::language::Language;
+use nxlab_exec::language::{Language, ProjectOptions};
 use nxlab_exec::machine::Machine;
 use nxlab_generate::Spending;
 
@@ -33,6 +33,7 @@ pub enum CandidateSource {
         files: Vec<PathBuf>,
         /// What the function is called in the files, if not as in the target.
         function: Option<String>,
+        project: ProjectOptions,
     },
     Generator(GeneratorRequest),
 }
@@ -65,9 +66,9 @@ pub fn run_gate(request: &GateRequest, listener: Listener) -> Result<GateReport>
     let assessment;
     let candidates;
     match &request.candidates {
-        CandidateSource::Files { files, function } => {
+        CandidateSource::Files { files, function, project } => {
             assessment = Assessment::new(tier, None, &settings);
-            candidates = JobCandidates::read(files, function.clone(), &target)?;
+            candidates = JobCandidates::read(files, function.clone(), project.clone(), &target)?;
         }
         CandidateSource::Generator(generator) => {
             let language = generator.language()?;

@@ -124,7 +124,18 @@ fn version_answer_text(given: &VersionAnswer, skipped: usize) -> String {
     parts.join("; ")
 }
 
-fn how_to_replay(finding: &DiffFinding, replay_command: &str) -> String {
+/// Returns the answers of the first and the last version, each from just before the place where they differ.
+pub fn first_and_last_answers(finding: &DiffFinding, max_chars: usize) -> [String; 2] {
+    let mut measured = finding.answers.chunk_by(|a, b| a.version == b.version).map(|given| &given[0].answer.text);
+    let (first, last) =
+        (measured.next().cloned().unwrap_or_default(), measured.next_back().cloned().unwrap_or_default());
+    let shared = first.chars().zip(last.chars()).take_while(|(a, b)| a == b).count();
+    let skipped = if shared >= max_chars { shared - max_chars / 2 } else { 0 };
+    let mark = if skipped > 0 { "…" } else { "" };
+    [first, last].map(|text| format!("{mark}{}", label(&text.chars().skip(skipped).collect::<String>(), max_chars)))
+}
+
+pub fn how_to_replay(finding: &DiffFinding, replay_command: &str) -> String {
     if finding.depends_on_order {
         return "It depends on the order of calls, and doesn't show alone: a file keeps state.".to_owned();
     }

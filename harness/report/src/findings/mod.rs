@@ -1,12 +1,14 @@
 //! What `diff` and `fuzz` found, for people and as JSON. The text never says more than that no disagreement was seen.
 
 mod finding;
+mod junit;
 mod notes;
+mod since;
 
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use nxlab_engine::diff::{DiffFinding, DiffResults, DiffVerdict};
+use nxlab_engine::diff::{DiffFinding, DiffResults, DiffVerdict, WrittenTests};
 use nxlab_engine::search::FuzzSummary;
 use serde_json::{Value as Json, json};
 
@@ -15,6 +17,7 @@ use crate::prose::{counted, label};
 use finding::{finding_json, finding_text};
 pub use notes::note_text;
 use notes::{never_varied, uncompared_json};
+pub use since::SinceReport;
 
 pub struct DiffReport<'a> {
     pub results: &'a DiffResults,
@@ -32,11 +35,6 @@ impl DiffReport<'_> {
     pub fn json(&self) -> Json {
         let results = self.results;
         let findings = results.findings.iter().map(|finding| finding_json(finding, self.promotion(finding)));
-        let verdict = match results.verdict() {
-            DiffVerdict::Agreement => "no_disagreement",
-            DiffVerdict::Disagreement => "findings",
-            DiffVerdict::Inconclusive => "inconclusive",
-        };
         json!({
             "function": results.function,
             "findings": findings.collect_vec(),
@@ -51,7 +49,7 @@ impl DiffReport<'_> {
             "why_inconclusive": results.tally.why_inconclusive,
             "fuzzing": results.fuzzing,
             "notes": self.notes(),
-            "verdict": verdict,
+            "verdict": verdict_word(results.verdict()),
         })
     }
 
@@ -80,7 +78,7 @@ impl DiffReport<'_> {
             }
             DiffVerdict::Inconclusive if results.has_only_raised() => format!(
                 "inconclusive: no call returned, since every file raised on each of {compared}.\n  \
-                 help: narrow the inputs to valid ones, with the bounds of a --target"
+                 help: show a valid call in its docstring or a test, or narrow the inputs with the bounds of a --target"
             ),
             DiffVerdict::Inconclusive => format!("inconclusive: only {compared} could be compared, with no finding."),
         }
@@ -111,6 +109,23 @@ impl DiffReport<'_> {
         };
         Some(promotion.command())
     }
+}
+
+fn verdict_word(verdict: DiffVerdict) -> &'static str {
+    match verdict {
+        DiffVerdict::Agreement => "no_disagreement",
+        DiffVerdict::Disagreement => "findings",
+        DiffVerdict::Inconclusive => "inconclusive",
+    }
+}
+
+pub fn written_tests_text(written: &WrittenTests) -> String {
+    let path = written.path.display();
+    let summary = match written.tests {
+        0 => format!("There is no test to write, so {path} was not made."),
+        count => format!("Wrote {} to {path}.", counted(count, "test")),
+    };
+    written.left_out.iter().chain([&summary]).join("\n")
 }
 
 fn fuzzing_text(summary: &FuzzSummary) -> String {

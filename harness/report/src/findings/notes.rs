@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use nxlab_engine::diff::{DiffNote, UncomparedNote};
-use nxlab_engine::search::Obstacle;
+use nxlab_engine::search::{Caveat, Obstacle, TypeSource};
 use nxlab_exec::language::{MAX_ITEMS, UntriedParameter, WhyUntried};
 use serde_json::{Value as Json, json};
 
@@ -13,6 +13,13 @@ const MAX_CHARS: usize = 200;
 
 pub fn note_text(note: &DiffNote) -> String {
     match note {
+        DiffNote::Caveat(caveat) => caveat_text(caveat),
+        DiffNote::NeverReturned { member } => {
+            format!("Never returned: `{}`, which raised in every sequence.", short(member))
+        }
+        DiffNote::RanAlone { version, reason } => {
+            format!("{} ran without its project, since {}.", short(version), short(reason))
+        }
         DiffNote::NotCompared(note) => {
             let inputs = counted(note.count, "input");
             format!("Not compared: {inputs} {}, such as {}{}", reason(note), short(&note.call), what_happened(note))
@@ -32,8 +39,7 @@ pub fn note_text(note: &DiffNote) -> String {
             format!("Never varied: `{}`, which was always {}.", short(argument), short(value))
         }
         DiffNote::OptionalImports { version, modules } => format!(
-            "{} imports {} inside a `try`. The sandbox has only the standard library, so code that needs a package \
-             never ran.",
+            "{} imports {} inside a `try`. Code that needs a package which the sandbox lacks never ran.",
             short(version),
             short(&modules.iter().map(|module| format!("`{module}`")).join(", ")),
         ),
@@ -53,7 +59,9 @@ pub fn note_text(note: &DiffNote) -> String {
             short(&natively.text),
             short(&on_wasm.text),
         ),
-        DiffNote::OneSubstrate { version, reason } => format!("{version} ran on one substrate only, since {reason}."),
+        DiffNote::OneSubstrate { version, reason } => {
+            format!("{version} ran natively, on one substrate only, since {reason}.")
+        }
         DiffNote::FindingsLeftOut { count } => {
             format!("Not shown: {}. Mend these first.", counted(*count, "further way"))
         }
@@ -66,6 +74,26 @@ pub fn note_text(note: &DiffNote) -> String {
         }
         DiffNote::OutOfTime { seconds } => {
             format!("The search stopped early, after {seconds} s. --seconds allows more.")
+        }
+    }
+}
+
+fn caveat_text(caveat: &Caveat) -> String {
+    match caveat {
+        Caveat::GuessedType { parameter, of, source } => {
+            let why = match source {
+                TypeSource::Examples => "as in its examples and tests",
+                TypeSource::PartOfItsType => "which is only a part of its type",
+                TypeSource::Assumption => "which is an assumption: it has no hint",
+            };
+            format!("`{}` was drawn as {}, {why}.", short(parameter), short(of))
+        }
+        Caveat::NeverCalled { member, reason } => format!("Never used: `{}`, since {}.", short(member), short(reason)),
+        Caveat::LoneCalls { class } => {
+            format!(
+                "Each call was the first on a new object. To compare sequences of calls, pass --function {}.",
+                short(class)
+            )
         }
     }
 }
@@ -104,8 +132,10 @@ fn what_happened(note: &UncomparedNote) -> String {
         Obstacle::NobodyAnswers(_) => {
             format!(": {}.", short(&note.answers.iter().map(|(_, answer)| &answer.text).unique().join("; ")))
         }
-        Obstacle::Inconclusive(_) => format!(" in {}.", short(&failing.map(|(version, _)| version).join(", "))),
-        Obstacle::Unopposed | Obstacle::TooSlow | Obstacle::TooLong => ".".to_owned(),
+        Obstacle::Inconclusive(_) if failing.clone().next().is_some() => {
+            format!(" in {}.", short(&failing.map(|(version, _)| version).join(", ")))
+        }
+        Obstacle::Inconclusive(_) | Obstacle::Unopposed | Obstacle::TooSlow | Obstacle::TooLong => ".".to_owned(),
     }
 }
 

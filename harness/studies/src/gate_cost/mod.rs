@@ -186,7 +186,7 @@ fn write_corpus(target: &Path, battery: &Battery, size: usize) -> Result<()> {
 fn time_gate(target: &Path, files: &[PathBuf], arm: &CostArm, setup: &Setup, listener: Listener) -> Result<Timing> {
     let start = Instant::now();
     let target = open_target(target)?;
-    let candidates: Vec<_> = files.iter().map(|file| Candidate::read(file, None, &target.problem)).try_collect()?;
+    let candidates: Vec<_> = files.iter().map(|file| Candidate::read_alone(file, &target.problem)).try_collect()?;
     let runtime = gate::runtime(&gate::languages(&target.problem, &candidates), setup, listener)?;
     let plan = GatePlan { schedule: arm.schedule, ..GatePlan::new(arm.mode, &GateSettings::default()) };
     let selection = gate::select(&target, &candidates, plan, &runtime, &|_| ());

@@ -189,7 +189,7 @@ impl<'a> ChangeStream<'a> {
         let start = Instant::now();
         let target = open_target(target)?;
         let candidates: Vec<_> =
-            offered.iter().map(|live| Candidate::read(&live.file, None, &target.problem)).try_collect()?;
+            offered.iter().map(|live| Candidate::read_alone(&live.file, &target.problem)).try_collect()?;
         let assessment = Assessment::new(target.problem.tier, None, self.settings);
         let mut run = GateRun::starting(&target.problem.name, mode, &assessment, None)?;
 
@@ -205,7 +205,7 @@ impl<'a> ChangeStream<'a> {
     /// Adds the input to the corpus as `corpus add` does. Returns false where the check is refused.
     fn add_check(&self, target: &Path, file: &Path, input: &Value) -> Result<bool> {
         let mut problem = Problem::at(target, &Language::extensions())?;
-        let candidates = [Candidate::read(file, None, &problem)?];
+        let candidates = [Candidate::read_alone(file, &problem)?];
         let case = Case { place: "a found fault".to_owned(), input: input.clone(), expect: None };
         corpus::isolate_case(&mut problem, &case);
         let Some(failure) = corpus::first_failure(&problem, &candidates, &self.runtimes.standard, &ignore_events)?

@@ -225,10 +225,11 @@ impl<'a> CoverageFuzzer<'a> {
 
 /// Builds a library of each distinct source that can steer.
 fn build_versions(versions: &[&VersionSource], problem: &Problem, runtime: &Runtime) -> Result<Vec<BuiltLibrary>> {
-    let distinct = versions.iter().unique_by(|version| &version.source).collect_vec();
-    let libraries = distinct.into_par_iter().map(|version| {
-        runtime.build_coverage_library(version.language, &version.source, &problem.signature.named(&version.function))
-    });
+    let distinct =
+        versions.iter().unique_by(|it| (&it.source, it.module.as_ref().map(|module| module.digest()))).collect_vec();
+    let libraries = distinct
+        .into_par_iter()
+        .map(|version| runtime.build_coverage_library(&version.source, version.binding(&problem.signature)));
     let libraries: Vec<Option<BuiltLibrary>> = libraries.collect::<Result<_>>()?;
     Ok(libraries.into_iter().flatten().collect())
 }
@@ -239,7 +240,8 @@ fn build_normalize(problem: &Problem, checks: &Checks, runtime: &Runtime) -> Res
         return Ok(None);
     };
     let language = Language::of(source);
-    runtime.build_coverage_library(language, &(language.adopt)(&source.text.content), &normalize.signature)
+    let source = (language.adopt)(&source.text.content);
+    runtime.build_coverage_library(&source, Binding::new(language, &source, &normalize.signature))
 }
 
 fn create_job_folder(job: &FuzzJob) -> Result<TempDir> {

@@ -59,6 +59,7 @@ impl<'a> Survivors<'a> {
         let distinct = by_source.into_par_iter().map(|((language, code), positions)| {
             let name = &results.version_results[positions[0]].version;
             let source = VersionSource {
+                module: None,
                 name: name.clone(),
                 language: Language::named(language, name)?,
                 source: code.clone().unwrap_or_default(),

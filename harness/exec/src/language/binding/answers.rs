@@ -29,7 +29,12 @@ impl Binding {
                 let Some(Value::WithEffects(effects)) = described::decode(rest) else {
                     return Err(Failure::Incomparable(format!("is nested more than {MAX_DEPTH} deep")));
                 };
-                Ok(Bytes::from(self.signature.encode_answer(&self.answer(input, *effects)?)))
+                let input = || wire::decode(input, &self.signature.input_type()).expect("inputs are checked first");
+                let answer = match (&self.object, &self.signature.rules.object) {
+                    (Some(object), Some(calls)) => object.answer(calls, &input(), *effects)?,
+                    _ => self.answer(|| input().parts().into_iter().cloned().collect(), *effects)?,
+                };
+                Ok(Bytes::from(self.signature.encode_answer(&answer)))
             }
             _ => Err(Failure::WrongType),
         }
@@ -45,12 +50,14 @@ impl Binding {
         }
     }
 
-    fn answer(&self, input: &[u8], Effects { result, arguments }: Effects) -> Result<Value, Failure> {
+    /// `given` returns the arguments as they were before the call.
+    pub(super) fn answer(&self, given: impl FnOnce() -> Vec<Value>, effects: Effects) -> Result<Value, Failure> {
+        let Effects { result, arguments } = effects;
         let result = match result {
             Value::Raised(exception) => self.raised(exception)?,
             returned => self.returned(returned)?,
         };
-        Ok(result.with_effects(self.changed(input, arguments)))
+        Ok(result.with_effects(self.changed(given, arguments)))
     }
 
     /// The driver of a script has already turned every exception that is no answer into a failure.
@@ -72,19 +79,24 @@ impl Binding {
     }
 
     /// Returns the arguments that really differ from the input's. A driver may send others too.
-    fn changed(&self, input: &[u8], mut arguments: BTreeMap<String, Value>) -> BTreeMap<String, Value> {
+    fn changed(
+        &self,
+        given: impl FnOnce() -> Vec<Value>,
+        mut arguments: BTreeMap<String, Value>,
+    ) -> BTreeMap<String, Value> {
         let mut changed = BTreeMap::new();
         if arguments.is_empty() || !self.signature.rules.has_effects {
             return changed;
         }
-        let input = wire::decode(input, &self.signature.input_type()).expect("inputs are checked before they are run");
-        for ((before, argument), route) in input.parts().into_iter().zip(&self.signature.arguments).zip(&self.routes) {
+        for ((before, argument), route) in given().into_iter().zip(&self.signature.arguments).zip(&self.routes) {
             let Some(after) = arguments.remove(&argument.name) else { continue };
             let (Ok(after) | Err(after)) = self.read(after, Some(&route.of), &argument.of, true);
-            if Equality::EXACT.canonical(after.clone()) != Equality::EXACT.canonical(before.clone()) {
+            if Equality::EXACT.canonical(after.clone()) != Equality::EXACT.canonical(before) {
                 changed.insert(argument.name.clone(), after);
             }
         }
+        // What is left are the attributes of a method's object, which the driver sends only if they changed.
+        changed.extend(arguments.into_iter().filter(|(name, _)| name.starts_with("self.")));
         changed
     }
 

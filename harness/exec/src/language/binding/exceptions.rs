@@ -13,8 +13,8 @@ use crate::language::syntax::regex;
 /// How each language words a missing package, and a system call that the sandbox refuses.
 static SANDBOX_MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
-        r"^ModuleNotFoundError|^ImportError: attempted relative import|^\w+: \[Errno -?\d+\]|EOF when reading a line",
-        r"|can't start new thread|Cannot find module|\b(EACCES|EPERM|ENOSYS|ENOENT|EROFS)\b",
+        r"^ModuleNotFoundError|^PackageNotFoundError|^ImportError: attempted relative import|^\w+: \[Errno -?\d+\]|EOF when reading a line",
+        r"|can't start new thread|Cannot find (module|package)|with top-level await|\b(EACCES|EPERM|ENOSYS|ENOENT|EROFS)\b",
         r"|\(os error \d+\)|Os \{ code: \d+",
     ))
 });

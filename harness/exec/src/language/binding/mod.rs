@@ -6,17 +6,21 @@
 mod answers;
 mod exceptions;
 mod fit;
+mod object;
 mod places;
 mod settings;
 
-use nxlab_core::problem::{Passing, Raises, Signature};
-use nxlab_core::value::{Conformance, KeyOrder, Type, described, marshal, wire};
+use std::sync::Arc;
+
+use nxlab_core::problem::{Argument, Passing, Raises, Signature};
+use nxlab_core::value::{Conformance, KeyOrder, Type, Value, described, marshal, wire};
 use serde::{Deserialize, Serialize};
 
-use super::{Head, Language};
+use super::{Head, Language, Module, Outline};
 pub use exceptions::tells_of_the_sandbox;
 pub use fit::built_as;
 use fit::keeps_the_names;
+pub(super) use object::{MemberBinding, MemberKind, ObjectBinding};
 pub use places::counterparts;
 
 /// So many items are taken from an iterator where any result is an answer.
@@ -29,13 +33,18 @@ const TRANSLATION: Conformance = Conformance { translates: true, ignores_case: t
 pub struct Binding {
     /// This is the problem's signature, under the function's own name.
     pub signature: Signature,
-    pub(super) language: Language,
+    pub language: Language,
+    /// This is the user's file, unless only its text is to run.
+    #[serde(skip)]
+    pub module: Option<Arc<Module>>,
+    /// This says how each call is made, where an input builds an object and calls its methods.
+    pub(super) object: Option<Box<ObjectBinding>>,
     /// There is one for each of the signature's arguments.
     pub(super) routes: Vec<Route>,
     /// JavaScript takes the arguments that go by name as one object, at this position.
-    named_position: Option<usize>,
+    pub(super) named_position: Option<usize>,
     /// This is the result type that the function declares, if it is called as it is declared.
-    declared_result: Option<Type>,
+    pub(super) declared_result: Option<Type>,
     /// Whether the routes come from the function's own head, rather than from the signature alone.
     pub(super) follows_its_head: bool,
     /// Whether the driver reads and writes nothing but the typed wire encoding.
@@ -77,9 +86,23 @@ pub enum WhyUntried {
 
 impl Binding {
     pub fn new(language: Language, source: &str, signature: &Signature) -> Self {
+        let outline = if signature.rules.is_own_code { language.outline(source) } else { Outline::default() };
+        Self::following(language, &outline, signature)
+    }
+
+    pub fn of_module(module: &Arc<Module>, signature: &Signature) -> Self {
+        let outline = if signature.rules.is_own_code { &module.outline } else { &Outline::default() };
+        Self { module: Some(module.clone()), ..Self::following(module.language, outline, signature) }
+    }
+
+    fn following(language: Language, outline: &Outline, signature: &Signature) -> Self {
         let mut binding = Self::as_prompted(language, signature);
-        let head = if signature.rules.is_own_code { language.head_of(source, &signature.function) } else { None };
-        if let Some(head) = &head {
+        if let Some(calls) = &signature.rules.object {
+            let object = ObjectBinding::new(language, outline, signature, calls);
+            return Self { untried: object.untried(), object: Some(Box::new(object)), ..binding };
+        }
+        let head = outline.function(&signature.function).and_then(|function| function.head.as_ref().ok());
+        if let Some(head) = head {
             binding.follow(head);
         }
         let rules = &signature.rules;
@@ -90,7 +113,9 @@ impl Binding {
             Some(head) if binding.follows_its_head => head.has_driver_types && binding.has_the_signatures_types(),
             _ => rules.is_own_code && !rules.lends_arguments && !matches!(rules.raises, Raises::Listed(_)),
         };
-        binding.is_typed = has_basic_types && (is_as_prompted || compiles_as_typed);
+        // The typed driver has no input without an argument.
+        let has_arguments = !signature.arguments.is_empty();
+        binding.is_typed = has_basic_types && has_arguments && (is_as_prompted || compiles_as_typed);
         binding
     }
 
@@ -112,6 +137,8 @@ impl Binding {
         Self {
             signature: signature.clone(),
             language,
+            module: None,
+            object: None,
             routes,
             named_position: has_names.then_some(position),
             declared_result: None,
@@ -178,7 +205,9 @@ impl Binding {
     /// Whether the driver can read an input as it stands.
     fn reads_typed(&self) -> bool {
         let mut pairs = self.routes.iter().zip(&self.signature.arguments);
-        self.is_in_order() && pairs.all(|(route, argument)| route.of == argument.of && route.of.is_basic())
+        self.is_in_order()
+            && !self.routes.is_empty()
+            && pairs.all(|(route, argument)| route.of == argument.of && route.of.is_basic())
     }
 
     /// Whether the driver can write a result of the signature's type as it stands.
@@ -214,11 +243,28 @@ impl Binding {
         }
         let input = wire::decode_in(KeyOrder::AsGiven, input, &self.signature.input_type());
         let input = input.expect("inputs are checked before they are run");
+        if let (Some(object), Some(calls)) = (&self.object, &self.signature.rules.object) {
+            return object.input_for_the_driver(calls, &input);
+        }
         let mut bytes = Vec::new();
-        for ((value, argument), route) in input.parts().into_iter().zip(&self.signature.arguments).zip(&self.routes) {
-            let translated = if route.of == argument.of { None } else { TRANSLATION.read(value, &route.of) };
-            described::put_argument(translated.as_ref().unwrap_or(value), &route.of, &mut bytes);
+        for (value, route) in self.translated(&input.parts()).iter().zip(&self.routes) {
+            described::put_argument(value, &route.of, &mut bytes);
         }
         bytes
+    }
+
+    /// Returns each argument as a value of its route's type.
+    pub(super) fn translated(&self, values: &[&Value]) -> Vec<Value> {
+        let arguments = values.iter().zip(&self.signature.arguments).zip(&self.routes);
+        let translate = |((&value, argument), route): ((&&Value, &Argument), &Route)| {
+            let translated = if route.of == argument.of { None } else { TRANSLATION.read(value, &route.of) };
+            translated.unwrap_or_else(|| value.clone())
+        };
+        arguments.map(translate).collect()
+    }
+
+    /// Returns what the driver looks up at the top of the file. For an object, that is its class.
+    pub(super) fn name_to_load(&self) -> &str {
+        self.object.as_ref().map_or(&self.signature.function, |object| &object.class)
     }
 }

@@ -1,11 +1,10 @@
 //! What the driver of a script is told about a binding. `calls.py` and `calls.js` read it.
 
-use itertools::Itertools;
 use nxlab_core::problem::Passing;
 use nxlab_core::value::{Container, Type, Value, described};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
-use super::Binding;
+use super::{Binding, Route};
 
 impl Binding {
     /// Returns the types of the driver's typed reader and writer. One that is never used gets a stand-in.
@@ -17,12 +16,11 @@ impl Binding {
 
     /// Returns a map of the settings, in the described encoding.
     pub(in crate::language) fn settings(&self) -> Vec<u8> {
-        let places = self.routes.iter().map(|route| match route.passing {
-            Passing::ByPosition | Passing::Spread => json!([route.passing, route.position]),
-            Passing::ByName | Passing::SpreadByName => json!([route.passing, route.name]),
-        });
+        let object = self.object.as_ref().zip(self.signature.rules.object.as_ref());
         let settings = json!({
-            "places": places.collect_vec(),
+            "project": self.module.as_ref().and_then(|module| module.settings()),
+            "object": object.map(|(object, calls)| object.settings(calls)),
+            "places": self.places(),
             "named_position": self.named_position,
             "is_in_order": self.is_in_order(),
             "argument_count": self.argument_count(),
@@ -43,14 +41,22 @@ impl Binding {
         bytes
     }
 
+    pub(super) fn places(&self) -> Vec<Json> {
+        let place = |route: &Route| match route.passing {
+            Passing::ByPosition | Passing::Spread => json!([route.passing, route.position]),
+            Passing::ByName | Passing::SpreadByName => json!([route.passing, route.name]),
+        };
+        self.routes.iter().map(place).collect()
+    }
+
     /// Returns how many arguments every call passes, if they all go by position and none is ever left out.
     fn argument_count(&self) -> Option<usize> {
         let is_fixed = self.is_in_order() && !self.routes.iter().any(|route| Value::Omitted.is_of(&route.of));
-        is_fixed.then_some(self.routes.len())
+        (is_fixed && self.object.is_none()).then_some(self.routes.len())
     }
 
     /// Returns the position and name of each argument whose changes count. Looking at an iterator would use it up.
-    fn watched_arguments(&self) -> Vec<(usize, &str)> {
+    pub(in crate::language) fn watched_arguments(&self) -> Vec<(usize, &str)> {
         let mut watched = Vec::new();
         for (index, (route, argument)) in self.routes.iter().zip(&self.signature.arguments).enumerate() {
             let holds_an_iterator = route.of.holds(&|part| matches!(part, Type::Contained(Container::Iterator, _)));

@@ -27,7 +27,8 @@ pub static GRAMMAR: Grammar = Grammar {
     operands: parts,
 };
 
-const FUNCTIONS: [&str; 6] = [
+const FUNCTIONS: [&str; 7] = [
+    "function_signature",
     "function_declaration",
     "generator_function_declaration",
     "function_expression",
@@ -39,7 +40,9 @@ const VARIABLES: [&str; 3] = ["identifier", "shorthand_property_identifier", "sh
 /// The kinds of node for a property and for an item.
 const ACCESSES: [&str; 2] = ["member_expression", "subscript_expression"];
 /// The last part of each of these nodes is what it exports, declares or assigns.
-const WRAPPERS: [&str; 6] = [
+const WRAPPERS: [&str; 8] = [
+    "ambient_declaration",
+    "type_annotation",
     "export_statement",
     "expression_statement",
     "lexical_declaration",

@@ -1,6 +1,7 @@
 //! The tags of JSDoc comments.
 
 /// One `@tag {type} name`.
+#[derive(Clone)]
 pub struct Tag<'a> {
     pub kind: &'a str,
     pub written_type: Option<String>,

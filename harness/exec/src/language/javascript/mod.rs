@@ -1,14 +1,18 @@
 //! JavaScript: node natively, and QuickJS on Wasm.
 
+mod classes;
 mod exports;
 mod functions;
 mod grammar;
 mod head;
 mod jsdoc;
 mod modules;
+pub(super) mod project;
 mod signature;
 mod toolchain;
+mod top_level;
 mod types;
+pub(super) mod typescript;
 
 use super::reply::Passage;
 use super::script::diagnose::ErrorPatterns;
@@ -33,7 +37,8 @@ pub static JAVASCRIPT: Definition = Definition {
     slips: &["ReferenceError", "TypeError", "InternalError"],
     extract,
     adopt: modules::as_script,
-    functions: functions::functions,
+    outline: functions::outline,
+    top_level: top_level::top_level,
     diagnose: |code, rejection| ERROR_PATTERNS.diagnose(code, rejection),
     diagnose_call: |code, message| ERROR_PATTERNS.diagnose_call(code, message),
     missing_package: Some("Error: Cannot find module"),

@@ -12,8 +12,8 @@ use crate::language::install::{self, Installer};
 use crate::language::script::{self, Engine, NativeInterpreter, WasmInterpreter};
 use crate::language::tool::{Installation, Tool, ToolchainSearch};
 
-const DRIVER: [(&str, &str); 6] =
-    driver_files!["javascript": "wire.js", "described.js", "calls.js", "runner.js", "native.js", "wasm.js"];
+const DRIVER: [(&str, &str); 8] = driver_files!["javascript":
+    "wire.js", "described.js", "calls.js", "objects.js", "runner.js", "project.js", "native.js", "wasm.js"];
 const MODULE: &str = "node_modules/quickjs-wasi/quickjs.wasm";
 const MODULE_SHA256: &str = "4dc2ff0d041a35fa89e2b08158c4fd4b625aafd134a297eb8da33a99f776ee21";
 const SCRIPT: &str = "driver.cjs";
@@ -24,6 +24,10 @@ const INTRODUCE: &str = "''.isWellFormed(); \
 /// These cap a version's memory, allow no helper threads, and pin the seeds.
 const FLAGS: [&str; 5] =
     ["--max-old-space-size=256", "--single-threaded", "--v8-pool-size=1", "--hash-seed=1", "--random-seed=1"];
+/// node strips TypeScript's types in Wasm, whose usual guard pages would not fit in the sandbox's address space.
+const PROJECT_FLAGS: [&str; 2] = ["--disable-wasm-trap-handler", "--no-warnings"];
+/// This is the first release with the loader's hooks that project.js uses.
+const FIRST_RELEASE_FOR_PROJECTS: [u32; 2] = [22, 15];
 const VARIABLES: &[(&str, &str)] = &[("OPENSSL_CONF", ""), ("TZ", "UTC")];
 
 pub const NODE: Tool = Tool {
@@ -40,17 +44,21 @@ pub const NODE: Tool = Tool {
 pub const ENGINE: Engine = Engine { package: "quickjs-wasi", release: "3.7.1", title: "QuickJS", installer: "npm" };
 
 pub fn toolchain(node: Installation, search: ToolchainSearch) -> Result<Toolchain> {
-    let [shared @ .., native, wasm] = DRIVER.map(|(_, content)| content);
+    let [shared @ .., project, native, wasm] = DRIVER.map(|(_, content)| content);
     let shared = shared.concat();
-    let driver = script::driver_folder(&[(SCRIPT, &format!("{shared}{native}"))])?;
+    let driver = script::driver_folder(&[(SCRIPT, &format!("{shared}{project}{native}"))])?;
     let mut guest = None;
     if search.needs_wasm {
         let wasm_driver = format!("(() => {{{shared}{wasm}}})()");
         guest = Some(WasmInterpreter::QuickJs(quickjs_module(&node, search)?, wasm_driver));
     }
     let mut arguments = Vec::from(FLAGS.map(OsString::from));
+    let release: Vec<u32> = node.release.split('.').filter_map(|number| number.parse().ok()).collect();
+    // A snapshot lacks node's loader of modules.
+    let in_a_project = [&arguments[..], &PROJECT_FLAGS.map(OsString::from), &[driver.join(SCRIPT).into()]].concat();
     arguments.extend(entry_point(&node, &driver)?);
     let interpreter = NativeInterpreter {
+        arguments_in_a_project: (release[..] >= FIRST_RELEASE_FOR_PROJECTS[..]).then_some(in_a_project),
         arguments,
         variables: VARIABLES,
         readable: vec![node.prefix.join("lib"), driver],

@@ -1,4 +1,4 @@
-//! Reads the types in JSDoc comments.
+//! Reads the types in JSDoc comments and in TypeScript.
 
 use std::sync::LazyLock;
 
@@ -8,10 +8,14 @@ use nxlab_core::value::{Container, Record, RecordForm, Value};
 use regex::Regex;
 
 use super::jsdoc::Tag;
+use crate::language::callbacks::{callbacks, holds_a_callback};
 use crate::language::reading::{Progress, Reading, Unreadable, collection, union};
 use crate::language::syntax::regex;
 
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| regex(r#""[^"]*"|'[^']*'|\.\.\.|\.<|-?[\w$]+|\S"#));
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| regex(r#""[^"]*"|'[^']*'|\.\.\.|\.<|=>|-?[\w$]+|\S"#));
+
+const OPENING: [&str; 5] = ["(", "[", "{", "<", ".<"];
+const CLOSING: [&str; 4] = [")", "]", "}", ">"];
 
 /// Reads one type. `comments` has the tags of every comment in the file, which may define the names in it.
 pub struct TypeReader<'a> {
@@ -30,6 +34,40 @@ pub fn number() -> Domain {
     Domain::Union(vec![Domain::Int(None), Domain::Float(None)])
 }
 
+/// The driver builds a `Date` of this record. It is between 1900 and 2100.
+fn date() -> Domain {
+    let fields = vec![("epoch_ms".to_owned(), Domain::Int(Some(-2_208_988_800_000..=4_102_444_800_000)))];
+    Domain::Record(Record { name: "Date".to_owned(), form: RecordForm::Dict, fields })
+}
+
+fn with_optional_fields(mut domain: Domain) -> Domain {
+    if let Domain::Record(record) = &mut domain {
+        for (_, field) in record.fields.iter_mut().filter(|(_, field)| !matches!(field, Domain::Omissible(_))) {
+            *field = Domain::Omissible(Box::new(field.clone()));
+        }
+    }
+    domain
+}
+
+/// Counts the tokens up to the bracket that closes the first, or gives 1 if that is no bracket.
+fn length_of_a_group(tokens: &[&str]) -> usize {
+    let mut depth = 0;
+    let closes = |token: &&str| {
+        depth += i32::from(OPENING.contains(token)) - i32::from(CLOSING.contains(token));
+        depth <= 0
+    };
+    tokens.iter().position(closes).map_or(tokens.len(), |last| last + 1)
+}
+
+/// Counts the tokens before the next that ends a choice.
+fn length_of_a_type(tokens: &[&str]) -> usize {
+    let mut length = 0;
+    while tokens.get(length).is_some_and(|token| !["|", ",", ";"].contains(token) && !CLOSING.contains(token)) {
+        length += length_of_a_group(&tokens[length..]);
+    }
+    length
+}
+
 impl TypeReader<'_> {
     pub fn read(&self, written: &str) -> Reading {
         let type_alone = written.trim_start_matches("...").trim_end_matches('=');
@@ -43,10 +81,19 @@ impl TypeReader<'_> {
     pub fn record<'t>(&self, name: &str, tags: impl Iterator<Item = (&'t str, &'t Tag<'t>)>) -> Reading {
         let mut fields = Vec::new();
         for (field, tag) in tags {
-            let domain = self.read(tag.written_type.as_deref().unwrap_or("*"))?;
+            let reading = self.read(tag.written_type.as_deref().unwrap_or("*"));
+            if tag.is_optional && self.leaves_out(&reading) {
+                continue;
+            }
+            let domain = reading?;
             fields.push((field.to_owned(), if tag.is_optional { Domain::Omissible(Box::new(domain)) } else { domain }));
         }
         Ok(Domain::Record(Record { name: name.to_owned(), form: RecordForm::Dict, fields }))
+    }
+
+    /// Whether a partial reading does without an optional field of this type.
+    fn leaves_out(&self, reading: &Reading) -> bool {
+        self.progress.is_partial && reading.as_ref().map_or(true, holds_a_callback)
     }
 
     fn anything(&self) -> Domain {
@@ -57,28 +104,68 @@ impl TypeReader<'_> {
     fn defined(&self, name: &str) -> Option<Reading> {
         let defines_it = |tag: &Tag| matches!(tag.kind, "typedef" | "template") && tag.name == name;
         let tags = self.comments.iter().find_map(|tags| Some(&tags[tags.iter().position(defines_it)?..]))?;
+        let bases = tags[1..].iter().take_while(|tag| tag.kind == "extends").collect_vec();
         let is_a_property = |tag: &&Tag| matches!(tag.kind, "property" | "prop");
-        let properties = tags[1..].iter().take_while(is_a_property).collect_vec();
+        let properties = tags[1 + bases.len()..].iter().take_while(is_a_property).collect_vec();
         Some(self.progress.definition(name, || match &tags[0].written_type {
-            _ if !properties.is_empty() => self.record(name, properties.iter().map(|tag| (tag.name, *tag))),
+            _ if !properties.is_empty() || !bases.is_empty() => {
+                let own = self.record(name, properties.iter().map(|tag| (tag.name, *tag)));
+                let bases = bases.iter().map(|base| self.read(base.written_type.as_deref().unwrap_or_default()));
+                bases.fold(own, |record, base| self.intersection(record, base))
+            }
             Some(written) => match self.read(written)? {
-                Domain::Record(record) => Ok(Domain::Record(Record { name: name.to_owned(), ..record })),
+                Domain::Record(record) if record.name == "Object" => {
+                    Ok(Domain::Record(Record { name: name.to_owned(), ..record }))
+                }
                 other => Ok(other),
             },
             None => Ok(Domain::Int(None)),
         }))
+    }
+
+    /// Joins the fields of two records. Anything else is only branded by the second type.
+    fn intersection(&self, first: Reading, second: Reading) -> Reading {
+        match (first?, second) {
+            (Domain::Record(mut record), Ok(Domain::Record(other))) => {
+                record.fields = record.fields.into_iter().chain(other.fields).unique_by(|it| it.0.clone()).collect();
+                Ok(Domain::Record(record))
+            }
+            (_, Err(unreadable)) if !self.progress.is_partial => Err(unreadable),
+            (first, _) => Ok(first),
+        }
     }
 }
 
 impl<'a> TypeParser<'a> {
     fn union(&mut self) -> Reading {
         self.reader.progress.part(self.written, || {
-            let mut choices = vec![self.with_marks()];
+            self.skip("|");
+            let mut choices = vec![self.choice()];
             while self.skip("|") {
-                choices.push(self.with_marks());
+                choices.push(self.choice());
             }
-            if choices.len() == 1 { choices.remove(0) } else { union(choices) }
+            if choices.len() == 1 { choices.remove(0) } else { self.reader.progress.union(choices) }
         })
+    }
+
+    /// Reads one choice of a union. It moves past the whole of one that can't be read.
+    fn choice(&mut self) -> Reading {
+        let start = self.unread;
+        let mut reading = self.with_marks();
+        while self.skip("&") {
+            reading = self.reader.intersection(reading, self.with_marks());
+        }
+        if reading.is_err() {
+            self.unread = &start[length_of_a_type(start)..];
+        }
+        reading
+    }
+
+    /// Reads the rest of a function's type, such as `=> boolean`.
+    fn callback(&mut self, after_the_parameters: &'a [&'a str]) -> Reading {
+        self.unread = after_the_parameters;
+        let result = if self.skip("=>") || self.skip(":") { self.union().ok() } else { None };
+        if self.reader.progress.is_partial { Ok(callbacks(result)) } else { Err(self.unsupported()) }
     }
 
     /// Reads a type with its `?`, `!` and `[]`.
@@ -94,13 +181,20 @@ impl<'a> TypeParser<'a> {
     }
 
     fn primary(&mut self) -> Reading {
+        let parameters = self.unread.strip_prefix(&["function"]).unwrap_or(self.unread);
+        if parameters.first() == Some(&"(") {
+            let rest = &parameters[length_of_a_group(parameters)..];
+            if rest.first() == Some(&"=>") || self.unread[0] == "function" {
+                return self.callback(rest);
+            }
+        }
         let token = self.next()?;
         let literal = |value: Value| Ok(Domain::Literal(vec![value]));
         match token {
             "(" => self.list_up_to(")", Self::union).pop().unwrap_or_else(|| Err(self.unsupported())),
             "[" => self.list_up_to("]", Self::union).into_iter().try_collect().map(Domain::Tuple),
             "{" => {
-                let fields = self.list_up_to("}", Self::field).into_iter().try_collect()?;
+                let fields = self.list_up_to("}", Self::field).into_iter().flatten_ok().try_collect()?;
                 Ok(Domain::Record(Record { name: "Object".to_owned(), form: RecordForm::Dict, fields }))
             }
             "true" | "false" => literal(Value::Bool(token == "true")),
@@ -114,20 +208,28 @@ impl<'a> TypeParser<'a> {
         }
     }
 
-    fn field(&mut self) -> Reading<(String, Domain)> {
+    /// Returns `None` for a field that a partial reading leaves out.
+    fn field(&mut self) -> Reading<Option<(String, Domain)>> {
+        if self.unread.get(1).is_some_and(|next| ![":", "?"].contains(next)) {
+            self.skip("readonly");
+        }
         let name = self.next()?.trim_matches(['"', '\'']).to_owned();
         let is_optional = self.skip("?");
         let unread = self.unread;
-        let domain = if self.skip(":") { self.union()? } else { self.reader.anything() };
+        let reading = if self.skip(":") { self.union() } else { Ok(self.reader.anything()) };
         let is_optional = is_optional || unread[..unread.len() - self.unread.len()].ends_with(&["|", "undefined"]);
-        Ok((name, if is_optional { Domain::Omissible(Box::new(domain)) } else { domain }))
+        if is_optional && self.reader.leaves_out(&reading) {
+            return Ok(None);
+        }
+        Ok(Some((name, if is_optional { Domain::Omissible(Box::new(reading?)) } else { reading? })))
     }
 
     fn named(&mut self, name: &str) -> Reading {
         let reader = self.reader;
         let has_arguments = self.skip("<") || self.skip(".<");
         let arguments = if has_arguments { self.list_up_to(">", Self::union) } else { Vec::new() };
-        if let (false, Some(defined)) = (has_arguments, reader.defined(name)) {
+        // The parameters of a generic type stand for their constraints, whatever it is given.
+        if let Some(defined) = reader.defined(name) {
             return defined;
         }
         let mut arguments = arguments.into_iter();
@@ -152,7 +254,12 @@ impl<'a> TypeParser<'a> {
                 let item = arguments.next().unwrap_or_else(|| Ok(reader.anything()));
                 collection(item, |item| Domain::list(item).contained_in(container))
             }
-            "array" => collection(last_argument(), Domain::list),
+            "function" if reader.progress.is_partial => Ok(callbacks(None)),
+            "date" if !reader.progress.is_a_result => Ok(date()),
+            "" | "required" | "nonnullable" if has_arguments => last_argument(),
+            "partial" => last_argument().map(with_optional_fields),
+            "propertykey" => Ok(Domain::Union(vec![Domain::Int(None), text])),
+            "array" | "arraylike" => collection(last_argument(), Domain::list),
             "set" if has_arguments => collection(last_argument(), Domain::set),
             "set" => Ok(Domain::set(Domain::Union(vec![Domain::Int(None), text]))),
             "object" | "record" => collection(last_argument(), |item| Domain::map(text, item)),
@@ -170,7 +277,9 @@ impl<'a> TypeParser<'a> {
         let mut items = Vec::new();
         while !self.skip(closing) {
             items.push(read_one(self));
-            if !self.skip(",") && !self.skip(";") && self.unread.first() != Some(&closing) {
+            // TypeScript's fields may be separated by nothing but a line break.
+            let starts_a_field = closing == "}" && matches!(self.unread, [_, ":" | "?", ..]);
+            if !self.skip(",") && !self.skip(";") && self.unread.first() != Some(&closing) && !starts_a_field {
                 return vec![Err(self.unsupported())];
             }
         }

@@ -1,4 +1,5 @@
-//! Reads the classes that are types of data: enums, dataclasses, TypedDicts and NamedTuples.
+//! Reads the classes that are types of data: enums, dataclasses, TypedDicts, NamedTuples, and any other whose
+//! constructor has hints.
 
 use itertools::Itertools;
 use nxlab_core::problem::Domain;
@@ -33,7 +34,7 @@ impl HintReader<'_> {
         } else if lineage.iter().any(|class| self.is_a_dataclass(*class)) {
             RecordForm::ObjectOnly
         } else {
-            return Err(Unreadable::Unsupported(name));
+            return self.constructed(name, &lineage);
         };
         let mut fields = Vec::new();
         for class in lineage.into_iter().rev() {
@@ -45,13 +46,36 @@ impl HintReader<'_> {
         Ok(Domain::Record(Record { name, form, fields }))
     }
 
-    /// Returns the class, and then those that it inherits from in this file.
-    fn lineage<'n>(&'n self, class: Node<'n>) -> Vec<Node<'n>> {
+    /// An argument of an ordinary class is a record of what its constructor takes.
+    fn constructed(&self, name: String, lineage: &[Node]) -> Reading {
+        let is_the_constructor = |method: &Node| field_text(*method, "name", self.source) == Some("__init__");
+        let constructor = lineage.iter().flat_map(|class| methods_in(*class)).find(is_the_constructor);
+        let Some(constructor) = constructor.filter(|_| !self.progress.is_a_result) else {
+            return Err(Unreadable::Unsupported(name));
+        };
+        let mut fields = Vec::new();
+        for parameter in constructor.child_by_field_name("parameters").map(parts).unwrap_or_default().iter().skip(1) {
+            let field = text_of(parameter.named_child(0).unwrap_or(*parameter), self.source);
+            let domain = field_text(*parameter, "type", self.source).map(|hint| self.read(hint));
+            match (domain, parameter.child_by_field_name("value")) {
+                _ if field.starts_with('*') => {}
+                (Some(Ok(domain)), None) => fields.push((field.to_owned(), domain)),
+                (Some(Ok(domain)), Some(_)) => fields.push((field.to_owned(), Domain::Omissible(Box::new(domain)))),
+                (_, Some(_)) => {}
+                (Some(Err(Unreadable::Exhausted)), None) => return Err(Unreadable::Exhausted),
+                (_, None) => return Err(Unreadable::Unsupported(name)),
+            }
+        }
+        Ok(Domain::Record(Record { name, form: RecordForm::ObjectOnly, fields }))
+    }
+
+    /// Returns the class, and then those that it inherits from in this project.
+    pub(super) fn lineage<'n>(&'n self, class: Node<'n>) -> Vec<Node<'n>> {
         let mut lineage = vec![class];
         let mut next = 0;
         while let Some(&class) = lineage.get(next) {
             for base in self.bases(class) {
-                let defined = self.statement_defining(base).filter(|base| base.kind() == "class_definition");
+                let defined = self.statement_defining(base_name(base)).filter(|base| base.kind() == "class_definition");
                 lineage.extend(defined.filter(|base| !lineage.contains(base)));
             }
             next += 1;
@@ -60,7 +84,7 @@ impl HintReader<'_> {
     }
 
     /// A keyword such as `total=False` is among them.
-    fn bases(&self, class: Node) -> Vec<&str> {
+    pub(super) fn bases(&self, class: Node) -> Vec<&str> {
         let bases = class.child_by_field_name("superclasses").map(parts).unwrap_or_default();
         bases.into_iter().map(|base| text_of(base, self.source)).collect()
     }
@@ -102,6 +126,16 @@ impl HintReader<'_> {
 fn gives_a_default(assigned: &str) -> bool {
     let calls_field = assigned.split_once('(').is_some_and(|(callee, _)| last_name(callee) == "field");
     !calls_field || mentions(assigned, "default") || mentions(assigned, "default_factory")
+}
+
+/// Returns `Mapping` for `abc.Mapping[K, V]`.
+pub(super) fn base_name(base: &str) -> &str {
+    last_name(base.split('[').next().unwrap_or_default())
+}
+
+pub(super) fn methods_in(class: Node<'_>) -> Vec<Node<'_>> {
+    let body = class.child_by_field_name("body").map(parts).unwrap_or_default();
+    body.into_iter().map(unwrap_statement).filter(|statement| statement.kind() == "function_definition").collect()
 }
 
 fn assignments(class: Node<'_>) -> Vec<Node<'_>> {

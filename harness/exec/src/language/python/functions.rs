@@ -7,20 +7,29 @@ use tree_sitter::Node;
 
 use super::grammar::unwrap_statement;
 use super::hints::{HintReader, string_content};
+use super::methods::INHERITED_METHODS;
+use super::top_level::top_statements;
 use crate::language::reading::Progress;
 use crate::language::syntax::{all_descendants, field_text, parse, parts, text_of};
-use crate::language::{Function, Head, Parameter};
+use crate::language::{Function, Head, Outline, Parameter, SourceText};
 
 /// `**options` gets at most this many names at once, from among the first so many strings in its function.
 const MAX_OPTIONS: usize = 3;
 const MAX_OPTION_NAMES: usize = 20;
 
-/// Returns the functions at the top of the file, and the lambdas that are given names there.
-pub fn functions(source: &str) -> Vec<Function> {
+/// The functions are those at the top of the file, and the lambdas that are given names there.
+pub fn outline(file: SourceText) -> Outline {
+    // The file's own definitions come last, and so go before the others of their names.
+    let source = &format!("{INHERITED_METHODS}{}\n{}", file.declarations, file.text);
     let tree = parse(tree_sitter_python::LANGUAGE, source);
-    let statements: Vec<Node> = parts(tree.root_node()).into_iter().map(unwrap_statement).collect();
+    let statements: Vec<Node> = top_statements(tree.root_node(), source).into_iter().map(unwrap_statement).collect();
+    let own_start = source.len() - file.text.len();
     let mut functions = Vec::new();
-    for &statement in &statements {
+    let mut classes = Vec::new();
+    for &statement in statements.iter().filter(|statement| statement.start_byte() >= own_start) {
+        if statement.kind() == "class_definition" {
+            classes.push(HeadReader { source, statements: &statements, definition: statement }.class());
+        }
         let (name, definition) = match statement.kind() {
             "function_definition" => (field_text(statement, "name", source), Some(statement)),
             "assignment" => (field_text(statement, "left", source), statement.child_by_field_name("right")),
@@ -33,7 +42,11 @@ pub fn functions(source: &str) -> Vec<Function> {
             functions.push(Function::new(name, definition, source, Ok(head)));
         }
     }
-    functions
+    Outline { functions, classes }
+}
+
+fn functions(source: &str) -> Vec<Function> {
+    outline(SourceText::alone(source)).functions
 }
 
 /// Reads a head that a user has typed, such as `(n: int) -> str`. Its hints may name the classes of `source`.
@@ -52,14 +65,15 @@ pub fn typed_head(typed: &str, source: &str) -> Result<Head, String> {
     Ok(head)
 }
 
-struct HeadReader<'a> {
-    source: &'a str,
-    statements: &'a [Node<'a>],
-    definition: Node<'a>,
+#[derive(Clone, Copy)]
+pub(super) struct HeadReader<'a> {
+    pub source: &'a str,
+    pub statements: &'a [Node<'a>],
+    pub definition: Node<'a>,
 }
 
-impl HeadReader<'_> {
-    fn head(&self) -> Head {
+impl<'a> HeadReader<'a> {
+    pub fn head(&self) -> Head {
         let mut parameters = Vec::new();
         let mut follows_a_star = false;
         for node in self.definition.child_by_field_name("parameters").map(parts).unwrap_or_default() {
@@ -88,18 +102,28 @@ impl HeadReader<'_> {
             None if matches!(passing, Passing::Spread | Passing::SpreadByName) => Ok(Domain::Any),
             None => default.and_then(|it| self.domain_like(it)).ok_or_else(|| format!("`{name}` has no type hint")),
         };
-        let domain = one_value.map(|value| match passing {
+        let as_passed = |value| match passing {
             Passing::ByPosition | Passing::ByName => value,
             Passing::Spread => Domain::list(value),
             Passing::SpreadByName => self.options(value, earlier),
-        });
-        Parameter { name: name.to_owned(), passing, has_default: default.is_some(), domain }
+        };
+        let unread_hint = field_text(node, "type", self.source).filter(|_| one_value.is_err());
+        Parameter {
+            name: name.to_owned(),
+            passing,
+            has_default: default.is_some(),
+            has_a_written_type: node.child_by_field_name("type").is_some(),
+            partial_domain: unread_hint.and_then(|written| self.hint(written, Progress::partial()).ok()).map(as_passed),
+            domain: one_value.map(as_passed),
+        }
     }
 
     fn hint(&self, written: &str, progress: Progress) -> Result<Domain, String> {
-        let reader =
-            HintReader { source: self.source, statements: self.statements, function: self.definition, progress };
-        reader.read(written).map_err(|unreadable| unreadable.explained(written))
+        self.hint_reader(progress).read(written).map_err(|unreadable| unreadable.explained(written))
+    }
+
+    pub fn hint_reader(&self, progress: Progress) -> HintReader<'a> {
+        HintReader { source: self.source, statements: self.statements, function: self.definition, progress }
     }
 
     /// A parameter with no hint has the type of its default.

@@ -6,6 +6,8 @@ use nxlab_core::value::{Container, Value};
 use tree_sitter::Node;
 
 use super::grammar::unwrap_statement;
+use super::standard_classes::standard_class;
+use crate::language::callbacks::callbacks;
 use crate::language::reading::{Progress, Reading, Unreadable, collection, union};
 use crate::language::syntax::{field_text, parse, parts, text_of};
 
@@ -38,14 +40,18 @@ impl HintReader<'_> {
             ("parenthesized_expression", &[content]) => self.expression(content, source),
             ("none", _) => Ok(Domain::none()),
             ("string", _) => self.read(string_content(hint, source).ok_or_else(unsupported)?),
-            ("binary_operator", sides) => union(sides.iter().map(|side| self.expression(*side, source))),
+            ("binary_operator", sides) => self.progress.union(sides.iter().map(|side| self.expression(*side, source))),
             ("subscript", [generic, arguments @ ..]) => self.progress.part(written, || {
-                self.built_in(text_of(*generic, source), arguments, source).ok_or_else(unsupported)?
+                let generic = text_of(*generic, source);
+                self.built_in(generic, arguments, source).or_else(|| self.defined(generic)).ok_or_else(unsupported)?
             }),
             ("call", &[callee, arguments]) => {
                 self.call(text_of(callee, source), &parts(arguments), source).ok_or_else(unsupported)?
             }
-            _ => self.defined(written).or_else(|| self.built_in(written, &[], source)).ok_or_else(unsupported)?,
+            _ => {
+                let known = self.defined(written).or_else(|| self.built_in(written, &[], source));
+                known.or_else(|| self.defined(last_name(written))).ok_or_else(unsupported)?
+            }
         }
     }
 
@@ -95,12 +101,19 @@ impl HintReader<'_> {
                 argument(0).map(|key| Domain::map(key, Domain::Int(None)).contained_in(Container::Counter))
             }
             ("optional", [_]) => union([argument(0), Ok(Domain::none())]),
-            ("union", [_, ..]) => union((0..arguments.len()).map(argument)),
+            ("union", [_, ..]) => self.progress.union((0..arguments.len()).map(argument)),
             ("literal", [_, ..]) => union(arguments.iter().map(|node| self.literal(*node, source))),
             ("annotated" | "final" | "required" | "notrequired" | "readonly" | "initvar", [_, ..]) => argument(0),
             ("awaitable" | "coroutine", [_, ..]) if self.progress.is_a_result => argument(arguments.len() - 1),
+            ("callable", _) if self.progress.is_partial => Ok(callbacks(argument(1).ok())),
+            ("self", []) => self.defined(field_text(self.enclosing_class()?, "name", self.source)?)?,
+            (_, []) if !self.progress.is_a_result => Ok(standard_class(last_name(path))?),
             _ => return None,
         })
+    }
+
+    fn enclosing_class(&self) -> Option<Node<'_>> {
+        std::iter::successors(Some(self.function), Node::parent).find(|node| node.kind() == "class_definition")
     }
 
     fn literal(&self, node: Node, source: &str) -> Reading {
@@ -137,8 +150,8 @@ impl HintReader<'_> {
 
     /// Reads a type parameter of the function, or the last alias or class of this name.
     fn defined(&self, name: &str) -> Option<Reading> {
-        let type_parameters = self.function.child_by_field_name("type_parameters").map(parts).unwrap_or_default();
-        for parameter in type_parameters {
+        let generics = [self.function].into_iter().chain(self.enclosing_class());
+        for parameter in generics.filter_map(|node| node.child_by_field_name("type_parameters")).flat_map(parts) {
             let mut pieces = text_of(parameter, self.source).splitn(2, ':').map(str::trim);
             if pieces.next() == Some(name) {
                 return Some(self.progress.definition(name, || Ok(self.type_variable(pieces.next()))));

@@ -7,14 +7,20 @@ mod functions;
 mod grammar;
 mod hints;
 mod literal;
+mod methods;
+pub(super) mod project;
 mod signature;
+pub(super) mod standard_classes;
 mod toolchain;
+mod top_level;
 mod users_python;
+mod venv;
 
 pub use fingerprint::fingerprint;
 pub use functions::typed_head;
 pub use literal::{leading_arguments, leading_literal};
 pub use users_python::UsersPython;
+pub(super) use venv::find_venv;
 
 use super::Definition;
 use super::script::diagnose::ErrorPatterns;
@@ -38,7 +44,8 @@ pub static PYTHON: Definition = Definition {
     slips: &["NameError", "AttributeError", "TypeError", "LookupError"],
     extract: |passages, function, ending| extract(passages, function, ending, &grammar::GRAMMAR),
     adopt: str::to_owned,
-    functions: functions::functions,
+    outline: functions::outline,
+    top_level: top_level::top_level,
     diagnose: |code, rejection| ERROR_PATTERNS.diagnose(code, rejection),
     diagnose_call: |code, message| ERROR_PATTERNS.diagnose_call(code, message),
     missing_package: Some("ModuleNotFoundError: No module named"),

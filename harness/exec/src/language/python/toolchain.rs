@@ -13,7 +13,8 @@ use crate::language::install::{self, Installer};
 use crate::language::script::{self, Engine, NativeInterpreter, WasmInterpreter};
 use crate::language::tool::{Installation, Tool, ToolchainSearch, output_of};
 
-const DRIVER: [(&str, &str); 15] = driver_files!["python":
+const DRIVER: [(&str, &str); 18] = driver_files!["python":
+    "built_arguments.py", "objects.py", "project.py",
     "wire.py", "described.py", "coroutines.py", "calls.py", "equal_values.py", "digests.py", "marshalled.py",
     "pinned.py", "runner.py", "forking.py", "native.py", "wasm.py", "driver.wit", "hash_seed.wat", "requirements.txt"];
 const COMPONENT: &str = "python.wasm";
@@ -70,6 +71,7 @@ pub(super) fn native_interpreter(
     readable.extend_from_slice(package_folders);
     Ok(NativeInterpreter {
         program: program.to_owned(),
+        arguments_in_a_project: Some(arguments.clone()),
         arguments,
         variables: VARIABLES,
         readable,

@@ -8,8 +8,8 @@ use nxlab_core::error::{Doing, Error, Result};
 use serde::Deserialize;
 
 use super::toolchain::{CPYTHON, native_interpreter, wasm_interpreter};
-use crate::language::Toolchain;
 use crate::language::tool::{ToolchainSearch, output_of};
+use crate::language::{NativeInterpreter, Toolchain};
 
 /// The folders that `site` adds are those after the standard library's last, which holds its compiled modules.
 const INTRODUCE: &str = "
@@ -35,9 +35,9 @@ pub struct UsersPython {
     pub release: String,
     /// The release of each installed package, by its name.
     pub packages: BTreeMap<String, String>,
-    program: PathBuf,
+    pub(in crate::language) program: PathBuf,
     prefix: PathBuf,
-    package_folders: Vec<PathBuf>,
+    pub(in crate::language) package_folders: Vec<PathBuf>,
 }
 
 impl UsersPython {
@@ -61,6 +61,10 @@ impl UsersPython {
             let pinned = CPYTHON.find(CPYTHON.pinned_release, search)?;
             guest = Some(wasm_interpreter(&pinned, search)?);
         }
-        Ok(Toolchain::Scripts(native_interpreter(&self.program, &self.prefix, &self.package_folders)?, guest))
+        Ok(Toolchain::Scripts(self.interpreter()?, guest))
+    }
+
+    pub(in crate::language) fn interpreter(&self) -> Result<NativeInterpreter> {
+        native_interpreter(&self.program, &self.prefix, &self.package_folders)
     }
 }

@@ -11,8 +11,8 @@ use super::toolchain::{self, WASM_TARGET};
 use crate::language::compiler::OUTPUT_FILE;
 use crate::language::{Artifact, Binding, Compiler, CompilerError, Installation, Platform, STACK_BYTES};
 
-const ENTRY_FILE: &str = "entry.rs";
-const VERSION_FILE: &str = "version.rs";
+pub(super) const ENTRY_FILE: &str = "entry.rs";
+pub(super) const VERSION_FILE: &str = "version.rs";
 pub const KNOWN_GOOD: &str = "fn double(number: i64) -> i64 { number * 2 }";
 
 /// Each of the first four can change a verdict, so every build has them.
@@ -30,7 +30,7 @@ const COMMON_FLAGS: [&str; 10] = [
     "main.rs",
 ];
 /// The program is static, so that a running version needs no file, and no system's maths library changes an answer.
-const NATIVE_FLAGS: [&str; 4] = [
+pub(super) const NATIVE_FLAGS: [&str; 4] = [
     "--crate-type=bin",
     "-Ctarget-feature=+crt-static",
     "-Crelocation-model=static",
@@ -39,7 +39,7 @@ const NATIVE_FLAGS: [&str; 4] = [
 
 /// The library is unoptimised, since optimising hides the comparisons that guide the fuzzer. `trace-pc` is the hook by
 /// which the fuzzer ends a call that runs too long, and pruning would leave some loops without it.
-const COVERAGE_FLAGS: [&str; 9] = [
+pub(super) const COVERAGE_FLAGS: [&str; 9] = [
     "--crate-type=cdylib",
     "-Copt-level=0",
     "-Cdebug-assertions=off",
@@ -62,6 +62,10 @@ const COVERAGE_DRIVER: [(&str, &str); 1] = driver_files!["rust": "steering.rs"];
 
 /// How the standard library words an error for something that Wasm lacks.
 const UNSUPPORTED_PHRASES: [&str; 3] = ["on this platform", "for the target platform", "kind: Unsupported"];
+
+pub(super) fn wasm_stack_flag() -> String {
+    format!("-Clink-arg=-zstack-size={STACK_BYTES}")
+}
 
 pub struct Rustc(pub Installation);
 
@@ -94,9 +98,9 @@ impl Compiler for Rustc {
         match artifact {
             Artifact::Program(Platform::Native) => rustc.args(NATIVE_FLAGS).args(linker_flag),
             Artifact::CoverageLibrary => rustc.args(COVERAGE_FLAGS).args(linker_flag),
-            Artifact::Program(Platform::Wasm) => rustc
-                .args(["--crate-type=cdylib", "--target", WASM_TARGET])
-                .arg(format!("-Clink-arg=-zstack-size={STACK_BYTES}")),
+            Artifact::Program(Platform::Wasm) => {
+                rustc.args(["--crate-type=cdylib", "--target", WASM_TARGET]).arg(wasm_stack_flag())
+            }
         };
         rustc
     }

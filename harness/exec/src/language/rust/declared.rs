@@ -11,10 +11,10 @@ use crate::language::reading::{Reading, Unreadable, union};
 use crate::language::syntax::{field_text, parts, text_of};
 
 /// The fields of a struct or of a variant.
-struct Body<'a> {
+pub(super) struct Body<'a> {
     /// A field of a tuple is named by its position.
-    fields: Vec<(String, Node<'a>)>,
-    is_a_tuple: bool,
+    pub fields: Vec<(String, Node<'a>)>,
+    pub is_a_tuple: bool,
 }
 
 impl TypeReader<'_> {
@@ -92,7 +92,7 @@ impl TypeReader<'_> {
         Ok(Domain::Record(Record { name: name.to_owned(), form: RecordForm::Dict, fields }))
     }
 
-    fn body<'n>(&self, item: Node<'n>) -> Body<'n> {
+    pub(super) fn body<'n>(&self, item: Node<'n>) -> Body<'n> {
         let Some(body) = item.child_by_field_name("body") else {
             return Body { fields: Vec::new(), is_a_tuple: false };
         };

@@ -2,8 +2,10 @@
 
 mod block;
 mod borrow;
+mod cargo;
 mod compile;
 mod conversions;
+mod crates;
 mod declared;
 mod demos;
 mod diagnose;
@@ -13,12 +15,19 @@ mod functions;
 mod imports;
 mod inline_tests;
 mod items;
+mod methods;
+mod module_tree;
 mod prose;
 mod signature;
 mod syntax;
+pub(super) mod test_file;
+mod test_literals;
 mod toolchain;
+mod top_level;
 mod types;
 
+pub(super) use cargo::{CARGO_OBSTACLE, CargoBuild};
+pub(super) use crates::Crate;
 pub use inline_tests::{InlineTests, inline_tests};
 
 use super::{Definition, Toolchain};
@@ -36,7 +45,8 @@ pub static RUST: Definition = Definition {
     slips: &[],
     extract: extract::extract,
     adopt: items::without_crate_attributes,
-    functions: functions::functions,
+    outline: functions::outline,
+    top_level: top_level::top_level,
     diagnose: diagnose::diagnose,
     diagnose_call: |_, _| None,
     missing_package: None,

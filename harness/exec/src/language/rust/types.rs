@@ -24,6 +24,8 @@ pub struct TypeReader<'a> {
     pub source: &'a str,
     /// This is the function, whose type parameters the types may use.
     pub function: Node<'a>,
+    /// Only the types that are declared from this offset on can be used.
+    pub types_start: usize,
     pub progress: Progress,
     /// The driver's conversions for each struct and enum that has been met are collected here, by its name.
     pub conversions: &'a RefCell<BTreeMap<String, String>>,
@@ -106,6 +108,9 @@ impl<'a> TypeReader<'a> {
 
     fn named(&self, written: Node) -> Option<RustType> {
         let (name, arguments) = name_and_arguments(written, self.source);
+        if name == "Self" {
+            return Some(self.read(self.function.parent()?.parent()?.child_by_field_name("type")?));
+        }
         let is_local = !text_of(written, self.source).split('<').next()?.contains("::");
         if is_local
             && arguments.is_empty()
@@ -143,15 +148,15 @@ impl<'a> TypeReader<'a> {
 
     /// Reads `T`, by the bounds that the function gives it.
     fn type_parameter(&self, name: &str) -> Option<RustType> {
-        let declared = self.function.child_by_field_name("type_parameters").map(parts)?;
-        let clause = parts(self.function).into_iter().find(|part| part.kind() == "where_clause");
+        // A method has those of its `impl` too.
+        let owners = std::iter::successors(Some(self.function), Node::parent).take(3).flat_map(parts);
+        let lists = owners.filter(|part| matches!(part.kind(), "type_parameters" | "where_clause"));
         // A bound on `&'a T` is about `T` too.
         let is_about_it = |node: &Node| {
             let subject = text_of(node.named_child(0).unwrap_or(*node), self.source);
             subject == name || (subject.starts_with('&') && words(subject).last() == Some(name))
         };
-        let mentions =
-            declared.into_iter().chain(clause.map(parts).unwrap_or_default()).filter(is_about_it).collect_vec();
+        let mentions = lists.flat_map(parts).filter(is_about_it).collect_vec();
         if mentions.is_empty() { None } else { self.bounded_by(&mentions) }
     }
 
@@ -180,13 +185,14 @@ impl<'a> TypeReader<'a> {
     pub(super) fn item_named(&self, name: &str) -> Option<Node<'a>> {
         let is_it = |item: &Node| {
             matches!(item.kind(), "type_item" | "struct_item" | "enum_item")
+                && item.start_byte() >= self.types_start
                 && field_text(*item, "name", self.source) == Some(name)
         };
-        parts(self.function.parent()?).into_iter().find(is_it)
+        parts(std::iter::successors(Some(self.function), Node::parent).last()?).into_iter().find(is_it)
     }
 
-    /// Reads the items of an iterator, if the type is `impl Iterator<…>` or a box of one.
-    pub(super) fn iterator(&self, written: Node) -> Option<Reading> {
+    /// Reads the items of an iterator, if the type is `impl Iterator<…>` or a box of one. The spelling is an item's.
+    pub(super) fn iterator(&self, written: Node) -> Option<RustType> {
         let text = text_of(written, self.source);
         if !text.starts_with("impl") && !text.replace(' ', "").starts_with("Box<dyn") {
             return None;
@@ -194,7 +200,8 @@ impl<'a> TypeReader<'a> {
         let is_the_item =
             |node: &Node| node.kind() == "type_binding" && field_text(*node, "name", self.source) == Some("Item");
         let item = all_descendants(written).into_iter().find(is_the_item)?.child_by_field_name("type")?;
-        Some(self.read(item).domain.map(|item| Domain::list(item).contained_in(Container::Iterator)))
+        let RustType { spelling, domain } = self.read(item);
+        Some(RustType { spelling, domain: domain.map(|item| Domain::list(item).contained_in(Container::Iterator)) })
     }
 }
 

@@ -13,9 +13,12 @@ use crate::language::tool::{Installation, output_of};
 use crate::language::{Binding, install};
 
 /// A native runtime, with the arguments that start the driver in it.
+#[derive(Clone)]
 pub struct NativeInterpreter {
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
+    /// These take their place for a file that runs in its project. A release that can't load one has none.
+    pub arguments_in_a_project: Option<Vec<OsString>>,
     pub variables: &'static [(&'static str, &'static str)],
     /// What it may read, besides the system's libraries.
     pub readable: Vec<PathBuf>,
@@ -67,7 +70,7 @@ pub fn job(source: &str, binding: &Binding, max_sleep: Duration) -> Vec<u8> {
     let (input, result) = binding.typed_input_and_result();
     let fields = [
         encode_text(source),
-        encode_text(&binding.signature.function),
+        encode_text(binding.name_to_load()),
         encode_type(&input),
         encode_type(&result),
         wire::encode(&Value::float(max_sleep.as_secs_f64()), &Type::Float),
