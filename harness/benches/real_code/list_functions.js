@@ -24,7 +24,7 @@ async function main(folder, name) {
     // A function that a factory made has the factory's place, so a file of its own name goes first.
     const ownFile = join(dirname(entry), `${key}.js`);
     const file = existsSync(ownFile) ? ownFile : place && fileURLToPath(scripts.get(place.value.value.scriptId));
-    if (file) found.set(value, [relative(folder, file), existsSync(ownFile) ? key : value.name || key]);
+    if (file) found.set(value, [relative(folder, file), existsSync(ownFile) ? key : value.name || "exports"]);
   }
   console.log(JSON.stringify([...found.values()]));
 }

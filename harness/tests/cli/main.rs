@@ -33,6 +33,7 @@ mod plots;
 mod portfolio;
 mod portfolio_calibration;
 mod practices;
+mod projects;
 mod providers;
 mod public_samples;
 mod published;

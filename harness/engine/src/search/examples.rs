@@ -7,7 +7,7 @@ use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::problem::{Argument, Case, Domain, Passing, Problem};
 use nxlab_core::value::Value;
-use nxlab_exec::language::{ExampleCall, Function, Head, Module, domain_of_examples, example_as, holds_a_callback};
+use nxlab_exec::language::{ExampleCall, Function, Head, Language, Module, domain_of_examples, example_as, holds_a_callback};
 
 use super::inferred_problem::{Caveat, Inference, TypeSource};
 use crate::battery::draw;
@@ -52,6 +52,10 @@ pub(super) fn add_missing_types(
                 counterpart.is_some_and(|other| other.domain.is_ok())
             };
             let given = examples.iter().filter_map(|arguments| arguments[position].as_ref());
+            // JavaScript lets a call leave out any parameter, and only an example shows that one may be.
+            if file.language == Language::JAVASCRIPT && !parameter.has_a_written_type {
+                parameter.has_default |= given.clone().any(|value| *value == Value::Omitted);
+            }
             let given = given.filter(|value| parameter.passing != Passing::Spread || !value.parts().is_empty());
             let of_examples = domain_of_examples(&given.collect_vec(), file.language);
             // `*args` takes anything unless it has a hint, and its examples say more.

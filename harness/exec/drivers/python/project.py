@@ -34,8 +34,8 @@ def distrust_old_bytecode() -> None:
 def blame_the_project(error: BaseException) -> BaseException:
     """A module that is missing from the project's own package is a fault of the code, and not of the sandbox."""
     if isinstance(error, ModuleNotFoundError) and error.name and "." in error.name:
-        package = sys.modules.get(error.name.partition(".")[0])
-        if any(module is package for module in described.project_modules()):
+        package = error.name.partition(".")[0]
+        if any(os.path.isdir(f"{folder}/{package}") for folder in described.PROJECT_FOLDERS):
             return ImportError(str(error))
     return error
 

@@ -4,7 +4,7 @@ mod bad_files;
 mod beside_evalplus;
 mod folder;
 mod limits;
-mod own_python;
+pub mod own_python;
 mod sources;
 mod verdicts;
 

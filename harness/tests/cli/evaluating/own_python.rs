@@ -18,7 +18,7 @@ pub fn pinned_python() -> PathBuf {
 }
 
 /// Makes `.venv`, with one package, and returns that package's file.
-fn add_environment(lab: &Lab) -> String {
+pub fn add_environment(lab: &Lab) -> String {
     Exit::of(Command::new(pinned_python()).args(["-m", "venv", "--without-pip"]).arg(lab.path(".venv"))).expect(0, &[]);
     let release = lab.path(".venv/lib").read_dir().unwrap().next().unwrap().unwrap().file_name();
     let packages = format!(".venv/lib/{}/site-packages", release.display());

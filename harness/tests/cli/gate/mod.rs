@@ -38,13 +38,13 @@ fn paste(lab: &Lab, printed: &str, lead: &str, answer: &str) -> Exit {
     Exit::of(lab.command("").args(&shlex::split(&line.replace("RIGHT_ANSWER", answer)).unwrap()[1..]))
 }
 
-fn git(lab: &Lab, arguments: &str) {
+pub fn git(lab: &Lab, arguments: &str) {
     let mut command = Command::new("git");
     command.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]).args(arguments.split_whitespace());
     Exit::of(command.current_dir(lab.path("")).env("GIT_CONFIG_GLOBAL", "/dev/null")).expect(0, &[]);
 }
 
-fn commit(lab: &Lab) {
+pub fn commit(lab: &Lab) {
     git(lab, "add --all");
     git(lab, "commit --allow-empty --message change");
 }

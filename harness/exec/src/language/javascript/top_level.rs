@@ -48,7 +48,9 @@ fn items_of(statement: Node, source: &str) -> Vec<Item> {
         items.push(Item::new(text_of(export.name, source), kind, &[export.value], source, &|_| false));
     }
     if is_the_default_export(statement, source) {
-        let mut default = item(DEFAULT, ItemKind::Other);
+        // Where the statement defines a function or a class, the export only stands for that.
+        let is_an_alias = items.iter().any(|item| Some(item.name.as_str()) == name);
+        let mut default = Item::new(DEFAULT, ItemKind::Other, &[statement], source, &|it| is_an_alias && it == content);
         default.mentions.extend(name.map(str::to_owned));
         items.insert(0, default);
     }

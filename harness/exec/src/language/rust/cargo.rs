@@ -182,7 +182,8 @@ impl<'a> CargoBuild<'a> {
             Artifact::CoverageLibrary => COVERAGE_FLAGS.map(str::to_owned).into(),
         };
         let for_any_crate = flags.into_iter().filter(|flag| !flag.starts_with("--crate-type"));
-        for_any_crate.chain(["--cap-lints=allow".to_owned()]).collect()
+        // cargo reads rustc's warnings in order to learn what a target can build.
+        for_any_crate.chain(["--cap-lints=warn".to_owned()]).collect()
     }
 }
 

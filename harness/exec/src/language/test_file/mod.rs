@@ -181,7 +181,8 @@ impl Step<'_> {
     /// stay as it was.
     pub fn attributes_after(&self) -> Vec<(&str, Option<&Value>)> {
         let mut attributes: Vec<(&str, Option<&Value>)> = Vec::new();
-        for (answer, is_right) in [(self.expected, true), (self.observed, false)] {
+        let observed = self.observed.filter(|_| self.expected.is_some());
+        for (answer, is_right) in [(self.expected, true), (observed, false)] {
             for (name, value) in answer.iter().flat_map(|answer| answer.changed_arguments()) {
                 if let Some(name) = name.strip_prefix("self.")
                     && attributes.iter().all(|(other, _)| *other != name)
