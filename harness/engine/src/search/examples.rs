@@ -7,7 +7,9 @@ use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::problem::{Argument, Case, Domain, Passing, Problem};
 use nxlab_core::value::Value;
-use nxlab_exec::language::{ExampleCall, Function, Head, Language, Module, domain_of_examples, example_as, holds_a_callback};
+use nxlab_exec::language::{
+    ExampleCall, Function, Head, Language, Module, domain_of_examples, example_as, holds_a_callback,
+};
 
 use super::inferred_problem::{Caveat, Inference, TypeSource};
 use crate::battery::draw;

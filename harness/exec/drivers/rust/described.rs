@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedL
 use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::tag;
 use crate::__nxlab_driver::wire::Wire;
@@ -156,6 +156,7 @@ both! {
         |character, out| Put::put(&character.to_string(), out);
     [] Duration: |bytes| { take_name(bytes); Duration::new(take_field(bytes), take_field(bytes)) },
         |time, out| put_record("Duration", &[("secs", &time.as_secs()), ("nanos", &time.subsec_nanos())], out);
+    [] SystemTime: |bytes| UNIX_EPOCH + Duration::take(bytes), |time, out| put_system_time(*time, out);
     [] Ordering: |bytes| take_ordering(bytes),
         |order, out| put_texts(tag::MEMBER, &["Ordering", &format!("{order:?}")], out);
     [T: Take + Put] Vec<T>: |bytes| take_items(bytes), |items, out| put_items(tag::LIST, items.iter(), out);
@@ -181,6 +182,18 @@ both! {
 }
 
 const WRONG_LENGTH: &str = "an argument is not as long as its array";
+
+/// Only times from 1970 on are drawn, but a result may be earlier.
+fn put_system_time(time: SystemTime, out: &mut Vec<u8>) {
+    const NANOSECONDS_PER_SECOND: i128 = 1_000_000_000;
+    let nanoseconds = match time.duration_since(UNIX_EPOCH) {
+        Ok(after) => after.as_nanos() as i128,
+        Err(before) => -(before.duration().as_nanos() as i128),
+    };
+    let whole = nanoseconds.div_euclid(NANOSECONDS_PER_SECOND);
+    let rest = nanoseconds.rem_euclid(NANOSECONDS_PER_SECOND);
+    put_record("SystemTime", &[("secs", &whole), ("nanos", &rest)], out);
+}
 
 fn take_ordering(bytes: &mut &[u8]) -> Ordering {
     match take_name(bytes) {

@@ -129,7 +129,7 @@ pub(super) fn detail(function: &FunctionResult) -> String {
         }
     };
     if !function.through.is_empty() {
-        parts.push(format!("it uses {}", label(&function.through.join(", "), MAX_CHARS)));
+        parts.push(format!("it may use {}", label(&function.through.join(", "), MAX_CHARS)));
     }
     parts.join("; ")
 }

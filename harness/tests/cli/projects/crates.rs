@@ -38,6 +38,21 @@ fn a_function_is_called_by_its_public_path_with_its_dependencies_on_both_substra
 }
 
 #[test]
+fn a_struct_with_private_fields_is_drawn_by_its_constructor_and_a_time_counts_from_1970() {
+    let source = "use std::time::{Duration, SystemTime};\n\
+                  #[derive(Debug)]\npub struct Delay { doubled: u64 }\n\
+                  impl Delay { pub fn new(seconds: u8) -> Self { Self { doubled: 2 * u64::from(seconds) } } }\n\
+                  pub fn before(time: SystemTime, delay: &Delay) -> SystemTime {\n\
+                      time - Duration::from_secs(delay.doubled)\n}\n";
+    let manifest = "[package]\nname = 'delay'\nversion = '0.1.0'\nedition = '2021'\n[workspace]\n";
+    let lab = Lab::two_copies(&[("Cargo.toml", manifest), ("src/lib.rs", source)]);
+    lab.edit("new/src/lib.rs", "(delay.doubled)", "(delay.doubled.min(7))");
+    let said = ["before(SystemTime(secs=0, nanos=0), Delay(seconds=4))", "secs=-8", "secs=-7"];
+    lab.diff_copies("src/lib.rs", "--substrates native --emit-test test.rs").expect(1, &said);
+    assert!(lab.read("test.rs").contains("Delay::new(4)"));
+}
+
+#[test]
 fn a_crate_steers_the_fuzzer() {
     let lab = Lab::two_copies(&CRATE);
     let check = |condition: &str| {

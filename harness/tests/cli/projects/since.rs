@@ -68,7 +68,7 @@ fn a_change_is_followed_to_its_callers_and_nothing_is_touched() {
     lab.write("pkg/math.py", MATH.replace("= 10", "= 11"));
     let before = everything_in(&lab);
     assert_eq!(statuses(&lab, "", 1), reached.map(|name| format!("differs {name}")));
-    let said = lab.nxlab(SINCE).expect(1, &["score(11)  was: 11  now: 12; it uses LIMIT", "3 differs"]).stdout;
+    let said = lab.nxlab(SINCE).expect(1, &["score(11)  was: 11  now: 12; it may use LIMIT", "3 differs"]).stdout;
     assert!(before == everything_in(&lab));
 
     let replay = said.lines().find_map(|line| line.strip_prefix("line: To replay it: nxlab ")).unwrap();

@@ -47,6 +47,15 @@ pub fn for_a_tuple_struct(implemented: &str, fields: usize) -> String {
     )
 }
 
+pub fn for_a_built_struct(implemented: &str, constructor: &str, arguments: usize) -> String {
+    let arguments = vec!["take_field(bytes)"; arguments].join(", ");
+    both(
+        implemented,
+        &format!("take_name(bytes); Self::{constructor}({arguments})"),
+        "Put::put(&format!(\"{self:?}\"), out)",
+    )
+}
+
 fn by_name(implemented: &str, takes: &str, puts: &str) -> String {
     both(
         implemented,

@@ -91,14 +91,15 @@ impl Crate {
         }
     }
 
-    /// Returns the source of the types that a caller of this file's functions can build and take apart.
+    /// Returns the source of the types that a caller of this file's functions can build.
     pub fn declarations_for(&self, file: &Path) -> String {
         let mut declarations = String::new();
         for (position, module) in self.tree.modules.iter().enumerate() {
             for declared in &module.types {
-                let is_usable = declared.is_open && self.public_paths.contains_key(&(position, declared.name.clone()));
-                if (is_usable || declared.is_an_alias) && self.owner_of_type(file, &declared.name) == Some(position) {
-                    declarations += &format!("{}\n", declared.text);
+                let Some(text) = &declared.text else { continue };
+                let is_public = self.public_paths.contains_key(&(position, declared.name.clone()));
+                if (is_public || declared.is_an_alias) && self.owner_of_type(file, &declared.name) == Some(position) {
+                    declarations += &format!("{text}\n");
                 }
             }
         }

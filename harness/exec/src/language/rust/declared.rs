@@ -5,6 +5,7 @@ use nxlab_core::problem::Domain;
 use nxlab_core::value::{EnumType, Record, RecordForm};
 use tree_sitter::Node;
 
+use super::built_types::constructor_of;
 use super::conversions::{self, Shape};
 use super::types::{RustType, TypeReader};
 use crate::language::reading::{Reading, Unreadable, union};
@@ -45,9 +46,12 @@ impl TypeReader<'_> {
     fn structure(&self, name: &str, item: Node, implemented: &str) -> Reading {
         let body = self.body(item);
         let names = body.fields.iter().map(|(field, _)| field.clone()).collect_vec();
-        let code = match body.is_a_tuple {
-            true => conversions::for_a_tuple_struct(implemented, names.len()),
-            false => conversions::for_records(
+        let code = match constructor_of(item, self.source) {
+            // A result can't be taken apart into the arguments that built it.
+            Some(_) if self.progress.is_a_result => return Err(Unreadable::Unsupported(name.to_owned())),
+            Some(constructor) => conversions::for_a_built_struct(implemented, constructor, names.len()),
+            None if body.is_a_tuple => conversions::for_a_tuple_struct(implemented, names.len()),
+            None => conversions::for_records(
                 implemented,
                 &[Shape { name: name.to_owned(), path: "Self".to_owned(), fields: names }],
             ),

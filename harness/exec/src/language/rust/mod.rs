@@ -2,6 +2,7 @@
 
 mod block;
 mod borrow;
+mod built_types;
 mod cargo;
 mod compile;
 mod conversions;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use nxlab_core::text::Text;
 use tree_sitter::Node;
 
+use super::built_types;
 use super::imports::{ImportedPath, imports};
 use super::syntax::{parse, tokens};
 use super::top_level::{attributes_of, has_the_attribute, is_a_test, is_public};
@@ -36,10 +37,9 @@ pub struct RustModule {
 
 pub struct DeclaredType {
     pub name: String,
-    pub text: String,
+    /// This is `None` if code outside the crate can't build one, even where it can name it.
+    pub text: Option<String>,
     pub is_an_alias: bool,
-    /// Whether code outside the crate can build one and take it apart, if it can name it.
-    pub is_open: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -198,12 +198,11 @@ impl DeclaredType {
         // A field or a variant may also be sealed, or depend on a feature.
         let has_hidden_parts = ["#[non_exhaustive", "#[cfg("].iter().any(|mark| text_of(item, source).contains(mark));
         let is_sealed = has_hidden_parts || has_the_attribute(item, "non_exhaustive", source);
-        Self {
-            name: name.to_owned(),
-            text: text_of(item, source).to_owned(),
-            is_an_alias: item.kind() == "type_item",
-            is_open: !is_sealed && has_only_public_fields(item, source),
-        }
+        let is_an_alias = item.kind() == "type_item";
+        let is_open = is_an_alias || (!is_sealed && has_only_public_fields(item, source));
+        let text =
+            if is_open { Some(text_of(item, source).to_owned()) } else { built_types::declaration(item, source) };
+        Self { name: name.to_owned(), text, is_an_alias }
     }
 }
 

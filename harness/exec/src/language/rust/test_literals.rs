@@ -4,6 +4,7 @@ use itertools::Itertools;
 use nxlab_core::value::{Float, Value};
 use tree_sitter::Node;
 
+use super::built_types::constructor_of;
 use super::conversions::field_name;
 use super::functions::RustFile;
 use super::syntax::parse;
@@ -88,6 +89,12 @@ impl LiteralWriter<'_> {
             (_, "Duration", Value::Record(record)) => {
                 format!("{path}::new({}, {})", record.fields.get("secs")?, record.fields.get("nanos")?)
             }
+            (_, "SystemTime", Value::Record(record)) => {
+                let (seconds, nanoseconds) = (record.fields.get("secs")?.to_string(), record.fields.get("nanos")?);
+                let after = format!("std::time::Duration::new(0, {nanoseconds})");
+                let (sign, seconds) = seconds.strip_prefix('-').map_or(('+', &*seconds), |size| ('-', size));
+                format!("(std::time::UNIX_EPOCH {sign} std::time::Duration::from_secs({seconds}) + {after})")
+            }
             (_, "Ordering", Value::Member(member)) => format!("{path}::{member}"),
             (.., Value::Bool(_) | Value::Int(_) | Value::BigInt(_)) => value.to_string(),
             _ => return None,
@@ -109,8 +116,13 @@ impl LiteralWriter<'_> {
                 item = parts(item.child_by_field_name("body")?).into_iter().find(is_it)?;
                 path += &format!("::{variant}");
             }
-            let body = reader.body(item);
+            let mut body = reader.body(item);
             let is_a_tuple_struct = body.is_a_tuple && item.kind() == "struct_item";
+            if let Some(constructor) = constructor_of(item, reader.source) {
+                // Its call is written like a tuple struct.
+                path += &format!("::{constructor}");
+                body.is_a_tuple = true;
+            }
             let mut fields = Vec::new();
             for (position, (field, written)) in body.fields.iter().enumerate() {
                 let part = match value {

@@ -132,11 +132,12 @@ impl<'a> TypeReader<'a> {
             "f64" | "f32" => RustType::new(name, Domain::Float(None)),
             "char" => RustType::new(name, Domain::String(None, Some(1..=1))),
             "String" | "str" => RustType::new(name, Domain::String(None, None)),
-            "Duration" => {
+            // A `SystemTime` counts from 1970.
+            "Duration" | "SystemTime" => {
                 let fields =
                     vec![("secs".to_owned(), whole(u32::MAX.into())), ("nanos".to_owned(), whole(999_999_999))];
                 let record = Record { name: name.to_owned(), form: RecordForm::Dict, fields };
-                RustType::new("std::time::Duration", Domain::Record(record))
+                RustType::new(&format!("std::time::{name}"), Domain::Record(record))
             }
             "Ordering" => {
                 let members = ["Less", "Equal", "Greater"].map(str::to_owned).into();
