@@ -30,7 +30,12 @@ OBSTACLES = {
     "returns no data": r"no data|private fields|contains itself",
     "raises on every input": r'"raised":(\d+).*"inputs":\1\b|"inputs":(\d+).*"raised":\2\b',
 }
-RUNS, FALSE_FINDING, NEEDS_IO = "runs", "false finding", "needs a file or the network"
+# Fewer results than this say little, though a function with few possible inputs has no more to give.
+FEW_RESULTS = 100
+RUNS = "runs"
+RUNS_WITH_FEW_RESULTS = f"runs, but fewer than {FEW_RESULTS} inputs give a result"
+FALSE_FINDING = "false finding"
+NEEDS_IO = "needs a file or the network"
 
 
 @dataclass(frozen=True)
@@ -110,7 +115,9 @@ def outcome_of(nxlab: Path, function: Function, folder: Path) -> tuple[str, str]
     ended = subprocess.run([nxlab, "diff", *files, *flags], cwd=folder, capture_output=True, text=True)
     report = json.loads(ended.stdout or "{}")
     if ended.returncode == 0:
-        return RUNS, f"{report['inputs'] - report['raised']} of {report['inputs']} inputs gave a result"
+        results = report["inputs"] - report["raised"]
+        outcome = RUNS if results >= FEW_RESULTS else RUNS_WITH_FEW_RESULTS
+        return outcome, f"{results} of {report['inputs']} inputs gave a result"
     if ended.returncode == 1:
         return FALSE_FINDING, json.dumps(report["findings"][0])
     said = report.get("why_inconclusive") or ended.stderr.strip() or ended.stdout
@@ -118,13 +125,17 @@ def outcome_of(nxlab: Path, function: Function, folder: Path) -> tuple[str, str]
     return outcome, " ".join(said.split())
 
 
+def share_that_runs(count: Counter[str]) -> float:
+    return (count[RUNS] + count[RUNS_WITH_FEW_RESULTS]) / (count.total() - count[NEEDS_IO])
+
+
 def print_table(set_name: str, counts: dict[str, Counter[str]]) -> None:
     counts["all"] = sum(counts.values(), Counter())
     print(f"\n| {set_name} | {' | '.join(counts)} |\n|{'---|' * (len(counts) + 1)}")
     print(f"| functions | {' | '.join(str(count.total()) for count in counts.values())} |")
-    for outcome in dict.fromkeys([RUNS, FALSE_FINDING, *counts["all"]]):
+    for outcome in dict.fromkeys([RUNS, RUNS_WITH_FEW_RESULTS, FALSE_FINDING, *counts["all"]]):
         print(f"| {outcome} | {' | '.join(str(count[outcome]) for count in counts.values())} |")
-    shares = (f"{count[RUNS] / (count.total() - count[NEEDS_IO]):.0%}" for count in counts.values())
+    shares = (f"{share_that_runs(count):.0%}" for count in counts.values())
     print(f"| share of those without I/O that run | {' | '.join(shares)} |")
 
 

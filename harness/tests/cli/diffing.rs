@@ -136,7 +136,7 @@ fn what_cannot_be_compared_is_refused_by_name() {
         ("two.py --function h", &["no function `h`"]),
         ("bare.js", &["can't be told", "--target"]),
         ("broken.rs", &["broken.rs:2"]),
-        ("notes.txt", &[".rs, .py or .js"]),
+        ("notes.txt", &[".rs, .py, .js or .ts"]),
         ("absent.py", &["no such file"]),
         ("two.py two.py", &["given twice"]),
         ("two.py --function f --input 3", &["JSON array"]),

@@ -179,10 +179,11 @@ class Caller:
         pairs = zip(self.watched, before, strict=False)
         return {name: arguments[index] for (index, name), old in pairs if old and snapshot(arguments[index]) != old}
 
-    def class_of(self, error: Exception) -> str:
+    def class_of(self, error: BaseException) -> str:
         """Returns the name under which the exception is an answer. If it is none, raises it again as a failure."""
         if self.is_own_code and (cause := sandbox_error_behind(error)):
             raise cause
+        error = blame_the_project(error)
         classes = [kind.__name__ for kind in type(error).__mro__]
         for name in classes:
             if name in self.listed:

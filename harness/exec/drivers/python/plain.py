@@ -13,7 +13,8 @@ def plain(value: Any, limit: int | None = None, keeps_tuples: bool = False) -> A
         return value
     if isinstance(value, collections.abc.Mapping):
         return {key: plain(item, None, keeps_tuples) for key, item in value.items()}
-    if isinstance(value, (list, tuple, range, collections.deque, collections.abc.Iterator, collections.abc.MappingView)):
+    sequences = (list, tuple, range, collections.deque, collections.abc.Iterator, collections.abc.MappingView)
+    if isinstance(value, sequences):
         items = [plain(item, None, keeps_tuples) for item in itertools.islice(value, limit)]  # type: ignore[arg-type]
         return tuple(items) if keeps_tuples and isinstance(value, tuple) else items
     if dataclasses.is_dataclass(value):

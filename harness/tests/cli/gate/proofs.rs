@@ -53,7 +53,7 @@ fn a_proof_holds_until_anything_that_it_names_changes() {
     forge(&lab, |proof| proof["toolchain"]["rust"] = json!("1.0.0"));
     lab.nxlab(CHECK).expect(1, &["rust was 1.0.0"]);
     lab.edit("proofs/p.json", "light", "full").nxlab(CHECK).expect(1, &["edited"]);
-    lab.write("proofs/p.json", "{\"nxlab_proof\": 2}").nxlab(CHECK).expect(2, &["format 2"]);
+    lab.write("proofs/p.json", "{\"nxlab_proof\": 3}").nxlab(CHECK).expect(2, &["format 3"]);
     lab.write("proofs/p.json", "{").nxlab(CHECK).expect(1, &["no proof"]);
 }
 

@@ -47,7 +47,7 @@ fn a_struct_with_private_fields_is_drawn_by_its_constructor_and_a_time_counts_fr
     let manifest = "[package]\nname = 'delay'\nversion = '0.1.0'\nedition = '2021'\n[workspace]\n";
     let lab = Lab::two_copies(&[("Cargo.toml", manifest), ("src/lib.rs", source)]);
     lab.edit("new/src/lib.rs", "(delay.doubled)", "(delay.doubled.min(7))");
-    let said = ["before(SystemTime(secs=0, nanos=0), Delay(seconds=4))", "secs=-8", "secs=-7"];
+    let said = ["before(SystemTime(nanos=0,secs=0), Delay(seconds=4))", "secs=-8", "secs=-7"];
     lab.diff_copies("src/lib.rs", "--substrates native --emit-test test.rs").expect(1, &said);
     assert!(lab.read("test.rs").contains("Delay::new(4)"));
 }
