@@ -173,6 +173,12 @@ def fields_of(value: Any) -> dict[str, Any]:
     return fields
 
 
+def name_if_a_function(field: Any) -> Any:
+    """An object may refer to a function, as an error does to its source. A closure has state that its name hides."""
+    is_named = type(field).__name__ == "function" and "<" not in field.__qualname__
+    return f"<function {field.__qualname__}>" if is_named else field
+
+
 class Writer:
     """Takes `max_items` from an iterator. With none allowed, it refuses iterators."""
 
@@ -254,7 +260,7 @@ class Writer:
         elif callable(value) or isinstance(value, Iterator | range):
             raise Incomparable(f"holds a {type(value).__name__}, which is no data")
         else:
-            fields = fields_of(value)
+            fields = {name: name_if_a_function(field) for name, field in fields_of(value).items()}
             self.write_texts(RECORD, type(value).__name__)
             self.write_fields(fields)
 

@@ -17,6 +17,8 @@ def plain(value: Any, limit: int | None = None, keeps_tuples: bool = False) -> A
     if isinstance(value, sequences):
         items = [plain(item, None, keeps_tuples) for item in itertools.islice(value, limit)]  # type: ignore[arg-type]
         return tuple(items) if keeps_tuples and isinstance(value, tuple) else items
+    if type(value).__name__ == "function":
+        return f"<function {value.__qualname__}>"
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]
     elif type(value).__module__.split(".")[0] in "datetime decimal fractions ipaddress pathlib re uuid".split():

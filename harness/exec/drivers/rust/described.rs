@@ -178,7 +178,13 @@ both! {
     [T: Take + Put] Rc<T>: |bytes| Rc::new(T::take(bytes)), |content, out| T::put(content, out);
     [T: Take + Put] Arc<T>: |bytes| Arc::new(T::take(bytes)), |content, out| T::put(content, out);
     [T: Take + Put] Box<[T]>: |bytes| take_items(bytes), |items, out| put_items(tag::LIST, items.iter(), out);
+    [T: Take + Put] Rc<[T]>: |bytes| take_items(bytes), |items, out| put_items(tag::LIST, items.iter(), out);
+    [T: Take + Put] Arc<[T]>: |bytes| take_items(bytes), |items, out| put_items(tag::LIST, items.iter(), out);
+    [T: Take + Put + Clone] Cow<'_, [T]>: |bytes| take_items(bytes), |items, out| put_items(tag::LIST, items.iter(), out);
+    [T: Take + Put + Clone] Cow<'_, T>: |bytes| Cow::Owned(T::take(bytes)), |content, out| T::put(content, out);
     [] Box<str>: |bytes| <&str>::take(bytes).into(), |text, out| Put::put(&**text, out);
+    [] Rc<str>: |bytes| <&str>::take(bytes).into(), |text, out| Put::put(&**text, out);
+    [] Arc<str>: |bytes| <&str>::take(bytes).into(), |text, out| Put::put(&**text, out);
 }
 
 const WRONG_LENGTH: &str = "an argument is not as long as its array";

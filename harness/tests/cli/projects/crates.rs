@@ -53,6 +53,19 @@ fn a_struct_with_private_fields_is_drawn_by_its_constructor_and_a_time_counts_fr
 }
 
 #[test]
+fn every_pointer_may_hold_a_slice_a_string_or_a_value() {
+    let pointers = "(Cow<'static, [u8]>, Cow<'static, u8>, Rc<[u8]>, Arc<[u8]>, Rc<str>, Arc<str>)";
+    let source = |body: &str| {
+        format!(
+            "use std::{{borrow::Cow, rc::Rc, sync::Arc}};\nfn f(mut all: {pointers}) -> {pointers} {{ {body} all }}"
+        )
+    };
+    let lab = Lab::new();
+    lab.write("a.rs", source("")).write("b.rs", source("all.0.to_mut().push(7);"));
+    lab.nxlab("diff a.rs b.rs --inputs 20 --substrates native").expect(1, &["the answers differ"]);
+}
+
+#[test]
 fn a_crate_steers_the_fuzzer() {
     let lab = Lab::two_copies(&CRATE);
     let check = |condition: &str| {

@@ -57,6 +57,19 @@ fn a_declaration_file_gives_the_types_of_its_javascript() {
 }
 
 #[test]
+fn a_packages_declarations_give_types_by_name_and_a_placeholder_in_its_readme_gives_none() {
+    let lab = Lab::two_copies(&[
+        ("package.json", r#"{"types": "types/index.d.ts"}"#),
+        ("types/index.d.ts", "export declare const shout: (text: string) => string;\n"),
+        ("README.md", "Call `whisper(str)`.\n"),
+        ("lib/a.js", "exports.shout = (text) => text + '!';\nexports.whisper = (text) => text + '.';\n"),
+    ]);
+    lab.edit("new/lib/a.js", "'!'", "'?'");
+    lab.diff_copies("lib/a.js", "--function shout --substrates native").expect(1, &["shout(\"\")"]);
+    lab.diff_copies("lib/a.js", "--function whisper --substrates native").expect(2, &["`text` has no type"]);
+}
+
+#[test]
 fn a_random_source_that_cannot_be_pinned_is_reported_and_is_no_finding() {
     let source = "/** @param {integer} x */\nfunction f(x) { return require('node:crypto').randomUUID(); }\n";
     let steady = "/** @param {integer} x */\nfunction f(x) { return 'steady'; }\n";

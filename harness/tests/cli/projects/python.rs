@@ -110,3 +110,17 @@ fn the_clock_and_the_random_source_are_the_same_for_every_call() {
     let lab = files(&[("a.py", &source.replace("PREAMBLE", "pass")), ("b.py", &source.replace("PREAMBLE", drawing))]);
     lab.nxlab(&format!("diff a.py b.py {QUICKLY}")).expect(0, &["no disagreement"]);
 }
+
+#[test]
+fn a_function_that_an_object_refers_to_counts_by_its_name_unless_it_is_a_closure() {
+    let start = "class Failure:\n    def __init__(self, source):\n        self.source = source\n";
+    let source = |held: &str| format!("{start}def f(x: int):\n    return Failure({held})\n");
+    let lab = crate::lab::Lab::new();
+    let diff = |old: &str, new: &str| {
+        lab.write("a.py", source(old)).write("b.py", source(new));
+        lab.nxlab("diff a.py b.py --function f --inputs 20 --substrates native")
+    };
+    diff("f", "f").expect(0, &[]);
+    diff("f", "Failure.__init__").expect(1, &["<function f>"]);
+    diff("lambda: 1", "lambda: 2").expect(3, &["no data"]);
+}

@@ -24,6 +24,7 @@ const BUILT_IN_CALLBACKS: [&str; 8] = ["abs", "bool", "int", "len", "max", "min"
 #[derive(Clone, Copy)]
 pub struct Evaluator<'a> {
     pub source: &'a str,
+    pub is_python: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -122,7 +123,8 @@ impl<'a> Evaluator<'a> {
         }
         // Rust spells these in lower case.
         let constant = name.parse().ok().map(Value::Bool);
-        let callback = BUILT_IN_CALLBACKS.contains(&name).then(|| Value::Member(IDENTITY.to_owned()));
+        let is_a_callback = self.is_python && BUILT_IN_CALLBACKS.contains(&name);
+        let callback = is_a_callback.then(|| Value::Member(IDENTITY.to_owned()));
         constant.or(callback).map(|value| vec![value])
     }
 

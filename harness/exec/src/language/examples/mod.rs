@@ -44,7 +44,7 @@ impl Module {
                 Language::JAVASCRIPT => typescript::parse(&source, true),
                 _ => syntax::parse(tree_sitter_python::LANGUAGE, &source),
             };
-            let evaluator = Evaluator { source: &source };
+            let evaluator = Evaluator { source: &source, is_python: self.language == Language::PYTHON };
             for node in all_descendants(tree.root_node()) {
                 if let Some(name) = evaluator.callee(node).and_then(|callee| spellings.get(callee)) {
                     calls.entry((*name).to_owned()).or_default().extend(evaluator.calls(node));

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use nxlab_core::text::Text;
+
 use super::typescript::is_typescript;
-use crate::language::Import;
 use crate::language::project::{Layout, Location, ParsedFile, Project};
+use crate::language::{Import, Module, UNNAMED_EXPORTS};
 
 /// An import may leave these out. drivers/javascript/project.js tries the same, but for the declaration files.
 const ENDINGS: [&str; 11] =
@@ -25,10 +27,22 @@ pub fn resolve(import: &Import, importer: &Path) -> Option<PathBuf> {
     spellings.map(|spelling| folder.join(spelling)).find(|file| file.is_file())?.canonicalize().ok()
 }
 
-/// Returns the `.d.ts` file beside a JavaScript file.
-pub fn declaration_file(path: &Path) -> Option<PathBuf> {
-    let extensions = ["d.ts", "d.mts", "d.cts"].into_iter().filter(|_| !is_typescript(path));
-    extensions.map(|extension| path.with_extension(extension)).find(|file| file.is_file())
+/// Returns the `.d.ts` file beside a JavaScript file, or else the one that its `package.json` names.
+pub fn declaration_file(module: &Module) -> Option<PathBuf> {
+    if is_typescript(module.path()) {
+        return None;
+    }
+    let beside = ["d.ts", "d.mts", "d.cts"].map(|extension| module.path().with_extension(extension));
+    // A whole package's declarations are matched by name, so they can't say which is that of an unnamed export.
+    let has_only_names = module.outline.functions.iter().all(|it| !UNNAMED_EXPORTS.contains(&it.name.as_str()));
+    let of_its_package = module.location.top.as_deref().filter(|_| has_only_names).and_then(types_of_a_package);
+    beside.into_iter().chain(of_its_package).find(|file| file.is_file())
+}
+
+fn types_of_a_package(folder: &Path) -> Option<PathBuf> {
+    let text = Text::read(&folder.join("package.json")).ok()??;
+    let manifest: serde_json::Value = serde_json::from_str(&text.content).ok()?;
+    Some(folder.join(manifest.get("types").or(manifest.get("typings"))?.as_str()?))
 }
 
 /// Returns `None` for a file that stands alone. `imported` are the files that its relative imports lead to.

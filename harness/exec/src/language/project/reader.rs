@@ -230,11 +230,11 @@ impl ModuleReader {
         files.split_off(1)
     }
 
-    /// Reads the `.pyi` or `.d.ts` file beside a module.
+    /// Reads the `.pyi` or `.d.ts` file of a module.
     fn stub_outline(&mut self, module: &Module) -> Option<Outline> {
         let path = match module.language {
             Language::PYTHON => module.path().with_extension("pyi"),
-            Language::JAVASCRIPT => javascript::project::declaration_file(module.path())?,
+            Language::JAVASCRIPT => javascript::project::declaration_file(module)?,
             _ => return None,
         };
         let stub = self.parse(&path)?;
