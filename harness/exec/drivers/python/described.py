@@ -84,7 +84,7 @@ def project_modules() -> list[ModuleType]:
 
 
 def find_class(name: str) -> Any:
-    if isinstance(found := vars(sys.modules["version"]).get(name), type):
+    if isinstance(found := getattr(sys.modules["version"], name, None), type):
         return found
     in_the_project = (vars(module).get(name) for module in project_modules())
     return standard_class(name) or next((found for found in in_the_project if isinstance(found, type)), None)

@@ -129,7 +129,9 @@ class Runner:
             module.__file__ = FILE
             exec(self.code, vars(module))
         name, _, method = self.name.partition(".")
-        self.function = method_of(vars(module).get(name), method) if method else vars(module).get(name)
+        # A module may put a proxy in its own place, whose `vars` hold nothing.
+        declared = getattr(module, name, None)
+        self.function = method_of(declared, method) if method else declared
         return VALUE if can_take(self.function, self.argument_count) else WRONG_TYPE, b""
 
     def forget_the_last_module(self) -> None:

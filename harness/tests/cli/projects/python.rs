@@ -115,7 +115,7 @@ fn the_clock_and_the_random_source_are_the_same_for_every_call() {
 fn a_function_that_an_object_refers_to_counts_by_its_name_unless_it_is_a_closure() {
     let start = "class Failure:\n    def __init__(self, source):\n        self.source = source\n";
     let source = |held: &str| format!("{start}def f(x: int):\n    return Failure({held})\n");
-    let lab = crate::lab::Lab::new();
+    let lab = Lab::new();
     let diff = |old: &str, new: &str| {
         lab.write("a.py", source(old)).write("b.py", source(new));
         lab.nxlab("diff a.py b.py --function f --inputs 20 --substrates native")
@@ -123,4 +123,15 @@ fn a_function_that_an_object_refers_to_counts_by_its_name_unless_it_is_a_closure
     diff("f", "f").expect(0, &[]);
     diff("f", "Failure.__init__").expect(1, &["<function f>"]);
     diff("lambda: 1", "lambda: 2").expect(3, &["no data"]);
+}
+
+#[test]
+fn a_module_that_puts_a_proxy_in_its_own_place_still_has_its_functions() {
+    let source = "import sys\ndef f(x: int):\n    return x + 1\nmodule = sys.modules[__name__]\n\
+                  class Proxy:\n    def __getattr__(self, name):\n        return getattr(module, name)\n\
+                  sys.modules[__name__] = Proxy()\n";
+    let lab = Lab::two_copies(&[("pkg/__init__.py", ""), ("pkg/a.py", source)]);
+    lab.edit("new/pkg/a.py", "+ 1", "+ 2")
+        .diff_copies("pkg/a.py", "--function f --substrates native")
+        .expect(1, &["f(0)"]);
 }
