@@ -149,7 +149,8 @@ pub(super) fn on_chance(finding: &SearchFinding, collector: &FindingCollector) -
 /// Returns the notes on the methods of a class that no sequence got a result from.
 pub(super) fn on_the_members(collector: &FindingCollector) -> Vec<DiffNote> {
     let members = collector.comparator.problem().signature.sequence().into_iter().flat_map(|object| &object.members);
-    let silent = members.filter(|member| !collector.members_that_returned.contains(&member.name));
+    let has_compared = collector.tally.compared > 0;
+    let silent = members.filter(|member| has_compared && !collector.members_that_returned.contains(&member.name));
     silent.map(|member| DiffNote::NeverReturned { member: member.name.clone() }).collect()
 }
 

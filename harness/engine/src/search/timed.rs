@@ -61,12 +61,13 @@ pub fn search_at_random(
 ) -> Result<bool> {
     let comparator = collector.comparator;
     let problem = comparator.problem();
-    let deadline = Instant::now() + effort.duration();
     if count > 0 {
         check_drawable(problem)?;
     }
     let varied = variations(problem, effort.seed, variation_count)?;
     listener(Event::Stage { name: "comparing", steps: varied.len() + count });
+    // On a busy machine, the drawing above could use up a short search before it has tried anything.
+    let deadline = Instant::now() + effort.duration();
     collector.add(written_inputs(problem))?;
     let mut search = InputSearch::new(problem, comparator.checks, collector).reporting_to(listener);
     let ran_out_of_time = search.raw(&varied, deadline)? || search.random(effort.seed, count, Some(deadline))?;

@@ -149,6 +149,9 @@ fn why_skipped(function: &FunctionResult) -> Option<(String, String)> {
         None if results.has_only_raised() => {
             ("every call raised".to_owned(), "show a valid call in its docstring or a test")
         }
+        None if results.notes.iter().any(|note| matches!(note, DiffNote::OutOfTime { .. })) => {
+            ("no call ended with an answer in the time allowed".to_owned(), "raise --seconds")
+        }
         None => ("no call ended with an answer".to_owned(), "show a valid call in its docstring or a test"),
     };
     Some((reason, remedy.to_owned()))
