@@ -162,7 +162,7 @@ def fields_of(value: Any) -> dict[str, Any]:
         raise Incomparable(f"holds a {kind.__name__}, which is no data") from None
     arguments, state = reduced[1:3]
     fields: dict[str, Any] = {}
-    if arguments := [argument for argument in arguments if argument is not kind]:
+    if arguments := [name_if_a_function(argument) for argument in arguments if argument is not kind]:
         fields["arguments"] = arguments
     # An object with slots gives them beside its dict.
     for part in state if isinstance(state, tuple) else [state]:

@@ -113,7 +113,7 @@ fn the_clock_and_the_random_source_are_the_same_for_every_call() {
 
 #[test]
 fn a_function_that_an_object_refers_to_counts_by_its_name_unless_it_is_a_closure() {
-    let start = "class Failure:\n    def __init__(self, source):\n        self.source = source\n";
+    let start = "class Failure(Exception):\n    def __init__(self, source):\n        self.source = source\n";
     let source = |held: &str| format!("{start}def f(x: int):\n    return Failure({held})\n");
     let lab = Lab::new();
     let diff = |old: &str, new: &str| {
