@@ -7,8 +7,7 @@ use nxlab_core::error::{Error, Result};
 use nxlab_core::problem::{Argument, Domain, Problem, Signature};
 use nxlab_core::value::Type;
 use nxlab_engine::search::{Inference, Versions, read_versions};
-use nxlab_exec::language::{Head, Language};
-use nxlab_exec::language::{ModuleReader, ProjectOptions};
+use nxlab_exec::language::{Head, Language, ModuleReader, ProjectOptions};
 
 use super::bounds::bounds;
 use super::writing::{StarterFile, StarterItem, write_missing};

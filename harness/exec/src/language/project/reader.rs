@@ -172,13 +172,20 @@ impl ModuleReader {
     }
 
     fn place_in_its_crate(&mut self, module: &mut Module) {
-        let known = self.crates.iter().find(|known| known.holds(module.path())).cloned();
-        let Some(its_crate) = known.or_else(|| Crate::around(&module.location).map(Arc::new)) else { return };
-        self.crates.push(its_crate.clone());
+        let Some(its_crate) = self.crate_of(&module.location) else { return };
         module.declarations = its_crate.declarations_for(module.path());
         module.imported_files = its_crate.source_files();
         module.project =
             Some(Project { readable: Vec::new(), needs_its_project: false, layout: Layout::Crate(its_crate) });
+    }
+
+    fn crate_of(&mut self, location: &Location) -> Option<Arc<Crate>> {
+        if let Some(known) = self.crates.iter().find(|known| known.holds(&location.path)) {
+            return Some(known.clone());
+        }
+        let its_crate = Arc::new(Crate::around(location)?);
+        self.crates.push(its_crate.clone());
+        Some(its_crate)
     }
 
     fn place_in_its_project(&mut self, module: &mut Module) -> Result<()> {
