@@ -6,7 +6,11 @@ use nxlab_generate::Money;
 use nxlab_stats::Estimate;
 use serde::Serialize;
 
-use super::prose::{aligned, interval, rounded};
+use super::findings::unreached_text;
+use super::prose::{aligned, interval, label, rounded};
+
+/// A battery is called weak where one answer has this share of its inputs.
+const MAX_SHARE_OF_ONE_ANSWER: f64 = 0.9;
 
 /// The 95% intervals of a share of some versions, such as the dead rate or λ, at their narrowest and widest.
 #[derive(Serialize)]
@@ -82,7 +86,7 @@ fn or_dash(figure: Option<impl ToString>) -> String {
 fn targets_section(targets: &[Inspection]) -> String {
     let header = ["target", "tier", "inputs", "distinct", "answers", "share of the commonest", "checks"];
     let mut lines = vec![table(header, targets.iter().map(target_row))];
-    lines.extend(targets.iter().filter_map(weak_battery_remark));
+    lines.extend(targets.iter().flat_map(weak_battery_remarks));
     for target in targets {
         for refusal in &target.refusals {
             lines.push(format!("{} is {refusal}.", target.target));
@@ -104,12 +108,35 @@ fn target_row(target: &Inspection) -> [String; 7] {
     ]
 }
 
-fn weak_battery_remark(target: &Inspection) -> Option<String> {
-    match target.battery.as_ref()?.distinct_answers {
-        None => Some(format!("{} has no reference, so it gets no λ, and its checks are untried.", target.target)),
-        Some(1) => Some(format!("{} has one answer to every input, so a constant passes.", target.target)),
-        Some(_) => None,
+/// Says in what ways a target's battery may be too weak to tell versions apart.
+pub fn weak_battery_remarks(target: &Inspection) -> Vec<String> {
+    let (name, Some(battery)) = (&target.target, &target.battery) else { return Vec::new() };
+    let mut remarks = Vec::new();
+    match (battery.distinct_answers, battery.commonest_answer) {
+        (None, _) => remarks.push(format!("{name} has no reference, so it gets no λ, and its checks are untried.")),
+        (Some(1), _) => remarks.push(format!("{name} has one answer to every input, so a constant passes.")),
+        (_, Some(share)) if share >= MAX_SHARE_OF_ONE_ANSWER => remarks.push(format!(
+            "{name} has a weak battery: a version that always gives one answer is right on {:.0}% of it.\n  \
+             help: narrow the bounds, or add a `normalize` that makes more inputs count",
+            (100.0 * share).floor()
+        )),
+        _ => {}
     }
+    if let Some(lines) = unreached_text(&target.weakness.unreached) {
+        remarks.push(format!(
+            "{name} has a weak battery: {lines} never ran, so a version may be wrong there and pass.\n  \
+             help: add an edge case that reaches that code"
+        ));
+    }
+    if let Some((call, answer)) = &target.weakness.missing_answer {
+        remarks.push(format!(
+            "{name} has a weak battery: none of its inputs has the answer {}, as {} does.\n  \
+             help: add such an edge case, or put `strategy = 2` in experiment.toml",
+            label(answer, 200),
+            label(call, 200),
+        ));
+    }
+    remarks
 }
 
 fn supplies_section(reply_counts: &[ReplyCounts]) -> String {

@@ -56,7 +56,10 @@ impl Check {
         let faults: Vec<&String> = targets.iter().flat_map(|target| &target.fault).chain(of_generators).collect();
         let passed = faults.is_empty();
         if self.json {
-            print(json!({"passed": passed, "targets": targets, "generators": reply_counts, "intervals": widths}))?;
+            let warnings: Vec<String> = targets.iter().flat_map(outlook::weak_battery_remarks).collect();
+            print(
+                json!({"passed": passed, "warnings": warnings, "targets": targets, "generators": reply_counts, "intervals": widths}),
+            )?;
         } else {
             print(outlook::text(&experiment, &targets, &reply_counts, &widths))?;
         }

@@ -28,7 +28,7 @@ pub struct Diff {
     junit: Option<PathBuf>,
     #[command(flatten)]
     flags: SearchFlags,
-    /// How many random inputs to draw
+    /// How many inputs to make: half at random, and half from the code and its coverage
     #[arg(long, value_name = "N", default_value_t = DEFAULT_DIFF_INPUTS, value_parser = clap::value_parser!(u32).range(..=100_000_000))]
     inputs: u32,
     /// Run this input alone, as a JSON array of the arguments

@@ -8,7 +8,7 @@ use nxlab_engine::diff::SearchKind;
 use super::exit::Exit;
 use super::search_flags::SearchFlags;
 
-/// Like `diff`, guided by coverage of the Rust files' own code
+/// Like `diff`, but until the time is up, and from the inputs that earlier searches kept
 #[derive(clap::Args)]
 pub struct Fuzz {
     /// The implementations: .rs, .py, .js or .ts files, or REV:path. One alone is compared across substrates

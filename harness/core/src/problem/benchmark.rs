@@ -9,6 +9,8 @@ pub struct BenchmarkTask {
     pub base_inputs: usize,
     /// Each case's JSON, as the benchmark's file has it.
     pub input_texts: Vec<String>,
+    /// These Python statements assert what an input must be like. No verdict rests on them.
+    pub contract: String,
     /// The absolute tolerance that the benchmark states. It is 0 for most problems.
     pub atol: f64,
     pub special_oracle: Option<SpecialOracle>,

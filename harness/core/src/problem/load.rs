@@ -53,6 +53,7 @@ impl Problem {
         let mut problem = Self {
             name: name.to_owned(),
             origin: text.origin.clone(),
+            whole_range: None,
             tier,
             spec,
             signature,

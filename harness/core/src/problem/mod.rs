@@ -12,6 +12,7 @@ mod object;
 mod pattern;
 mod signature;
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use serde_json::Value as Json;
@@ -40,6 +41,8 @@ pub struct Problem {
     pub signature: Signature,
     /// This is a tuple with one field for each argument.
     pub domain: Domain,
+    /// A problem that is made from a function's types has this. Its `domain` is then only what is drawn at random.
+    pub whole_range: Option<WholeRange>,
     pub equality: Equality,
     /// This is the order of the keys in the inputs that are drawn and shrunk.
     pub key_order: KeyOrder,
@@ -55,6 +58,14 @@ pub struct Problem {
     pub checks: Option<SourceFile>,
     /// Only a problem from a benchmark has this.
     pub benchmark: Option<BenchmarkTask>,
+}
+
+/// All that a function's types allow.
+pub struct WholeRange {
+    pub domain: Domain,
+    /// Every file's language holds these integers exactly.
+    pub ints: RangeInclusive<i64>,
+    pub mixes_languages: bool,
 }
 
 /// A whole source file by the target's author.
@@ -81,6 +92,7 @@ impl Problem {
             spec: String::new(),
             signature,
             domain,
+            whole_range: None,
             equality: Equality::EXACT,
             key_order: KeyOrder::Sorted,
             effects: None,
@@ -90,6 +102,11 @@ impl Problem {
             checks: None,
             benchmark: None,
         }
+    }
+
+    /// Returns the bounds that every input must keep to.
+    pub fn bounds(&self) -> &Domain {
+        self.whole_range.as_ref().map_or(&self.domain, |whole| &whole.domain)
     }
 
     /// Sets the rules under which `diff`, `fuzz` and `gate` call a user's files.
@@ -167,7 +184,7 @@ impl Problem {
         // Decoding puts the keys of each `map<T>` in the problem's order, and leaves those under `any` as they are.
         let input = wire::decode_in(self.key_order, &wire::encode(&written, &input_type), &input_type);
         let input = input.unwrap_or(written);
-        if let Err(fault) = self.domain.check(&input) {
+        if let Err(fault) = self.bounds().check(&input) {
             let advice = "change the input, or widen the bound and the spec with it";
             let input = excerpt(&input.to_string(), 1000);
             return Err(Error::input(place, format!("in the input {input}, {fault}"), advice));

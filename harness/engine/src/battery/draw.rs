@@ -12,12 +12,14 @@ use nxlab_core::error::{Error, Result};
 use nxlab_core::files::seed_from;
 use nxlab_core::problem::{Argument, Domain, Problem};
 use nxlab_core::value::{KeyOrder, Value};
-use proptest::prelude::*;
+use proptest::prelude::{Just, Rng, any, prop, prop_oneof};
 use proptest::sample::{Index, select};
-use proptest::strategy::ValueTree;
+use proptest::strategy::{Strategy as ValueStrategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use serde::{Deserialize, Serialize};
 
 use super::strategy::values;
+use super::{Constants, InputSpace, ShapedDrawer};
 
 /// Inputs come in blocks, each with a seed, so more inputs extend a battery and don't change it.
 const BLOCK: usize = 4096;
@@ -28,6 +30,55 @@ const MAX_REJECTIONS: u32 = 10_000_000;
 /// [`check_drawable`] draws this many values for each argument.
 const TEST_DRAWS: u32 = 20;
 const DRAWING_ADVICE: &str = "make `len` and `pattern` agree; a map or a set needs as many different keys as its `len`";
+
+/// How a battery is drawn. Files give it as a number, and a released number draws the same inputs for ever.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(into = "u32", try_from = "u32")]
+pub enum Strategy {
+    /// Each part of an input is drawn for itself, with a few copied over others.
+    #[default]
+    Independent = 1,
+    /// Every second input has a shape instead, such as a long run.
+    Shaped = 2,
+}
+
+impl Strategy {
+    pub fn is_the_first(&self) -> bool {
+        *self == Self::Independent
+    }
+
+    /// Draws the first `count` inputs of block number `block`. No version has a say in them.
+    pub fn draw(self, problem: &Problem, seed: u64, block: usize, count: usize) -> Result<Vec<Value>> {
+        let mut inputs = draw(problem, seed, block, count)?;
+        if self == Self::Shaped {
+            let generator = nxlab_stats::generator(seed, &format!("{} {block}", problem.name));
+            let mut drawer = ShapedDrawer::new(InputSpace::of(problem), Constants::default(), generator);
+            let mut seen = BTreeSet::new();
+            for input in inputs.iter_mut().skip(1).step_by(2) {
+                let mut shaped = (0..REDRAWS).filter_map(|_| drawer.input(&problem.domain));
+                if let Some(unseen) = shaped.find(|shaped| seen.insert(shaped.clone())) {
+                    *input = unseen;
+                }
+            }
+        }
+        Ok(inputs)
+    }
+}
+
+impl From<Strategy> for u32 {
+    fn from(strategy: Strategy) -> Self {
+        strategy as Self
+    }
+}
+
+impl TryFrom<u32> for Strategy {
+    type Error = String;
+
+    fn try_from(number: u32) -> Result<Self, String> {
+        let known = [Self::Independent, Self::Shaped].into_iter().find(|&strategy| strategy as u32 == number);
+        known.ok_or_else(|| format!("`strategy` can't be {number}: this nxlab has 1 and 2"))
+    }
+}
 
 fn seeded_runner(seed: [u8; 32], max_rejections: u32) -> TestRunner {
     let config = Config { max_local_rejects: max_rejections, failure_persistence: None, ..Config::default() };
@@ -63,7 +114,7 @@ pub fn blocks(problem: &Problem, seed: u64, count: usize) -> impl Iterator<Item 
     block_sizes(count).enumerate().map(move |(block, size)| draw(problem, seed, block, size))
 }
 
-/// Draws the first `count` inputs of block number `block`.
+/// Draws the first `count` inputs of block number `block`, by strategy 1.
 pub fn draw(problem: &Problem, seed: u64, block: usize, count: usize) -> Result<Vec<Value>> {
     let mut drawer = BlockDrawer {
         problem,
@@ -82,7 +133,7 @@ struct BlockDrawer<'a, S> {
     seen: BTreeSet<Value>,
 }
 
-impl<S: Strategy<Value = Value>> BlockDrawer<'_, S> {
+impl<S: ValueStrategy<Value = Value>> BlockDrawer<'_, S> {
     /// After [`REDRAWS`] repeats, the next draw is taken whatever it is.
     fn draw_unseen(&mut self) -> Result<Value> {
         for _ in 0..REDRAWS {
@@ -121,7 +172,7 @@ fn undrawable(problem: &Problem, reason: impl std::fmt::Display) -> Error {
 
 /// In half the inputs, copies some parts over others, exactly or off by one. Independent draws almost
 /// never give equal keys, touching intervals or a value that is in the list.
-fn with_repeats(domain: Domain) -> impl Strategy<Value = Value> {
+fn with_repeats(domain: Domain) -> impl ValueStrategy<Value = Value> {
     let nudges = select(vec![0, 0, 0, 0, 1, -1]);
     let copy = (any::<Index>(), any::<Index>(), nudges).prop_map(|(from, to, nudge)| PartCopy { from, to, nudge });
     let copies = prop_oneof![Just(Vec::new()), prop::collection::vec(copy, 1..=4)];

@@ -6,6 +6,7 @@ mod checks;
 mod draw;
 mod mmap_vec;
 mod reference;
+mod shaped;
 mod strategy;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -30,8 +31,9 @@ use benchmark::ReferenceCall;
 pub(crate) use big_ints::wrapped_into;
 pub use checks::{Breach, CORPUS, Checks};
 use draw::block_sizes;
-pub use draw::{blocks, check_drawable, draw};
+pub use draw::{Strategy, blocks, check_drawable, draw};
 use mmap_vec::{MmapVec, MmapVecWriter};
+pub use shaped::{Constants, InputSpace, ShapedDrawer};
 
 /// Each range of this many inputs gets a fresh process or instance, since state leaks between calls. An experiment may
 /// give its versions longer ones.
@@ -41,6 +43,7 @@ pub const BATCH: usize = 4096;
 #[derive(Clone, Copy)]
 pub struct BatterySettings {
     pub seed: u64,
+    pub strategy: Strategy,
     pub random_inputs: usize,
     /// A costly reference raises these limits.
     pub min_limits: Limits,
@@ -217,7 +220,7 @@ fn make_inputs(problem: &Problem, recipe: BatterySettings, checks: &Checks, list
     let mut inputs = MmapVecWriter::new()?;
     inputs.extend(&written)?;
     let draw_block = |(block, count)| {
-        let drawn = draw(problem, recipe.seed, block, count)?;
+        let drawn = recipe.strategy.draw(problem, recipe.seed, block, count)?;
         checks.normalized_bytes(drawn.iter().map(encode))
     };
     in_order(block_sizes(recipe.random_inputs).enumerate(), draw_block, |drawn| inputs.extend(&drawn))?;

@@ -14,7 +14,7 @@ use regex_syntax::hir::{Hir, HirKind};
 
 use super::big_ints::big_ints;
 
-const DEFAULT_INTS: RangeInclusive<i64> = i32::MIN as i64..=i32::MAX as i64;
+pub const DEFAULT_INTS: RangeInclusive<i64> = i32::MIN as i64..=i32::MAX as i64;
 /// Integer types overflow, and floats stop being exact, at two to these powers.
 const BOUNDARY_BITS: [u32; 7] = [7, 8, 15, 16, 31, 32, 53];
 /// These cover white space, quotes, changes of length under case mapping, a combining mark, and each width of UTF-8.

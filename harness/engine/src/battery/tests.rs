@@ -1,9 +1,9 @@
 //! Values of every type survive each of their encodings.
 
-use nxlab_core::problem::{Bounds, Domain};
+use nxlab_core::problem::{Bounds, Domain, Problem};
 use nxlab_core::value::{Conformance, Equality, Type, Value, described, wire};
 
-use super::draw;
+use super::Strategy;
 use crate::fake;
 
 const TYPES: [&str; 12] = [
@@ -21,14 +21,20 @@ const TYPES: [&str; 12] = [
     "iterable<map<option<int>, set<set<string>>>>",
 ];
 
-/// Calls `test` on drawn inputs of each type, with their domain.
-pub fn for_drawn_inputs(test: impl Fn(&Value, &Domain)) {
-    for spelling in TYPES {
+pub fn problems_of_every_type() -> impl Iterator<Item = Problem> {
+    TYPES.into_iter().map(|spelling| {
         let of: Type = spelling.parse().unwrap();
         assert_eq!(of.to_string(), spelling);
-        let problem = fake::problem(Domain::new(&of, &Bounds::default()).unwrap(), Type::Int);
-        for input in draw(&problem, 1, 0, 300).unwrap() {
-            assert!(input.is_of(&problem.domain.type_of()), "{input} is not of type {spelling}");
+        fake::problem(Domain::new(&of, &Bounds::default()).unwrap(), Type::Int)
+    })
+}
+
+/// Calls `test` on drawn inputs of each type, with their domain.
+pub fn for_drawn_inputs(test: impl Fn(&Value, &Domain)) {
+    for problem in problems_of_every_type() {
+        let of = problem.domain.type_of();
+        for input in Strategy::Shaped.draw(&problem, 1, 0, 400).unwrap() {
+            assert!(input.is_of(&of), "{input} is not of type {of}");
             test(&input, &problem.domain);
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use jiter::{Jiter, JiterResult};
+use jiter::{Jiter, JiterResult, Peek};
 use nxlab_core::error::{Error, Result};
 use nxlab_core::problem::{
     Argument, BenchmarkTask, Case, Domain, Problem, Reading, Signature, SourceFile, SpecialOracle,
@@ -45,6 +45,7 @@ struct Line {
     prompt: Option<String>,
     entry_point: Option<String>,
     canonical_solution: Option<String>,
+    contract: Option<String>,
     base_input: Option<Vec<String>>,
     plus_input: Option<Vec<String>>,
     atol: Option<f64>,
@@ -97,7 +98,8 @@ fn problem(place: String, text: &str, contents: Contents) -> Result<Problem> {
     let special_oracle = special_oracle(&problem.name, entry_point);
     problem.signature.arguments = arguments(&reference, entry_point, argument_count);
     problem.domain = Domain::Tuple(vec![Domain::Any; argument_count]);
-    problem.benchmark = Some(BenchmarkTask { base_inputs, input_texts, atol, special_oracle });
+    let contract = line.contract.unwrap_or_default();
+    problem.benchmark = Some(BenchmarkTask { base_inputs, input_texts, contract, atol, special_oracle });
     problem.references = vec![SourceFile { extension: "py", text: Text { origin: place, content: reference } }];
     problem.cases = cases;
     Ok(problem)
@@ -136,6 +138,7 @@ impl Line {
                 "prompt" => line.prompt = Some(parser.next_str()?.to_owned()),
                 "entry_point" => line.entry_point = Some(parser.next_str()?.to_owned()),
                 "canonical_solution" => line.canonical_solution = Some(parser.next_str()?.to_owned()),
+                "contract" if parser.peek()? == Peek::String => line.contract = Some(parser.next_str()?.to_owned()),
                 "base_input" => line.base_input = Some(item_texts(&mut parser)?),
                 "plus_input" => line.plus_input = Some(item_texts(&mut parser)?),
                 "atol" => line.atol = Some(parser.next_float()?),

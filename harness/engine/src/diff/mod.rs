@@ -25,8 +25,8 @@ use crate::battery::Checks;
 use crate::experiment::{DEFAULT_SEED, ExperimentSettings};
 use crate::judge::{Judge, Policy};
 use crate::search::{
-    BuiltVersion, Caveat, Comparator, Effort, FindingCollector, FuzzCorpus, Inference, SearchFinding, Variety,
-    VersionSource, Versions, check_files, fuzz, read_modules, read_versions, search_at_random,
+    BuiltVersion, Caveat, Comparator, Effort, FindingCollector, FuzzCorpus, Guide, Inference, InputCounts,
+    SearchFinding, Variety, VersionSource, Versions, check_files, fuzz, read_modules, read_versions, search_inputs,
 };
 pub use answers::{ShownAnswer, ShownKind};
 pub use notes::{DiffNote, UncomparedNote, on_a_pass};
@@ -37,8 +37,6 @@ pub const DEFAULT_DIFF_INPUTS: u32 = 10_000;
 pub const DEFAULT_SEARCH_SECONDS: u64 = 60;
 pub const MAX_SEARCH_SECONDS: u64 = 30 * 24 * 3600;
 const MAX_ANSWER_BYTES: usize = 1 << 20;
-/// A function that has examples gets one variation of them for every so many random inputs.
-const RANDOM_INPUTS_PER_VARIATION: usize = 4;
 /// Floats never equal exact fractions, so an exact search has this tolerance unless it is given one.
 const EXACT_TOLERANCE: f64 = 1e-9;
 
@@ -76,9 +74,9 @@ pub struct DiffRequest {
 /// Where the inputs come from.
 #[derive(Clone, Debug)]
 pub enum SearchKind {
-    /// The target's own cases come first, and then so many random inputs.
+    /// The target's own cases come first, and then so many more: half at random, and half from the guide.
     Random { inputs: usize },
-    /// Coverage steers the search. Inputs worth keeping are saved in this folder, or else in the cache.
+    /// It goes on until the time is up. Inputs worth keeping are saved in this folder, or else in the cache.
     Fuzz { corpus: Option<PathBuf> },
     /// Only this input runs, and it is not shrunk. It is the text of a JSON array of the arguments.
     OneInput(String),
@@ -219,6 +217,8 @@ impl DiffRequest {
             let twins: Vec<VersionSource> = sources.iter().map(VersionSource::exact_twin).try_collect()?;
             sources = sources.into_iter().interleave(twins).collect();
             problem.equality.tolerance.get_or_insert(EXACT_TOLERANCE);
+            // Any sum of the largest floats overflows, which is no rounding error.
+            problem.whole_range = None;
             // A twin says through an exception that it has left the rationals.
             problem.signature.rules.raises = Raises::Nothing;
         }
@@ -229,11 +229,16 @@ impl DiffRequest {
         let problem = comparator.problem();
         let effort = Effort { seed: self.seed, seconds: self.seconds };
         let mut collector = FindingCollector::new(comparator, self.stop_at_first);
+        // An exact twin has no lines that the user would know.
+        let traced = comparator.versions.iter().take(if self.exact { 1 } else { usize::MAX });
+        let new_guide = || Guide::new(&traced.map(|it| &it.source).collect_vec(), problem, runtime, self.seed);
         let mut results = match &self.search {
             SearchKind::Random { inputs } => {
-                let variations = if self.target.is_some() { 0 } else { inputs / RANDOM_INPUTS_PER_VARIATION };
-                let ran_out_of_time = search_at_random(&mut collector, variations, *inputs, effort, listener)?;
+                let mut guide = new_guide()?;
+                let counts = InputCounts { random: inputs.div_ceil(2), suggested: inputs / 2 };
+                let ran_out_of_time = search_inputs(&mut collector, &mut guide, counts, effort, listener)?;
                 let mut results = DiffResults::of_search(&collector, collector.findings()?)?;
+                results.coverage = guide.coverage();
                 if ran_out_of_time {
                     results.notes.push(DiffNote::OutOfTime { seconds: self.seconds });
                 }
@@ -241,8 +246,10 @@ impl DiffRequest {
             }
             SearchKind::Fuzz { corpus } => {
                 let corpus = FuzzCorpus::open(corpus.as_deref(), problem, listener)?;
-                let summary = fuzz(&mut collector, runtime, corpus, effort, listener)?;
-                DiffResults { fuzzing: Some(summary), ..DiffResults::of_search(&collector, collector.findings()?)? }
+                let mut guide = new_guide()?;
+                let fuzzing = Some(fuzz(&mut collector, &mut guide, runtime, corpus, effort, listener)?);
+                let results = DiffResults::of_search(&collector, collector.findings()?)?;
+                DiffResults { fuzzing, coverage: guide.coverage(), ..results }
             }
             SearchKind::OneInput(text) => {
                 let comparison = collector.add_alone(&problem.read_input_text("--input", text)?)?;

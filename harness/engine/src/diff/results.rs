@@ -12,7 +12,7 @@ use super::notes::UNREPEATABLE;
 use super::{DiffNote, FindingTests, ShownAnswer, notes};
 use crate::battery::Breach;
 use crate::judge::{FindingSignature, Observation};
-use crate::search::{BuiltVersion, Comparator, FindingCollector, FuzzSummary, InputTally, SearchFinding};
+use crate::search::{BuiltVersion, Comparator, Coverage, FindingCollector, FuzzSummary, InputTally, SearchFinding};
 
 pub struct DiffResults {
     /// The name of the function that was compared.
@@ -26,6 +26,8 @@ pub struct DiffResults {
     pub tally: InputTally,
     /// This is `None` unless the fuzzer was asked for.
     pub fuzzing: Option<FuzzSummary>,
+    /// There is one for each version, unless the user chose the input.
+    pub coverage: Vec<Coverage>,
     pub notes: Vec<DiffNote>,
     pub tests: FindingTests,
     /// Whether a pass needs a call that returned. Random inputs that are all rejected have tested next to nothing.
@@ -121,6 +123,7 @@ impl DiffResults {
             findings: Vec::new(),
             tally: InputTally::default(),
             fuzzing: None,
+            coverage: Vec::new(),
             notes: Vec::new(),
             tests: FindingTests::default(),
             needs_a_result: false,
@@ -170,6 +173,7 @@ impl DiffResults {
         self.searches += other.searches;
         self.findings.extend(other.findings);
         self.tally.add(other.tally);
+        self.coverage.extend(other.coverage);
         self.notes.extend(other.notes);
         self.tests.add(other.tests);
         if self.fuzzing.is_none() {

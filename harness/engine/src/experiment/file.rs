@@ -10,7 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{ExperimentSettings, FUEL, SLOW_SECONDS, UNIT_SIZES};
-use crate::battery::BATCH;
+use crate::battery::{BATCH, Strategy};
 
 const MANUAL: &str = "docs/experiments.md";
 const SAMPLES: RangeInclusive<u32> = 1..=10_000;
@@ -24,6 +24,7 @@ type NameList = Spanned<Vec<Spanned<String>>>;
 #[serde(deny_unknown_fields)]
 pub struct ExperimentFile {
     seed: Option<u64>,
+    strategy: Option<Spanned<Strategy>>,
     n: Option<Spanned<usize>>,
     samples: Option<Spanned<u32>>,
     inputs: Option<Spanned<usize>>,
@@ -52,6 +53,7 @@ impl ExperimentFile {
             if self.benchmark.is_some() { ExperimentSettings::FOR_A_BENCHMARK } else { ExperimentSettings::DEFAULT };
         Ok(ExperimentSettings {
             seed: self.seed.unwrap_or(default.seed),
+            strategy: self.strategy.as_ref().map_or(default.strategy, |strategy| *strategy.get_ref()),
             n: bounded_number(text, "n", &self.n, default.n, UNIT_SIZES)?,
             samples: bounded_number(text, "samples", &self.samples, default.samples, SAMPLES)?,
             inputs: bounded_number(text, "inputs", &self.inputs, default.inputs, INPUTS)?,
@@ -78,6 +80,7 @@ impl ExperimentFile {
         }
         let for_targets = [
             ("targets", self.targets.as_ref().map(Spanned::span)),
+            ("strategy", self.strategy.as_ref().map(Spanned::span)),
             ("inputs", self.inputs.as_ref().map(Spanned::span)),
             ("batch", self.batch.as_ref().map(Spanned::span)),
             ("slow_seconds", self.slow_seconds.as_ref().map(Spanned::span)),

@@ -5,7 +5,7 @@ use std::ops::{Not, RangeInclusive};
 use nxlab_exec::substrate::{DEFAULT_FUEL, DEFAULT_SLOW_SECONDS, Limits};
 use serde::{Deserialize, Serialize};
 
-use crate::battery::BATCH;
+use crate::battery::{BATCH, Strategy};
 
 pub const DEFAULT_SEED: u64 = 1;
 pub const DEFAULT_UNIT_SIZE: usize = 3;
@@ -17,6 +17,8 @@ pub const SLOW_SECONDS: RangeInclusive<u64> = 1..=1_000_000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExperimentSettings {
     pub seed: u64,
+    #[serde(default, skip_serializing_if = "Strategy::is_the_first")]
+    pub strategy: Strategy,
     /// This many versions vote as one unit.
     pub n: usize,
     pub samples: u32,
@@ -49,6 +51,7 @@ fn default_batch() -> usize {
 impl ExperimentSettings {
     pub const DEFAULT: Self = Self {
         seed: DEFAULT_SEED,
+        strategy: Strategy::Independent,
         n: DEFAULT_UNIT_SIZE,
         samples: 6,
         inputs: 2000,

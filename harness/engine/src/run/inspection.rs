@@ -12,6 +12,7 @@ use nxlab_generate::{Generator, Lookup, Provider, ProviderClient, Quote, Store};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::weakness::BatteryWeakness;
 use super::work::battery_of;
 use crate::battery::Battery;
 use crate::experiment::Experiment;
@@ -25,6 +26,8 @@ pub struct Inspection {
     pub fault: Option<String>,
     #[serde(flatten)]
     pub battery: Option<BatterySummary>,
+    #[serde(skip)]
+    pub weakness: BatteryWeakness,
     /// Each says why the target can't be asked for in one language.
     pub refusals: Vec<String>,
 }
@@ -88,7 +91,10 @@ impl Inspection {
                 refusals.push(format!("not for {}: {first_line}", language.name));
             }
         }
+        let weakness =
+            battery.as_ref().map(|it| BatteryWeakness::of(it, experiment.settings.seed, runtime)).transpose()?;
         Ok(Self {
+            weakness: weakness.unwrap_or_default(),
             target: problem.name.clone(),
             tier: problem.tier,
             fault,

@@ -11,6 +11,7 @@ mod migration;
 mod shards;
 mod slurm;
 mod version_result;
+mod weakness;
 mod work;
 
 use std::num::NonZeroUsize;

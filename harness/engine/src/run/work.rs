@@ -58,7 +58,12 @@ pub fn battery_of<'a>(
     listener: Listener,
 ) -> Result<Battery<'a>> {
     let settings = &experiment.settings;
-    let recipe = BatterySettings { seed: settings.seed, random_inputs: settings.inputs, min_limits: settings.limits() };
+    let recipe = BatterySettings {
+        seed: settings.seed,
+        strategy: settings.strategy,
+        random_inputs: settings.inputs,
+        min_limits: settings.limits(),
+    };
     let battery = Battery::new(problem, recipe, runtime, listener)?;
     for &language in &experiment.languages {
         battery.check_ints(language)?;

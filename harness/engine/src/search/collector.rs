@@ -19,7 +19,8 @@ use super::comparator::{CallBudget, Comparator, Comparison};
 use super::finding::SearchFinding;
 use super::size::size;
 use super::sources::{Collector, SEARCH_BATCH};
-use super::uncompared::{Obstacle, Uncompared, Variety};
+use super::uncompared::{Obstacle, Uncompared, Variety, only_overflows};
+use crate::battery::BATCH;
 use crate::judge::{FindingSignature, PeerVerdict};
 
 /// So many examples of each finding are kept, in case the smallest depends on what ran before it.
@@ -121,11 +122,16 @@ impl Collector for FindingCollector<'_> {
             }
         }
         let mut firsts = Vec::new();
-        for (batch, positions) in fresh_inputs.chunks(SEARCH_BATCH).zip(fresh_positions.chunks(SEARCH_BATCH)) {
+        for (batch, positions) in fresh_inputs.chunks(BATCH).zip(fresh_positions.chunks(BATCH)) {
             let comparisons = self.comparator.run(batch, CallBudget::Reduced)?;
             for (comparison, &position) in comparisons.into_iter().zip(positions) {
                 if comparison.has_a_time_out() {
                     self.slow_inputs.push(comparison.input);
+                    continue;
+                }
+                if only_overflows(&comparison, self.comparator.problem()) {
+                    self.tally.nobody_answers += 1;
+                    self.uncompared.add(Obstacle::Overflow, comparison);
                     continue;
                 }
                 let known = self.distinct_findings();
@@ -140,6 +146,10 @@ impl Collector for FindingCollector<'_> {
 
     fn has_enough(&self) -> bool {
         self.stops_at_first && self.distinct_findings() > 0
+    }
+
+    fn slow_inputs(&self) -> &[Value] {
+        &self.slow_inputs
     }
 }
 
@@ -162,7 +172,7 @@ impl<'a> FindingCollector<'a> {
         }
     }
 
-    pub(crate) fn distinct_findings(&self) -> usize {
+    pub fn distinct_findings(&self) -> usize {
         self.by_signature.len()
     }
 

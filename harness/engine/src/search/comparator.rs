@@ -74,9 +74,7 @@ impl<'a> BuiltVersion<'a> {
         runtime: &'a Runtime,
         is_only_measured: bool,
     ) -> Result<Result<Self, Rejection>> {
-        let mut signature = problem.signature.named(&source.function);
-        signature.rules.is_own_code |=
-            problem.reference().is_some_and(|reference| reference.text.origin == source.name);
+        let signature = source.signature(problem);
         let prepared = match &source.module {
             Some(module) => runtime.prepare_module(module, &source.source, &signature, is_only_measured)?,
             None if is_only_measured => runtime.prepare_measured(source.language, &source.source, &signature)?,

@@ -2,11 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use nxlab_core::problem::Domain;
+use nxlab_core::problem::{Domain, WholeRange};
 use nxlab_core::value::RecordForm;
+use nxlab_exec::language::Language;
 
 /// An argument that is a collection or a string may be this long.
 const ARGUMENT_LENGTHS: RangeInclusive<usize> = 0..=32;
+/// This is what the lab can hold of a `u64`.
+const WIDE_UNSIGNED: RangeInclusive<i64> = 0..=i64::MAX;
 
 /// Narrows a domain to what another of a fitting type admits too. Every integer type holds 0, so that is never nothing.
 pub fn narrow(domain: &mut Domain, other: &mut Domain) {
@@ -42,6 +45,30 @@ pub fn lengthen(argument: &mut Domain) {
         Domain::Contained(_, inner) => lengthen(inner),
         _ => {}
     }
+}
+
+/// Splits the domain that the types give into the part that is drawn at random, and the whole.
+///
+/// Random integers stay within 32 bits, since most code overflows on wider ones before it does anything else.
+pub fn split_off_the_whole_range(drawn: &mut Domain, languages: &[Language]) -> WholeRange {
+    let exact = languages.iter().map(|language| &language.exact_ints).min_by_key(|ints| ints.end());
+    let ints = exact.cloned().unwrap_or(i64::MIN..=i64::MAX);
+    let mut domain = drawn.clone();
+    domain.change_all(&mut |part| match part {
+        Domain::String(_, lengths) | Domain::List(_, lengths) | Domain::Set(_, lengths) | Domain::Bytes(lengths) => {
+            lengths.take_if(|lengths| *lengths == ARGUMENT_LENGTHS);
+        }
+        Domain::Int(Some(range)) if *range == WIDE_UNSIGNED => *range = 0..=*ints.end(),
+        _ => {}
+    });
+    drawn.change_all(&mut |part| {
+        if let Domain::Int(Some(range)) = part
+            && *range == WIDE_UNSIGNED
+        {
+            *range = 0..=u32::MAX.into();
+        }
+    });
+    WholeRange { domain, ints, mixes_languages: languages.len() > 1 }
 }
 
 /// Makes every call give the fields for which a class has defaults.

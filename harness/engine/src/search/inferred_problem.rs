@@ -14,7 +14,7 @@ use nxlab_exec::language::{
 };
 
 use super::examples::{add_cases, add_missing_types, arguments_of, calls_in};
-use super::inferred_domains::{fill_in_fields, keep_to_json, lengthen, narrow};
+use super::inferred_domains::{fill_in_fields, keep_to_json, lengthen, narrow, split_off_the_whole_range};
 use super::inferred_object::infer_object;
 use super::subject::Subject;
 
@@ -175,6 +175,7 @@ pub(super) fn problem_of(files: &[Arc<Module>], name: &str, call: InferredCall) 
     let ignores_kinds = languages.len() > 1 && leaves_kinds_open(&signature);
     let mixes_numbers = ignores_kinds || signature.returns.mixes_numbers();
     let mut problem = Problem::bare(call.file, signature, Domain::Tuple(call.domains));
+    problem.whole_range = Some(split_off_the_whole_range(&mut problem.domain, &languages));
     problem.equality = Equality { mixes_numbers, ignores_kinds, ..Equality::EXACT };
     if !languages.contains(&Language::RUST) {
         problem.key_order = KeyOrder::AsGiven;

@@ -1,16 +1,20 @@
 //! The one search: a source of inputs, the judge and the shrinker. docs/diff-and-fuzz.md describes the method.
 //!
-//! An [`InputSearch`] feeds a [`Collector`] with inputs that are given, drawn from a seed or steered by coverage. The
-//! collector has a [`Comparator`] run them and the judge rule on them, and [`smallest`] shrinks what it keeps.
+//! An [`InputSearch`] feeds a [`Collector`] with inputs that are given, drawn from a seed or suggested by a [`Guide`].
+//! The collector has a [`Comparator`] run them and the judge rule on them, and [`smallest`] shrinks what it keeps.
 
 mod collector;
 mod comparator;
 mod corpus;
+mod coverage;
 mod examples;
 mod finding;
+mod guide;
 mod inferred_domains;
 mod inferred_object;
 mod inferred_problem;
+mod joint;
+mod mutation;
 mod sequences;
 mod shrink;
 mod simpler;
@@ -23,22 +27,23 @@ mod survivors;
 mod tests;
 mod timed;
 mod uncompared;
-mod variations;
 mod version_files;
 
 pub use collector::{FindingCollector, InputTally};
 pub use comparator::{BuiltVersion, CallBudget, Comparator, Comparison};
 pub use corpus::FuzzCorpus;
+pub use coverage::{Coverage, CoverageMeter, FileCoverage, SpanState, UnreachedLines};
 pub use finding::SearchFinding;
+pub use guide::Guide;
 pub use inferred_problem::{Caveat, Inference, TypeSource};
+pub use mutation::Mutator;
 pub use shrink::{Shrunk, smallest};
 pub(crate) use simpler::simpler;
-pub(crate) use size::size;
+pub use size::size;
 pub use sources::{Collector, InputSearch, Steering};
 pub use steering::fuzzer;
 pub use survivors::Pool;
 pub(crate) use survivors::{FuzzedSurvivors, fuzz_survivors};
-pub(crate) use timed::search_at_random;
-pub use timed::{Effort, FuzzSummary, fuzz};
+pub use timed::{Effort, FuzzSummary, InputCounts, fuzz, search_inputs};
 pub use uncompared::{Obstacle, UncomparedInputs, Variety};
 pub use version_files::{MAX_FILES, VersionSource, Versions, check_files, read_modules, read_versions};

@@ -9,6 +9,7 @@ use nxlab_core::error::Result;
 use nxlab_core::value::{Type, Value};
 
 use super::comparator::{CallBudget, Comparator, Comparison};
+use super::joint::jointly_simpler;
 use super::simpler::simpler;
 use super::size::size;
 
@@ -95,10 +96,11 @@ impl Shrinker<'_> {
         'descent: loop {
             let current = best.clone();
             let current_size = size(&current);
-            let of_its_type = simpler(&current, &constants).filter(|input| input.is_of(&input_type));
+            let of_its_type =
+                simpler(&current, &constants).chain(jointly_simpler(&current)).filter(|input| input.is_of(&input_type));
             let within_bounds = of_its_type
                 .filter_map(|input| reread(input.tidy(problem.key_order), &input_type))
-                .filter(|input| problem.domain.check(input).is_ok());
+                .filter(|input| problem.bounds().check(input).is_ok());
             for chunk in &within_bounds.chunks(SHRINK_BATCH) {
                 // `normalize` may undo a step, or take a larger one.
                 let mut inputs = self.comparator.checks.normalized(chunk.collect())?;

@@ -102,7 +102,7 @@ fn without<T: Clone>(items: &[T], cut: Range<usize>) -> impl Iterator<Item = T> 
 }
 
 /// The runs of items to cut out, the longest first.
-fn cuts(length: usize) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn cuts(length: usize) -> impl Iterator<Item = Range<usize>> {
     let is_fine = length <= MAX_FINELY_CUT;
     let narrower = move |&width: &usize| Some(if is_fine { width.saturating_sub(1) } else { width / 2 });
     let widths = iter::successors(Some(length), narrower).take_while(|&width| width > 0);

@@ -1,24 +1,25 @@
-//! The two searches for findings that a user gives a time to: one at random, and one that mixes in the fuzzer.
+//! The two searches for findings that a user gives a time to: one of so many inputs, and one until the time is up.
 
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_core::event::{Event, Listener};
-use nxlab_core::value::Value;
 use nxlab_exec::substrate::Runtime;
 use serde::Serialize;
 
 use super::collector::FindingCollector;
 use super::corpus::FuzzCorpus;
-use super::sources::{Collector, InputSearch, fuzzer_seeds, random_batches, written_inputs};
+use super::guide::Guide;
+use super::sources::{Collector, InputSearch, fuzzer_seeds, random_inputs, written_inputs};
 use super::steering::CoverageFuzzer;
-use super::variations::variations;
 use crate::battery::check_drawable;
 
-/// The fuzzer runs this long between two looks at its finds.
+/// libFuzzer runs this long between two looks at its finds.
 const FUZZER_TURN: Duration = Duration::from_millis(200);
-const NOTHING_STEERS: &str = "Only Rust can steer the fuzzer, and no file is in Rust: searching at random.";
+/// In a search until the time is up, this share of each batch is drawn at random, and the guide suggests the rest.
+const RANDOM_SHARE: f64 = 0.1;
+const NOTHING_STEERS: &str = "No file could be traced, so coverage doesn't steer this search.";
 
 #[derive(Clone, Copy)]
 pub struct Effort {
@@ -26,10 +27,17 @@ pub struct Effort {
     pub seconds: u64,
 }
 
-/// What a search with the fuzzer did.
+/// How many inputs a search makes in each way.
+#[derive(Clone, Copy)]
+pub struct InputCounts {
+    pub random: usize,
+    pub suggested: usize,
+}
+
+/// What a search until the time is up did.
 #[derive(Clone, Debug, Serialize)]
 pub struct FuzzSummary {
-    /// The number of distinct Rust sources that steered. With none, the search was at random.
+    /// The number of versions whose coverage steered.
     pub steered_by: usize,
     /// The number of inputs tried on those, with repeats.
     pub executions: u64,
@@ -44,40 +52,53 @@ impl Effort {
     }
 
     /// The slow inputs get what is left of the time, or a quarter more, unless enough has been found.
-    fn deadline_for_slow_inputs(&self, collector: &FindingCollector, deadline: Instant) -> Instant {
+    fn run_slow_inputs(&self, collector: &mut FindingCollector, guide: &mut Guide, deadline: Instant) -> Result<()> {
         let now = Instant::now();
-        if collector.has_enough() || self.seconds == 0 { now } else { deadline.max(now + self.duration() / 4) }
+        let has_time = !collector.has_enough() && self.seconds > 0;
+        let compared_before = collector.tally.compared;
+        collector.run_slow_inputs(if has_time { deadline.max(now + self.duration() / 4) } else { now })?;
+        guide.count_as_untraced(collector.tally.compared - compared_before);
+        Ok(())
     }
 }
 
-/// Tries the problem's own cases, then so many variations of them, and then `count` random inputs. Returns whether the
-/// time ran out first.
-pub fn search_at_random(
+/// Tries the problem's own cases, and then random and suggested inputs by turns. Returns whether the time ran out first.
+pub fn search_inputs(
     collector: &mut FindingCollector,
-    variation_count: usize,
-    count: usize,
+    guide: &mut Guide,
+    counts: InputCounts,
     effort: Effort,
     listener: Listener,
 ) -> Result<bool> {
     let comparator = collector.comparator;
     let problem = comparator.problem();
-    if count > 0 {
+    let total = counts.random + counts.suggested;
+    if total > 0 {
         check_drawable(problem)?;
     }
-    let varied = variations(problem, effort.seed, variation_count)?;
-    listener(Event::Stage { name: "comparing", steps: varied.len() + count });
-    // On a busy machine, the drawing above could use up a short search before it has tried anything.
+    listener(Event::Stage { name: "comparing", steps: total });
     let deadline = Instant::now() + effort.duration();
-    collector.add(written_inputs(problem))?;
-    let mut search = InputSearch::new(problem, comparator.checks, collector).reporting_to(listener);
-    let ran_out_of_time = search.raw(&varied, deadline)? || search.random(effort.seed, count, Some(deadline))?;
-    collector.run_slow_inputs(effort.deadline_for_slow_inputs(collector, deadline))?;
+    let mut search = InputSearch::new(problem, comparator.checks, collector).guided_by(guide);
+    search.try_valid(written_inputs(problem))?;
+
+    let mut random = random_inputs(problem, effort.seed, counts.random);
+    let random_share = counts.random as f64 / total as f64;
+    let mut made = 0;
+    while made < total && Instant::now() < deadline && !search.has_enough() {
+        let size = search.next_batch_size(deadline).min(total - made);
+        search.guided_batch(size, random_share, &mut random)?;
+        (0..size).for_each(|_| listener(Event::Step));
+        made += size;
+    }
+    let ran_out_of_time = made < total && !search.has_enough();
+    effort.run_slow_inputs(collector, guide, deadline)?;
     Ok(ran_out_of_time)
 }
 
-/// Tries the target's own cases and the corpus, and then the fuzzer's finds as they come, with random inputs between.
+/// Tries the target's own cases and the corpus, and then the guide's suggestions and libFuzzer's finds by turns.
 pub fn fuzz(
     collector: &mut FindingCollector,
+    guide: &mut Guide,
     runtime: &Runtime,
     mut corpus: FuzzCorpus,
     effort: Effort,
@@ -92,50 +113,43 @@ pub fn fuzz(
     seeds.extend_from_slice(&saved);
     match &mut fuzzer {
         Some(fuzzer) => fuzzer.add_seeds(&seeds)?,
-        None => listener(Event::Notice(NOTHING_STEERS)),
+        None if guide.steering().sources == 0 => listener(Event::Notice(NOTHING_STEERS)),
+        None => {}
     }
 
     let start = Instant::now();
     let deadline = start + effort.duration();
     listener(Event::Stage { name: "fuzzing, in seconds", steps: effort.seconds as usize });
-    collector.add(written_inputs(problem))?;
-    let mut search = InputSearch::new(problem, comparator.checks, collector);
+    let mut search = InputSearch::new(problem, comparator.checks, collector).guided_by(guide);
+    search.try_valid(written_inputs(problem))?;
     search.try_raw(saved)?;
 
     // A later run has a larger corpus, and so draws other inputs.
-    let mut random = random_batches(problem, effort.seed.wrapping_add(corpus.size() as u64), usize::MAX);
-    let mut time_at_random = Duration::ZERO;
+    let mut random = random_inputs(problem, effort.seed.wrapping_add(corpus.size() as u64), usize::MAX);
+    let mut guided_time = Duration::ZERO;
     let mut seconds_shown = 0;
     while Instant::now() < deadline && !search.has_enough() {
-        if let Some(fuzzer) = &mut fuzzer {
+        // Where libFuzzer runs, it and its finds get half of the time.
+        if let Some(fuzzer) = fuzzer.as_mut().filter(|_| guided_time >= start.elapsed() / 2) {
             let finds = fuzzer.finds_after(FUZZER_TURN)?;
             corpus.add(&finds.advances)?;
-            corpus.add(&worth_keeping(&mut search, finds.into_inputs())?)?;
-        }
-        // Where the fuzzer runs, it and its finds get most of the time.
-        if fuzzer.is_none() || time_at_random <= start.elapsed() / 4 {
+            corpus.add(&search.try_raw(finds.into_inputs())?)?;
+        } else {
             let began = Instant::now();
-            let inputs = random.next().unwrap_or(Ok(Vec::new()))?;
-            corpus.add(&worth_keeping(&mut search, inputs)?)?;
-            time_at_random += began.elapsed();
+            corpus.add(&search.guided_batch(search.next_batch_size(deadline), RANDOM_SHARE, &mut random)?)?;
+            guided_time += began.elapsed();
         }
         while seconds_shown < start.elapsed().as_secs().min(effort.seconds) {
             listener(Event::Step);
             seconds_shown += 1;
         }
     }
-    let steering = fuzzer.map(CoverageFuzzer::stop).unwrap_or_default();
-    collector.run_slow_inputs(effort.deadline_for_slow_inputs(collector, deadline))?;
+    let steering = guide.steering().with(fuzzer.map(CoverageFuzzer::stop).unwrap_or_default());
+    effort.run_slow_inputs(collector, guide, deadline)?;
     Ok(FuzzSummary {
         steered_by: steering.sources,
         executions: steering.executions,
         corpus: corpus.path().display().to_string(),
         corpus_inputs: corpus.size(),
     })
-}
-
-/// Tries the inputs, and returns those worth keeping as they were before `normalize`.
-fn worth_keeping(search: &mut InputSearch, inputs: Vec<Value>) -> Result<Vec<Value>> {
-    let positions = search.try_raw(inputs.clone())?;
-    Ok(positions.into_iter().map(|position| inputs[position].clone()).collect())
 }

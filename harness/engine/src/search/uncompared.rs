@@ -2,7 +2,10 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use nxlab_core::problem::Problem;
 use nxlab_core::value::Value;
+
+use crate::judge::{Observation, PeerVerdict};
 
 use super::comparator::Comparison;
 use super::size::size;
@@ -20,6 +23,8 @@ pub enum Obstacle {
     TooSlow,
     /// One version gives an iterator that goes on, and another runs into a limit.
     TooLong,
+    /// The files are in several languages, and a huge integer overflows in one of them.
+    Overflow,
     /// The lab could not find out, for this reason.
     Inconclusive(String),
 }
@@ -88,4 +93,23 @@ impl Variety {
     pub fn has_seen_all_vary(&self) -> bool {
         self.only_values.is_some() && self.constants().next().is_none()
     }
+}
+
+/// Whether the versions differ only since their languages hold different integers, on an input that random draws avoid.
+///
+/// Python's integers grow where Rust's overflow and JavaScript's round, so nearly any sum would be a finding.
+pub(super) fn only_overflows(comparison: &Comparison, problem: &Problem) -> bool {
+    let Some(whole) = problem.whole_range.as_ref().filter(|whole| whole.mixes_languages) else { return false };
+    let is_wide = |part: &Value| matches!(part, Value::Int(number) if number.unsigned_abs() > u32::MAX.into());
+    let is_too_wide = |part: &Value| match part {
+        Value::Int(number) => !whole.ints.contains(number),
+        Value::Float(number) => number.0.abs() > *whole.ints.end() as f64,
+        other => matches!(other, Value::BigInt(_)),
+    };
+    let overflows = |observation: &Observation| match &observation.measured {
+        Ok(answer) => answer.holds(&is_too_wide),
+        Err(failure) => failure.message().is_some_and(|message| message.contains("overflow")),
+    };
+    let is_a_finding = matches!(comparison.verdict, PeerVerdict::Finding(_));
+    is_a_finding && comparison.input.holds(&is_wide) && comparison.observations.iter().any(overflows)
 }

@@ -135,8 +135,15 @@ impl VersionSource {
         error
     }
 
-    pub(super) fn binding(&self, signature: &Signature) -> Binding {
-        let signature = &signature.named(&self.function);
+    /// A target's reference is its author's own code, even in an experiment.
+    pub(super) fn signature(&self, problem: &Problem) -> Signature {
+        let mut signature = problem.signature.named(&self.function);
+        signature.rules.is_own_code |= problem.reference().is_some_and(|reference| reference.text.origin == self.name);
+        signature
+    }
+
+    pub(super) fn binding(&self, problem: &Problem) -> Binding {
+        let signature = &self.signature(problem);
         match &self.module {
             Some(module) => Binding::of_module(module, signature),
             None => Binding::new(self.language, &self.source, signature),

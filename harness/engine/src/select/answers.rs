@@ -15,7 +15,7 @@ use super::SelectionInputs;
 use crate::benchmark::{ANSWER_BYTES, Sample};
 
 /// A sample gets this long for all of the inputs together. They are about as small as the prompt's examples.
-const SAMPLE_TIME: Duration = Duration::from_millis(500);
+pub(super) const SAMPLE_TIME: Duration = Duration::from_millis(500);
 
 /// What each sample of one problem answers. A sample is known by its position among those that were given.
 pub struct AnswerTable<'a> {
@@ -38,19 +38,24 @@ pub(super) struct SampleAnswers {
 
 impl<'a> AnswerTable<'a> {
     pub fn new(inputs: &'a SelectionInputs, samples: &[&Sample], runtime: &Runtime) -> Result<Self> {
+        Self::within(inputs, &samples.iter().map(|&sample| (sample, SAMPLE_TIME)).collect_vec(), runtime)
+    }
+
+    /// Gives each sample its own time for all of the inputs together.
+    pub fn within(inputs: &'a SelectionInputs, samples: &[(&Sample, Duration)], runtime: &Runtime) -> Result<Self> {
         let mut texts = IndexSet::new();
         let mut distinct = Vec::new();
         let mut row_of = Vec::new();
-        for &sample in samples {
-            let (row, is_new) = texts.insert_full((&sample.reply.reply, sample.runs_as_it_stands));
+        for &(sample, time) in samples {
+            let (row, is_new) = texts.insert_full((&sample.reply.reply, sample.runs_as_it_stands, time));
             row_of.push(row);
             if is_new {
-                distinct.push(sample);
+                distinct.push((sample, time));
             }
         }
         let encoded = encode(inputs, &inputs.values);
-        let run = |sample: &Sample| {
-            let run_with = |check| SampleAnswers::run(sample, check, inputs, &encoded, runtime);
+        let run = |(sample, time): (&Sample, Duration)| {
+            let run_with = |check| SampleAnswers::run(sample, time, check, inputs, &encoded, runtime);
             // Only a call shows that a sample doesn't load.
             if sample.runs_as_it_stands && !encoded.is_empty() {
                 return LoadCheck::only_after_an_error(run_with);
@@ -78,6 +83,20 @@ impl<'a> AnswerTable<'a> {
         pairs.take(end).positions(|(first, second)| first != second)
     }
 
+    /// Equal numbers mean agreement, and `Some(None)` is a failure. It is `None` where the sample's time ran out.
+    pub fn answer(&self, sample: usize, input: usize) -> Option<Option<u32>> {
+        let row = self.row(sample);
+        match row.outcomes.get(input) {
+            _ if !row.loads => Some(None),
+            Some(Err(failure)) if failure.is_timeout() => None,
+            _ => row.labels.get(input).copied(),
+        }
+    }
+
+    pub fn fails_an_example(&self, sample: usize) -> bool {
+        self.row(sample).examples_passed < self.inputs.examples()
+    }
+
     pub fn has_a_value(&self, sample: usize, input: usize) -> bool {
         matches!(self.row(sample).labels.get(input), Some(Some(_)))
     }
@@ -86,6 +105,7 @@ impl<'a> AnswerTable<'a> {
 impl SampleAnswers {
     fn run(
         sample: &Sample,
+        time: Duration,
         check: LoadCheck,
         inputs: &SelectionInputs,
         encoded: &[Vec<u8>],
@@ -107,7 +127,7 @@ impl SampleAnswers {
         let Ok(program) = program else { return Ok(answers) };
 
         answers.loads = true;
-        answers.outcomes = call(&program, encoded)?;
+        answers.outcomes = call(&program, encoded, time)?;
         let stated = answers.outcomes.iter().zip(&inputs.stated_answers);
         answers.examples_passed = stated.filter(|(outcome, stated)| is_as_stated(outcome, stated, inputs)).count();
         Ok(answers)
@@ -120,13 +140,13 @@ pub(super) fn encode(inputs: &SelectionInputs, values: &[Value]) -> Vec<Vec<u8>>
 }
 
 /// Runs the inputs in order, for as long as the sample has time.
-pub(super) fn call(program: &Program, encoded: &[Vec<u8>]) -> Result<Vec<Outcome>> {
+pub(super) fn call(program: &Program, encoded: &[Vec<u8>], time: Duration) -> Result<Vec<Outcome>> {
     let inputs = encoded.iter().map(Vec::as_slice).collect_vec();
     let mut outcomes = Vec::new();
-    let mut time_left = SAMPLE_TIME;
+    let mut time_left = time;
     while outcomes.len() < inputs.len() && !time_left.is_zero() {
         let budget = Budget {
-            time: SAMPLE_TIME,
+            time,
             pause_after: time_left,
             stop: Stop::AtExhaustion,
             answer_bytes: ANSWER_BYTES,

@@ -1,5 +1,6 @@
 //! The inputs on which one problem's samples are compared.
 
+use indexmap::IndexSet;
 use itertools::{Itertools, chain};
 use nxlab_core::problem::{Argument, Problem, Signature};
 use nxlab_core::value::{Equality, Type, Value};
@@ -9,6 +10,7 @@ use super::examples::{Example, examples_in};
 use super::hinted::hinted_inputs;
 use super::mutation::mutated_inputs;
 use super::shape::Shape;
+use super::shaped::shaped_inputs;
 use crate::search::size;
 
 pub struct SelectionInputs {
@@ -28,6 +30,15 @@ impl SelectionInputs {
     /// `problem` must come from [`Benchmark::load_prompts`](crate::benchmark::Benchmark::load_prompts), so its only cases
     /// are the base inputs that the user asked for. Up to `count` inputs are made.
     pub fn new(problem: &Problem, count: usize, seed: u64) -> Self {
+        Self::make(problem, count, 0, seed)
+    }
+
+    /// Half of these keep only the types of the examples. They show more faults, but the problem may not allow them.
+    pub fn wide(problem: &Problem, count: usize, seed: u64) -> Self {
+        Self::make(problem, count / 2, count.div_ceil(2), seed)
+    }
+
+    fn make(problem: &Problem, like_the_examples: usize, of_their_types: usize, seed: u64) -> Self {
         let function = &problem.signature.function;
         let head = Language::PYTHON.head_of(&problem.spec, function);
         let base_inputs = problem.cases.iter().map(|case| case.input.clone()).collect_vec();
@@ -41,7 +52,15 @@ impl SelectionInputs {
         }
         let shape = (!values.is_empty()).then(|| Shape::of_inputs(&values));
         if let Some(shape) = &shape {
-            let made = mutated_inputs(shape, count, &mut nxlab_stats::generator(seed, &problem.name));
+            let generator = |purpose: &str| nxlab_stats::generator(seed, &format!("{}{purpose}", problem.name));
+            let shaped = |count: usize, purpose: &str, is_wanted: &dyn Fn(&Value) -> bool| {
+                shaped_inputs(&problem.spec, head.as_ref(), &values, count, generator(purpose), is_wanted)
+            };
+            let mut made = IndexSet::new();
+            made.extend(shaped(like_the_examples / 2, " shaped", &|input| shape.admits(input)));
+            made.extend(mutated_inputs(shape, like_the_examples, &mut generator("")));
+            made.truncate(like_the_examples);
+            made.extend(shaped(of_their_types, " wide", &|input| !made.contains(input)));
             // A slow sample then gets through as many as it can.
             values.extend(made.into_iter().sorted_by_cached_key(size));
         }

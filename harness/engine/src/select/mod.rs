@@ -9,9 +9,8 @@ mod inputs;
 mod mutation;
 mod pick;
 mod shape;
+mod shaped;
 mod split;
-
-pub(crate) use mutation::edited;
 
 use std::collections::BTreeSet;
 

@@ -72,7 +72,7 @@ fn mutated_items(mut items: Vec<Value>, shape: &Shape, generator: &mut ChaCha8Rn
     edited(items, new_item, generator)
 }
 
-pub(crate) fn edited<T: Clone + Ord>(mut items: Vec<T>, new_item: Option<T>, generator: &mut ChaCha8Rng) -> Vec<T> {
+fn edited<T: Clone + Ord>(mut items: Vec<T>, new_item: Option<T>, generator: &mut ChaCha8Rng) -> Vec<T> {
     if items.is_empty() {
         return Vec::from_iter(new_item);
     }

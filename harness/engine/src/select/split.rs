@@ -6,7 +6,7 @@ use nxlab_core::value::{KeyOrder, Value};
 use nxlab_exec::language::Language;
 use nxlab_exec::substrate::{Failure, Outcome, Program, Runtime};
 
-use super::answers::{call, encode, value_of};
+use super::answers::{SAMPLE_TIME, call, encode, value_of};
 use super::{AnswerTable, SelectionInputs};
 use crate::judge::Answer;
 use crate::search::{simpler, size};
@@ -59,7 +59,7 @@ impl Split {
         let tried = admitted.take(MAX_TRIED_AT_ONCE).sorted_by_cached_key(size).collect_vec();
 
         let encoded = encode(inputs, &tried);
-        let [first, second] = [call(programs[0], &encoded)?, call(programs[1], &encoded)?];
+        let [first, second] = [call(programs[0], &encoded, SAMPLE_TIME)?, call(programs[1], &encoded, SAMPLE_TIME)?];
         let mut splits =
             izip!(&tried, &first, &second).map(|(input, first, second)| Self::new(input, [first, second], inputs));
         Ok(splits.find(|split| match &split.answers {

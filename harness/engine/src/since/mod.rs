@@ -5,6 +5,7 @@ mod callers;
 mod changes;
 mod comparison;
 mod plan;
+mod unreached;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -24,12 +25,15 @@ use plan::Planned;
 
 use crate::diff::{DiffRequest, DiffResults, DiffVerdict};
 use crate::experiment::ExperimentSettings;
+use crate::search::UnreachedLines;
 
 /// Each function gets this long, unless the user says otherwise.
 pub const DEFAULT_SECONDS_PER_FUNCTION: u64 = 3;
 
 pub struct SinceResults {
     pub functions: Vec<FunctionResult>,
+    /// These lines have changed, and no comparison ran them.
+    pub unreached_changes: Vec<UnreachedLines>,
     pub ran_on_wasm: bool,
 }
 
@@ -93,7 +97,9 @@ pub fn since(revision: &str, request: &DiffRequest, listener: Listener) -> Resul
     for function in functions.iter_mut().filter(|function| function.status() != Status::Same) {
         function.accepted = accepted.reason(&function.id, &function.change_id).map(str::to_owned);
     }
+    let is_a_choice = request.function.is_some() || !paths.is_empty();
     Ok(SinceResults {
+        unreached_changes: unreached::unreached_changes(&functions, &snapshot, is_a_choice),
         functions,
         ran_on_wasm: request.platforms.as_ref().is_some_and(|it| it.contains(&Platform::Wasm)),
     })

@@ -1,7 +1,7 @@
 // Runs a version on the inputs in the shared channel, which drivers/rust/channel.rs lays out.
 // The first input is the job, and its result says whether the version loaded.
 /* global Runner, START_MILLISECONDS, VALUE, ABORT, OUT_OF_MEMORY, ANSWER_TOO_LONG, EXIT, RELOADED, FRAME_HEAD_BYTES */
-/* global PENDING, loadInItsProject */
+/* global PENDING, Tracer, loadInItsProject */
 
 const { readSync, writeSync } = require("node:fs");
 const { isBuiltin } = require("node:module");
@@ -69,7 +69,7 @@ async function main() {
   const runner = new Runner({
     compile: (body, parameters) => compileFunction(body, parameters, { filename: "version.js" }),
     require: requireBuiltIn,
-    loadInItsProject,
+    loadInItsProject: (project, name) => loadInItsProject(project, name, runner.caller.settings.traced_files),
     lineOf: (error) => /version\.js:(\d+)/.exec(error?.stack)?.[1] ?? "",
     isUnsupported: () => false,
   });
@@ -84,7 +84,7 @@ async function main() {
   }
 
   const writer = runner.writer;
-  let [tag, position] = [VALUE, framesStart];
+  let [tag, position, tracer] = [VALUE, framesStart];
   const hasRoom = () => position + FRAME_HEAD_BYTES + mostAnswerBytes <= size;
   const send = (kind) => {
     writer.bytes[0] = kind;
@@ -92,7 +92,10 @@ async function main() {
     position += writeSync(DESCRIPTOR, writer.bytes, 0, writer.position);
   };
   for (let index = 0; index < inputs && hasRoom() && tag !== OUT_OF_MEMORY; index++) {
-    if (index === 0) runner.takeJob(channel, offsets[0]);
+    if (index === 0) {
+      runner.takeJob(channel, offsets[0]);
+      if (runner.caller?.settings.traced_files) tracer = new Tracer(runner);
+    }
     if (tag !== VALUE) {
       if (runner.load() !== VALUE) break;
       send(runner.bare(RELOADED));
@@ -103,6 +106,8 @@ async function main() {
       await new Promise((goOn) => afterWaitingJobs(goOn));
       tag = runner.resume();
     }
+    if (index === 0) tracer?.endLoading();
+    else tag = tracer?.endCall() ?? tag;
     if (writer.position > FRAME_HEAD_BYTES + mostAnswerBytes) tag = runner.bare(ANSWER_TOO_LONG);
     send(tag);
   }

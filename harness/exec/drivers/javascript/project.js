@@ -48,9 +48,10 @@ function resolveAsBundlersDo(specifier, context, nextResolve) {
 
 /**
  * Returns what the file exports, and what it declares under `name`. For a revision, `moved` has the working tree and the
- * copy, so that a link in node_modules can't lead back to today's code.
+ * copy, so that a link in node_modules can't lead back to today's code. `tracedFiles` has, by path, the sources with
+ * probes that are to run in the place of those on disk.
  */
-function loadInItsProject({ path, moved }, name) {
+function loadInItsProject({ path, moved }, name, tracedFiles) {
   const { createRequire, registerHooks } = require("node:module");
   const { readFileSync } = require("node:fs");
   const { fileURLToPath, pathToFileURL } = require("node:url");
@@ -67,13 +68,14 @@ function loadInItsProject({ path, moved }, name) {
     load(url, context, nextLoad) {
       const file = url.startsWith("file:") ? fileURLToPath(url) : "";
       const addition = file === path && name !== "default" ? capture : "";
+      const traced = tracedFiles?.[file];
       if (TYPESCRIPT.test(file)) {
-        const source = readFileSync(file, "utf8");
+        const source = traced ?? readFileSync(file, "utf8");
         const format = MODULE_SYNTAX.test(source) ? "module" : "commonjs";
         return { format, source: asJavaScript(source) + addition, shortCircuit: true };
       }
       const loaded = nextLoad(url, context);
-      return addition ? { ...loaded, source: readFileSync(file, "utf8") + addition } : loaded;
+      return addition || traced ? { ...loaded, source: (traced ?? readFileSync(file, "utf8")) + addition } : loaded;
     },
   });
   const exported = createRequire(path)(path);

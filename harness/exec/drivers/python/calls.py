@@ -58,6 +58,11 @@ def read_caller(runner: Runner, source: BytesIO) -> tuple[Callable[[bytes], Fram
         call = MarshalCaller(runner).call
     else:
         call = Caller(runner, settings).call
+    if settings["traced_files"] is not None:
+        import tracing
+
+        tracing.load_in_their_place(settings["traced_files"])
+        call = tracing.Tracer(call).call
     return call, settings["argument_count"]
 
 

@@ -17,7 +17,7 @@ HEADER, FRAME_HEAD = Struct("<7Q"), Struct("<BI")
 RESERVE_BYTES = 4 << 20
 DRIVER_MODULES = """
     built_arguments calls coroutines described digests equal_values forking marshalled objects pinned project runner
-    wire
+    tracing wire
 """
 
 

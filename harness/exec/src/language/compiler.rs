@@ -16,6 +16,8 @@ pub enum Artifact {
     Program(Platform),
     /// A library that reports its coverage to the fuzzer. Nothing is measured on it.
     CoverageLibrary,
+    /// A native program that answers with the code that ran. Nothing is measured on it either.
+    TracedProgram,
 }
 
 impl Artifact {
@@ -24,6 +26,7 @@ impl Artifact {
         match self {
             Self::Program(platform) => platform.name(),
             Self::CoverageLibrary => "the fuzzer",
+            Self::TracedProgram => "tracing",
         }
     }
 }
@@ -48,7 +51,7 @@ pub trait Compiler: Send + Sync {
     /// The errors in the compiler's standard error, without anything that is particular to this machine.
     fn errors(&self, stderr: &str) -> Vec<CompilerError>;
 
-    /// Whether it can build [`Artifact::CoverageLibrary`].
+    /// Whether it can build [`Artifact::CoverageLibrary`] and [`Artifact::TracedProgram`].
     fn supports_coverage(&self) -> bool;
 
     /// A panic on Wasm whose message holds one of these phrases means that Wasm lacks a facility.

@@ -16,6 +16,7 @@ mod screen;
 mod script;
 mod slow_time;
 mod start;
+mod tracing;
 mod wasm;
 mod watch;
 
@@ -24,6 +25,7 @@ pub use limits::{DEFAULT_FUEL, DEFAULT_SLOW_SECONDS, Limits};
 pub use outcome::{Failure, Outcome, read_outcome, typed};
 pub use program::{Call, Program, SubstrateAgreement};
 pub use runtime::{Releases, Runtime, Setup};
+pub use tracing::{Feature, Trace, TracedFile, TracedProgram};
 pub use wasm::ENGINE_VERSION;
 
 use bytes::Bytes;

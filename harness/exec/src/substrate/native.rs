@@ -35,9 +35,9 @@ pub struct NativeScriptSubstrate<'a> {
     pub max_load_time: Duration,
 }
 
-struct NativeProgram<'a> {
-    sandbox: &'a Sandbox,
-    executable: CachedFile,
+pub struct NativeProgram<'a> {
+    pub sandbox: &'a Sandbox,
+    pub executable: CachedFile,
 }
 
 struct NativeScript<'a> {

@@ -12,6 +12,7 @@ use nxlab_core::value::{Type, Value, wire};
 use super::bound::BoundVersion;
 use super::native::{NativeProgramSubstrate, NativeScriptSubstrate};
 use super::start::Starters;
+use super::tracing::TracedProgram;
 use super::wasm::{self, WasmProgramSubstrate};
 use super::{Batch, Budget, ENGINE_VERSION, Failure, Limits, LoadCheck, LoadResult, LoadedVersion, Program, Substrate};
 use crate::cache::CachedFile;
@@ -167,6 +168,20 @@ impl<'a> Runtime<'a> {
             return Ok(None);
         }
         Ok(builder.build(source, &binding, Artifact::CoverageLibrary)?.ok().map(|library| (library, binding)))
+    }
+
+    /// Readies a copy of the source that says which of its code runs. Gives `None` if there can be no such copy, as
+    /// where the native substrate is not in use.
+    pub fn prepare_traced(&self, source: &str, binding: Binding) -> Result<Option<TracedProgram<'_>>> {
+        let LanguageBackend { substrates, builder } = &self.backends[&binding.language];
+        match builder {
+            _ if substrates[0].platform != Platform::Native => Ok(None),
+            None => TracedProgram::of_a_script(&*substrates[0].substrate, source, binding),
+            Some(builder) if builder.compiler().supports_coverage() => {
+                TracedProgram::of_rust(builder, self.sandbox, source, binding)
+            }
+            Some(_) => Ok(None),
+        }
     }
 
     fn record_wasm_releases(&mut self, language: Language) {

@@ -5,9 +5,9 @@
 mod candidate;
 mod counterexample;
 mod disagreements;
-mod fuzzing;
 mod generation;
 mod results;
+mod search;
 mod tester;
 mod tiers;
 
@@ -44,6 +44,8 @@ pub struct GatePlan {
     pub fuzz_seconds: u64,
     pub slow_seconds: u64,
     pub schedule: TierSchedule,
+    /// Whether the survivors' own code suggests further inputs, and is traced. A study of the battery alone says no.
+    pub is_guided: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -63,11 +65,12 @@ impl GatePlan {
         fuzz_seconds: 0,
         slow_seconds: DEFAULT_SLOW_SECONDS,
         schedule: TierSchedule::Tiered,
+        is_guided: false,
     };
 
     pub fn new(mode: Mode, settings: &GateSettings) -> Self {
         let GateSettings { seed, inputs, fuzz_seconds, slow_seconds, .. } = *settings;
-        Self { mode, seed, inputs, fuzz_seconds, slow_seconds, schedule: TierSchedule::Tiered }
+        Self { mode, seed, inputs, fuzz_seconds, slow_seconds, schedule: TierSchedule::Tiered, is_guided: true }
     }
 }
 

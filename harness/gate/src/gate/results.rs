@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use nxlab_engine::search::Coverage;
 use serde::{Deserialize, Serialize};
 
 use super::{Candidate, Counterexample, Disagreement};
@@ -57,6 +58,8 @@ pub struct Selection {
     pub disagreements: Vec<Disagreement>,
     /// This says why no candidate could be judged, if so.
     pub obstacle: Option<String>,
+    /// There is one for each survivor.
+    pub coverage: Vec<Coverage>,
     pub notes: Vec<String>,
 }
 

@@ -9,7 +9,7 @@ use nxlab_core::files::sha256;
 use nxlab_core::problem::{Problem, Raises};
 use nxlab_core::text::excerpt;
 use nxlab_core::value::Value;
-use nxlab_engine::battery::{BATCH, Battery, BatterySettings, Breach};
+use nxlab_engine::battery::{BATCH, Battery, BatterySettings, Breach, Strategy};
 use nxlab_engine::diff::on_a_pass;
 use nxlab_engine::judge::{Judge, Observation, Oracle, Policy, is_hindered, is_untried};
 use nxlab_engine::search::{BuiltVersion, Comparator, Comparison, Variety, smallest};
@@ -48,6 +48,7 @@ impl<'a> CandidateTester<'a> {
         refuse_a_reference_known_to_fail(problem)?;
         let recipe = BatterySettings {
             seed: plan.seed,
+            strategy: Strategy::Independent,
             random_inputs: if plan.mode == Mode::Light { 0 } else { plan.inputs },
             min_limits: Limits::new(DEFAULT_FUEL, plan.slow_seconds),
         };

@@ -1,4 +1,4 @@
-//! Takes the candidates through the tiers: the written inputs, the whole battery, and then the fuzzer.
+//! Takes the candidates through the tiers: the written inputs, the whole battery, and then the search.
 
 use itertools::Itertools;
 use nxlab_core::error::Result;
@@ -10,9 +10,10 @@ use nxlab_exec::substrate::Runtime;
 use rayon::prelude::*;
 
 use super::disagreements::disagreements;
-use super::fuzzing::{FuzzTier, fuzz_survivors};
+use super::search::{SearchOutcome, SearchRecord, coverage_of_the_battery, search_survivors};
 use super::{
-    Candidate, CandidateResult, CandidateTester, GateCheck, GatePlan, NotBuilt, Selection, Status, TierSchedule,
+    Candidate, CandidateResult, CandidateTester, Counterexample, GateCheck, GatePlan, NotBuilt, Selection, Status,
+    TierSchedule,
 };
 use crate::Mode;
 
@@ -56,22 +57,17 @@ pub(super) fn run(
     let mut selection = Selection { inputs: tester.distinct_inputs(), ..Selection::default() };
     let has_an_oracle = problem.reference().is_some() || tester.battery.checks.can_judge();
     let mut undecided_inputs = Vec::new();
-    if plan.mode == Mode::Full && has_an_oracle {
-        let FuzzTier { counterexamples, last_search } = fuzz_survivors(&tester, &survivors(&states), listener)?;
-        let fuzzed = states.iter_mut().filter(|state| state.survivor().is_some());
-        for (state, counterexample) in fuzzed.zip(counterexamples) {
-            let name = &state.result.candidate.name;
-            match (counterexample, last_search.as_ref().and_then(|search| search.hindrances.get(name))) {
-                (Some(found), _) => state.result.fails(GateCheck::Fuzzing, Status::Fails(Mode::Full, found.into())),
-                (None, Some(hindrance)) => state.result.leave_unjudged(hindrance),
-                (None, None) => {
-                    state.result.passes(GateCheck::Fuzzing, last_search.as_ref().map(|search| search.inputs))
-                }
-            }
+    if has_an_oracle && plan.is_guided && plan.mode == Mode::Light {
+        selection.coverage = coverage_of_the_battery(&tester, &survivors(&states))?;
+    } else if has_an_oracle && plan.is_guided {
+        let SearchOutcome { failures, last_search } = search_survivors(&tester, &survivors(&states), listener)?;
+        for (state, failure) in states.iter_mut().filter(|state| state.survivor().is_some()).zip(failures) {
+            state.record_the_search(failure, last_search.as_ref(), plan.mode);
         }
         if let Some(search) = last_search {
-            selection.inputs += search.inputs;
-            selection.notes.extend(search.notes());
+            selection.inputs += search.suggested_inputs + search.fuzzed_inputs;
+            selection.notes.extend(search.notes(plan.mode));
+            selection.coverage = search.coverage;
             undecided_inputs = search.undecided;
         }
     }
@@ -101,6 +97,9 @@ pub(super) fn run(
         if result.survives() && raised_in_tier > 0 {
             let name = &result.candidate.name;
             selection.notes.push(format!("{name} raised on {raised_in_tier} of {calls_in_tier} calls, as it may."));
+        }
+        if !result.survives() {
+            selection.coverage.retain(|coverage| coverage.version != result.candidate.name);
         }
         selection.candidates.push(result);
     }
@@ -148,6 +147,27 @@ impl<'a> CandidateState<'a> {
     /// Its build, unless it is out.
     fn survivor(&self) -> Option<&BuiltVersion<'a>> {
         if self.result.survives() { self.built.as_ref() } else { None }
+    }
+
+    /// To fail an input that standard mode suggests is to fail the battery.
+    fn record_the_search(
+        &mut self,
+        failure: Option<(Mode, Counterexample)>,
+        search: Option<&SearchRecord>,
+        mode: Mode,
+    ) {
+        let result = &mut self.result;
+        match (failure, search) {
+            (Some((tier, found)), _) => {
+                let check = if tier == Mode::Full { GateCheck::Fuzzing } else { GateCheck::Battery };
+                result.fails(check, Status::Fails(tier, found.into()));
+            }
+            (None, Some(search)) if search.hindrances.contains_key(&result.candidate.name) => {
+                result.leave_unjudged(&search.hindrances[&result.candidate.name]);
+            }
+            (None, _) if mode == Mode::Full => result.passes(GateCheck::Fuzzing, search.map(|it| it.fuzzed_inputs)),
+            (None, _) => {}
+        }
     }
 
     fn enter(&mut self, tier: Mode, tester: &CandidateTester<'a>) -> Result<()> {

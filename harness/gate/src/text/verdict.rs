@@ -7,6 +7,7 @@ use nxlab_core::problem::Signature;
 use nxlab_core::text::word;
 use nxlab_core::value::Value;
 use nxlab_engine::diff::ShownAnswer;
+use nxlab_report::findings::{coverage_json, coverage_notes, ending_of_a_pass};
 use nxlab_report::promotion::Promotion;
 use nxlab_report::prose::{call, counted, digits, label, printable};
 use serde_json::{Value as Json, json};
@@ -47,6 +48,7 @@ impl VerdictReport<'_> {
             "candidates": selection.candidates.iter().map(|result| self.candidate_json(result)).collect_vec(),
             "disagreements": selection.disagreements.iter().map(|found| self.disagreement_json(found)).collect_vec(),
             "obstacle": selection.obstacle,
+            "coverage": coverage_json(&selection.coverage),
             "notes": selection.notes,
             "proof": self.proof.map(Path::to_string_lossy),
         })
@@ -141,6 +143,7 @@ impl VerdictReport<'_> {
             lines.push(SURVIVORS_ARE_IGNORED.to_owned());
         }
         lines.push(self.headline());
+        lines.extend(coverage_notes(&self.selection.coverage));
         lines.push(self.circumstances());
         if let Some(proof) = self.proof {
             lines.push(format!("The proof is in {}", proof.display()));
@@ -156,7 +159,8 @@ impl VerdictReport<'_> {
                 let caveat = if selection.disagreements.is_empty() { "" } else { ", but the survivors disagree" };
                 let names = selection.survivors().map(|result| label(&result.candidate.name, 200)).collect_vec();
                 let noun = if names.len() == 1 { "Survivor" } else { "Survivors" };
-                format!("pass: no counterexample in {inputs}{caveat}. {noun}: {}", names.join(", "))
+                let ending = ending_of_a_pass(&selection.coverage);
+                format!("pass: no counterexample in {inputs}{caveat}{ending} {noun}: {}", names.join(", "))
             }
             (GateOutcome::Fail, _) => "fail: no candidate survives.".to_owned(),
             (_, Some(obstacle)) => format!("inconclusive: {obstacle}"),

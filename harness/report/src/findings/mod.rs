@@ -1,5 +1,6 @@
 //! What `diff` and `fuzz` found, for people and as JSON. The text never says more than that no disagreement was seen.
 
+mod coverage;
 mod finding;
 mod junit;
 mod notes;
@@ -14,6 +15,7 @@ use serde_json::{Value as Json, json};
 
 use crate::promotion::Promotion;
 use crate::prose::{counted, label};
+pub use coverage::{coverage_json, coverage_notes, ending_of_a_pass, unreached_text};
 use finding::{finding_json, finding_text};
 pub use notes::note_text;
 use notes::{never_varied, uncompared_json};
@@ -47,6 +49,7 @@ impl DiffReport<'_> {
             "too_slow": results.tally.too_slow,
             "inconclusive": results.tally.inconclusive,
             "why_inconclusive": results.tally.why_inconclusive,
+            "coverage": coverage_json(&results.coverage),
             "fuzzing": results.fuzzing,
             "notes": self.notes(),
             "verdict": verdict_word(results.verdict()),
@@ -61,6 +64,9 @@ impl DiffReport<'_> {
             paragraphs.push(finding_text(finding, number, self.replay_command, promotion));
         }
         let mut summary = vec![format!("{}: {}", label(&results.function, 100), self.headline())];
+        if results.verdict() == DiffVerdict::Agreement {
+            summary.extend(coverage_notes(&results.coverage));
+        }
         summary.extend(self.notes());
         summary.extend(results.fuzzing.as_ref().map(fuzzing_text));
         paragraphs.push(summary.join("\n"));
@@ -71,7 +77,7 @@ impl DiffReport<'_> {
         let results = self.results;
         let compared = counted(results.tally.compared, "input");
         match results.verdict() {
-            DiffVerdict::Agreement => format!("no disagreement in {compared}."),
+            DiffVerdict::Agreement => format!("no disagreement in {compared}{}", ending_of_a_pass(&results.coverage)),
             DiffVerdict::Disagreement => format!("{} in {compared}.", counted(results.findings.len(), "finding")),
             DiffVerdict::Inconclusive if results.tally.compared == 0 => {
                 "inconclusive: no input could be compared.".to_owned()
@@ -130,10 +136,10 @@ pub fn written_tests_text(written: &WrittenTests) -> String {
 
 fn fuzzing_text(summary: &FuzzSummary) -> String {
     let search = if summary.steered_by == 0 {
-        "The search was at random".to_owned()
+        "No coverage steered the search".to_owned()
     } else {
         let calls = counted(summary.executions as usize, "call");
-        format!("The fuzzer made {calls} on {}", counted(summary.steered_by, "Rust file"))
+        format!("The coverage of {} steered the search, over {calls}", counted(summary.steered_by, "file"))
     };
     format!("{search}. The corpus holds {}, in {}", counted(summary.corpus_inputs, "input"), summary.corpus)
 }

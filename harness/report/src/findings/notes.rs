@@ -121,6 +121,7 @@ fn reason(note: &UncomparedNote) -> String {
         Obstacle::Unopposed => "with one answer and nothing to set it against".to_owned(),
         Obstacle::TooSlow => "for which the time ran out".to_owned(),
         Obstacle::TooLong => "on which one file's iterator goes on, and another file hits a limit".to_owned(),
+        Obstacle::Overflow => "with an integer past 32 bits, on which one language overflows".to_owned(),
         Obstacle::Inconclusive(reason) => format!("on which {}", label(reason, 2 * MAX_CHARS)),
     }
 }
@@ -135,7 +136,7 @@ fn what_happened(note: &UncomparedNote) -> String {
         Obstacle::Inconclusive(_) if failing.clone().next().is_some() => {
             format!(" in {}.", short(&failing.map(|(version, _)| version).join(", ")))
         }
-        Obstacle::Inconclusive(_) | Obstacle::Unopposed | Obstacle::TooSlow | Obstacle::TooLong => ".".to_owned(),
+        _ => ".".to_owned(),
     }
 }
 

@@ -6,6 +6,7 @@ use nxlab_engine::search::{Caveat, TypeSource};
 use nxlab_engine::since::{ACCEPTED_FILE, FunctionResult, Outcome, SinceResults, Status};
 use serde_json::{Value as Json, json};
 
+use super::coverage::{unreached_json, unreached_text};
 use super::finding::{first_and_last_answers, how_to_replay};
 use super::notes::never_varied;
 use super::{DiffReport, verdict_word};
@@ -54,7 +55,8 @@ impl SinceReport<'_> {
                 detail(function)
             )
         };
-        let mut paragraphs = vec![functions.iter().map(line).join("\n")];
+        let mut paragraphs = Vec::from_iter(self.unreached_changes());
+        paragraphs.push(functions.iter().map(line).join("\n"));
         let differing = functions.iter().filter(|function| function.status() == Status::Differs).collect_vec();
         if !differing.is_empty() {
             paragraphs.push(differing.iter().filter_map(|function| self.replay(function)).join("\n"));
@@ -92,8 +94,17 @@ impl SinceReport<'_> {
         json!({
             "revision": self.revision,
             "functions": self.results.functions.iter().map(function_json).collect_vec(),
+            "changed_lines_never_ran": unreached_json(&self.results.unreached_changes),
             "verdict": verdict_word(self.results.verdict()),
         })
+    }
+
+    fn unreached_changes(&self) -> Option<String> {
+        let lines = unreached_text(&self.results.unreached_changes)?;
+        let mut traced = self.results.functions.iter().filter_map(FunctionResult::coverage);
+        let is_whole = traced.all(|coverage| coverage.untraced_inputs == 0 && !coverage.files.is_empty());
+        let caveat = if is_whole { "" } else { " Some calls could not be traced, and may have run it." };
+        Some(format!("Changed code never ran: {lines}.{caveat}"))
     }
 
     /// Gives `render` the report that `diff` would make of the function, if it ran.
@@ -128,6 +139,12 @@ pub(super) fn detail(function: &FunctionResult) -> String {
             vec![format!("it ran before, and now {}", label(reason, 3 * MAX_CHARS))]
         }
     };
+    if let Some(coverage) = function.coverage().filter(|_| function.status() == Status::Same) {
+        parts.extend(unreached_text(&coverage.unreached().collect_vec()).map(|lines| format!("{lines} never ran")));
+        if coverage.files.is_empty() {
+            parts.push("which lines ran is not known".to_owned());
+        }
+    }
     if !function.through.is_empty() {
         parts.push(format!("it may use {}", label(&function.through.join(", "), MAX_CHARS)));
     }

@@ -188,7 +188,8 @@ fn time_gate(target: &Path, files: &[PathBuf], arm: &CostArm, setup: &Setup, lis
     let target = open_target(target)?;
     let candidates: Vec<_> = files.iter().map(|file| Candidate::read_alone(file, &target.problem)).try_collect()?;
     let runtime = gate::runtime(&gate::languages(&target.problem, &candidates), setup, listener)?;
-    let plan = GatePlan { schedule: arm.schedule, ..GatePlan::new(arm.mode, &GateSettings::default()) };
+    let plan =
+        GatePlan { schedule: arm.schedule, is_guided: false, ..GatePlan::new(arm.mode, &GateSettings::default()) };
     let selection = gate::select(&target, &candidates, plan, &runtime, &|_| ());
     let seconds = start.elapsed().as_secs_f64();
 

@@ -194,7 +194,9 @@ impl<'a> ChangeStream<'a> {
         let mut run = GateRun::starting(&target.problem.name, mode, &assessment, None)?;
 
         let runtime = if mode == Mode::Light { &self.runtimes.light } else { &self.runtimes.standard };
-        let selection = gate::select(&target, &candidates, GatePlan::new(mode, self.settings), runtime, &ignore_events);
+        // A suggested input could be one of those that count an escape.
+        let plan = GatePlan { is_guided: false, ..GatePlan::new(mode, self.settings) };
+        let selection = gate::select(&target, &candidates, plan, runtime, &ignore_events);
         if let Some(obstacle) = &selection.obstacle {
             return Err(Error::lab_without_advice(obstacle));
         }

@@ -6,9 +6,12 @@ mod band;
 mod calibration;
 mod cells;
 mod evaluation;
+mod flags;
 mod hashes;
+mod incoherence;
 mod mutation;
 mod opinions;
+mod papers_inputs;
 mod picks;
 mod ranking;
 mod selection;
@@ -32,6 +35,7 @@ use toml::Spanned;
 
 use crate::{MANUAL, Portion, StudyContext};
 use evaluation::{Evaluated, Evaluator};
+use flags::ProblemFlags;
 use picks::ProblemPicks;
 
 /// Names the folder that holds the outside data. Without it, that is `data` in the study's folder.
@@ -70,6 +74,7 @@ struct BenchmarkFiles {
 struct Measured {
     main: Evaluated,
     picks: Vec<ProblemPicks>,
+    flags: Vec<ProblemFlags>,
     /// What mutation testing did on each live version. Only the calibration has it, since the method fixed the others.
     mutation_uses: HashMap<String, Use>,
     other_temperatures: Vec<Evaluated>,
@@ -118,6 +123,7 @@ pub fn run(text: &Text, folder: &Path, context: &StudyContext) -> Result<Product
         band,
         opinions::answer(&scopes, &choices),
         ranking::answer(&benchmarks, &paper, &choices, resamples)?,
+        incoherence::answer(&benchmarks, seed, resamples),
         selection::answer(&scopes),
         substrates::answer(&scopes),
         transfer::answer(&benchmarks, &choices, resamples),
@@ -141,15 +147,17 @@ fn measure(files: &BenchmarkFiles, evaluator: &Evaluator, seed: u64) -> Result<M
     let mut main = evaluator.on_both_substrates(&files.problems, &files.samples)?;
     let picks = picks::of_each_problem(&main, evaluator.context, seed)?;
     calibration::add_practices(&mut main, &picks);
+    let mut flags = Vec::new();
     let mut other_temperatures = Vec::new();
     let mut mutation_uses = HashMap::new();
     if evaluator.only_problems.is_none() {
+        flags = flags::of_each_problem(&main, evaluator.context, seed)?;
         mutation_uses = mutation::uses(&main, evaluator.context, seed)?;
         for samples in &files.other_temperatures {
             other_temperatures.push(evaluator.natively(&files.problems, samples)?);
         }
     }
-    Ok(Measured { main, picks, mutation_uses, other_temperatures })
+    Ok(Measured { main, picks, flags, mutation_uses, other_temperatures })
 }
 
 fn data_folder(study: &Path) -> Result<PathBuf> {

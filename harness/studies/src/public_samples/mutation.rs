@@ -34,7 +34,12 @@ fn make(evaluated: &Evaluated, context: &StudyContext, seed: u64) -> Result<Vec<
     }
     let live = evaluated.matrix.versions.iter().filter(|version| version.is_live);
     let by_problem = grouped(live, |version| &version.problem);
-    let settings = BatterySettings { seed, random_inputs: 0, min_limits: evaluated.experiment.settings.limits() };
+    let settings = BatterySettings {
+        seed,
+        strategy: Default::default(),
+        random_inputs: 0,
+        min_limits: evaluated.experiment.settings.limits(),
+    };
     let listener = context.listener;
     with_runtime(context, |runtime| {
         listener(Event::Stage { name: "growing tests that kill mutants", steps: by_problem.len() });

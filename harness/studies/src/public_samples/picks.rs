@@ -21,7 +21,8 @@ use super::evaluation::{Evaluated, fetching, passes, with_runtime};
 use super::stored::stored_or_made;
 use crate::StudyContext;
 
-const FILE: &str = "picks.json";
+/// The number changes with `select`'s inputs, so that the study doesn't resume from picks that others gave.
+const FILE: &str = "picks-2.json";
 pub const THRESHOLDS: [f64; 2] = [0.5, 1.0];
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-//! Runs the fuzzer in the sandbox, and collects the inputs that it comes upon. They are only suggestions: every
+//! Runs libFuzzer on the Rust versions in the sandbox, and collects the inputs that it comes upon. They are only suggestions: every
 //! verdict comes from running them again on the measured builds.
 
 mod bytes;
@@ -229,7 +229,7 @@ fn build_versions(versions: &[&VersionSource], problem: &Problem, runtime: &Runt
         versions.iter().unique_by(|it| (&it.source, it.module.as_ref().map(|module| module.digest()))).collect_vec();
     let libraries = distinct
         .into_par_iter()
-        .map(|version| runtime.build_coverage_library(&version.source, version.binding(&problem.signature)));
+        .map(|version| runtime.build_coverage_library(&version.source, version.binding(problem)));
     let libraries: Vec<Option<BuiltLibrary>> = libraries.collect::<Result<_>>()?;
     Ok(libraries.into_iter().flatten().collect())
 }

@@ -16,7 +16,7 @@ use crate::battery::BATCH;
 use crate::judge::{Fault, Oracle};
 use crate::record::{FuzzFacts, RunFolder};
 use crate::search::size::size;
-use crate::search::{BuiltVersion, CallBudget, Collector, Comparison, InputSearch, smallest};
+use crate::search::{BuiltVersion, CallBudget, Collector, Comparison, Guide, InputSearch, smallest};
 
 /// So many of one version's failures are tried alone before they are put down to the order of calls.
 const MAX_FAILURES_TRIED: usize = 8;
@@ -70,13 +70,15 @@ fn search(survivors: &Survivors, runtime: &Runtime, seed: u64, seconds: u64) -> 
     sources.extend(survivors.distinct.iter().map(|survivor| &survivor.version.source));
 
     let mut collector = FailureCollector::new(survivors);
+    let mut guide = Guide::new(&sources, problem, runtime, seed)?;
+    let start = Instant::now();
     let mut search = InputSearch::new(problem, &survivors.checks, &mut collector);
-    let steering = search.steered(&sources, runtime, seed, duration, BATCH)?;
-    if steering.is_none() {
-        search.random(seed.wrapping_add(1), usize::MAX, Some(Instant::now() + duration))?;
-    }
+    // libFuzzer gets half of the time, if a version is in Rust.
+    let of_libfuzzer = search.steered(&sources, runtime, seed, duration / 2, BATCH)?;
+    let deadline = if of_libfuzzer.is_some() { Instant::now() + duration / 2 } else { start + duration };
+    search.guided_by(&mut guide).guided(seed.wrapping_add(1), deadline)?;
 
-    let steering = steering.unwrap_or_default();
+    let steering = guide.steering().with(of_libfuzzer.unwrap_or_default());
     Ok(SurvivorSearch {
         fuzzed_problem: problem.name.clone(),
         facts: FuzzFacts {

@@ -10,6 +10,7 @@ mod object;
 mod places;
 mod settings;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use nxlab_core::problem::{Argument, Passing, Raises, Signature};
@@ -51,6 +52,9 @@ pub struct Binding {
     pub is_typed: bool,
     /// Whether the driver reads and writes Python's `marshal` format.
     is_marshalled: bool,
+    /// Only a script with probes has these. Each is a file of its project, and the source to load in its place.
+    #[serde(skip)]
+    traced_files: Option<Vec<(PathBuf, String)>>,
     pub untried: Vec<UntriedParameter>,
 }
 
@@ -125,6 +129,12 @@ impl Binding {
         has_one.then(|| Self { is_typed: false, is_marshalled: true, ..self.clone() })
     }
 
+    /// Returns the binding of the same script with probes. Its answers are never read, so no argument is watched.
+    pub(crate) fn traced(mut self, files: Vec<(PathBuf, String)>) -> Self {
+        self.signature.rules.has_effects = false;
+        Self { is_typed: false, traced_files: Some(files), ..self }
+    }
+
     fn as_prompted(language: Language, signature: &Signature) -> Self {
         let mut routes = Vec::new();
         let mut position = 0;
@@ -145,6 +155,7 @@ impl Binding {
             follows_its_head: false,
             is_typed: false,
             is_marshalled: signature.rules.benchmark_reading.is_some(),
+            traced_files: None,
             untried: Vec::new(),
         }
     }

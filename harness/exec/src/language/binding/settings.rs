@@ -1,5 +1,7 @@
 //! What the driver of a script is told about a binding. `calls.py` and `calls.js` read it.
 
+use std::path::PathBuf;
+
 use nxlab_core::problem::Passing;
 use nxlab_core::value::{Container, Type, Value, described};
 use serde_json::{Value as Json, json};
@@ -17,6 +19,8 @@ impl Binding {
     /// Returns a map of the settings, in the described encoding.
     pub(in crate::language) fn settings(&self) -> Vec<u8> {
         let object = self.object.as_ref().zip(self.signature.rules.object.as_ref());
+        let by_path = |(path, source): &(PathBuf, String)| (path.to_string_lossy().into_owned(), json!(source));
+        let traced_files = self.traced_files.as_ref().map(|files| Json::Object(files.iter().map(by_path).collect()));
         let settings = json!({
             "project": self.module.as_ref().and_then(|module| module.settings()),
             "object": object.map(|(object, calls)| object.settings(calls)),
@@ -32,6 +36,7 @@ impl Binding {
             "listed": self.listed_exceptions(),
             "accepts_unlisted": self.accepts_unlisted_exceptions(),
             "slips": self.slips(),
+            "traced_files": traced_files,
             "is_marshalled": self.is_marshalled,
             "benchmark_reading": self.signature.rules.benchmark_reading,
         });

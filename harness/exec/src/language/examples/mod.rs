@@ -1,7 +1,7 @@
 //! The calls of a function that its documentation and its project's tests make. They give types, and first inputs.
 
 mod evaluation;
-mod literals;
+pub(super) mod literals;
 mod sources;
 mod types;
 

@@ -12,8 +12,8 @@ use crate::language::install::{self, Installer};
 use crate::language::script::{self, Engine, NativeInterpreter, WasmInterpreter};
 use crate::language::tool::{Installation, Tool, ToolchainSearch};
 
-const DRIVER: [(&str, &str); 8] = driver_files!["javascript":
-    "wire.js", "described.js", "calls.js", "objects.js", "runner.js", "project.js", "native.js", "wasm.js"];
+const DRIVER: [(&str, &str); 9] = driver_files!["javascript":
+    "wire.js", "described.js", "calls.js", "objects.js", "runner.js", "project.js", "tracing.js", "native.js", "wasm.js"];
 const MODULE: &str = "node_modules/quickjs-wasi/quickjs.wasm";
 const MODULE_SHA256: &str = "4dc2ff0d041a35fa89e2b08158c4fd4b625aafd134a297eb8da33a99f776ee21";
 const SCRIPT: &str = "driver.cjs";
@@ -44,9 +44,9 @@ pub const NODE: Tool = Tool {
 pub const ENGINE: Engine = Engine { package: "quickjs-wasi", release: "3.7.1", title: "QuickJS", installer: "npm" };
 
 pub fn toolchain(node: Installation, search: ToolchainSearch) -> Result<Toolchain> {
-    let [shared @ .., project, native, wasm] = DRIVER.map(|(_, content)| content);
+    let [shared @ .., project, tracing, native, wasm] = DRIVER.map(|(_, content)| content);
     let shared = shared.concat();
-    let driver = script::driver_folder(&[(SCRIPT, &format!("{shared}{project}{native}"))])?;
+    let driver = script::driver_folder(&[(SCRIPT, &format!("{shared}{project}{tracing}{native}"))])?;
     let mut guest = None;
     if search.needs_wasm {
         let wasm_driver = format!("(() => {{{shared}{wasm}}})()");

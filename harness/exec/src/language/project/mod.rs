@@ -82,6 +82,16 @@ impl Module {
         sha256([self.text.content.clone()].into_iter().chain(imported).collect::<String>())
     }
 
+    /// Returns the other source files of its project that its code reaches.
+    pub(crate) fn imported_sources(&self) -> impl Iterator<Item = &Path> {
+        let is_a_source = |path: &&Path| Language::of_file(path) == Some(self.language) && *path != self.path();
+        self.imported_files.iter().map(PathBuf::as_path).filter(is_a_source)
+    }
+
+    pub(crate) fn crate_folder(&self) -> Option<&Path> {
+        Some(&self.rust_crate()?.folder)
+    }
+
     /// Returns the same file without its project.
     pub fn alone(&self) -> Self {
         if self.language != Language::RUST {

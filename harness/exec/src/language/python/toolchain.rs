@@ -13,8 +13,8 @@ use crate::language::install::{self, Installer};
 use crate::language::script::{self, Engine, NativeInterpreter, WasmInterpreter};
 use crate::language::tool::{Installation, Tool, ToolchainSearch, output_of};
 
-const DRIVER: [(&str, &str); 18] = driver_files!["python":
-    "built_arguments.py", "objects.py", "project.py",
+const DRIVER: [(&str, &str); 19] = driver_files!["python":
+    "built_arguments.py", "objects.py", "project.py", "tracing.py",
     "wire.py", "described.py", "coroutines.py", "calls.py", "equal_values.py", "digests.py", "marshalled.py",
     "pinned.py", "runner.py", "forking.py", "native.py", "wasm.py", "driver.wit", "hash_seed.wat", "requirements.txt"];
 const COMPONENT: &str = "python.wasm";
@@ -61,8 +61,9 @@ pub(super) fn native_interpreter(
     let driver = script::driver_folder(&DRIVER)?;
     // This also leaves the driver's bytecode, which the sandbox can't write. Some builds lack the `ctypes` that a fork
     // needs.
-    let imported =
-        output_of(Command::new(program).args(["-E", "-S", "-c", "import calls, forking"]).current_dir(&driver));
+    let imported = output_of(
+        Command::new(program).args(["-E", "-S", "-c", "import calls, tracing, forking"]).current_dir(&driver),
+    );
     // It loads no site-packages of its own accord, writes no bytecode, and uses UTF-8 in any locale.
     let mut arguments = Vec::from(["-S", "-B", "-Xutf8", "-Wignore"].map(OsString::from));
     arguments.push(driver.join("native.py").into());

@@ -14,7 +14,7 @@ use regex::Regex;
 use toml::{Table, Value};
 
 use super::Crate;
-use super::compile::{COVERAGE_FLAGS, ENTRY_FILE, NATIVE_FLAGS, VERSION_FILE, wasm_stack_flag};
+use super::compile::{COVERAGE_FLAGS, ENTRY_FILE, NATIVE_FLAGS, TRACING_FLAGS, VERSION_FILE, wasm_stack_flag};
 use super::toolchain::{self, WASM_TARGET};
 use crate::language::syntax::regex;
 use crate::language::{Artifact, CompilerError, Installation, Module, Platform, Rejection};
@@ -114,7 +114,7 @@ impl<'a> CargoBuild<'a> {
     pub fn output(&self, work: &Path) -> PathBuf {
         let name = self.name();
         self.target_folder(work).join(self.target()).join("release").join(match self.artifact {
-            Artifact::Program(Platform::Native) => name,
+            Artifact::Program(Platform::Native) | Artifact::TracedProgram => name,
             Artifact::Program(Platform::Wasm) => format!("{name}.wasm"),
             Artifact::CoverageLibrary => format!("lib{name}.so"),
         })
@@ -150,7 +150,7 @@ impl<'a> CargoBuild<'a> {
 
     fn manifest(&self) -> String {
         let kind = match self.artifact {
-            Artifact::Program(Platform::Native) => "[[bin]]",
+            Artifact::Program(Platform::Native) | Artifact::TracedProgram => "[[bin]]",
             _ => "[lib]\ncrate-type = ['cdylib']",
         };
         let (name, package) = (self.name(), Value::from(self.its_crate.package.as_str()));
@@ -179,6 +179,7 @@ impl<'a> CargoBuild<'a> {
         let flags = match self.artifact {
             Artifact::Program(Platform::Native) => NATIVE_FLAGS.map(str::to_owned).into(),
             Artifact::Program(Platform::Wasm) => vec![wasm_stack_flag()],
+            Artifact::TracedProgram => NATIVE_FLAGS.into_iter().chain(TRACING_FLAGS).map(str::to_owned).collect(),
             Artifact::CoverageLibrary => COVERAGE_FLAGS.map(str::to_owned).into(),
         };
         let for_any_crate = flags.into_iter().filter(|flag| !flag.starts_with("--crate-type"));

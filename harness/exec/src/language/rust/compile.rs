@@ -12,7 +12,7 @@ use crate::language::compiler::OUTPUT_FILE;
 use crate::language::{Artifact, Binding, Compiler, CompilerError, Installation, Platform, STACK_BYTES};
 
 pub(super) const ENTRY_FILE: &str = "entry.rs";
-pub(super) const VERSION_FILE: &str = "version.rs";
+pub const VERSION_FILE: &str = "version.rs";
 pub const KNOWN_GOOD: &str = "fn double(number: i64) -> i64 { number * 2 }";
 
 /// Each of the first four can change a verdict, so every build has them.
@@ -51,6 +51,17 @@ pub(super) const COVERAGE_FLAGS: [&str; 9] = [
     "-Clink-arg=-Wl,--wrap=__sanitizer_cov_trace_pc,--wrap=abort,--wrap=exit",
 ];
 
+/// A traced program is a native one with a flag for each basic block, and the tables that give each block its lines.
+pub(super) const TRACING_FLAGS: [&str; 7] = [
+    "-Copt-level=0",
+    "-Cdebug-assertions=off",
+    "-Cdebuginfo=line-tables-only",
+    "-Cstrip=none",
+    "-Cpasses=sancov-module",
+    "-Cllvm-args=-sanitizer-coverage-level=3 -sanitizer-coverage-prune-blocks=0",
+    "-Cllvm-args=-sanitizer-coverage-inline-bool-flag -sanitizer-coverage-pc-table",
+];
+
 const DRIVER: [(&str, &str); 6] =
     driver_files!["rust": "main.rs", "wire.rs", "channel.rs", "native.rs", "pinned.rs", "wasm.rs"];
 
@@ -59,6 +70,9 @@ const DESCRIBING_DRIVER: [(&str, &str); 2] = driver_files!["rust": "described.rs
 
 /// In a coverage library, this takes the place of `native.rs`.
 const COVERAGE_DRIVER: [(&str, &str); 1] = driver_files!["rust": "steering.rs"];
+
+/// In a traced program, this stands between `native.rs` and the entry point.
+const TRACING_DRIVER: [(&str, &str); 1] = driver_files!["rust": "tracing.rs"];
 
 /// How the standard library words an error for something that Wasm lacks.
 const UNSUPPORTED_PHRASES: [&str; 3] = ["on this platform", "for the target platform", "kind: Unsupported"];
@@ -77,9 +91,15 @@ impl Compiler for Rustc {
     fn files(&self, source: &str, binding: &Binding, artifact: Artifact) -> Vec<(&'static str, String)> {
         let mut files = Vec::new();
         for (name, content) in DRIVER {
-            let is_replaced = name == "native.rs" && artifact == Artifact::CoverageLibrary;
-            let content = if is_replaced { COVERAGE_DRIVER[0].1 } else { content };
-            files.push((name, content.to_owned()));
+            let content = match (name, artifact) {
+                ("native.rs", Artifact::CoverageLibrary) => COVERAGE_DRIVER[0].1.to_owned(),
+                ("native.rs", Artifact::TracedProgram) => {
+                    files.extend(TRACING_DRIVER.map(|(name, content)| (name, content.to_owned())));
+                    content.replace("mod entry;", "#[path = \"tracing.rs\"]\nmod entry;")
+                }
+                _ => content.to_owned(),
+            };
+            files.push((name, content));
         }
         if !binding.is_typed {
             files.extend(DESCRIBING_DRIVER.map(|(name, content)| (name, content.to_owned())));
@@ -97,6 +117,7 @@ impl Compiler for Rustc {
         let linker_flag = toolchain::bundled_linker(&self.0).map(|linker| format!("-Clinker={}", linker.display()));
         match artifact {
             Artifact::Program(Platform::Native) => rustc.args(NATIVE_FLAGS).args(linker_flag),
+            Artifact::TracedProgram => rustc.args(NATIVE_FLAGS).args(TRACING_FLAGS).args(linker_flag),
             Artifact::CoverageLibrary => rustc.args(COVERAGE_FLAGS).args(linker_flag),
             Artifact::Program(Platform::Wasm) => {
                 rustc.args(["--crate-type=cdylib", "--target", WASM_TARGET]).arg(wasm_stack_flag())

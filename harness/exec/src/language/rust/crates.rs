@@ -21,7 +21,7 @@ pub struct Crate {
     pub(super) package: String,
     /// This is the name by which code knows it.
     pub(super) library: String,
-    pub(super) folder: PathBuf,
+    pub folder: PathBuf,
     /// This is its own folder if it is in no workspace.
     pub(super) workspace: PathBuf,
     /// These hold the workspace, and the crates that it takes by their paths.

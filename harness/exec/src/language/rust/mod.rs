@@ -1,5 +1,6 @@
 //! Rust: signatures, taking code out of a reply, compiling it, and finding the guest toolchain.
 
+mod basic_blocks;
 mod block;
 mod borrow;
 mod built_types;
@@ -27,7 +28,9 @@ mod toolchain;
 mod top_level;
 mod types;
 
+pub use basic_blocks::block_probes;
 pub(super) use cargo::{CARGO_OBSTACLE, CargoBuild};
+pub use compile::VERSION_FILE;
 pub(super) use crates::Crate;
 pub use inline_tests::{InlineTests, inline_tests};
 

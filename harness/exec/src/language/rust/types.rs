@@ -40,7 +40,7 @@ impl RustType {
 
 /// Returns the integers to draw for the type of this name, or `None` if it is no integer type.
 ///
-/// `i64` and `i128` have no bounds. The other wide types get 32 bits, which is all that Wasm's `usize` has.
+/// `i64` and `i128` have no bounds. `usize` and `isize` get 32 bits, which is all that they have on Wasm.
 fn integer_domain(name: &str) -> Option<Domain> {
     let bounds = match name {
         "i64" | "i128" => return Some(Domain::Int(None)),
@@ -49,7 +49,8 @@ fn integer_domain(name: &str) -> Option<Domain> {
         "i16" => i16::MIN.into()..=i16::MAX.into(),
         "u16" => 0..=u16::MAX.into(),
         "i32" | "isize" => i32::MIN.into()..=i32::MAX.into(),
-        "u32" | "u64" | "u128" | "usize" => 0..=u32::MAX.into(),
+        "u32" | "usize" => 0..=u32::MAX.into(),
+        "u64" | "u128" => 0..=i64::MAX,
         _ => return None,
     };
     Some(Domain::Int(Some(bounds)))
