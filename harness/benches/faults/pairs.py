@@ -66,6 +66,8 @@ class Pair:
                 node.name += "_as_written"
             if isinstance(node, ast.Name) and node.id == self.function:
                 node.id += "_as_written"
+            if isinstance(node, ast.arg) and node.arg == self.function:
+                node.arg += "_as_written"
         return ast.unparse(tree) + ENTRY.format(
             function=self.function,
             parameters=", ".join(f"{name}: {of}" for name, of in self.types.items()),

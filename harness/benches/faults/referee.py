@@ -90,4 +90,9 @@ def confirms(folder: Path, arguments: str) -> bool:
 
 if __name__ == "__main__":
     given = eval(sys.stdin.read(), {"inf": math.inf, "nan": math.nan})
-    sys.exit(0 if Referee(Path(sys.argv[1])).differ(given) else 1)
+    referee = Referee(Path(sys.argv[1]))
+    differ = referee.differ(given)
+    # An answer that holds an address differs even from that of a second copy of the same code.
+    del sys.modules["old"]
+    referee.new = getattr(importlib.import_module("old"), referee.pair.function)
+    sys.exit(0 if differ and not referee.differ(given) else 1)

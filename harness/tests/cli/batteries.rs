@@ -29,6 +29,18 @@ fn the_seed_decides_the_battery_and_more_inputs_extend_it() {
 }
 
 #[test]
+fn a_released_strategy_draws_the_same_battery_whatever_the_versions_hold() {
+    let arguments =
+        "{name = 'a', type = 'list<int>'}, {name = 'b', type = 'string'}, {name = 'c', type = 'option<float>'}";
+    let lab = showing(arguments, "a: Vec<i64>, b: String, c: Option<f64>");
+    let hash = |lab: &Lab| nxlab_core::files::sha256(Value::from(inputs(lab)).to_string())[..12].to_owned();
+    assert_eq!(hash(&lab), "441022ded40b");
+    assert_eq!(hash(lab.set("strategy", 2)), "HASH2");
+    lab.replies(&["pub fn twice(a: Vec<i64>, b: String, c: Option<f64>) -> bool { a == [123456] && b == \"word\" }"]);
+    assert_eq!(hash(&lab), "HASH2");
+}
+
+#[test]
 fn inputs_stay_in_bounds_and_reach_their_edges() {
     let lab = showing(
         r"{name = 'a', type = 'list<int>', len = [2, 5], range = [-70000, 90000]},

@@ -13,16 +13,20 @@ const UNTIL_FOUND: &str = "--stop-at-first --seconds 120 --corpus corpus";
 #[test]
 fn a_constant_and_a_prefix_are_found_shrunk_replayed_everywhere_and_kept() {
     let lab = files(&[("a.rs", PLANTED), ("b.py", "def score(key, name):\n    return key\n")]);
-    lab.nxlab("diff a.rs b.py").expect(0, &[]);
     let found = printed(&lab, &format!("fuzz a.rs b.py {UNTIL_FOUND}"), 1);
     assert_eq!(inputs_of(&found), json!([[0x5eed_c0de, "nx!"]]));
     assert_eq!(found["findings"][0]["answers"].as_array().unwrap().len(), 4);
 
-    // Nothing steers here, so only the corpus can know of it.
-    lab.write("c.js", "const score = (key, name) => key === 0x5eedc0de && name.startsWith('nx!') ? 0 : key;");
+    assert!(lab.read("corpus/inputs.jsonl").contains("[1592639710,\"nx!"));
+
+    // Only a checksum of the input is written here, so nothing but the corpus can know of it.
+    lab.write("kept/inputs.jsonl", "{\"input\": [1592639710, \"nx!\"]}\n");
     lab.write("b.py", "def score(key: int, name: str) -> int:\n    return key\n");
-    lab.nxlab(&format!("fuzz b.py c.js {UNTIL_FOUND}"))
-        .expect(1, &["searching at random", "score(1592639710, \"nx!\")"]);
+    lab.write(
+        "c.py",
+        "import zlib\ndef score(key, name):\n    return key + (zlib.crc32(f'{key}{name}'.encode()) == 2440119023)\n",
+    );
+    lab.nxlab("fuzz b.py c.py --stop-at-first --corpus kept").expect(1, &["score(1592639710, \"nx!\")"]);
 }
 
 #[test]

@@ -47,6 +47,7 @@ mod running;
 mod saved_files;
 mod scanning;
 mod scripts;
+mod searching;
 mod selecting;
 mod sharding;
 mod showing;

@@ -21,6 +21,7 @@ fn lab_with_data() -> Lab {
         let mut problems = tasks.each_ref().map(|task| doubling(task));
         for problem in &mut problems {
             problem["prompt"] = json!("def f(x):\n    'f(1) == 2'\n");
+            problem["contract"] = json!("\n  assert x != 5\n".repeat(usize::from(benchmark == "b")));
         }
         lab.write(&format!("experiments/s/data/{benchmark}.jsonl"), json_lines(&problems));
         for (model, defective) in MODELS {
@@ -61,6 +62,11 @@ fn the_study_answers_its_questions_and_its_slice_is_verified() {
     has("selection.csv", "benchmark among grounds min_agreement gain", "a fair default - 0.2857142857");
     has("selection.csv", "benchmark among grounds min_agreement gain", "a fair only-examples - -0.7142857143");
     has("selection.csv", "benchmark among grounds min_agreement pick_is_right", "a each model default 1 0.5");
+    // The weak model's samples are wrong alike, and the fair one's differ only on the input that b's contract forbids.
+    let columns = "benchmark inputs errors_on with_an_error flagged flagged_only_outside_the_contract detection";
+    has("incoherence.csv", columns, "a ours the-same-inputs 4 2 0 0.5");
+    has("incoherence.csv", columns, "b papers the-same-inputs 4 2 2 0.5");
+    has("incoherence.csv", columns, "b ours those-within-the-contract 0 0 0 -");
     has("substrates.csv", "benchmark kind versions diverging", "pooled defective 36 0");
     has("c_res.csv", "practice model fault_coverage", "peer-fuzzing fair 0.8333333333");
     // The mutant with 6 for 5 differs first on the input 5, which is the fault.

@@ -6,7 +6,7 @@ use itertools::{Itertools, chain, iproduct};
 use nxlab_core::value::Value;
 use rand::RngExt;
 
-use super::simpler::cuts;
+use super::simpler::{cuts, leaves, map_leaves, plainer_chars};
 
 /// Every pair of single items is tried only in sequences of up to this length.
 const MAX_PAIRED_LENGTH: usize = 24;
@@ -24,7 +24,20 @@ pub fn jointly_simpler(input: &Value) -> impl Iterator<Item = Value> {
     let of_a_sequence_and_a_count = iproduct!(sequences.clone(), counts).flat_map(move |((at, length), count)| {
         cuts(length).map(move |cut| with_less(without(input, at, cut.clone()), count, cut.len()))
     });
-    chain!(of_two_sequences, of_a_sequence_and_a_count, randomly_cut(input, sequences))
+    chain!(with_a_character_renamed(input), of_two_sequences, of_a_sequence_and_a_count, randomly_cut(input, sequences))
+}
+
+/// A character that several strings share becomes a plainer one in all of them.
+fn with_a_character_renamed(input: &Value) -> impl Iterator<Item = Value> {
+    let texts =
+        leaves(input).into_iter().filter_map(|leaf| if let Value::String(text) = leaf { Some(text) } else { None });
+    let shared = texts.flat_map(|text| text.chars().unique()).duplicates();
+    shared.flat_map(|old| plainer_chars(old).map(move |new| (old, new.to_string()))).map(|(old, new)| {
+        map_leaves(input, &mut |leaf| match leaf {
+            Value::String(text) => Value::String(text.replace(old, &new)),
+            other => other.clone(),
+        })
+    })
 }
 
 /// The same run of both, counted from the start or from the end, and then any one item of each.

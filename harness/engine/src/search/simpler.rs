@@ -195,7 +195,7 @@ fn plainer_texts(text: &str) -> impl Iterator<Item = String> {
     together.chain(alone)
 }
 
-fn plainer_chars(old: char) -> impl Iterator<Item = char> {
+pub(super) fn plainer_chars(old: char) -> impl Iterator<Item = char> {
     let is_worth_a_try =
         move |new: &char| "abAB0 é中😀".contains(*new) || (old.is_ascii_digit() && new.is_ascii_digit());
     PLAIN_CHARS.chars().take_while(move |&new| new != old).filter(is_worth_a_try)
@@ -238,14 +238,14 @@ fn with_ints(input: &Value, new_ints: Vec<i64>) -> Value {
 }
 
 /// Returns the values that have no parts, keys included.
-fn leaves(value: &Value) -> Vec<&Value> {
+pub(super) fn leaves(value: &Value) -> Vec<&Value> {
     match value.parts() {
         parts if parts.is_empty() => vec![value],
         parts => parts.into_iter().flat_map(leaves).collect(),
     }
 }
 
-fn map_leaves(value: &Value, change: &mut dyn FnMut(&Value) -> Value) -> Value {
+pub(super) fn map_leaves(value: &Value, change: &mut dyn FnMut(&Value) -> Value) -> Value {
     if value.parts().is_empty() {
         return change(value);
     }

@@ -11,6 +11,8 @@ const [WHILE_LOADING, OTHER, EQUAL, FIRST_DISTANCE, FIRST_PREFIX] = [0, 1, 2, 3,
 /** Returns a byte that changes as the operands come nearer. It runs none of the version's code. */
 function closeness(left, right) {
   if (left === right) return EQUAL;
+  const isACharacter = (value) => typeof value === "string" && value.length === 1;
+  if (isACharacter(left) && isACharacter(right)) return closeness(left.charCodeAt(0), right.charCodeAt(0));
   if (Number.isFinite(left) && Number.isFinite(right)) {
     const exponent = Math.floor(Math.log2(Math.abs(left - right))) + 1;
     return FIRST_DISTANCE + 2 * (Math.min(Math.max(exponent, -20), 40) + 20) + (left < right);

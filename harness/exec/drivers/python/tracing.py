@@ -44,6 +44,8 @@ def load_in_their_place(sources: dict[str, str]) -> None:
 
 def closeness(left: Any, right: Any) -> int:
     """Returns a byte that changes as the operands come nearer. It runs none of the version's code."""
+    if type(left) is str and type(right) is str and len(left) == len(right) == 1:
+        left, right = ord(left), ord(right)
     if type(left) in NUMBERS and type(right) in NUMBERS:
         if left == right:
             return EQUAL

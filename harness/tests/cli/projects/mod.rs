@@ -17,14 +17,14 @@ const QUICKLY: &str = "--inputs 200 --substrates native";
 
 impl Lab {
     /// Commits all that is there, on the branch `main`.
-    fn commit(&self) -> &Self {
+    pub fn commit(&self) -> &Self {
         git(self, "init --initial-branch=main");
         commit(self);
         self
     }
 
     /// Writes each file twice: under `old/` and under `new/`.
-    fn two_copies(files: &[(&str, &str)]) -> Self {
+    pub fn two_copies(files: &[(&str, &str)]) -> Self {
         let lab = Self::new();
         for (name, content) in files {
             lab.write(&format!("old/{name}"), content).write(&format!("new/{name}"), content);
@@ -32,7 +32,7 @@ impl Lab {
         lab
     }
 
-    fn diff_copies(&self, file: &str, flags: &str) -> Exit {
+    pub fn diff_copies(&self, file: &str, flags: &str) -> Exit {
         self.nxlab(&format!("diff old/{file} new/{file} --inputs 200 {flags}"))
     }
 

@@ -12,6 +12,7 @@ const SLOW_ONE_IN: usize = 20;
 const TRIED_ONE_IN: usize = 500;
 
 /// For each argument, this has the class of its largest number, of its lowest negative one, and of its length.
+/// It also says whether the argument is 0, since a loop that steps by that never ends.
 type SizeClasses = Vec<u8>;
 
 #[derive(Default)]
@@ -63,6 +64,7 @@ fn size_classes(input: &Value) -> SizeClasses {
         [
             class_among(sizes.highest, &[20.0, 2e3, 1e5, 1e7]),
             class_among(-sizes.lowest, &[0.0, 2e3, 1e7]),
+            u8::from(*argument == Value::Int(0)),
             class_among(sizes.parts as f64, &[12.0, 24.0, 150.0]),
         ]
     };

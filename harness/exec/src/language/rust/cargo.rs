@@ -59,6 +59,10 @@ impl<'a> CargoBuild<'a> {
         let mut build = Self { its_crate, rustc, artifact, files, key: String::new() };
         build.key =
             sha256(format!("{:?}", (&rustc.identity, its_crate.digest(), build.flags(), PROFILE, &build.files)));
+        if artifact == Artifact::TracedProgram {
+            // Its tables name the crate's files by their paths, so a copy of the crate can't share it.
+            build.key = sha256(format!("{:?}", (&build.key, &its_crate.folder)));
+        }
         Some(build)
     }
 
