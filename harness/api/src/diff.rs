@@ -9,9 +9,10 @@ use nxlab_engine::diff::{
     SearchKind, ShownKind, VersionAnswer,
 };
 use nxlab_engine::experiment::DEFAULT_SEED;
+use nxlab_engine::search::Coverage;
 use nxlab_exec::language::Platform;
 use nxlab_exec::machine::Machine;
-use nxlab_report::findings::note_text;
+use nxlab_report::findings::{note_text, unreached_text};
 
 use crate::options::{BOTH_SUBSTRATES, Substrate, collecting_warnings, platforms};
 
@@ -94,7 +95,7 @@ pub struct Diff {
     pub findings: Vec<Finding>,
     /// How many inputs were compared.
     pub inputs: usize,
-    /// What qualifies the verdict, such as inputs that could not be compared.
+    /// What qualifies the verdict, such as inputs that could not be compared, and lines that never ran.
     pub warnings: Vec<String>,
 }
 
@@ -150,6 +151,10 @@ pub fn diff(options: &DiffOptions) -> Result<Diff> {
     let request = options.request()?;
     let (results, mut warnings) = collecting_warnings(|listener| engine::diff(&request, listener))?;
     warnings.extend(results.notes.iter().map(note_text));
+    if results.verdict() == engine::DiffVerdict::Agreement {
+        let unreached: Vec<_> = results.coverage.iter().flat_map(Coverage::unreached).collect();
+        warnings.extend(unreached_text(&unreached).map(|lines| format!("Never ran: {lines}.")));
+    }
     let verdict = match results.verdict() {
         engine::DiffVerdict::Agreement => DiffVerdict::NoDisagreement,
         engine::DiffVerdict::Disagreement => DiffVerdict::Findings,

@@ -35,9 +35,9 @@ fn a_released_strategy_draws_the_same_battery_whatever_the_versions_hold() {
     let lab = showing(arguments, "a: Vec<i64>, b: String, c: Option<f64>");
     let hash = |lab: &Lab| nxlab_core::files::sha256(Value::from(inputs(lab)).to_string())[..12].to_owned();
     assert_eq!(hash(&lab), "441022ded40b");
-    assert_eq!(hash(lab.set("strategy", 2)), "HASH2");
+    assert_eq!(hash(lab.set("strategy", 2)), "bf3ad4983ea8");
     lab.replies(&["pub fn twice(a: Vec<i64>, b: String, c: Option<f64>) -> bool { a == [123456] && b == \"word\" }"]);
-    assert_eq!(hash(&lab), "HASH2");
+    assert_eq!(hash(&lab), "bf3ad4983ea8");
 }
 
 #[test]

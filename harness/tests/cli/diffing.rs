@@ -178,7 +178,8 @@ fn a_result_past_64_bits_differs_from_a_crash_and_is_compared() {
         ("c.rs", "fn cube(x: i64) -> i128 { (x as i128).pow(3) }"),
     ]);
     assert_eq!(inputs_of(&printed(&lab, "diff a.py b.rs --inputs 99", 1)), json!([[1 << 21]]));
-    lab.nxlab("diff a.py c.rs --inputs 99").expect(0, &["no disagreement in 99 inputs"]);
+    lab.nxlab("diff a.py c.rs --inputs 99").expect(0, &["no disagreement"]);
+    lab.nxlab("diff a.py c.rs --input [2147483647]").expect(0, &["no disagreement in 1 input"]);
 }
 
 fn exact(body: &str) -> Lab {

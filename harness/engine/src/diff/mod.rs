@@ -238,7 +238,7 @@ impl DiffRequest {
                 let counts = InputCounts { random: inputs.div_ceil(2), suggested: inputs / 2 };
                 let ran_out_of_time = search_inputs(&mut collector, &mut guide, counts, effort, listener)?;
                 let mut results = DiffResults::of_search(&collector, collector.findings()?)?;
-                results.coverage = guide.coverage();
+                results.add_what_it_reached(&guide);
                 if ran_out_of_time {
                     results.notes.push(DiffNote::OutOfTime { seconds: self.seconds });
                 }
@@ -248,8 +248,9 @@ impl DiffRequest {
                 let corpus = FuzzCorpus::open(corpus.as_deref(), problem, listener)?;
                 let mut guide = new_guide()?;
                 let fuzzing = Some(fuzz(&mut collector, &mut guide, runtime, corpus, effort, listener)?);
-                let results = DiffResults::of_search(&collector, collector.findings()?)?;
-                DiffResults { fuzzing, coverage: guide.coverage(), ..results }
+                let mut results = DiffResults::of_search(&collector, collector.findings()?)?;
+                results.add_what_it_reached(&guide);
+                DiffResults { fuzzing, ..results }
             }
             SearchKind::OneInput(text) => {
                 let comparison = collector.add_alone(&problem.read_input_text("--input", text)?)?;

@@ -72,7 +72,9 @@ pub enum DiffNote {
     OnlyEffectsDiffer,
     /// The search was exact, and so can't find a wrong formula.
     ExactArithmetic,
-    /// The time ran out before all random inputs were tried.
+    /// Calls were slow with arguments of some sizes, so the search tried few more of those.
+    SlowSizesAvoided,
+    /// The time ran out before all inputs were tried.
     OutOfTime {
         seconds: u64,
     },

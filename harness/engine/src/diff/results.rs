@@ -12,7 +12,9 @@ use super::notes::UNREPEATABLE;
 use super::{DiffNote, FindingTests, ShownAnswer, notes};
 use crate::battery::Breach;
 use crate::judge::{FindingSignature, Observation};
-use crate::search::{BuiltVersion, Comparator, Coverage, FindingCollector, FuzzSummary, InputTally, SearchFinding};
+use crate::search::{
+    BuiltVersion, Comparator, Coverage, FindingCollector, FuzzSummary, Guide, InputTally, SearchFinding,
+};
 
 pub struct DiffResults {
     /// The name of the function that was compared.
@@ -166,6 +168,13 @@ impl DiffResults {
             notes.push(DiffNote::ToleranceWouldHelp);
         }
         Ok(Self { searches: 1, findings, tally, notes, tests, ..Self::empty(comparator.problem()) })
+    }
+
+    pub(super) fn add_what_it_reached(&mut self, guide: &Guide) {
+        self.coverage = guide.coverage();
+        if self.findings.is_empty() && guide.has_avoided_slow_sizes() {
+            self.notes.push(DiffNote::SlowSizesAvoided);
+        }
     }
 
     /// Adds the results of a further search.

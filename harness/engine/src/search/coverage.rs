@@ -183,7 +183,7 @@ impl FileCoverage {
         *known = state.max(*known);
     }
 
-    /// Lists the wanted lines of the spans that never ran, and are at least in this state. Returns `None` if there are none.
+    /// Lists the wanted lines of the spans that never ran and are at least in this state, if there are any.
     pub(crate) fn unreached(&self, from: SpanState, is_wanted: impl Fn(usize) -> bool) -> Option<UnreachedLines> {
         let unreached = self.spans.iter().filter(|&(_, &state)| state >= from && state != SpanState::Ran);
         let (whole, partial): (Vec<&Span>, Vec<&Span>) =

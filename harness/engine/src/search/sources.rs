@@ -26,8 +26,8 @@ const TRIED_PER_GUIDED_BATCH: usize = 4;
 const SHORT_GUIDED_BATCH: usize = SEARCH_BATCH / 2;
 /// After a batch with more time-outs than this, the next is as short as the first.
 const MAX_TIME_OUTS_IN_A_BATCH: usize = 2;
-/// Where scripts are among the versions, this share of each guided batch is drawn at random.
-const RANDOM_SHARE: f64 = 0.25;
+/// In a search until the time is up, this share of each batch is drawn at random, and the guide suggests the rest.
+pub(super) const RANDOM_SHARE: f64 = 0.1;
 /// So many random inputs start the fuzzer off.
 const FUZZER_SEEDS: usize = 256;
 
@@ -152,7 +152,7 @@ impl<'a, 'g> InputSearch<'a, 'g> {
         Ok(())
     }
 
-    /// Tries up to `size` inputs, a share of them from `random` and the rest from the guide. Returns those worth keeping.
+    /// Tries up to `size` inputs, a share from `random` and the rest from the guide. Returns those worth keeping.
     pub(super) fn guided_batch(
         &mut self,
         size: usize,

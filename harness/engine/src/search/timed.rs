@@ -11,14 +11,12 @@ use serde::Serialize;
 use super::collector::FindingCollector;
 use super::corpus::FuzzCorpus;
 use super::guide::Guide;
-use super::sources::{Collector, InputSearch, fuzzer_seeds, random_inputs, written_inputs};
+use super::sources::{Collector, InputSearch, RANDOM_SHARE, fuzzer_seeds, random_inputs, written_inputs};
 use super::steering::CoverageFuzzer;
 use crate::battery::check_drawable;
 
 /// libFuzzer runs this long between two looks at its finds.
 const FUZZER_TURN: Duration = Duration::from_millis(200);
-/// In a search until the time is up, this share of each batch is drawn at random, and the guide suggests the rest.
-const RANDOM_SHARE: f64 = 0.1;
 const NOTHING_STEERS: &str = "No file could be traced, so coverage doesn't steer this search.";
 
 #[derive(Clone, Copy)]

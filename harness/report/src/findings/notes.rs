@@ -72,6 +72,9 @@ pub fn note_text(note: &DiffNote) -> String {
         DiffNote::ExactArithmetic => {
             "Exact arithmetic finds cancellation and accumulated rounding. It cannot find a wrong formula.".to_owned()
         }
+        DiffNote::SlowSizesAvoided => {
+            "Calls were slow with some sizes of argument, so few inputs of those sizes were tried.".to_owned()
+        }
         DiffNote::OutOfTime { seconds } => {
             format!("The search stopped early, after {seconds} s. --seconds allows more.")
         }

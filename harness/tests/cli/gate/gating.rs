@@ -65,9 +65,13 @@ fn standard_mode_adds_the_other_substrate_and_the_relations() {
 fn full_mode_finds_what_the_battery_misses_and_fuzzes_those_that_are_left() {
     let lab = lab();
     lab.write("needle.rs", NEEDLE).write("right.rs", RIGHT).write("gate.toml", "inputs = 40\nfuzz_seconds = 600\n");
-    lab.nxlab(&format!("{STANDARD} needle.rs")).expect(0, &[]);
+    lab.nxlab(&format!("{STANDARD} needle.rs")).expect(1, &["fails (battery): twice(731905)"]);
+
+    // Standard mode tries the numbers that are written, and this one no longer is.
+    let hidden = NEEDLE.replace("x == 731_905", "x ^ 0x5_5555 == 949844");
+    lab.write("needle.rs", &hidden).nxlab(&format!("{STANDARD} needle.rs")).expect(0, &[]);
     lab.nxlab(&format!("{FULL} needle.rs")).expect(1, &["fails (fuzzing): twice(731905)"]);
-    lab.write(REFERENCE, NEEDLE.replace("{ 0 }", "{ panic!() }"));
+    lab.write(REFERENCE, hidden.replace("{ 0 }", "{ panic!() }"));
     lab.nxlab(&format!("{FULL} right.rs")).expect(3, &["the reference gives no answer"]);
 
     // The fuzzer has saved that input, so a second is enough under any load.

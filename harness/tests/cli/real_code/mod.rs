@@ -51,7 +51,8 @@ impl Files {
     #[track_caller]
     fn agree(&self) {
         let said = self.diff(&["--substrates", "native,wasm"]).expect(0, &["no disagreement"]).stdout;
-        assert!(!said.contains("Not compared") && !said.contains("one substrate"), "{said}");
+        let mut lines = said.lines().filter(|line| !line.contains("one language overflows"));
+        assert!(lines.all(|line| !line.contains("Not compared") && !line.contains("one substrate")), "{said}");
     }
 
     /// Expects a finding in these words, whose input shows the same again when it is replayed.

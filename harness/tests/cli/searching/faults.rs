@@ -104,6 +104,15 @@ fn comparisons_steer_python_javascript_and_typescript() {
 }
 
 #[test]
+fn sizes_that_hang_both_files_leave_time_for_the_rest() {
+    let count = "def f(n: int) -> int:\n    while n > 10 ** 5:\n        pass\n    return n\n";
+    let lab = files(&[("a.py", count), ("b.py", count)]);
+    let report = printed(&lab, "diff a.py b.py --substrates native --inputs 1000", 0);
+    assert!(report["too_slow"].as_u64().unwrap() < 60 && report["inputs"].as_u64().unwrap() > 400, "{report}");
+    assert!(report["notes"].to_string().contains("few inputs of those sizes were tried"));
+}
+
+#[test]
 fn two_arguments_shrink_together() {
     let swapped = "def f(a: str, b: str) -> bool:\n    \
                    differing = [at for at in range(min(len(a), len(b))) if a[at] != b[at]]\n    \
@@ -111,5 +120,5 @@ fn two_arguments_shrink_together() {
     assert_eq!(found("diff", "py", swapped, ["== 2", "== -2"]), json!([["ab", "ba"]]));
     let last =
         "def f(items: list[int], at: int) -> bool:\n    return at > 0 and at == len(items) - 1 and items[at] == 77\n";
-    assert_eq!(found("diff", "py", last, ["at > 0", "at < 0"]), json!([[[0, 77], 1]]));
+    assert_eq!(found("diff", "py", last, ["== 77", "== 77 and False"]), json!([[[0, 77], 1]]));
 }

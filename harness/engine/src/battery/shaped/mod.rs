@@ -1,4 +1,4 @@
-//! Draws inputs with the shapes that faults hide behind: runs, sorted, mirrored and nearly equal data, and round numbers.
+//! Draws inputs in the shapes that faults need: runs, sorted, mirrored and nearly equal data, and round numbers.
 //!
 //! Without constants this is half of strategy 2, so a change to its draws needs a new strategy.
 

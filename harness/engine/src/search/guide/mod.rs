@@ -113,6 +113,10 @@ impl<'a> Guide<'a> {
         self.meter.count_as_untraced(inputs);
     }
 
+    pub fn has_avoided_slow_sizes(&self) -> bool {
+        self.slow_sizes.refused > 0
+    }
+
     pub fn coverage(&self) -> Vec<Coverage> {
         self.meter.coverage()
     }

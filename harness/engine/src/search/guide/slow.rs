@@ -19,7 +19,8 @@ type SizeClasses = Vec<u8>;
 pub struct SlowSizes {
     counts: HashMap<SizeClasses, SizeCounts>,
     slow_sizes: Vec<SizeClasses>,
-    refused: usize,
+    /// So many inputs were expected to be slow. All but a few of them were left out.
+    pub refused: usize,
 }
 
 #[derive(Default)]

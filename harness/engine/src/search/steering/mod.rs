@@ -1,5 +1,5 @@
-//! Runs libFuzzer on the Rust versions in the sandbox, and collects the inputs that it comes upon. They are only suggestions: every
-//! verdict comes from running them again on the measured builds.
+//! Runs libFuzzer on the Rust versions in the sandbox, and collects the inputs that it comes upon. They are only
+//! suggestions: every verdict comes from running them again on the measured builds.
 
 mod bytes;
 pub mod fuzzer;
