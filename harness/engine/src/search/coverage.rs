@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use itertools::{Itertools, izip};
@@ -130,8 +130,9 @@ impl<'a> MeteredVersion<'a> {
         self.untraced_inputs += inputs.len() - traced_inputs;
         for feature in traces.iter().flatten().flat_map(|trace| &trace.features) {
             self.has_run[feature.probe] = true;
-            if !feature.is_from_loading() {
-                let probe = &self.program.probes[feature.probe];
+            let probe = &self.program.probes[feature.probe];
+            // A comparison doesn't say whether it ran as its file was loaded.
+            if !probe.is_a_comparison && !feature.is_from_loading() {
                 self.entered.insert((probe.file, probe.function));
             }
         }
@@ -166,8 +167,16 @@ fn name_beside(path: Option<&Path>, own_path: Option<&Path>, own_name: &str) -> 
     let relative =
         path.zip(own_path.and_then(Path::parent)).and_then(|(path, folder)| pathdiff::diff_paths(path, folder));
     let Some(relative) = relative.filter(|_| path != own_path) else { return own_name.to_owned() };
-    let folder_end = own_name.rfind(['/', ':']).map_or(0, |separator| separator + 1);
-    format!("{}{}", &own_name[..folder_end], relative.display())
+    let (revision, own_file) = own_name.split_at(own_name.rfind(':').map_or(0, |colon| colon + 1));
+    let mut name = Path::new(own_file).with_file_name("");
+    for part in relative.components() {
+        if part == Component::ParentDir && name.file_name().is_some() {
+            name.pop();
+        } else {
+            name.push(part);
+        }
+    }
+    format!("{revision}{}", name.display())
 }
 
 impl Coverage {

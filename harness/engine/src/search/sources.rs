@@ -24,6 +24,8 @@ const MIN_TIMED_BATCH: usize = 16;
 /// A guide learns only between batches, so they stay short until this many times their size has been tried.
 const TRIED_PER_GUIDED_BATCH: usize = 4;
 const SHORT_GUIDED_BATCH: usize = SEARCH_BATCH / 2;
+/// The first batches grow by this factor, since each starts every version anew.
+const GUIDED_GROWTH: usize = 8;
 /// After a batch with more time-outs than this, the next is as short as the first.
 const MAX_TIME_OUTS_IN_A_BATCH: usize = 2;
 /// In a search until the time is up, this share of each batch is drawn at random, and the guide suggests the rest.
@@ -175,8 +177,8 @@ impl<'a, 'g> InputSearch<'a, 'g> {
     }
 
     pub(super) fn next_batch_size(&self, deadline: Instant) -> usize {
-        let doubling = (2 * self.tried_quickly).clamp(MIN_TIMED_BATCH * 2, SHORT_GUIDED_BATCH);
-        let size = doubling.max(self.tried_quickly / TRIED_PER_GUIDED_BATCH).min(BATCH);
+        let growing = (GUIDED_GROWTH * self.tried_quickly).clamp(MIN_TIMED_BATCH * 2, SHORT_GUIDED_BATCH);
+        let size = growing.max(self.tried_quickly / TRIED_PER_GUIDED_BATCH).min(BATCH);
         if self.time_for_one.is_some() { size.min(self.affordable_inputs(Some(deadline))) } else { size }
     }
 

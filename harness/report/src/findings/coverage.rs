@@ -27,6 +27,16 @@ pub fn unreached_text(unreached: &[UnreachedLines]) -> Option<String> {
     (!phrases.is_empty()).then(|| phrases.join(", and "))
 }
 
+/// Works like [`unreached_text`], but only counts the lines where naming them would take more than `max_chars`.
+pub fn brief_unreached_text(unreached: &[UnreachedLines], max_chars: usize) -> Option<String> {
+    let text = unreached_text(unreached)?;
+    if text.chars().count() <= max_chars {
+        return Some(text);
+    }
+    let lines = unreached.iter().map(|file| file.lines.iter().cloned().flatten().count() + file.parts_of_lines.len());
+    Some(format!("all or part of {} in {}", counted(lines.sum(), "line"), counted(unreached.len(), "file")))
+}
+
 /// Returns the end of the sentence that states a pass.
 pub fn ending_of_a_pass(coverage: &[Coverage]) -> String {
     match unreached_text(&coverage.iter().flat_map(Coverage::unreached).collect_vec()) {

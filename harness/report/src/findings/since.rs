@@ -6,7 +6,7 @@ use nxlab_engine::search::{Caveat, TypeSource};
 use nxlab_engine::since::{ACCEPTED_FILE, FunctionResult, Outcome, SinceResults, Status};
 use serde_json::{Value as Json, json};
 
-use super::coverage::{unreached_json, unreached_text};
+use super::coverage::{brief_unreached_text, unreached_json, unreached_text};
 use super::finding::{first_and_last_answers, how_to_replay};
 use super::notes::never_varied;
 use super::{DiffReport, verdict_word};
@@ -140,7 +140,8 @@ pub(super) fn detail(function: &FunctionResult) -> String {
         }
     };
     if let Some(coverage) = function.coverage().filter(|_| function.status() == Status::Same) {
-        parts.extend(unreached_text(&coverage.unreached().collect_vec()).map(|lines| format!("{lines} never ran")));
+        let unreached = brief_unreached_text(&coverage.unreached().collect_vec(), MAX_CHARS * 2 / 3);
+        parts.extend(unreached.map(|lines| format!("{lines} never ran")));
         if coverage.files.is_empty() {
             parts.push("which lines ran is not known".to_owned());
         }

@@ -53,6 +53,13 @@ fn lines_before_a_failure_have_run_and_so_have_those_of_a_generator_or_a_promise
 }
 
 #[test]
+fn a_function_that_runs_only_as_its_file_loads_is_left_out() {
+    let source = "def table(n):\n    if n < 0:\n        return []\n    return [2]\n\n\
+                  FACTOR = table(1)[0]\ndef twice(x: int) -> int:\n    return FACTOR * x\n";
+    assert_eq!(never_ran("py", source), json!([]));
+}
+
+#[test]
 fn the_text_says_what_never_ran_and_never_takes_unknown_for_all() {
     let lab =
         files(&[("a.py", PYTHON), ("b.py", "def twice(x):\n    return x + x\n"), ("c.py", "twice = lambda x: 2 * x")]);
@@ -73,7 +80,7 @@ fn the_files_that_a_function_imports_are_traced_too() {
     ];
     let javascript = [
         ("package.json", "{}"),
-        ("a.ts", "import { twice } from './b';\nexport const f = (x: number) => twice(x);"),
+        ("src/a.ts", "import { twice } from '../b';\nexport const f = (x: number) => twice(x);"),
         ("b.ts", "export function twice(x: number) {\n  if (x !== x)\n    return 0;\n  return 2 * x;\n}"),
     ];
     let rust = [
