@@ -1,5 +1,6 @@
 """Searches a pair with Atheris. Usage: with_atheris.py PAIR SECONDS SEED"""
 
+import os
 import sys
 import types
 import typing
@@ -10,11 +11,19 @@ import atheris
 from referee import Referee
 
 MAX_LENGTH = 64
+WITHOUT_PATTERNS = "--without-patterns"
 
-atheris.enabled_hooks.add("RegEx")
 atheris.enabled_hooks.add("str")
-with atheris.instrument_imports():
-    referee = Referee(Path(sys.argv[1]))
+if WITHOUT_PATTERNS not in sys.argv:
+    atheris.enabled_hooks.add("RegEx")
+try:
+    with atheris.instrument_imports():
+        referee = Referee(Path(sys.argv[1]))
+except TypeError:
+    # Atheris's hook fails on some regular expressions, and it should not lose those pairs for that.
+    if WITHOUT_PATTERNS in sys.argv:
+        raise
+    os.execv(sys.executable, [sys.executable, *sys.argv, WITHOUT_PATTERNS])
 
 
 def draw(of: Any, data: Any) -> Any:
