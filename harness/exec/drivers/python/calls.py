@@ -62,7 +62,7 @@ def read_caller(runner: Runner, source: BytesIO) -> tuple[Callable[[bytes], Fram
         import tracing
 
         tracing.load_in_their_place(settings["traced_files"])
-        call = tracing.Tracer(call).call
+        call = tracing.Tracer(runner, call).call
     return call, settings["argument_count"]
 
 

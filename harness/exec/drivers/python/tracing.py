@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from types import CodeType
     from typing import Any
 
-    from runner import Frame
+    from runner import Frame, Runner
 
 # A comparison in a loop is looked at only this often in one call.
 MAX_LOOKS = 32
@@ -73,7 +73,8 @@ def as_an_operand(value: Any, may_be_a_collection: bool = True) -> Any:
 
 
 class Tracer:
-    def __init__(self, call: Callable[[bytes], Frame]) -> None:
+    def __init__(self, runner: Runner, call: Callable[[bytes], Frame]) -> None:
+        self.runner = runner
         self.untraced_call = call
         self.hits: list[int] = []
         self.lefts: dict[int, Any] = {}
@@ -111,6 +112,8 @@ class Tracer:
         except BaseException:
             # The lines up to a failure have run too.
             pass
+        # The runner would otherwise send how the call was stopped, in the place of its trace.
+        self.runner.stopped = None
         for probe, count in Counter(self.hits).items():
             if (feature := probe << 8 | count.bit_length()) not in self.reported:
                 self.report(feature)

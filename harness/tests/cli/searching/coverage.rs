@@ -53,6 +53,12 @@ fn lines_before_a_failure_have_run_and_so_have_those_of_a_generator_or_a_promise
 }
 
 #[test]
+fn lines_before_an_exit_have_run() {
+    let source = "import os\ndef twice(x: int) -> int:\n    if x == 0:\n        os._exit(1)\n    return x\n";
+    assert_eq!(never_ran("py", source), json!([]));
+}
+
+#[test]
 fn a_function_that_runs_only_as_its_file_loads_is_left_out() {
     let source = "def table(n):\n    if n < 0:\n        return []\n    return [2]\n\n\
                   FACTOR = table(1)[0]\ndef twice(x: int) -> int:\n    return FACTOR * x\n";
