@@ -9,7 +9,7 @@ use nxlab_core::value::Value;
 use nxlab_exec::substrate::Runtime;
 
 use crate::battery::{Battery, BatterySettings, Strategy};
-use crate::search::{Coverage, CoverageMeter, UnreachedLines, VersionSource, size};
+use crate::search::{Coverage, UnreachedLines, VersionSource, coverage_of_a_battery, size};
 
 /// A battery has few answers if it has at least this many inputs for each.
 const INPUTS_PER_ANSWER: usize = 50;
@@ -17,7 +17,6 @@ const INPUTS_PER_ANSWER: usize = 50;
 const FURTHER_INPUTS: usize = 2000;
 /// It is weak if at least one in so many of those has an answer that it lacks.
 const NEW_ANSWER_ONE_IN: usize = 100;
-const MAX_TRACED_INPUTS: usize = 20_000;
 const TRACING_TIME: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
@@ -35,13 +34,9 @@ impl BatteryWeakness {
         let Some(reference) = problem.reference().filter(|_| problem.benchmark.is_none()) else {
             return Ok(Self::default());
         };
-        let mut meter = CoverageMeter::new(&[&VersionSource::reference(reference, problem)], problem, runtime)?;
-        meter.trace(
-            &(0..battery.len().min(MAX_TRACED_INPUTS)).map(|at| battery.input(at)).collect_vec(),
-            TRACING_TIME,
-        )?;
-        let is_whole = |coverage: &&Coverage| coverage.untraced_inputs == 0 && battery.len() <= MAX_TRACED_INPUTS;
-        let unreached = meter.coverage().iter().filter(is_whole).flat_map(Coverage::unreached).collect();
+        let source = VersionSource::reference(reference, problem);
+        let coverage = coverage_of_a_battery(&[&source], battery, runtime, TRACING_TIME)?;
+        let unreached = coverage.iter().filter(|it| it.untraced_inputs == 0).flat_map(Coverage::unreached).collect();
         Ok(Self { unreached, missing_answer: missing_answer(battery, seed, runtime)? })
     }
 }

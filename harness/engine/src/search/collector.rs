@@ -186,6 +186,12 @@ impl<'a> FindingCollector<'a> {
         self.seen.extend(inputs.map(|input| self.hasher.hash_one(&input)));
     }
 
+    /// Returns the problem's own cases, less those that it has had or is to skip.
+    pub(super) fn unseen_cases(&self) -> Vec<Value> {
+        let inputs = self.comparator.problem().cases.iter().map(|case| &case.input);
+        inputs.filter(|input| !self.seen.contains(&self.hasher.hash_one(input))).cloned().collect()
+    }
+
     /// Runs only this input, with the full budget.
     pub(crate) fn add_alone(&mut self, input: &Value) -> Result<Comparison> {
         let comparison = self.comparator.run_alone(input)?;

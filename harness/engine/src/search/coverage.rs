@@ -14,6 +14,10 @@ use nxlab_exec::substrate::{Runtime, Trace, TracedProgram};
 use rayon::prelude::*;
 
 use super::VersionSource;
+use crate::battery::Battery;
+
+/// A corpus may be far too large to trace whole.
+const MAX_TRACED_INPUTS: usize = 20_000;
 
 /// Runs the traced copy of each version that has one, and keeps count of what its probes report.
 pub struct CoverageMeter<'a> {
@@ -70,6 +74,19 @@ pub struct UnreachedLines {
     pub parts_of_lines: Vec<usize>,
 }
 
+/// Returns what a battery runs of each version, within the `allowance` for each.
+pub fn coverage_of_a_battery(
+    versions: &[&VersionSource],
+    battery: &Battery,
+    runtime: &Runtime,
+    allowance: Duration,
+) -> Result<Vec<Coverage>> {
+    let mut meter = CoverageMeter::new(versions, battery.problem, runtime)?;
+    let inputs = meter.take_from(battery);
+    meter.trace(&inputs, allowance)?;
+    Ok(meter.coverage())
+}
+
 impl<'a> CoverageMeter<'a> {
     pub fn new(versions: &[&VersionSource], problem: &'a Problem, runtime: &'a Runtime) -> Result<Self> {
         let prepare = |it: &&VersionSource| runtime.prepare_traced(&it.source, it.binding(problem));
@@ -101,6 +118,12 @@ impl<'a> CoverageMeter<'a> {
         let mut by_version = by_version.into_iter().map(Vec::into_iter).collect_vec();
         let of_the_next_input = |_| by_version.iter_mut().map(|it| it.next().flatten().unwrap_or_default()).collect();
         Ok(inputs.iter().map(of_the_next_input).collect())
+    }
+
+    /// Returns the inputs of a battery that are to be traced, and counts the rest as untraced.
+    pub(super) fn take_from(&mut self, battery: &Battery) -> Vec<Value> {
+        self.count_as_untraced(battery.len().saturating_sub(MAX_TRACED_INPUTS));
+        (0..battery.len().min(MAX_TRACED_INPUTS)).map(|index| battery.input(index)).collect()
     }
 
     pub fn count_as_untraced(&mut self, inputs: usize) {

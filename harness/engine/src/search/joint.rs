@@ -7,6 +7,7 @@ use nxlab_core::value::Value;
 use rand::RngExt;
 
 use super::simpler::{cuts, leaves, map_leaves, plainer_chars};
+use super::size::length_of;
 
 /// Every pair of single items is tried only in sequences of up to this length.
 const MAX_PAIRED_LENGTH: usize = 24;
@@ -68,14 +69,6 @@ fn randomly_cut(input: &Value, sequences: Vec<(usize, usize)>) -> impl Iterator<
         }
         shorter
     })
-}
-
-fn length_of(value: &Value) -> Option<usize> {
-    match value {
-        Value::String(text) => Some(text.chars().count()),
-        Value::Bytes(bytes) => Some(bytes.len()),
-        other => Some(other.as_sequence()?.len()),
-    }
 }
 
 fn without(input: &Value, argument: usize, cut: Range<usize>) -> Value {

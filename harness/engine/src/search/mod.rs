@@ -32,7 +32,7 @@ mod version_files;
 pub use collector::{FindingCollector, InputTally};
 pub use comparator::{BuiltVersion, CallBudget, Comparator, Comparison};
 pub use corpus::FuzzCorpus;
-pub use coverage::{Coverage, CoverageMeter, FileCoverage, SpanState, UnreachedLines};
+pub use coverage::{Coverage, FileCoverage, SpanState, UnreachedLines, coverage_of_a_battery};
 pub use finding::SearchFinding;
 pub use guide::Guide;
 pub use inferred_problem::{Caveat, Inference, TypeSource};

@@ -23,6 +23,15 @@ pub fn size(value: &Value) -> InputSize {
     size
 }
 
+/// Returns the length of a string, of bytes, or of a list or a tuple.
+pub(super) fn length_of(value: &Value) -> Option<usize> {
+    match value {
+        Value::String(text) => Some(text.chars().count()),
+        Value::Bytes(bytes) => Some(bytes.len()),
+        other => Some(other.as_sequence()?.len()),
+    }
+}
+
 impl InputSize {
     fn add_value(&mut self, value: &Value) {
         match value {

@@ -15,7 +15,7 @@ use super::sequences::with_related_calls;
 use super::steering::CoverageFuzzer;
 use crate::battery::{BATCH, Checks, blocks, check_drawable, draw};
 
-/// Each batch of at most this many inputs starts from a fresh process or instance.
+/// A batch of random inputs has at most this many. Each batch starts from a fresh process or instance.
 pub(super) const SEARCH_BATCH: usize = 1024;
 /// The first random batch is short, so that slow code overruns no deadline by much.
 const FIRST_RANDOM_BATCH: usize = SEARCH_BATCH / 16;
@@ -252,7 +252,7 @@ fn random_batches(problem: &Problem, seed: u64, count: usize) -> impl Iterator<I
 }
 
 /// The target's edge cases and corpus, or else the function's examples.
-pub(super) fn written_inputs(problem: &Problem) -> Vec<Value> {
+fn written_inputs(problem: &Problem) -> Vec<Value> {
     problem.cases.iter().map(|case| case.input.clone()).collect()
 }
 

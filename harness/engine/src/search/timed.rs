@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::collector::FindingCollector;
 use super::corpus::FuzzCorpus;
 use super::guide::Guide;
-use super::sources::{Collector, InputSearch, RANDOM_SHARE, fuzzer_seeds, random_inputs, written_inputs};
+use super::sources::{Collector, InputSearch, RANDOM_SHARE, fuzzer_seeds, random_inputs};
 use super::steering::CoverageFuzzer;
 use crate::battery::check_drawable;
 
@@ -76,8 +76,9 @@ pub fn search_inputs(
     }
     listener(Event::Stage { name: "comparing", steps: total });
     let deadline = Instant::now() + effort.duration();
+    let cases = collector.unseen_cases();
     let mut search = InputSearch::new(problem, comparator.checks, collector).guided_by(guide);
-    search.try_valid(written_inputs(problem))?;
+    search.try_valid(cases)?;
 
     let mut random = random_inputs(problem, effort.seed, counts.random);
     let random_share = counts.random as f64 / total as f64;
@@ -118,8 +119,9 @@ pub fn fuzz(
     let start = Instant::now();
     let deadline = start + effort.duration();
     listener(Event::Stage { name: "fuzzing, in seconds", steps: effort.seconds as usize });
+    let cases = collector.unseen_cases();
     let mut search = InputSearch::new(problem, comparator.checks, collector).guided_by(guide);
-    search.try_valid(written_inputs(problem))?;
+    search.try_valid(cases)?;
     search.try_raw(saved)?;
 
     // A later run has a larger corpus, and so draws other inputs.

@@ -12,8 +12,6 @@ use super::javascript::typescript;
 use super::syntax::{descendants, field_text, parts, text_of, words};
 use super::{Item, Language, Module, SourceText, is_typescript};
 
-/// So many of the files that a function's own imports from its project are read.
-const MAX_IMPORTED_FILES: usize = 64;
 /// A constant such as `60 * 60 * 24` is worked out to this depth.
 const MAX_DEPTH: usize = 8;
 /// The text in these is a message for people, which no input needs to match.
@@ -28,7 +26,7 @@ impl Language {
     pub fn constants(self, source: &str, function: &str, module: Option<&Module>) -> Vec<Value> {
         let own = module.map_or(SourceText::alone(source), Module::source_text);
         let mut items = (self.top_level)(own).items;
-        for path in module.into_iter().flat_map(Module::imported_sources).take(MAX_IMPORTED_FILES) {
+        for path in module.into_iter().flat_map(Module::imported_sources) {
             if let Ok(Some(Text { content, .. })) = Text::read(path) {
                 let text = SourceText { is_typescript: is_typescript(path), ..SourceText::alone(&content) };
                 items.extend((self.top_level)(text).items);

@@ -20,12 +20,7 @@ impl LoadedVersion for BoundVersion<'_> {
     fn run(&self, inputs: &[&[u8]], budget: &Budget) -> Result<Batch> {
         let max_answer_bytes = budget.answer_bytes;
         let budget = &Budget { answer_bytes: self.bytes_for_the_driver(inputs, max_answer_bytes), ..*budget };
-        let given = if self.binding.rewrites_inputs() {
-            let rewritten = inputs.iter().map(|input| self.binding.input_for_the_driver(input)).collect_vec();
-            self.version.run(&rewritten.iter().map(Vec::as_slice).collect_vec(), budget)?
-        } else {
-            self.version.run(inputs, budget)?
-        };
+        let given = run_as_bound(&*self.version, &self.binding, inputs, budget)?;
         let mut batch = Batch::for_inputs(inputs);
         for (input, outcome, cost) in izip!(inputs, given.outcomes, given.costs) {
             let outcome = self.binding.outcome(input, outcome);
@@ -34,6 +29,20 @@ impl LoadedVersion for BoundVersion<'_> {
         }
         Ok(batch)
     }
+}
+
+/// Gives the inputs to the driver in the form that its binding needs, and returns the driver's own answers.
+pub fn run_as_bound(
+    version: &dyn LoadedVersion,
+    binding: &Binding,
+    inputs: &[&[u8]],
+    budget: &Budget,
+) -> Result<Batch> {
+    if !binding.rewrites_inputs() {
+        return version.run(inputs, budget);
+    }
+    let rewritten = inputs.iter().map(|input| binding.input_for_the_driver(input)).collect_vec();
+    version.run(&rewritten.iter().map(Vec::as_slice).collect_vec(), budget)
 }
 
 impl BoundVersion<'_> {

@@ -11,6 +11,7 @@ use nxlab_core::error::Result;
 use nxlab_core::text::Text;
 use nxlab_core::value::{Value, described};
 
+use super::bound::run_as_bound;
 use super::native::NativeProgram;
 use super::{Budget, Limits, LoadResult, LoadedVersion, Substrate};
 use crate::language::{Artifact, Binding, Module, Probe, VersionBuilder, block_probes};
@@ -19,8 +20,6 @@ use crate::sandbox::Sandbox;
 /// A call with probes may take this long. One without them has passed a far shorter limit.
 const CALL_TIME: Duration = Duration::from_secs(1);
 const MAX_TRACE_BYTES: usize = 1 << 20;
-/// So many of the files that a script imports from its project get probes too.
-const MAX_IMPORTED_FILES: usize = 64;
 
 pub struct TracedProgram<'a> {
     version: Box<dyn LoadedVersion + 'a>,
@@ -68,7 +67,7 @@ impl<'a> TracedProgram<'a> {
         let mut files = vec![own_file(source, module)];
         if let Some(module) = module.filter(|_| is_in_a_project) {
             files[0].text.clone_from(&module.text.content);
-            files.extend(module.imported_sources().take(MAX_IMPORTED_FILES).filter_map(read_file));
+            files.extend(module.imported_sources().filter_map(read_file));
         }
         let mut probes = Vec::new();
         let mut copies = Vec::new();
@@ -113,12 +112,7 @@ impl<'a> TracedProgram<'a> {
             pause_after: allowance,
             ..Limits::DEFAULT.budget()
         };
-        let batch = if self.binding.rewrites_inputs() {
-            let rewritten = inputs.iter().map(|input| self.binding.input_for_the_driver(input)).collect_vec();
-            self.version.run(&rewritten.iter().map(Vec::as_slice).collect_vec(), &budget)?
-        } else {
-            self.version.run(inputs, &budget)?
-        };
+        let batch = run_as_bound(&*self.version, &self.binding, inputs, &budget)?;
         let traces = izip!(batch.outcomes, batch.costs);
         Ok(traces.map(|(outcome, cost)| Some(Trace { cost, ..self.read_trace(&outcome.ok()?)? })).collect())
     }

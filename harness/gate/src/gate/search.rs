@@ -10,8 +10,8 @@ use nxlab_core::event::Listener;
 use nxlab_core::value::Value;
 use nxlab_engine::judge::{Oracle, is_hindered};
 use nxlab_engine::search::{
-    BuiltVersion, CallBudget, Collector, Comparison, Coverage, CoverageMeter, Effort, FindingCollector, FuzzCorpus,
-    Guide, InputCounts, fuzz, search_inputs,
+    BuiltVersion, CallBudget, Collector, Comparison, Coverage, Effort, FindingCollector, FuzzCorpus, Guide,
+    InputCounts, coverage_of_a_battery, fuzz, search_inputs,
 };
 
 use super::{CandidateTester, Counterexample, value_text};
@@ -19,8 +19,6 @@ use crate::Mode;
 
 /// The search of standard mode stops after this long, even if it has inputs left.
 const STANDARD_SECONDS: u64 = 30;
-/// A corpus may be far too large to trace whole.
-const MAX_TRACED_INPUTS: usize = 20_000;
 const BATTERY_TRACING_TIME: Duration = Duration::from_secs(5);
 
 pub(super) struct SearchOutcome {
@@ -83,10 +81,7 @@ pub(super) fn search_survivors(
 /// Returns what the battery alone runs of each candidate.
 pub(super) fn coverage_of_the_battery(tester: &CandidateTester, candidates: &[&BuiltVersion]) -> Result<Vec<Coverage>> {
     let sources = candidates.iter().map(|candidate| &candidate.source).collect_vec();
-    let mut meter = CoverageMeter::new(&sources, tester.battery.problem, tester.runtime)?;
-    meter.trace(&tester.inputs().take(MAX_TRACED_INPUTS).collect_vec(), BATTERY_TRACING_TIME)?;
-    meter.count_as_untraced(tester.battery.len().saturating_sub(MAX_TRACED_INPUTS));
-    Ok(meter.coverage())
+    coverage_of_a_battery(&sources, &tester.battery, tester.runtime, BATTERY_TRACING_TIME)
 }
 
 impl SearchRecord {
@@ -121,8 +116,7 @@ fn search(
     collector.skip(tester.inputs());
     let sources = comparator.versions.iter().map(|version| &version.source).collect_vec();
     let mut guide = Guide::new(&sources, battery.problem, runtime, plan.seed)?;
-    guide.start_from(tester.inputs().take(MAX_TRACED_INPUTS).collect(), BATTERY_TRACING_TIME)?;
-    guide.count_as_untraced(battery.len().saturating_sub(MAX_TRACED_INPUTS));
+    guide.start_from(battery, BATTERY_TRACING_TIME)?;
 
     let counts = InputCounts { random: 0, suggested: plan.inputs };
     search_inputs(&mut collector, &mut guide, counts, Effort { seed: plan.seed, seconds: STANDARD_SECONDS }, listener)?;

@@ -22,7 +22,7 @@ use super::coverage::{Coverage, CoverageMeter};
 use super::mutation::Mutator;
 use super::size::size;
 use super::{Steering, VersionSource};
-use crate::battery::{Constants, InputSpace};
+use crate::battery::{Battery, Constants, InputSpace};
 use operands::towards_the_other_operand;
 use pool::{InputPool, PooledInput};
 use slow::SlowSizes;
@@ -89,11 +89,18 @@ impl<'a> Guide<'a> {
         let timed_out: HashSet<&Value> = timed_out.iter().collect();
         timed_out.iter().for_each(|input| self.slow_sizes.add(input, true));
         let quick = inputs.into_iter().filter(|input| !timed_out.contains(input)).collect();
-        self.start_from(quick, MIN_TRACING_TIME.max(comparing_time * TRACING_FACTOR))
+        self.trace(quick, MIN_TRACING_TIME.max(comparing_time * TRACING_FACTOR))
+    }
+
+    /// Learns from a battery that the versions have passed.
+    pub fn start_from(&mut self, battery: &Battery, allowance: Duration) -> Result<()> {
+        let inputs = self.meter.take_from(battery);
+        self.trace(inputs, allowance)?;
+        Ok(())
     }
 
     /// Traces inputs that have been judged, within the `allowance`. Returns those that reached something new.
-    pub fn start_from(&mut self, mut inputs: Vec<Value>, allowance: Duration) -> Result<Vec<Value>> {
+    fn trace(&mut self, mut inputs: Vec<Value>, allowance: Duration) -> Result<Vec<Value>> {
         // A process reports a feature only for the first input that has it, which is then the smallest.
         inputs.sort_by_cached_key(size);
         let traces = self.meter.trace(&inputs, allowance)?;
@@ -108,7 +115,7 @@ impl<'a> Guide<'a> {
         Ok(advances)
     }
 
-    /// Takes note of inputs that were judged, and are too slow or too many to trace.
+    /// Takes note of inputs that were judged, and are too slow to trace.
     pub fn count_as_untraced(&mut self, inputs: usize) {
         self.meter.count_as_untraced(inputs);
     }

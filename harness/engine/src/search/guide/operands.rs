@@ -6,6 +6,7 @@ use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
 use crate::battery::ShapedDrawer;
+use crate::search::size::length_of;
 
 /// A sequence is made at most this long for a comparison of its length.
 const MAX_LENGTH: f64 = 2000.0;
@@ -47,7 +48,8 @@ pub fn towards_the_other_operand(input: &Value, operands: &(Value, Value), drawe
 /// The operand may be a number of the input, a length, the code of a character, some digits, or worked out from one.
 fn change_a_number(input: &mut Value, seen: &Value, wanted: &Value, drawer: &mut ShapedDrawer) -> Option<()> {
     let (old, new) = (as_a_float(seen)?, as_a_float(wanted)?);
-    let has_the_length = |part: &Value| length_of(part) == Some(old) && (0.0..MAX_LENGTH).contains(&new);
+    let has_the_length =
+        |part: &Value| length_of(part).is_some_and(|length| length as f64 == old) && (0.0..MAX_LENGTH).contains(&new);
     let has_the_code = |part: &Value| match part {
         Value::String(text) => text.chars().any(|character| f64::from(u32::from(character)) == old),
         Value::Bytes(bytes) => bytes.iter().any(|&byte| f64::from(byte) == old),
@@ -104,13 +106,4 @@ fn as_a_float(value: &Value) -> Option<f64> {
         Value::Float(Float(number)) => Some(*number),
         _ => None,
     }
-}
-
-fn length_of(value: &Value) -> Option<f64> {
-    let length = match value {
-        Value::String(text) => text.chars().count(),
-        Value::Bytes(bytes) => bytes.len(),
-        other => other.as_sequence()?.len(),
-    };
-    Some(length as f64)
 }

@@ -24,6 +24,9 @@ use super::javascript::typescript::is_typescript;
 use super::rust::Crate;
 use super::{Language, NativeInterpreter, Outline, SourceText, UsersPython};
 
+/// So many of the files that a module imports are traced, and searched for constants.
+const MAX_IMPORTED_SOURCES: usize = 64;
+
 #[derive(Clone)]
 pub struct Module {
     /// Its origin is the file as the user named it.
@@ -82,10 +85,10 @@ impl Module {
         sha256([self.text.content.clone()].into_iter().chain(imported).collect::<String>())
     }
 
-    /// Returns the other source files of its project that its code reaches.
+    /// Returns the other source files of its project that its code reaches, up to a limit.
     pub(crate) fn imported_sources(&self) -> impl Iterator<Item = &Path> {
         let is_a_source = |path: &&Path| Language::of_file(path) == Some(self.language) && *path != self.path();
-        self.imported_files.iter().map(PathBuf::as_path).filter(is_a_source)
+        self.imported_files.iter().map(PathBuf::as_path).filter(is_a_source).take(MAX_IMPORTED_SOURCES)
     }
 
     pub(crate) fn crate_folder(&self) -> Option<&Path> {
