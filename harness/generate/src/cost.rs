@@ -4,16 +4,22 @@ use std::fmt;
 
 use nxlab_core::error::{Error, Result};
 
-use super::{Generator, Prompt, Reply, provider};
+use super::{Generator, Prompt, Reply, Store, provider};
 
 /// No token is shorter than a byte. This many more allow for what a chat template adds.
 const TEMPLATE_TOKENS: u64 = 128;
 /// Sums of binary fractions are forgiven this much relative error.
 const ROUNDING_ERROR: f64 = 1e-9;
+/// OpenAI and Anthropic both charge half for a call in a batch.
+pub const BATCH_PRICE_SHARE: f64 = 0.5;
 
 /// The calls that one generator's missing replies need.
 pub struct Quote<'a> {
     pub generator: &'a Generator,
+    /// Whether the model's reasoning is known to escape `max_tokens`.
+    pub(crate) reasons_past_limit: bool,
+    /// The calls cost this share of the generator's prices.
+    price_share: f64,
     pub calls: usize,
     /// This is `None` if nothing bounds the cost.
     pub max_cost: Option<f64>,
@@ -50,34 +56,59 @@ pub fn cost_of(reply: &Reply, generator: &Generator) -> Option<f64> {
     price(generator, reply.input_tokens?, reply.output_tokens?)
 }
 
-/// Returns the most that one attempt at a prompt can cost, if anything bounds it.
-pub fn max_cost_of(prompt: &Prompt, generator: &Generator) -> Option<f64> {
-    let Some(prices) = generator.prices else {
-        return provider::is_free(generator).then_some(0.0);
-    };
-    let input_tokens = prompt.text.len() as u64 + TEMPLATE_TOKENS;
-    let output_tokens = match provider::max_output_tokens(generator) {
-        Some(limit) => u64::from(limit),
-        None if prices.output == 0.0 => 0,
-        None => return None,
-    };
-    price(generator, input_tokens, output_tokens)
+/// Whether a reply was billed for more tokens than it was allowed. Servers overshoot by a token or two anyway.
+pub fn is_past_limit(reply: &Reply, generator: &Generator) -> bool {
+    let (Some(tokens), Some(limit)) = (reply.output_tokens, reply.token_limit(generator)) else { return false };
+    reply.reasoning_tokens.is_some_and(|reasoning| reasoning > 0) && tokens > u64::from(limit) + 2
 }
 
 impl<'a> Quote<'a> {
-    pub fn new(generator: &'a Generator, prompts: &[&Prompt]) -> Self {
-        let max_cost = prompts.iter().try_fold(0.0, |sum, prompt| Some(sum + max_cost_of(prompt, generator)?));
-        Self { generator, calls: prompts.len(), max_cost }
+    /// The replies in `store` show whether `max_tokens` has bounded this model so far.
+    pub fn new(generator: &'a Generator, store: &Store, prompts: &[&Prompt]) -> Self {
+        let is_from_this_model =
+            |reply: &&Reply| reply.settings.as_ref().is_some_and(|settings| settings.is_for_model_of(generator));
+        let has_passed_limit = store.all().filter(is_from_this_model).any(|reply| is_past_limit(reply, generator));
+        let reasons_past_limit = has_passed_limit || provider::is_known_to_reason_past_limit(generator);
+        let mut quote = Self { generator, reasons_past_limit, price_share: 1.0, calls: prompts.len(), max_cost: None };
+        quote.max_cost = prompts.iter().try_fold(0.0, |sum, prompt| Some(sum + quote.max_cost_of(prompt)?));
+        quote
     }
 
-    /// Names the generator's key that would bound the cost.
-    fn missing_key(&self) -> &'static str {
-        if self.generator.prices.is_none() { "prices" } else { "max_tokens" }
+    pub(crate) fn in_batches(self) -> Self {
+        Self { price_share: BATCH_PRICE_SHARE, max_cost: self.max_cost.map(|cost| cost * BATCH_PRICE_SHARE), ..self }
+    }
+
+    /// Returns the most that one attempt at a prompt can cost, if anything bounds it.
+    pub(crate) fn max_cost_of(&self, prompt: &Prompt) -> Option<f64> {
+        let generator = self.generator;
+        let Some(prices) = generator.prices else {
+            return provider::is_free(generator).then_some(0.0);
+        };
+        let system_bytes = generator.system.as_ref().map_or(0, String::len);
+        let input_tokens = (system_bytes + prompt.text.len()) as u64 + TEMPLATE_TOKENS;
+        let limit = if self.reasons_past_limit { generator.context } else { provider::max_output_tokens(generator) };
+        let output_tokens = match limit {
+            Some(limit) => u64::from(limit),
+            None if prices.output == 0.0 => 0,
+            None => return None,
+        };
+        Some(price(generator, input_tokens, output_tokens)? * self.price_share)
+    }
+
+    /// Says what the generator lacks that would bound the cost.
+    fn missing_bound(&self) -> &'static str {
+        if self.generator.prices.is_none() {
+            "has no `prices`"
+        } else if self.reasons_past_limit {
+            "reasons outside `max_tokens`, and has no `context`"
+        } else {
+            "has no `max_tokens`"
+        }
     }
 
     pub(crate) fn check_bounded(&self) -> Result<()> {
         if self.max_cost.is_none() {
-            let fault = format!("--max-cost can't be kept, since the generator has no `{}`", self.missing_key());
+            let fault = format!("--max-cost can't be kept, since the generator {}", self.missing_bound());
             return Err(Error::input(&self.generator.origin, fault, "add that key; see docs/generators.md"));
         }
         Ok(())
@@ -90,7 +121,7 @@ impl fmt::Display for Quote<'_> {
         write!(out, "{} call{plural}, ", self.calls)?;
         match self.max_cost {
             Some(max_cost) => write!(out, "which can cost at most {}", Money(max_cost)),
-            None => write!(out, "at an unknown cost, since it has no `{}`", self.missing_key()),
+            None => write!(out, "at an unknown cost, since it {}", self.missing_bound()),
         }
     }
 }
@@ -109,10 +140,8 @@ impl CostBudget {
         fits
     }
 
-    /// Counts a failed attempt at its highest cost, and says whether the call's reservation still fits the limit.
-    pub(crate) fn charge_failed_attempt(&mut self, max_cost: f64) -> bool {
-        self.spent += max_cost;
-        max_cost == 0.0 || self.has_room_for(0.0)
+    pub(crate) fn has_limit(&self) -> bool {
+        self.limit.is_some()
     }
 
     /// Ends a reservation. A call whose `cost` isn't known counts for the most that it could have cost.

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use nxlab_core::error::{Doing, Result};
-use reqwest::{Client, Url};
+use reqwest::Url;
 
-use crate::provider::is_loopback;
+use crate::provider::{client_builder, root_cause};
 
 const TIMEOUT: Duration = Duration::from_secs(300);
 
@@ -13,10 +13,7 @@ const TIMEOUT: Duration = Duration::from_secs(300);
 pub fn download(url: &str, max_bytes: usize) -> Result<Vec<u8>> {
     let action = format!("fetch {url}");
     let url = Url::parse(url).doing(&action)?;
-    let mut builder = Client::builder().timeout(TIMEOUT);
-    if is_loopback(&url) {
-        builder = builder.no_proxy();
-    }
+    let builder = client_builder(&url).timeout(TIMEOUT);
     let fetch = async {
         let mut response = builder.build()?.get(url).send().await?.error_for_status()?;
         let mut bytes = Vec::new();
@@ -28,5 +25,5 @@ pub fn download(url: &str, max_bytes: usize) -> Result<Vec<u8>> {
         Ok(bytes)
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().doing(&action)?;
-    runtime.block_on(fetch).map_err(reqwest::Error::without_url).doing(&action)
+    runtime.block_on(fetch).map_err(root_cause).doing(&action)
 }

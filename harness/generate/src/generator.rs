@@ -1,15 +1,29 @@
 //! A source of replies: a model with its settings, or a recording.
 
+use std::collections::BTreeMap;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 
 use nxlab_core::error::{Error, Result};
 use nxlab_core::lab::Lab;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
 
 const MANUAL: &str = "docs/generators.md";
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+/// Fields that `extra` may not set, each with what to do instead. Costs, seeds and staleness rest on them.
+const RESERVED_FIELDS: [(&[&str], &str); 8] = [
+    (&["model"], "use the key `model`"),
+    (&["messages", "system"], "use the key `system` for a system prompt"),
+    (&["stream"], "use the key `stream`"),
+    (&["temperature", "options.temperature"], "use the key `temperature`"),
+    (&["max_tokens", "max_completion_tokens", "n_predict", "options.num_predict"], "use the key `max_tokens`"),
+    (&["options.num_ctx"], "use the key `context`"),
+    (&["seed", "random_seed", "options.seed"], "leave it out: one seed would make every sample the same"),
+    (&["n"], "use the experiment's `samples`"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Provider {
     Ollama,
@@ -45,6 +59,16 @@ pub struct Generator {
     /// One attempt may take this many seconds.
     pub timeout: Option<NonZeroU64>,
     pub prices: Option<Prices>,
+    pub system: Option<String>,
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
+    /// This is merged into the body of each request.
+    #[serde(default)]
+    pub extra: Map<String, Json>,
+    /// Without this, a seed is sent until the server refuses it.
+    pub send_seed: Option<bool>,
+    /// Without this, only long calls stream.
+    pub stream: Option<bool>,
 }
 
 /// What an OpenAI-compatible server calls the limit.
@@ -61,16 +85,6 @@ pub enum MaxTokensName {
 pub struct Prices {
     pub input: f64,
     pub output: f64,
-}
-
-/// What shapes a reply besides its prompt. Replies asked for with other settings are stale.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Sampling {
-    pub model: Option<String>,
-    pub temperature: Option<f64>,
-    #[serde(default, deserialize_with = "nxlab_core::text::deserialize_normalized")]
-    pub max_tokens: Option<u32>,
 }
 
 impl Generator {
@@ -108,6 +122,47 @@ impl Generator {
             let advice = "add the name that the provider knows the model by";
             return Err(Error::input(&self.origin, "`model` is missing", advice));
         }
+        self.check_keys_apply()?;
+        self.check_extra()
+    }
+
+    /// A key that is silently ignored would misdescribe the replies.
+    fn check_keys_apply(&self) -> Result<()> {
+        let is_asked = self.provider != Provider::Recorded;
+        let is_http = is_asked && self.provider != Provider::Command;
+        let takes_a_seed = is_asked && self.provider != Provider::Anthropic;
+        let misplaced = [
+            ("system", self.system.is_some() && !is_asked),
+            ("headers", !self.headers.is_empty() && !is_http),
+            ("extra", !self.extra.is_empty() && !is_http),
+            ("stream", self.stream == Some(true) && !is_http),
+            ("send_seed", self.send_seed == Some(true) && !takes_a_seed),
+        ];
+        match misplaced.into_iter().find(|&(_, is_misplaced)| is_misplaced) {
+            Some((key, _)) => Err(Error::input(&self.origin, format!("this provider takes no `{key}`"), "remove it")),
+            None => Ok(()),
+        }
+    }
+
+    fn check_extra(&self) -> Result<()> {
+        let extra = Json::Object(self.extra.clone());
+        for (fields, advice) in RESERVED_FIELDS {
+            for field in fields {
+                if extra.pointer(&format!("/{}", field.replace('.', "/"))).is_some() {
+                    return Err(Error::input(&self.origin, format!("`extra` may not set `{field}`"), advice));
+                }
+            }
+        }
+        // TOML puts every key below `[extra]` or `[headers]` into that table.
+        for key in ["rank", "url", "api_key_env", "prices", "concurrency", "timeout", "send_seed", "context", "system"]
+        {
+            let is_in_extra = self.extra.contains_key(key);
+            if is_in_extra || self.headers.contains_key(key) {
+                let table = if is_in_extra { "extra" } else { "headers" };
+                let fault = format!("`{key}` is inside `{table}`");
+                return Err(Error::input(&self.origin, fault, format!("move it above the line `[{table}]`")));
+            }
+        }
         Ok(())
     }
 
@@ -117,13 +172,5 @@ impl Generator {
             return Err(Error::input(&self.origin, fault, "give a number of at least 0"));
         }
         Ok(())
-    }
-
-    /// Returns `None` for a recording, whose settings are not ours to know.
-    pub fn sampling(&self) -> Option<Sampling> {
-        if self.provider == Provider::Recorded {
-            return None;
-        }
-        Some(Sampling { model: self.model.clone(), temperature: self.temperature, max_tokens: self.max_tokens })
     }
 }

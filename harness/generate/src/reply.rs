@@ -5,9 +5,9 @@ use nxlab_core::text::{deserialize_normalized, json_line};
 use nxlab_exec::language::{Cause, Code, Death, Language, ReplyEnding};
 use serde::{Deserialize, Serialize};
 
-use crate::{Generator, Prompt, Sampling, Slot, prompt_hash};
+use crate::{Generator, Prompt, Settings, Slot, prompt_hash};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const MANUAL: &str = "docs/generators.md";
 /// This is several times what the longest replies of today's models take.
 pub const MAX_REPLY_BYTES: usize = 2 << 20;
@@ -38,17 +38,32 @@ pub struct Reply {
     /// This is present where a line from `nxlab prompts` comes back with its reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prompt: Option<String>,
-    pub settings: Option<Sampling>,
+    pub settings: Option<Settings>,
     #[serde(default, deserialize_with = "deserialize_normalized")]
     pub seed: Option<u32>,
     #[serde(default, deserialize_with = "deserialize_normalized")]
     pub input_tokens: Option<u64>,
+    /// Reasoning is included, even where the server counts it apart.
     #[serde(default, deserialize_with = "deserialize_normalized")]
     pub output_tokens: Option<u64>,
+    #[serde(default, deserialize_with = "deserialize_normalized")]
+    pub reasoning_tokens: Option<u64>,
     #[serde(default, deserialize_with = "deserialize_normalized")]
     pub seconds: Option<f64>,
     #[serde(default, deserialize_with = "deserialize_normalized")]
     pub cost: Option<f64>,
+    /// This is the server's own name for the model that answered, which an alias hides.
+    pub served_model: Option<String>,
+    /// Some servers name their build and configuration.
+    pub fingerprint: Option<String>,
+    /// This is when the reply arrived, or its batch ended, in RFC 3339.
+    pub time: Option<String>,
+    /// These are the server's words, where it reported what the model did as an error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// This is the server's id for the batch that the reply came in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batch: Option<String>,
     /// A line without this has format 1.
     #[serde(default, deserialize_with = "deserialize_normalized")]
     pub format: Option<u32>,
@@ -120,20 +135,34 @@ impl Reply {
     }
 
     /// Says why this reply is no answer to `prompt` from `generator`, if it isn't. What is unknown is taken to match.
-    pub(crate) fn staleness(&self, prompt: &Prompt, generator: &Generator) -> Option<&'static str> {
+    pub(crate) fn staleness(&self, prompt: &Prompt, generator: &Generator) -> Option<String> {
         let answered_hash = match &self.prompt {
             Some(text) => Some(prompt_hash(text)),
             None => self.prompt_hash.clone(),
         };
         if answered_hash.is_some_and(|hash| hash != prompt.hash) {
-            return Some("the spec, the signature, the template or the framing has changed since");
+            return Some("the spec, the signature, the template or the framing has changed since".to_owned());
         }
-        if let Some(asked_with) = &self.settings
-            && let Some(current) = generator.sampling()
-            && *asked_with != current
-        {
-            return Some("the generator's model, temperature or max_tokens has changed since");
-        }
-        None
+        let key = self.settings.as_ref()?.changed_key(self, generator)?;
+        Some(format!("the generator's `{key}` has changed since"))
     }
+
+    /// Whether no change to the experiment or the generator could tell two replies in one slot apart.
+    pub(crate) fn duplicates(&self, other: &Self) -> bool {
+        fn may_be_equal<T: PartialEq>(first: Option<T>, second: Option<T>) -> bool {
+            first.is_none() || second.is_none() || first == second
+        }
+        may_be_equal(self.prompt_hash.as_ref(), other.prompt_hash.as_ref())
+            && may_be_equal(self.settings.as_ref(), other.settings.as_ref())
+    }
+
+    /// Returns the most tokens that this reply was allowed, if its settings are known.
+    pub(crate) fn token_limit(&self, generator: &Generator) -> Option<u32> {
+        Some(self.settings.as_ref()?.token_limit(generator))
+    }
+}
+
+/// Writes a moment as a reply's `time`, to the second.
+pub(crate) fn time_text(moment: jiff::Timestamp) -> String {
+    format!("{moment:.0}")
 }

@@ -2,6 +2,7 @@
 //!
 //! Stale replies stay in the file, and count again if their prompt comes back.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Write;
@@ -17,7 +18,7 @@ use crate::{Generator, Prompt, Reply, Slot};
 /// What a store holds for one prompt.
 pub enum Lookup<'a> {
     Current(&'a Reply),
-    Stale { place: &'a str, reason: &'static str },
+    Stale { place: &'a str, reason: String },
     Missing,
 }
 
@@ -57,28 +58,39 @@ impl Store {
         Ok(Self { path: path.to_owned(), text, torn, replies })
     }
 
-    /// Finds the current reply to a prompt, or else the latest stale one. Two current replies are an error.
+    /// Finds the current reply to a prompt, or else the latest stale one.
+    ///
+    /// A reply outlives a rise of `max_tokens`, so several can be current. The first with the highest limit counts.
     pub fn lookup(&self, prompt: &Prompt, generator: &Generator) -> Result<Lookup<'_>> {
-        let mut current: Option<&StoredReply> = None;
+        let mut current: Vec<&StoredReply> = Vec::new();
         let mut otherwise = Lookup::Missing;
         for line in self.replies.get(&prompt.slot).into_iter().flatten() {
             if let Some(reason) = line.reply.staleness(prompt, generator) {
                 otherwise = Lookup::Stale { place: &line.place, reason };
                 continue;
             }
-            if let Some(first) = current {
+            if let Some(first) = current.iter().find(|earlier| earlier.reply.duplicates(&line.reply)) {
                 return Err(Error::input(
                     &line.place,
                     format!("a second reply for {}; the first is at {}", prompt.slot, first.place),
                     "give each reply a `sample` number of its own",
                 ));
             }
-            current = Some(line);
+            current.push(line);
         }
-        match current {
+        match current.into_iter().min_by_key(|line| Reverse(line.reply.token_limit(generator))) {
             Some(line) => Ok(Lookup::Current(&line.reply)),
             None => Ok(otherwise),
         }
+    }
+
+    pub(crate) fn has_duplicate_of(&self, reply: &Reply) -> bool {
+        self.replies.get(&reply.slot()).into_iter().flatten().any(|line| line.reply.duplicates(reply))
+    }
+
+    /// Returns every reply, stale or not.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Reply> {
+        self.replies.values().flatten().map(|line| &line.reply)
     }
 
     /// Returns the prompts that have no current reply.

@@ -7,6 +7,9 @@ pub struct SpendingFlags {
     /// First ask the models for any missing replies
     #[arg(long)]
     generate: bool,
+    /// As --generate, but through OpenAI's and Anthropic's batch APIs at half the price. Run again later to collect
+    #[arg(long)]
+    batch: bool,
     /// Stop before this command's calls could cost more, in the currency of the generators' `prices`
     #[arg(long, value_name = "AMOUNT", value_parser = amount)]
     max_cost: Option<f64>,
@@ -19,6 +22,6 @@ pub fn amount(text: &str) -> Result<f64, &'static str> {
 
 impl SpendingFlags {
     pub fn spending(&self) -> Spending {
-        Spending { generate: self.generate, max_cost: self.max_cost }
+        Spending { generate: self.generate || self.batch, batch: self.batch, max_cost: self.max_cost }
     }
 }

@@ -1,12 +1,12 @@
 //! Pairs each prompt of an experiment with its recorded reply, or takes the samples that it was given.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use nxlab_core::error::{Error, Result};
 use nxlab_core::files::sha256;
 use nxlab_exec::language::{Code, Death, Language, without_reasoning};
-use nxlab_generate::{Finish, Generator, Lookup, Prompt, Provider, Reply, Store};
+use nxlab_generate::{Finish, Generator, Lookup, Prompt, Provider, Reply, Store, is_awaited};
 
 use crate::experiment::{Evaluation, Experiment};
 
@@ -92,11 +92,13 @@ impl<'a> Attempts<'a> {
         let mut first_samples = BTreeMap::new();
         let mut repeats = 0;
         let mut never_began = 0;
+        let mut served_models = BTreeSet::new();
         for prompt in &experiment.prompts {
             let reply = match store.lookup(prompt, generator)? {
                 Lookup::Current(reply) => reply,
                 lookup => return Err(unanswered_error(experiment, generator, store, prompt, &lookup)?),
             };
+            served_models.extend(reply.served_model.as_deref());
             let content = (&reply.problem, &reply.language, &reply.reply);
             let first_sample = *first_samples.entry(content).or_insert(reply.sample);
             let same_as = if first_sample == reply.sample { None } else { Some(first_sample) };
@@ -132,6 +134,14 @@ impl<'a> Attempts<'a> {
                  Identical versions can't catch each other's faults."
             ));
         }
+        if served_models.len() > 1 {
+            self.warnings.push(format!(
+                "the replies from {name} were served by {} models: {}. Its figures mix them. \
+                 To measure one, give `model` a name that doesn't move.",
+                served_models.len(),
+                Vec::from_iter(served_models).join(", ")
+            ));
+        }
         if store.torn.is_some() {
             self.warnings.push(format!("the last line of {file} is cut short, and was left out."));
         }
@@ -157,6 +167,8 @@ fn unanswered_error(
     let remedy = if generator.provider == Provider::Recorded {
         let folder = experiment.folder.display();
         format!("get them with `nxlab prompts {folder} --generator {}` and `nxlab import`", generator.name)
+    } else if is_awaited(&store.path) {
+        "run with --batch to collect the batch that was sent, and to ask for any others".to_owned()
     } else {
         "run with --generate to ask for them".to_owned()
     };

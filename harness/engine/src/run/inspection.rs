@@ -171,7 +171,7 @@ impl ReplyCounts {
         if generator.provider == Provider::Recorded {
             return Ok(counts);
         }
-        let quote = Quote::new(generator, &unanswered);
+        let quote = Quote::new(generator, &store, &unanswered);
         counts.calls = Some(quote.calls);
         counts.max_cost = quote.max_cost;
         if !unanswered.is_empty()

@@ -1,9 +1,8 @@
 //! Anthropic's Messages.
 
-use serde::Deserialize;
-use serde_json::{Value as Json, json};
+use serde_json::{Map, Value as Json, json};
 
-use super::http::HttpApi;
+use super::http::{Completeness, HttpApi, Request, filled_string, text_of};
 use crate::{Finish, Generator, Reply};
 
 /// The API needs a limit.
@@ -13,78 +12,74 @@ pub static API: HttpApi = HttpApi {
     default_url: "https://api.anthropic.com",
     path: "/v1/messages",
     default_key_variable: Some("ANTHROPIC_API_KEY"),
-    key_header: "x-api-key",
-    key_prefix: "",
+    key_header: ("x-api-key", "{key}"),
     other_headers: &[("anthropic-version", "2023-06-01")],
     implied_limit: |_| Some(DEFAULT_MAX_TOKENS),
     request,
-    reply,
+    join,
+    read,
 };
 
-#[derive(Deserialize)]
-struct AnthropicResponse {
-    content: Vec<AnthropicBlock>,
-    stop_reason: String,
-    usage: Option<AnthropicUsage>,
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-enum AnthropicBlock {
-    Text {
-        text: String,
-    },
-    #[serde(other)]
-    Other,
-}
-
-#[derive(Deserialize)]
-struct AnthropicUsage {
-    input_tokens: u64,
-    cache_creation_input_tokens: Option<u64>,
-    cache_read_input_tokens: Option<u64>,
-    output_tokens: u64,
-}
-
-impl AnthropicUsage {
-    /// The API counts cached tokens apart from the rest.
-    fn all_input_tokens(&self) -> u64 {
-        self.input_tokens
-            .saturating_add(self.cache_creation_input_tokens.unwrap_or(0))
-            .saturating_add(self.cache_read_input_tokens.unwrap_or(0))
-    }
-}
-
 /// The API takes no seed.
-fn request(generator: &Generator, prompt: &str, _: u32) -> Json {
+fn request(generator: &Generator, request: &Request) -> Json {
     json!({
         "model": generator.model,
-        "messages": [{"role": "user", "content": prompt}],
+        "system": generator.system,
+        "messages": [{"role": "user", "content": request.prompt}],
         "max_tokens": generator.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS),
         "temperature": generator.temperature,
+        "stream": request.stream.then_some(true),
     })
 }
 
-fn reply(body: &str) -> Option<Reply> {
-    let AnthropicResponse { content, stop_reason, usage } = serde_json::from_str(body).ok()?;
-    let finish = match stop_reason.as_str() {
-        "end_turn" | "stop_sequence" | "tool_use" => Some(Finish::Stop),
-        "max_tokens" | "model_context_window_exceeded" => Some(Finish::Length),
-        "refusal" => Some(Finish::Refusal),
-        "pause_turn" => return None,
+fn join(events: &[Json]) -> Json {
+    let mut response = json!({});
+    let mut text = String::new();
+    let mut usage = Map::new();
+    for event in events {
+        match event["type"].as_str() {
+            Some("message_start") => response["model"] = event["message"]["model"].clone(),
+            Some("content_block_start") => text += event["content_block"]["text"].as_str().unwrap_or_default(),
+            Some("content_block_delta") => text += event["delta"]["text"].as_str().unwrap_or_default(),
+            Some("message_delta") => response["stop_reason"] = event["delta"]["stop_reason"].clone(),
+            _ => {}
+        }
+        // The counts are running totals, and a later event may leave some out.
+        let counts = event["usage"].as_object().or(event["message"]["usage"].as_object());
+        usage.extend(counts.cloned().into_iter().flatten().filter(|(_, count)| !count.is_null()));
+    }
+    response["content"] = json!(text);
+    // The first event counts a token or so, which says nothing of a stream that broke off.
+    if !response["stop_reason"].is_null() {
+        response["usage"] = Json::Object(usage);
+    }
+    response
+}
+
+fn read(response: &Json) -> (Reply, Completeness) {
+    let stop_reason = response["stop_reason"].as_str();
+    let finish = match stop_reason {
+        Some("end_turn" | "stop_sequence" | "tool_use") => Some(Finish::Stop),
+        Some("max_tokens" | "model_context_window_exceeded") => Some(Finish::Length),
+        Some("refusal") => Some(Finish::Refusal),
         _ => None,
     };
-    let mut reply = String::new();
-    for block in content {
-        if let AnthropicBlock::Text { text } = block {
-            reply += &text;
-        }
-    }
-    Some(Reply {
-        reply,
+    let usage = &response["usage"];
+    let reply = Reply {
+        reply: text_of(&response["content"]),
         finish,
-        input_tokens: usage.as_ref().map(AnthropicUsage::all_input_tokens),
-        output_tokens: usage.map(|usage| usage.output_tokens),
+        served_model: filled_string(&response["model"]),
+        input_tokens: all_input_tokens(usage),
+        output_tokens: usage["output_tokens"].as_u64(),
+        reasoning_tokens: usage["output_tokens_details"]["thinking_tokens"].as_u64(),
         ..Reply::default()
-    })
+    };
+    let is_whole = !response["content"].is_null() && !matches!(stop_reason, None | Some("pause_turn"));
+    (reply, if is_whole { Completeness::Whole } else { Completeness::Broken })
+}
+
+/// The API counts cached tokens apart from the rest.
+fn all_input_tokens(usage: &Json) -> Option<u64> {
+    let cached = ["cache_creation_input_tokens", "cache_read_input_tokens"].map(|field| usage[field].as_u64());
+    Some(cached.into_iter().flatten().fold(usage["input_tokens"].as_u64()?, u64::saturating_add))
 }

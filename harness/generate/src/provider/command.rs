@@ -10,7 +10,7 @@ use nxlab_exec::sandbox::ProcessGroup;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
-use super::RequestError;
+use super::{Fault, RequestError};
 use crate::reply::MAX_REPLY_BYTES;
 use crate::{Generator, Prompt, Reply};
 
@@ -39,9 +39,9 @@ impl<'a> CommandProvider<'a> {
         Ok(Self { generator, path, arguments, lab })
     }
 
-    pub async fn ask(&self, prompt: &Prompt, seed: u32) -> Result<Reply, RequestError> {
+    pub async fn ask(&self, prompt: &Prompt, seed: Option<u32>) -> Result<Reply, RequestError> {
         // Whatever the program starts ends with this call.
-        let group = ProcessGroup::new().map_err(|error| RequestError::permanent(error.to_string()))?;
+        let group = ProcessGroup::new().map_err(|error| RequestError::new(Fault::Account, error.to_string()))?;
         let mut command = self.command(prompt, seed);
         command.process_group(group.id());
         let mut child = command.spawn().map_err(could_not_run)?;
@@ -58,22 +58,28 @@ impl<'a> CommandProvider<'a> {
         let is_too_long = reply.len() > MAX_REPLY_BYTES;
         if !is_too_long && (!status.success() || reply.trim_ascii().is_empty()) {
             let last_error_line = last_error_line.map_err(could_not_run)?;
-            return Err(RequestError::transient(format!("the command gave no reply ({status}): {last_error_line}")));
+            let message = format!("the command gave no reply ({status}): {last_error_line}");
+            return Err(RequestError::new(Fault::Passing, message));
         }
         match String::from_utf8(reply) {
-            Ok(reply) => Ok(Reply { reply, ..Reply::default() }),
-            Err(_) => Err(RequestError::permanent("the command's reply is not UTF-8".to_owned())),
+            Ok(reply) => Ok(Reply { reply, seed, ..Reply::default() }),
+            Err(_) => Err(RequestError::new(Fault::Request, "the command's reply is not UTF-8".to_owned())),
         }
     }
 
-    fn command(&self, prompt: &Prompt, seed: u32) -> Command {
+    fn command(&self, prompt: &Prompt, seed: Option<u32>) -> Command {
         let mut command = Command::new(&self.path);
         command.args(self.arguments).current_dir(&self.lab);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command.env("NXLAB_PROBLEM", &prompt.slot.problem);
         command.env("NXLAB_LANGUAGE", &prompt.slot.language);
         command.env("NXLAB_SAMPLE", prompt.slot.sample.to_string());
-        command.env("NXLAB_SEED", seed.to_string());
+        if let Some(seed) = seed {
+            command.env("NXLAB_SEED", seed.to_string());
+        }
+        if let Some(system) = &self.generator.system {
+            command.env("NXLAB_SYSTEM", system);
+        }
         if let Some(model) = &self.generator.model {
             command.env("NXLAB_MODEL", model);
         }
@@ -88,7 +94,7 @@ impl<'a> CommandProvider<'a> {
 }
 
 fn could_not_run(error: io::Error) -> RequestError {
-    RequestError::permanent(format!("the command could not be run: {error}"))
+    RequestError::new(Fault::Account, format!("the command could not be run: {error}"))
 }
 
 /// Closes the pipe once the reply is too long to store.

@@ -1,113 +1,184 @@
-//! What the HTTP providers share: the address, the key, and which failures are worth a retry.
+//! Asks a model over HTTP, in whichever API its provider speaks.
 
-use std::error::Error as _;
-use std::time::{Duration, SystemTime};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
-use nxlab_core::error::{Doing, Error, Result};
-use reqwest::header::{HeaderMap, HeaderValue};
-use reqwest::{Client, StatusCode, Url, redirect};
-use serde_json::Value as Json;
+use nxlab_core::error::Result;
+use reqwest::StatusCode;
+use serde_json::{Map, Value as Json, json};
 
-use super::RequestError;
+use super::connection::{Connection, Response};
+use super::failure::{error_in, finish_reported_by, message_of, server_error};
+use super::{RequestError, max_output_tokens};
 use crate::{Generator, Reply};
 
-/// These error codes mean the money has run out, though they come as rate limits.
-const OUT_OF_CREDIT: [&str; 4] = ["insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit"];
-
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+/// A reply that may be longer than this streams, since gateways close a connection that is silent for minutes.
+const MAX_UNSTREAMED_TOKENS: u32 = 8192;
+/// OpenAI's streams end in this line, which is not JSON.
+pub const END_OF_STREAM: &str = "[DONE]";
 
 /// All that differs from one HTTP provider to another.
 pub struct HttpApi {
     pub default_url: &'static str,
     pub path: &'static str,
     pub default_key_variable: Option<&'static str>,
-    /// This header carries the key.
-    pub key_header: &'static str,
-    /// This stands before the key in its header.
-    pub key_prefix: &'static str,
+    /// This is the name and the value of the header that carries the key.
+    pub key_header: (&'static str, &'static str),
     pub other_headers: &'static [(&'static str, &'static str)],
     /// Says what bounds a reply's tokens where `max_tokens` doesn't.
     pub implied_limit: fn(&Generator) -> Option<u32>,
-    /// Makes the body of a request, for a prompt and a seed. Null fields are left out.
-    pub request: fn(&Generator, &str, u32) -> Json,
-    /// Reads the body of a response, and returns `None` if it is no whole answer.
-    pub reply: fn(&str) -> Option<Reply>,
+    /// Makes the body of a request. Null fields are left out.
+    pub request: fn(&Generator, &Request) -> Json,
+    /// Joins the events of a stream into the response that would have come without streaming.
+    pub join: fn(&[Json]) -> Json,
+    pub read: fn(&Json) -> (Reply, Completeness),
+}
+
+pub struct Request<'a> {
+    pub prompt: &'a str,
+    pub seed: Option<u32>,
+    pub stream: bool,
+}
+
+#[derive(PartialEq)]
+pub enum Completeness {
+    Whole,
+    Broken,
+    /// The server broke off as it does when a model repeats itself, but the text doesn't show that.
+    SuspectedLoop,
 }
 
 pub struct HttpProvider<'a> {
     generator: &'a Generator,
-    api: &'static HttpApi,
-    client: Client,
-    endpoint: Url,
+    pub api: &'static HttpApi,
+    pub connection: Connection,
+    /// The server has refused these fields, which a request can do without.
+    refused_fields: RefCell<BTreeSet<&'static str>>,
 }
 
-/// Returns the address to post to. The generator's `url` may or may not end in the API's path.
-pub fn endpoint(generator: &Generator, api: &HttpApi) -> Result<Url> {
-    let written = generator.url.as_deref().unwrap_or(api.default_url);
-    let mut url = match Url::parse(written) {
-        Ok(url) if matches!(url.scheme(), "http" | "https") => url,
-        _ => {
-            let advice = format!("write it like {}", api.default_url);
-            return Err(Error::input(&generator.origin, "`url` is not an HTTP address", advice));
-        }
-    };
-    let base = url.path().trim_end_matches('/').trim_end_matches(api.path);
-    let path = format!("{base}{}", api.path);
-    url.set_path(&path);
-    Ok(url)
-}
-
-/// Whether the generator talks to the server at the API's default address.
-pub fn is_default_service(generator: &Generator, api: &HttpApi) -> bool {
-    match (endpoint(generator, api), Url::parse(api.default_url)) {
-        (Ok(url), Ok(default)) => url.origin() == default.origin(),
-        _ => false,
+impl HttpApi {
+    pub fn body(&self, generator: &Generator, request: &Request) -> Map<String, Json> {
+        let Json::Object(mut body) = without_nulls((self.request)(generator, request)) else {
+            unreachable!("every request is an object");
+        };
+        merge(&mut body, &generator.extra);
+        body
     }
-}
 
-pub fn is_loopback(url: &Url) -> bool {
-    matches!(url.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"))
+    /// Returns the model's attempt, if the response holds one. An error may report it.
+    pub fn attempt_in(&self, response: &Json, is_success: bool) -> Option<Reply> {
+        let (reply, completeness) = (self.read)(response);
+        match error_in(response) {
+            Some(error) => {
+                let finish = finish_reported_by(error)?;
+                Some(Reply { finish: Some(finish), error: Some(message_of(error)), ..reply })
+            }
+            None => (is_success && completeness == Completeness::Whole).then_some(reply),
+        }
+    }
 }
 
 impl<'a> HttpProvider<'a> {
     pub fn new(generator: &'a Generator, api: &'static HttpApi, key: Option<&str>) -> Result<Self> {
-        let endpoint = endpoint(generator, api)?;
-        let mut headers = HeaderMap::new();
-        for &(name, value) in api.other_headers {
-            headers.insert(name, HeaderValue::from_static(value));
-        }
-        if let Some(key) = key {
-            let Ok(value) = HeaderValue::from_str(&format!("{}{key}", api.key_prefix)) else {
-                return Err(Error::input(&generator.origin, "the key holds a control character", "export it again"));
-            };
-            headers.insert(api.key_header, value);
-        }
-        // A redirect would take the key to another host.
-        let mut builder = Client::builder().default_headers(headers).redirect(redirect::Policy::none());
-        if is_loopback(&endpoint) {
-            builder = builder.no_proxy();
-        }
-        let client = builder.connect_timeout(CONNECT_TIMEOUT).build().doing("start an HTTP client")?;
-        Ok(Self { generator, api, client, endpoint })
+        let connection = Connection::new(generator, api, key)?;
+        Ok(Self { generator, api, connection, refused_fields: RefCell::default() })
     }
 
-    pub async fn ask(&self, prompt: &str, seed: u32) -> Result<Reply, RequestError> {
-        let request = without_nulls((self.api.request)(self.generator, prompt, seed));
-        let response = self.client.post(self.endpoint.clone()).json(&request).send().await.map_err(transport_error)?;
-        let status = response.status();
-        let headers = response.headers().clone();
-        let body = response.text().await.map_err(transport_error)?;
-        if status.is_success()
-            && let Some(reply) = (self.api.reply)(&body)
-        {
-            return Ok(reply);
+    /// Makes one attempt. If the server refuses a field that isn't needed, the request is sent again without it.
+    pub async fn ask(&self, prompt: &str, seed: Option<u32>) -> Result<Reply, RequestError> {
+        let is_long = max_output_tokens(self.generator).is_none_or(|limit| limit > MAX_UNSTREAMED_TOKENS);
+        let stream = self.generator.stream.unwrap_or(is_long);
+        let mut body = self.api.body(self.generator, &Request { prompt, seed, stream });
+        let mut left_out = self.refused_fields.borrow().clone();
+        loop {
+            body.retain(|field, _| !left_out.contains(field.as_str()));
+            let response = Response::to(self.connection.post(self.api.path).json(&body)).await?;
+            let refused = self.fields_refused_by(&response, &body);
+            if !refused.is_empty() {
+                left_out.extend(refused);
+                continue;
+            }
+            // An error may merely quote the request. Only a success shows that the fields were at fault.
+            if response.status.is_success() {
+                self.refused_fields.borrow_mut().extend(&left_out);
+            }
+            return self.read(&response, if left_out.contains("seed") { None } else { seed });
         }
-        Err(RequestError {
-            message: format!("the server answered {status}: {}", body.trim()),
-            is_transient: is_transient(status, &headers, &body),
-            retry_after: retry_after(&headers),
-            is_free: !status.is_success(),
-        })
+    }
+
+    /// Gemini and Mistral refuse `seed`, and strict servers refuse to be asked for a stream's usage.
+    fn fields_refused_by(&self, response: &Response, body: &Map<String, Json>) -> Vec<&'static str> {
+        if !matches!(response.status, StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY) {
+            return Vec::new();
+        }
+        let mut optional = vec!["stream_options"];
+        if self.generator.send_seed.is_none() {
+            optional.push("seed");
+        }
+        optional.retain(|field| body.contains_key(*field) && response.body.contains(field));
+        optional
+    }
+
+    fn read(&self, response: &Response, seed: Option<u32>) -> Result<Reply, RequestError> {
+        let Some(events) = events_in(response) else { return Err(response.failure()) };
+        let is_stream = response.is_event_stream() || events.len() != 1;
+        let mut whole = if is_stream { (self.api.join)(&events) } else { events[0].clone() };
+        if is_stream && let Some(error) = events.iter().find_map(error_in) {
+            whole["error"] = error.clone();
+        }
+        if let Some(reply) = self.api.attempt_in(&whole, response.status.is_success()) {
+            return Ok(Reply { seed, ..reply });
+        }
+
+        let error = error_in(&whole);
+        let said = match error {
+            _ if !is_stream || events.is_empty() => response.body.clone(),
+            Some(error) => error.to_string(),
+            None => "the stream broke off".to_owned(),
+        };
+        let mut failure = server_error(response.status, &response.headers, error, &said);
+        if let (reply, Completeness::SuspectedLoop) = (self.api.read)(&whole)
+            && error.is_none()
+        {
+            failure.suspected_loop = Some(Box::new(Reply { seed, ..reply }));
+        }
+        Err(failure)
+    }
+}
+
+/// Splits a body into its JSON values. Returns `None` if one is damaged, since part of the reply is then missing.
+fn events_in(response: &Response) -> Option<Vec<Json>> {
+    if !response.is_event_stream() {
+        return serde_json::Deserializer::from_str(&response.body).into_iter().collect::<Result<_, _>>().ok();
+    }
+    let data = response.body.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim);
+    let event = |data: &str| if data == END_OF_STREAM { Some(json!(data)) } else { serde_json::from_str(data).ok() };
+    data.filter(|data| !data.is_empty()).map(event).collect()
+}
+
+/// Returns the messages for an API that takes the system prompt as the first of them.
+pub fn messages(generator: &Generator, prompt: &str) -> Json {
+    let system = generator.system.iter().map(|system| json!({"role": "system", "content": system}));
+    system.chain([json!({"role": "user", "content": prompt})]).collect()
+}
+
+/// Reads a message's content, which is a string or a list of parts. Parts of reasoning are left out.
+pub fn text_of(content: &Json) -> String {
+    let Some(parts) = content.as_array() else { return content.as_str().unwrap_or_default().to_owned() };
+    parts.iter().filter(|part| part["type"] == "text").filter_map(|part| part["text"].as_str()).collect()
+}
+
+pub fn filled_string(json: &Json) -> Option<String> {
+    json.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
+/// A table is merged into a table of the same name, and anything else replaces what is there.
+fn merge(body: &mut Map<String, Json>, extra: &Map<String, Json>) {
+    for (name, value) in extra {
+        match (body.get_mut(name), value) {
+            (Some(Json::Object(inner)), Json::Object(inner_extra)) => merge(inner, inner_extra),
+            _ => drop(body.insert(name.clone(), value.clone())),
+        }
     }
 }
 
@@ -120,51 +191,4 @@ fn without_nulls(json: Json) -> Json {
             .collect(),
         other => other,
     }
-}
-
-fn transport_error(error: reqwest::Error) -> RequestError {
-    let error = error.without_url();
-    let root_cause = std::iter::successors(error.source(), |&cause| cause.source()).last();
-    let message = format!("no answer from the server: {}", root_cause.unwrap_or(&error));
-    RequestError { is_free: error.is_connect(), ..RequestError::transient(message) }
-}
-
-fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name)?.to_str().ok()
-}
-
-/// A header that says so is believed. A success counts as transient here, since its body was no whole answer.
-fn is_transient(status: StatusCode, headers: &HeaderMap, body: &str) -> bool {
-    match header(headers, "x-should-retry") {
-        Some("true") => true,
-        Some("false") => false,
-        _ => !is_out_of_credit(body) && matches!(status.as_u16(), 200..300 | 408 | 409 | 429 | 500 | 502..),
-    }
-}
-
-fn is_out_of_credit(body: &str) -> bool {
-    let body: Json = serde_json::from_str(body).unwrap_or_default();
-    let error = &body["error"];
-    let codes = [&error["type"], &error["code"], &error["details"]["error_code"]];
-    codes.into_iter().filter_map(Json::as_str).any(|code| OUT_OF_CREDIT.iter().any(|known| code.contains(known)))
-}
-
-/// Reads how long the server asks us to wait: in milliseconds, in seconds, or until a date.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    if let Some(milliseconds) = header(headers, "retry-after-ms")
-        && let Some(wait) = parse_duration(milliseconds, 1e-3)
-    {
-        return Some(wait);
-    }
-    let seconds_or_date = header(headers, "retry-after")?;
-    if let Some(wait) = parse_duration(seconds_or_date, 1.0) {
-        return Some(wait);
-    }
-    let date = httpdate::parse_http_date(seconds_or_date).ok()?;
-    Some(date.duration_since(SystemTime::now()).unwrap_or_default())
-}
-
-fn parse_duration(number: &str, seconds_per_unit: f64) -> Option<Duration> {
-    let units: f64 = number.trim().parse().ok()?;
-    Duration::try_from_secs_f64(units * seconds_per_unit).ok()
 }

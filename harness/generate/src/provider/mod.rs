@@ -1,21 +1,28 @@
 //! The ways to ask a model. A reply from here has only the fields that its provider knows.
 
+mod address;
 mod anthropic;
+mod batch;
 mod command;
+mod connection;
+mod failure;
 mod http;
 mod ollama;
 mod openai;
 mod retry;
 
-pub(crate) use http::is_loopback;
-
 use std::time::Duration;
 
 use nxlab_core::error::{Error, Result};
 
+pub use address::is_credential;
+pub use batch::{BatchResult, BatchService, BatchStatus};
 use command::CommandProvider;
+pub use connection::client_builder;
+pub use failure::root_cause;
 use http::{HttpApi, HttpProvider};
-pub use retry::{RequestError, with_retries};
+use retry::redacted;
+pub use retry::{Backoff, Fault, RequestError, with_retries};
 
 use crate::{Generator, Prompt, Provider, Reply};
 
@@ -24,8 +31,10 @@ const DEFAULT_TIMEOUT_SECONDS: u64 = 3600;
 
 /// Sends prompts to one generator's provider.
 pub struct ProviderClient<'a> {
+    pub(crate) generator: &'a Generator,
     transport: Transport<'a>,
-    key: Option<String>,
+    /// These are taken out of whatever the server says.
+    credentials: Vec<String>,
     timeout: Duration,
 }
 
@@ -45,19 +54,36 @@ fn api_of(provider: Provider) -> Option<&'static HttpApi> {
 
 /// Returns the most tokens that a reply can have, if anything bounds them.
 pub fn max_output_tokens(generator: &Generator) -> Option<u32> {
-    if generator.max_tokens.is_some() {
-        return generator.max_tokens;
-    }
-    let api = api_of(generator.provider)?;
-    (api.implied_limit)(generator)
+    generator.max_tokens.or(implied_limit(generator))
 }
 
-/// Whether the generator is an Ollama on this machine, which charges nothing.
+/// Says what bounds a reply's tokens where `max_tokens` doesn't.
+pub fn implied_limit(generator: &Generator) -> Option<u32> {
+    (api_of(generator.provider)?.implied_limit)(generator)
+}
+
+/// xAI's models reason outside `max_tokens`, through whichever gateway they are reached.
+pub fn is_known_to_reason_past_limit(generator: &Generator) -> bool {
+    let model = generator.model.as_deref().unwrap_or_default().to_lowercase();
+    let name = model.rsplit('/').next().unwrap_or_default();
+    generator.provider == Provider::Openai && name.starts_with("grok-") && !name.contains("non-reasoning")
+}
+
+/// Whether the generator is a model in an Ollama on this machine, which charges nothing.
 pub fn is_free(generator: &Generator) -> bool {
-    if generator.provider != Provider::Ollama || generator.api_key_env.is_some() {
+    if generator.provider != Provider::Ollama || generator.api_key_env.is_some() || ollama::is_cloud_model(generator) {
         return false;
     }
-    http::endpoint(generator, &ollama::API).is_ok_and(|url| http::is_loopback(&url))
+    address::base_url(generator, &ollama::API).is_ok_and(|url| address::is_loopback(&url))
+}
+
+/// Only Ollama is told the size of the context.
+pub fn context_sent(generator: &Generator) -> Option<u32> {
+    (generator.provider == Provider::Ollama).then(|| ollama::context(generator))
+}
+
+pub fn url_to_record(generator: &Generator) -> Option<String> {
+    address::url_to_record(generator, api_of(generator.provider)?)
 }
 
 impl<'a> ProviderClient<'a> {
@@ -72,30 +98,65 @@ impl<'a> ProviderClient<'a> {
             None => Transport::Command(CommandProvider::new(generator)?),
         };
         let timeout = Duration::from_secs(generator.timeout.map_or(DEFAULT_TIMEOUT_SECONDS, u64::from));
-        Ok(Self { transport, key, timeout })
+        let in_headers = generator.headers.iter().filter(|(name, value)| is_credential(name, value));
+        // A server quotes a token without its scheme, such as "Bearer".
+        let tokens = in_headers.filter_map(|(_, value)| value.split_whitespace().last().map(str::to_owned));
+        let credentials = key.into_iter().chain(tokens).collect();
+        Ok(Self { generator, transport, credentials, timeout })
     }
 
-    /// Makes one attempt. Its error is safe to show.
+    pub(crate) fn seed_to_send(&self, seed: u32) -> Option<u32> {
+        let takes_a_seed = self.generator.provider != Provider::Anthropic;
+        (takes_a_seed && self.generator.send_seed != Some(false)).then_some(seed)
+    }
+
+    /// Returns the provider's batch API, if it has one.
+    pub(crate) fn batches(&self) -> Option<BatchService<'_>> {
+        match &self.transport {
+            Transport::Http(provider) => BatchService::new(self, provider),
+            Transport::Command(_) => None,
+        }
+    }
+
+    /// Makes one attempt. What it returns is safe to show and to store.
     pub(crate) async fn ask(&self, prompt: &Prompt, seed: u32) -> Result<Reply, RequestError> {
-        self.ask_within_limits(prompt, seed).await.map_err(|error| error.redacted(self.key.as_deref()))
-    }
-
-    async fn ask_within_limits(&self, prompt: &Prompt, seed: u32) -> Result<Reply, RequestError> {
+        let seed = self.seed_to_send(seed);
         let request = async {
             match &self.transport {
                 Transport::Http(provider) => provider.ask(&prompt.text, seed).await,
                 Transport::Command(provider) => provider.ask(prompt, seed).await,
             }
         };
+        let reply = self.within_limits(request).await?;
+        if self.generator.provider == Provider::Ollama
+            && let Some(fault) = ollama::cut_prompt_fault(self.generator, &prompt.text, &reply)
+        {
+            return Err(RequestError::new(Fault::Request, fault));
+        }
+        self.fit_to_store(reply).map_err(|fault| RequestError::new(Fault::Request, fault))
+    }
+
+    /// Gives a request the generator's `timeout`, and makes its error safe to show.
+    async fn within_limits<T>(
+        &self,
+        request: impl Future<Output = Result<T, RequestError>>,
+    ) -> Result<T, RequestError> {
         let Ok(answered) = tokio::time::timeout(self.timeout, request).await else {
             let seconds = self.timeout.as_secs();
-            return Err(RequestError::transient(format!("no answer within {seconds} seconds (`timeout`)")));
+            return Err(RequestError::new(Fault::Timeout, format!("no answer within {seconds} seconds (`timeout`)")));
         };
-        let reply = answered?;
+        answered.map_err(|error| RequestError { message: self.redacted(&error.message), ..error })
+    }
+
+    fn fit_to_store(&self, reply: Reply) -> Result<Reply, String> {
         match reply.size_fault() {
-            Some(fault) => Err(RequestError::permanent(fault)),
-            None => Ok(reply),
+            Some(fault) => Err(fault),
+            None => Ok(Reply { error: reply.error.as_deref().map(|error| self.redacted(error)), ..reply }),
         }
+    }
+
+    fn redacted(&self, message: &str) -> String {
+        redacted(message, &self.credentials)
     }
 }
 
@@ -106,7 +167,7 @@ fn key_variable(generator: &Generator) -> Option<&str> {
     }
     let api = api_of(generator.provider)?;
     // A service's default key goes to that service alone.
-    if http::is_default_service(generator, api) { api.default_key_variable } else { None }
+    if address::is_default_service(generator, api) { api.default_key_variable } else { None }
 }
 
 fn read_key(variable: &str, generator: &Generator) -> Result<String> {

@@ -1,9 +1,9 @@
 //! OpenAI's chat completions, and the servers that copy them.
 
-use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::http::{HttpApi, is_default_service};
+use super::address::is_default_service;
+use super::http::{Completeness, END_OF_STREAM, HttpApi, Request, filled_string, messages, text_of};
 use crate::generator::MaxTokensName;
 use crate::{Finish, Generator, Reply};
 
@@ -11,48 +11,23 @@ pub static API: HttpApi = HttpApi {
     default_url: "https://api.openai.com/v1",
     path: "/chat/completions",
     default_key_variable: Some("OPENAI_API_KEY"),
-    key_header: "authorization",
-    key_prefix: "Bearer ",
+    key_header: ("authorization", "Bearer {key}"),
     other_headers: &[],
     implied_limit: |_| None,
     request,
-    reply,
+    join,
+    read,
 };
 
-#[derive(Deserialize)]
-struct OpenaiResponse {
-    choices: Vec<OpenaiChoice>,
-    usage: Option<OpenaiUsage>,
-    error: Option<Json>,
-}
-
-#[derive(Deserialize)]
-struct OpenaiChoice {
-    message: OpenaiMessage,
-    finish_reason: Option<String>,
-    error: Option<Json>,
-}
-
-#[derive(Deserialize)]
-struct OpenaiMessage {
-    content: Option<String>,
-    refusal: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-struct OpenaiUsage {
-    prompt_tokens: Option<u64>,
-    /// Reasoning is included.
-    completion_tokens: Option<u64>,
-}
-
-fn request(generator: &Generator, prompt: &str, seed: u32) -> Json {
+fn request(generator: &Generator, request: &Request) -> Json {
     json!({
         "model": generator.model,
-        "messages": [{"role": "user", "content": prompt}],
-        "seed": seed,
+        "messages": messages(generator, request.prompt),
+        "seed": request.seed,
         "temperature": generator.temperature,
         max_tokens_key(generator): generator.max_tokens,
+        "stream": request.stream.then_some(true),
+        "stream_options": request.stream.then(|| json!({"include_usage": true})),
     })
 }
 
@@ -65,30 +40,74 @@ fn max_tokens_key(generator: &Generator) -> &'static str {
     }
 }
 
-fn reply(body: &str) -> Option<Reply> {
-    let response: OpenaiResponse = serde_json::from_str(body).ok()?;
-    let OpenaiChoice { message, finish_reason, error } = response.choices.into_iter().next()?;
-    if response.error.is_some() || error.is_some() {
-        return None;
-    }
-    let refusal = message.refusal.filter(|refusal| !refusal.is_empty());
-    let has_content = message.content.as_ref().is_some_and(|content| !content.is_empty());
-    let finish = match finish_reason.as_deref() {
-        _ if refusal.is_some() => Some(Finish::Refusal),
-        Some("content_filter") => Some(Finish::Refusal),
-        Some("stop" | "tool_calls" | "function_call") => Some(Finish::Stop),
-        Some("length") => Some(Finish::Length),
-        Some("error" | "abort") => return None,
-        // Without a known reason, only some content shows that the model answered.
-        _ if has_content => None,
-        _ => return None,
+fn join(events: &[Json]) -> Json {
+    // Gemini repeats the usage so far in every event, so the last one counts.
+    let last = |pointer: &str| {
+        let mut values = events.iter().rev().filter_map(|event| event.pointer(pointer));
+        values.find(|value| !value.is_null() && *value != "").cloned()
     };
-    let usage = response.usage.unwrap_or_default();
-    Some(Reply {
-        reply: refusal.or(message.content).unwrap_or_default(),
-        finish,
-        input_tokens: usage.prompt_tokens,
-        output_tokens: usage.completion_tokens,
-        ..Reply::default()
+    let text =
+        |field: &str| events.iter().map(|event| text_of(&event["choices"][0]["delta"][field])).collect::<String>();
+    let mut finish_reason = last("/choices/0/finish_reason");
+    if finish_reason.is_none() && !events.iter().any(|event| event == END_OF_STREAM) {
+        finish_reason = Some(json!("abort"));
+    }
+    json!({
+        "model": last("/model"),
+        "system_fingerprint": last("/system_fingerprint"),
+        "usage": last("/usage"),
+        "choices": [{"message": {"content": text("content"), "refusal": text("refusal")}, "finish_reason": finish_reason}],
     })
+}
+
+fn read(response: &Json) -> (Reply, Completeness) {
+    let choice = &response["choices"][0];
+    let content = text_of(&choice["message"]["content"]);
+    let refusal = filled_string(&choice["message"]["refusal"]);
+    let reason = choice["finish_reason"].as_str().unwrap_or_default();
+    let is_aborted = matches!(reason, "error" | "abort" | "insufficient_system_resource");
+    let finish = match reason {
+        _ if refusal.is_some() => Some(Finish::Refusal),
+        // Gemini adds its grounds after a colon.
+        _ if reason.starts_with("content_filter") => Some(Finish::Refusal),
+        "stop" | "tool_calls" | "function_call" => Some(Finish::Stop),
+        "length" | "model_length" => Some(Finish::Length),
+        _ => None,
+    };
+    // Without a known reason, only some content shows that the model answered.
+    let is_whole = !is_aborted && (finish.is_some() || !content.is_empty());
+    let reply = Reply {
+        reply: refusal.unwrap_or(content),
+        finish,
+        served_model: filled_string(&response["model"]),
+        fingerprint: filled_string(&response["system_fingerprint"]),
+        ..tokens_in(&response["usage"])
+    };
+    (reply, if is_whole { Completeness::Whole } else { Completeness::Broken })
+}
+
+/// OpenAI counts reasoning inside `completion_tokens`. Gemini and xAI leave it out, but bill it, and it shows in the total.
+fn tokens_in(usage: &Json) -> Reply {
+    let input_tokens = usage["prompt_tokens"].as_u64();
+    let reasoning_tokens = usage["completion_tokens_details"]["reasoning_tokens"].as_u64();
+    let Some(completion_tokens) = usage["completion_tokens"].as_u64() else {
+        let output_tokens =
+            usage["total_tokens"].as_u64().zip(input_tokens).map(|(all, input)| all.saturating_sub(input));
+        return Reply { input_tokens, output_tokens, reasoning_tokens, ..Reply::default() };
+    };
+    let mut apart = match (usage["total_tokens"].as_u64(), input_tokens) {
+        (Some(total), Some(input)) => total.saturating_sub(input).saturating_sub(completion_tokens),
+        _ => 0,
+    };
+    if let Some(reasoning) = reasoning_tokens
+        && reasoning > completion_tokens
+    {
+        apart = apart.max(reasoning);
+    }
+    Reply {
+        input_tokens,
+        output_tokens: Some(completion_tokens.saturating_add(apart)),
+        reasoning_tokens: reasoning_tokens.max((apart > 0).then_some(apart)),
+        ..Reply::default()
+    }
 }
