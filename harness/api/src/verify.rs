@@ -50,7 +50,7 @@ pub enum VerifyVerdict {
     Reproduced,
     /// A table differs, on the same toolchains.
     Differs,
-    /// A table differs, but the result's toolchains could not be had. That is no pass.
+    /// A table differs, but the result's toolchains or kind of processor could not be had. That is no pass.
     Inconclusive,
 }
 

@@ -5,9 +5,9 @@ use std::process::Command;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::generating::{generate, stored};
+use crate::generating::{column, generate, stored, with_keys};
 use crate::lab::{Exit, GENERATOR, Lab, REPLIES, RIGHT};
-use crate::mock::{Answer, Mock};
+use crate::mock::{Answer, Mock, Request};
 
 const KEY: &str = "sk-test-4f9a7c";
 
@@ -22,7 +22,7 @@ fn message(content: Value, stop_reason: &str) -> Answer {
     (200, json!({"type": "message", "content": content, "stop_reason": stop_reason, "usage": usage})).into()
 }
 
-fn right(provider: &str) -> Answer {
+pub fn right(provider: &str) -> Answer {
     match provider {
         "openai" => completion(json!({"content": RIGHT, "refusal": null}), json!("stop")),
         _ => message(json!([{"type": "text", "text": RIGHT}]), "end_turn"),
@@ -38,10 +38,6 @@ fn with_key(lab: &Lab) -> Command {
     let mut command = lab.command("run experiments/e --generate");
     command.env("MY_KEY", format!("{KEY}\n"));
     command
-}
-
-fn column(lab: &Lab, key: &str) -> Value {
-    stored(lab).iter().map(|reply| reply[key].clone()).collect()
 }
 
 #[test]
@@ -106,7 +102,7 @@ fn anthropic_is_asked_and_read_as_documented() {
 fn passing_faults_are_retried_and_never_become_versions() {
     for provider in ["openai", "anthropic"] {
         let lab = Lab::new();
-        let mock = Mock::serving(lab.set("samples", 2), provider, move |count| match count {
+        let mock = Mock::serving(&lab, provider, move |count| match count {
             0 => error(429, json!({"type": "rate_limit_error"})).with("retry-after-ms", "1.5"),
             1 => error(529, json!({"type": "overloaded_error"})).with("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT"),
             2 => error(200, json!({"message": "upstream failed", "code": 502})),
@@ -118,7 +114,8 @@ fn passing_faults_are_retried_and_never_become_versions() {
             9 => error(408, json!({})),
             _ => right(provider),
         });
-        assert_eq!(lab.run_with("--generate").verdicts(), ["right"; 2]);
+        assert_eq!(lab.run_with("--generate").verdicts(), ["right"]);
+        assert_eq!(lab.set("samples", 2).run_with("--generate").verdicts(), ["right"; 2]);
         assert_eq!((mock.requests().len(), stored(&lab).len()), (11, 2));
     }
 }
@@ -207,10 +204,84 @@ fn a_command_that_is_absent_or_never_stops_talking_stores_nothing() {
 }
 
 #[test]
-fn the_example_generators_load() {
+fn an_error_that_reports_what_the_model_did_is_an_attempt() {
+    let said = |status, message: &str| error(status, json!({"message": message}));
     let lab = Lab::new();
-    for name in ["openai", "openai-compatible", "anthropic", "ollama", "command"] {
-        let example = std::fs::read(format!("{}/generators/examples/{name}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        lab.write(GENERATOR, example).nxlab("prompts experiments/e").expect(0, &["Double `x`."]);
+    let mock = Mock::serving(lab.set("samples", 5), "openai", move |count| match count {
+        0 => said(400, "Could not finish the message because max_tokens or model output limit was reached."),
+        1 => said(500, "The model produced output that does not match the expected peg-native format"),
+        2 => error(400, json!({"code": "content_filter", "innererror": {"code": "ResponsibleAIPolicyViolation"}})),
+        3 => said(400, "Output blocked by content filtering policy"),
+        _ => said(403, &format!("This model requires moderation. Your input was flagged for {KEY}")),
+    });
+    lab.finish(&mut with_key(&lab)).exit.expect(0, &["2 of the 5 replies", "raise `max_tokens`"]);
+    assert_eq!(column(&lab, "finish"), json!(["length", "length", "refusal", "refusal", "refusal"]));
+    assert_eq!((mock.requests().len(), column(&lab, "cost")), (5, json!([null, null, null, null, null])));
+    assert!(stored(&lab)[4]["error"].as_str().unwrap().ends_with("flagged for [the key]"));
+}
+
+#[test]
+fn a_stream_that_breaks_off_is_tried_again() {
+    let chunk = json!({"choices": [{"delta": {"content": "pub fn tw"}}]});
+    let block = json!({"type": "content_block_delta", "delta": {"type": "text_delta", "text": "pub fn tw"}});
+    for (provider, part) in [("openai", chunk), ("anthropic", block)] {
+        let lab = Lab::new();
+        let mock = Mock::serving(&lab, provider, move |count| match count {
+            0 => Answer::stream([part.clone()]),
+            1 => Answer::stream([part.clone(), json!({"type": "error", "error": {"type": "overloaded_error"}})]),
+            2 => Answer::stream([part.clone(), json!("{\"cho"), json!("[DONE]")]),
+            _ => right(provider),
+        });
+        let run = with_keys(&lab, "stream = true").run_with("--generate");
+        assert_eq!((run.verdicts(), mock.requests().len()), (vec!["right".to_owned()], 4));
+        run.exit.expect(0, &["the stream broke off", "overloaded_error"]);
+    }
+}
+
+#[test]
+fn a_seed_is_sent_until_the_server_refuses_it_unless_the_generator_insists() {
+    let lab = Lab::new();
+    let answer = |_, request: &Request| match request.body.get("seed") {
+        Some(_) => error(400, json!({"message": "Invalid JSON payload received. Unknown name \"seed\""})),
+        None => right("openai"),
+    };
+    let mock = Mock::new(answer).generating_for(lab.set("samples", 2), "openai");
+    generate(&lab).expect(0, &[]);
+    assert_eq!((mock.requests().len(), column(&lab, "seed")), (3, json!([null, null])));
+    assert_eq!(with_keys(&lab, "send_seed = false").run().verdicts(), ["right"; 2]);
+    generate(lab.edit(GENERATOR, "= false", "= true").set("samples", 3)).expect(3, &["Unknown name"]);
+}
+
+#[test]
+fn system_headers_and_extra_reach_the_server() {
+    for provider in ["openai", "anthropic", "ollama"] {
+        let lab = Lab::new();
+        let mock = Mock::serving(&lab, provider, |_| error(401, json!({"message": "bad token t0ken-9"})));
+        let keys =
+            "system = 'Be brief.'\nheaders = {X-Team = 'a', X-Token = 'Bearer t0ken-9'}\n[extra]\noptions.top_p = 0.5";
+        generate(with_keys(&lab, keys)).expect(3, &["bad token [the key]"]);
+        let Request { headers, body, .. } = &mock.requests()[0];
+        let system = if provider == "anthropic" { &body["system"] } else { &body["messages"][0]["content"] };
+        assert_eq!(json!([system, headers["x-team"], body["options"]["top_p"]]), json!(["Be brief.", "a", 0.5]));
+        assert_eq!(body["options"]["num_predict"] == 99, provider == "ollama");
+    }
+}
+
+#[test]
+fn keys_that_would_be_ignored_or_would_undo_another_are_refused() {
+    let faults = [
+        ("openai", "extra = {max_completion_tokens = 9}", "use the key `max_tokens`"),
+        ("ollama", "extra.options.seed = 1", "every sample the same"),
+        ("openai", "[extra]\ntop_p = 1\nrank = 2", "move it above the line `[extra]`"),
+        ("openai", "headers = {api-key = '{key}'}", "`api_key_env`"),
+        ("openai", "headers = {'a b' = 'c'}", "no space"),
+        ("anthropic", "send_seed = true", "takes no `send_seed`"),
+        ("command", "extra = {top_p = 1}", "takes no `extra`"),
+    ];
+    for (provider, keys, said) in faults {
+        let lab = Lab::new();
+        let mock = Mock::serving(&lab, provider, |_| right("openai"));
+        generate(with_keys(&lab, keys)).expect(2, &["model.toml", said]);
+        assert_eq!(mock.requests().len(), 0);
     }
 }

@@ -68,7 +68,7 @@ impl<'a> Cluster<'a> {
 
     /// Ends nxlab once it has submitted a job that is held. Returns the job's id.
     fn submit_and_leave(&self) -> String {
-        let mut run = self.nxlab("--partition=short --hold").spawn().unwrap();
+        let mut run = self.nxlab("--partition=short --hold --quiet").spawn().unwrap();
         wait_until("the job is recorded", || self.lab.path(&format!("{OUT}/slurm/jobs.json")).exists());
         run.kill().and_then(|()| run.wait()).unwrap();
         self.ask("squeue --noheader --format=%F").trim().to_owned()
@@ -76,7 +76,8 @@ impl<'a> Cluster<'a> {
 
     /// Into a folder whose name means something to a shell.
     fn nxlab(&self, sbatch_options: &str) -> Command {
-        let mut command = self.lab.command("run experiments/e --substrates native --slurm --shards 3 --out");
+        let mut command =
+            self.lab.command("run experiments/e --substrates native --slurm --shards 3 --throttle 2 --out");
         command.args([OUT, "--"]).args(sbatch_options.split(' '));
         command.env("SLURM_CONF", self.lab.path("cluster/slurm.conf")).stderr(Stdio::piped()).stdout(Stdio::piped());
         command
@@ -133,6 +134,7 @@ fn shards_that_are_damaged_or_saw_other_files_are_dropped_and_submitted_again() 
     let lab = Lab::with(&[on_three("return 7;"), RIGHT.to_owned(), "No.".to_owned()]);
     let cluster = Cluster::start(&lab);
     let job = cluster.submit_and_leave();
+    assert!(cluster.ask(&format!("scontrol show job {job}")).contains("ArrayTaskThrottle=2"));
     lab.edit(REPLIES, "return 7", "return 8");
     cluster.ask(&format!("scontrol release {job}"));
     wait_until("the job ends", || cluster.ask("squeue --noheader").is_empty());

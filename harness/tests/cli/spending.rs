@@ -5,7 +5,7 @@ use std::sync::{Arc, Barrier};
 
 use serde_json::json;
 
-use crate::generating::{generate, right, stored};
+use crate::generating::{column, generate, right, stored, with_keys};
 use crate::lab::{GENERATOR, Lab, REFERENCE};
 use crate::mock::Mock;
 
@@ -43,7 +43,9 @@ fn max_cost_is_never_passed_at_any_concurrency_and_the_run_resumes() {
 
 #[test]
 fn a_failed_attempt_that_may_be_billed_counts_against_max_cost() {
-    for (status, said, requests) in [(200, "no room to try again", 2), (503, "503", 6)] {
+    for (status, said, requests) in
+        [(200, "no room to try again", 2), (504, "no room to try again", 2), (503, "503", 6)]
+    {
         let lab = Lab::new();
         let mock = Mock::serving(lab.set("samples", 1), "ollama", move |_| (status, json!({"error": "broke off"})));
         lab.edit(GENERATOR, "input = 1000, output = 2000", "input = 0, output = 10000");
@@ -75,6 +77,40 @@ fn max_cost_is_refused_where_nothing_bounds_a_call() {
     assert_eq!(mock.requests().len(), 0);
     lab.edit(GENERATOR, "openai", "ollama");
     spend("0").expect(0, &["can cost at most 0\n"]);
+    lab.edit(GENERATOR, "'tiny'", "'tiny:120b-cloud'");
+    spend("5").expect(2, &["no `prices`"]);
+}
+
+/// Its reply has 25 tokens, and it bills 475 more for reasoning, as xAI does.
+fn reasoning_apart(lab: &Lab) -> Mock {
+    let usage = json!({"prompt_tokens": 50, "completion_tokens": 25, "total_tokens": 550,
+        "completion_tokens_details": {"reasoning_tokens": 475}});
+    let answer = json!({"choices": [{"message": {"content": "No."}, "finish_reason": "stop"}], "usage": usage});
+    let mock = Mock::serving(lab.set("samples", 4), "openai", move |_| (200, answer.clone()));
+    lab.edit(GENERATOR, "input = 1000, output = 2000", "input = 0, output = 1000");
+    mock
+}
+
+#[test]
+fn max_cost_says_that_it_cannot_hold_once_reasoning_passes_the_limit_and_holds_with_a_context() {
+    let lab = Lab::new();
+    let mock = reasoning_apart(&lab);
+    let spend = || lab.nxlab("run experiments/e --generate --max-cost 1.2");
+    spend().expect(3, &["--max-cost can't be kept", "0.500 was spent"]);
+    assert_eq!((column(&lab, "output_tokens"), column(&lab, "cost")), (json!([500]), json!([0.5])));
+    spend().expect(2, &["reasons outside `max_tokens`", "`context`"]);
+    with_keys(&lab, "context = 600");
+    spend().expect(3, &["1.00 is spent", "could cost 0.600"]);
+    assert_eq!(mock.requests().len(), 3);
+}
+
+#[test]
+fn max_cost_is_refused_beforehand_for_a_model_that_is_known_to_reason_past_the_limit() {
+    let lab = Lab::new();
+    let mock = reasoning_apart(&lab);
+    lab.edit(GENERATOR, "'tiny'", "'x-ai/grok-4.7'");
+    lab.nxlab("run experiments/e --generate --max-cost 9").expect(2, &["reasons outside `max_tokens`"]);
+    assert_eq!(mock.requests().len(), 0);
 }
 
 #[test]

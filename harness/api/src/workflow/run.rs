@@ -38,6 +38,7 @@ pub struct RunRequest {
 
 pub struct SlurmRequest {
     pub shards: Option<usize>,
+    pub throttle: Option<usize>,
     pub sbatch_options: Vec<OsString>,
 }
 
@@ -147,7 +148,7 @@ fn cluster(experiment: &Experiment, request: &RunRequest, setup: &Setup, slurm: 
     }
     let substrates = request.platforms.iter().map(|platform| platform.name()).join(",");
     arguments.push(format!("--substrates={substrates}").into());
-    Cluster::new(slurm.shards, slurm.sbatch_options.clone(), arguments)
+    Cluster::new(slurm.shards, slurm.throttle, slurm.sbatch_options.clone(), arguments)
 }
 
 /// Returns the arguments that run the experiment from any folder.
@@ -184,7 +185,8 @@ fn ask_for_missing_replies(
     };
     let dry_run = || on_workers(options.jobs, || engine::dry_run(experiment, &options.setup, &notices_only));
     let generators = experiment.generators.iter();
-    let requests = generators.map(|generator| (generator, &experiment.prompts[..], experiment.replies_path(generator)));
+    let requests =
+        generators.map(|generator| (generator, experiment.prompts_of(generator), experiment.replies_path(generator)));
     spending.ask(requests, experiment.settings.seed, &mut spending.budget(), dry_run, listener)
 }
 

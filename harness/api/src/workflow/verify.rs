@@ -72,11 +72,17 @@ impl Rerun {
         manifest.constants = published.constants.clone();
         let tables = Report::new(&dataset, &manifest.choices())?.tables_of_format(published.format);
         let is_corrected = published.predates_the_corrections() && published.plan.hashes == manifest.plan.hashes;
+        let mut changes = published.plan.changes_in(&manifest.plan);
+        let processor = &published.provenance.processor;
+        let has_other_processor = processor.is_some() && *processor != manifest.provenance.processor;
+        if has_other_processor {
+            changes.push("the processor".to_owned());
+        }
         Ok(Self {
             tables,
             is_partial: false,
-            changes: published.plan.changes_in(&manifest.plan),
-            has_same_toolchains: are_same_toolchains(&published.plan, &manifest.plan),
+            changes,
+            has_same_toolchains: are_same_toolchains(&published.plan, &manifest.plan) && !has_other_processor,
             corrected_sources: is_corrected.then_some(rerun.sources),
         })
     }

@@ -91,6 +91,11 @@ struct Export {
 
 impl Corpus {
     pub fn execute(self) -> Result<Exit> {
+        let (CorpusAction::Add(Add { target, .. })
+        | CorpusAction::Export(Export { target, .. })
+        | CorpusAction::List { target }
+        | CorpusAction::Release { target, .. }) = &self.action;
+        with_progress(|listener| nxlab_core::git::warn_if_unreadable(target, listener));
         match &self.action {
             CorpusAction::Add(flags) => self.add(flags),
             CorpusAction::Export(flags) => self.export(flags),

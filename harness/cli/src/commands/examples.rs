@@ -12,6 +12,7 @@ const EXAMPLES: &[&str] = &[
     "new target my-problem --language python",
     "run experiments/nx",
     "run experiments/mine --generate --max-cost 5",
+    "run experiments/mine --batch",
     "run experiments/nx --substrates native --out results/mine --parquet",
     "evaluate humaneval+ my-model.jsonl",
     "evaluate MbppPlus.jsonl.gz gpt.jsonl llama.jsonl.gz --python .venv/bin/python --out results/mine",

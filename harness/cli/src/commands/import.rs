@@ -35,8 +35,8 @@ impl Import {
         }
         let path = experiment.replies_path(generator);
         let exchange::Imported { added, already_there } =
-            exchange::import(replies, &experiment.prompts, generator, &path)?;
-        let missing = Store::read(&path)?.unanswered(&experiment.prompts, generator)?.len();
+            exchange::import(replies, experiment.prompts_of(generator), generator, &path)?;
+        let missing = Store::read(&path)?.unanswered(experiment.prompts_of(generator), generator)?.len();
         if self.json {
             print(json!({"added": added, "already_there": already_there, "missing": missing}))?;
         } else {

@@ -32,7 +32,7 @@ impl Prompts {
             Some(name) => {
                 let generator = experiment.generator(name)?;
                 let store = Store::read(&experiment.replies_path(generator))?;
-                store.unanswered(&experiment.prompts, generator)?
+                store.unanswered(experiment.prompts_of(generator), generator)?
             }
             None => experiment.prompts.iter().collect(),
         };

@@ -36,6 +36,9 @@ pub struct Division {
     /// Tasks in the array [default: 16]
     #[arg(long, value_name = "N", requires = "slurm", value_parser = clap::value_parser!(u16).range(1..=MAX_TASKS))]
     shards: Option<u16>,
+    /// Run at most this many tasks at once, as `%N` does in sbatch's --array
+    #[arg(long, value_name = "N", requires = "slurm", value_parser = clap::value_parser!(u16).range(1..=MAX_TASKS))]
+    throttle: Option<u16>,
     /// Passed on to sbatch, such as: -- --partition=short --time=2:00:00 --cpus-per-task=8
     #[arg(last = true, requires = "slurm")]
     sbatch_options: Vec<OsString>,
@@ -48,7 +51,8 @@ impl Division {
 
     pub fn slurm_request(&self) -> Option<SlurmRequest> {
         let shards = self.shards.map(usize::from);
-        self.slurm.then(|| SlurmRequest { shards, sbatch_options: self.sbatch_options.clone() })
+        let throttle = self.throttle.map(usize::from);
+        self.slurm.then(|| SlurmRequest { shards, throttle, sbatch_options: self.sbatch_options.clone() })
     }
 
     /// Runs the experiment, or only its shard, and prints the result.

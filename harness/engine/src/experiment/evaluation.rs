@@ -54,6 +54,7 @@ impl Experiment {
             generators: Vec::new(),
             languages: vec![Language::PYTHON],
             prompts: Vec::new(),
+            fewer_prompts: BTreeMap::new(),
             hashes,
         })
     }

@@ -1,5 +1,6 @@
 //! Reads `experiment.toml`, and checks its numbers and its lists of names.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
@@ -33,6 +34,9 @@ pub struct ExperimentFile {
     batch: Option<Spanned<usize>>,
     slow_seconds: Option<Spanned<u64>>,
     pub languages: Option<NameList>,
+    /// These generators are asked in only some of the `languages`.
+    #[serde(default)]
+    pub languages_of: BTreeMap<String, NameList>,
     exhaustive: Option<Spanned<bool>>,
     pub targets: Option<NameList>,
     pub benchmark: Option<Spanned<String>>,

@@ -52,6 +52,7 @@ impl Experiment {
         let languages = load_languages(&text, &file)?;
         let template = load_template(&mut lab, &folder, &text, &file)?;
         let prompts = prompts(&problems, &languages, &template, &settings)?;
+        let fewer_prompts = fewer_prompts(&text, &file, &generators, &languages, &prompts)?;
         Ok(Self {
             name,
             folder,
@@ -61,6 +62,7 @@ impl Experiment {
             generators,
             languages,
             prompts,
+            fewer_prompts,
             hashes: lab.hashes,
             benchmark_md5,
             evaluation: None,
@@ -80,6 +82,7 @@ impl Experiment {
             generators: Vec::new(),
             languages: Vec::new(),
             prompts: Vec::new(),
+            fewer_prompts: BTreeMap::new(),
             hashes: BTreeMap::new(),
             benchmark_md5: None,
             evaluation: None,
@@ -104,6 +107,31 @@ fn load_languages(text: &Text, file: &ExperimentFile) -> Result<Vec<Language>> {
         return Err(Error::input(text.place(names.span()), "a benchmark is in Python alone", "remove `languages`"));
     }
     Ok(languages)
+}
+
+/// Picks the prompts of each generator that `languages_of` names.
+fn fewer_prompts(
+    text: &Text,
+    file: &ExperimentFile,
+    generators: &[Generator],
+    languages: &[Language],
+    prompts: &[Prompt],
+) -> Result<BTreeMap<String, Vec<Prompt>>> {
+    let mut by_generator = BTreeMap::new();
+    for (generator, names) in &file.languages_of {
+        let refuse =
+            |fault: String| Err(Error::input(text.place(names.span()), fault, "add it there, or remove it here"));
+        if !generators.iter().any(|listed| listed.name == *generator) {
+            return refuse(format!("`languages_of` names `{generator}`, which `generators` doesn't list"));
+        }
+        let chosen = load_each(text, "languages_of", names, Language::named)?;
+        if let Some(other) = chosen.iter().find(|language| !languages.contains(language)) {
+            return refuse(format!("`languages_of` names `{}`, which `languages` doesn't list", other.name));
+        }
+        let is_chosen = |prompt: &&Prompt| chosen.iter().any(|language| language.name == prompt.slot.language);
+        by_generator.insert(generator.clone(), prompts.iter().filter(is_chosen).cloned().collect());
+    }
+    Ok(by_generator)
 }
 
 fn experiment_folder(path: &Path) -> PathBuf {

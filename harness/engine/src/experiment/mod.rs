@@ -31,8 +31,10 @@ pub struct Experiment {
     pub problems: Vec<Problem>,
     pub generators: Vec<Generator>,
     pub languages: Vec<Language>,
-    /// Every generator gets the same prompts. They are ordered by problem, then language, then sample.
+    /// These are ordered by problem, then language, then sample.
     pub prompts: Vec<Prompt>,
+    /// These generators, by name, get only the prompts in some of the languages.
+    fewer_prompts: BTreeMap<String, Vec<Prompt>>,
     /// This holds the hash of every file that was read, by its path in the lab.
     pub hashes: BTreeMap<String, String>,
     /// This is set where the problems are a benchmark's.
@@ -50,6 +52,10 @@ impl Experiment {
 
     pub fn runtime<'a>(&self, setup: &Setup<'a>, listener: Listener<'a>) -> Result<Runtime<'a>> {
         Runtime::new(&self.languages_run(), setup, self.settings.compile_seconds, listener)
+    }
+
+    pub fn prompts_of(&self, generator: &Generator) -> &[Prompt] {
+        self.fewer_prompts.get(&generator.name).unwrap_or(&self.prompts)
     }
 
     pub fn replies_path(&self, generator: &Generator) -> PathBuf {

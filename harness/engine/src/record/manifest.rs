@@ -45,7 +45,7 @@ pub struct Manifest {
     pub warnings: Vec<String>,
 }
 
-/// Where a run came from. None of it changes a table.
+/// Where a run came from. Of this, only the processor can change a table.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Provenance {
     /// The path is relative to the run folder.
@@ -55,6 +55,9 @@ pub struct Provenance {
     /// Whether the lab's input files differed from that commit.
     pub dirty: Option<bool>,
     pub sandboxed: bool,
+    /// The kind of processor, as far as it decides the last bit of a native `sin` or `pow`. Early runs lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub processor: Option<String>,
     /// The files that `evaluate` was given. Their paths start at `experiment_path`, the folder in which it ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evaluation: Option<EvaluationFiles>,
@@ -202,6 +205,7 @@ impl Provenance {
             dirty: git::text(lab, ["status", "--porcelain", "--", "targets", "generators", "experiments"])
                 .map(|changes| !changes.is_empty()),
             sandboxed,
+            processor: Some(processor()),
             evaluation: None,
             python: None,
         })
@@ -218,6 +222,15 @@ impl Provenance {
         }
         Ok(provenance)
     }
+}
+
+/// glibc has one maths library for processors with FMA and AVX2, and another for the rest.
+fn processor() -> String {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("fma") && is_x86_feature_detected!("avx2") {
+        return "x86_64 with FMA".to_owned();
+    }
+    std::env::consts::ARCH.to_owned()
 }
 
 fn relative_to(folder: &Path, absolute: PathBuf) -> Result<PathBuf> {

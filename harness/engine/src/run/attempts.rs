@@ -93,7 +93,7 @@ impl<'a> Attempts<'a> {
         let mut repeats = 0;
         let mut never_began = 0;
         let mut served_models = BTreeSet::new();
-        for prompt in &experiment.prompts {
+        for prompt in experiment.prompts_of(generator) {
             let reply = match store.lookup(prompt, generator)? {
                 Lookup::Current(reply) => reply,
                 lookup => return Err(unanswered_error(experiment, generator, store, prompt, &lookup)?),
@@ -119,7 +119,7 @@ impl<'a> Attempts<'a> {
         }
 
         let name = &generator.name;
-        let total = experiment.prompts.len();
+        let total = experiment.prompts_of(generator).len();
         let file = format!("replies/{name}.jsonl");
         if never_began > 0 {
             self.warnings.push(format!(
@@ -142,6 +142,12 @@ impl<'a> Attempts<'a> {
                 Vec::from_iter(served_models).join(", ")
             ));
         }
+        if total < experiment.prompts.len() {
+            self.warnings.push(format!(
+                "{name} was asked in only some of the languages, so its pooled figures are not like the others'. \
+                 Compare the models within a language: `nxlab analyze --by model,language`."
+            ));
+        }
         if store.torn.is_some() {
             self.warnings.push(format!("the last line of {file} is cut short, and was left out."));
         }
@@ -162,8 +168,9 @@ fn unanswered_error(
     prompt: &Prompt,
     lookup: &Lookup,
 ) -> Result<Error> {
-    let unanswered = store.unanswered(&experiment.prompts, generator)?;
-    let count = format!("{} of {} prompts have no current reply", unanswered.len(), experiment.prompts.len());
+    let unanswered = store.unanswered(experiment.prompts_of(generator), generator)?;
+    let count =
+        format!("{} of {} prompts have no current reply", unanswered.len(), experiment.prompts_of(generator).len());
     let remedy = if generator.provider == Provider::Recorded {
         let folder = experiment.folder.display();
         format!("get them with `nxlab prompts {folder} --generator {}` and `nxlab import`", generator.name)

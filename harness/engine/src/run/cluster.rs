@@ -27,14 +27,18 @@ const JOBS: &str = "jobs.json";
 const FORMAT: u32 = 1;
 const DEFAULT_SHARDS: usize = 16;
 /// Ever longer pauses between looks at the queue spare the controller.
-const FIRST_PAUSE: Duration = Duration::from_millis(500);
-const MAX_PAUSE: Duration = Duration::from_secs(30);
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const MAX_PAUSE: Duration = Duration::from_secs(60);
 /// nxlab sets the array and the script, and does the waiting.
 const RESERVED_OPTIONS: [&str; 5] = ["-a", "--array", "--wrap", "-W", "--wait"];
+/// With these, sbatch would submit the job and not say its id.
+const QUIET_OPTIONS: [&str; 2] = ["-Q", "--quiet"];
 
 /// How a run is to be spread over a Slurm cluster.
 pub struct Cluster {
     shards: Option<usize>,
+    /// At most this many tasks run at once.
+    throttle: Option<usize>,
     sbatch_options: Vec<OsString>,
     /// Each task gives nxlab these arguments, and then its jobs, shard and folder.
     arguments: Vec<OsString>,
@@ -55,17 +59,23 @@ struct MissingShard {
 }
 
 impl Cluster {
-    pub fn new(shards: Option<usize>, sbatch_options: Vec<OsString>, arguments: Vec<OsString>) -> Result<Self> {
+    pub fn new(
+        shards: Option<usize>,
+        throttle: Option<usize>,
+        mut sbatch_options: Vec<OsString>,
+        arguments: Vec<OsString>,
+    ) -> Result<Self> {
+        sbatch_options.retain(|option| !QUIET_OPTIONS.iter().any(|quiet| option == quiet));
         for option in &sbatch_options {
             if let Some(name) = option_name(&option.to_string_lossy())
                 && RESERVED_OPTIONS.contains(&name)
             {
-                let advice = "leave it out; --shards sizes the array";
+                let advice = "leave it out; --shards sizes the array, and --throttle limits the tasks at once";
                 return Err(Error::input(name, "nxlab decides this sbatch option", advice));
             }
         }
         SlurmJob::check_for_slurm()?;
-        Ok(Self { shards, sbatch_options, arguments })
+        Ok(Self { shards, throttle, sbatch_options, arguments })
     }
 
     /// Warns a run that goes on without the cluster that it was started on.
@@ -94,7 +104,7 @@ impl Cluster {
             let numbers = numbers_of(&missing);
             let script = self.write_script(&folder, shard_count)?;
             let name = format!("nxlab-{}", run.manifest.plan.experiment);
-            let job = SlurmJob::submit(&script, &name, &numbers, &self.sbatch_options)?;
+            let job = SlurmJob::submit(&script, &name, &numbers, self.throttle, &self.sbatch_options)?;
             let ranges = slurm_ranges(&numbers);
             listener(Event::Notice(&format!("submitted job {job}, for shards {ranges} of {shard_count}")));
             submissions.jobs.push(job);
@@ -255,7 +265,7 @@ impl Submissions {
         let mut last_report = String::new();
         while left > 0 {
             std::thread::sleep(pause);
-            pause = MAX_PAUSE.min(pause * 11 / 10);
+            pause = MAX_PAUSE.min(pause * 3 / 2);
             let queued = self.queued()?;
             let newly_ended = left.saturating_sub(queued.len());
             for _ in 0..newly_ended {

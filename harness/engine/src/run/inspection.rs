@@ -152,7 +152,7 @@ impl ReplyCounts {
 
     fn of_generator(generator: &Generator, experiment: &Experiment) -> Result<Self> {
         let store = Store::read(&experiment.replies_path(generator))?;
-        let unanswered = store.unanswered(&experiment.prompts, generator)?;
+        let unanswered = store.unanswered(experiment.prompts_of(generator), generator)?;
         let mut stale = 0;
         for prompt in &unanswered {
             if let Lookup::Stale { .. } = store.lookup(prompt, generator)? {
@@ -161,7 +161,7 @@ impl ReplyCounts {
         }
         let mut counts = Self {
             generator: generator.name.clone(),
-            current: experiment.prompts.len() - unanswered.len(),
+            current: experiment.prompts_of(generator).len() - unanswered.len(),
             stale,
             missing: unanswered.len() - stale,
             calls: None,

@@ -41,19 +41,32 @@ impl SlurmJob {
     }
 
     /// The tasks start in the script's folder, and each leaves `NUMBER.log` there, unless `options` say otherwise.
-    pub fn submit(script: &Path, name: &str, tasks: &[usize], options: &[OsString]) -> Result<Self> {
+    pub fn submit(
+        script: &Path,
+        name: &str,
+        tasks: &[usize],
+        throttle: Option<usize>,
+        options: &[OsString],
+    ) -> Result<Self> {
         let mut sbatch = Command::new("sbatch");
         sbatch.arg("--chdir").arg(script.with_file_name(""));
         sbatch.arg(format!("--job-name={name}"));
         sbatch.args(["--output=%a.log", "--open-mode=append"]);
         sbatch.args(options);
-        sbatch.args(["--parsable", &format!("--array={}", slurm_ranges(tasks))]);
+        let limit = throttle.map(|tasks_at_once| format!("%{tasks_at_once}")).unwrap_or_default();
+        sbatch.args(["--parsable", &format!("--array={}{limit}", slurm_ranges(tasks))]);
         sbatch.arg(script);
         let SlurmOutput { succeeded, stdout, stderr } = output_of(&mut sbatch)?;
         if !succeeded {
             return Err(not_submitted(&stderr));
         }
-        Self::parse(&stdout).ok_or_else(|| not_submitted(&format!("{stdout}{stderr}")))
+        Self::parse(&stdout).ok_or_else(|| {
+            let fault = format!("sbatch gave no job id: {}", excerpt(&format!("{stdout}{stderr}"), 2000));
+            Error::lab(
+                fault,
+                format!("check the options after `--`. If it did submit a job, `scancel --name={name}` ends it"),
+            )
+        })
     }
 
     /// The last line that `sbatch --parsable` prints is `ID` or `ID;CLUSTER`.

@@ -12,6 +12,10 @@ use seccompiler::{
 const DENIED_WHILE_COMPILING: &[c_long] =
     &[SYS_socket, SYS_io_uring_setup, SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_setsid, SYS_setpgid];
 
+/// Landlock before Linux 6.2 doesn't govern truncation. So these are denied too, as is opening a file to truncate it
+/// without asking to write it. A filter can't see the flags of `openat2`.
+const UNGOVERNED_TRUNCATION: &[c_long] = &[SYS_truncate, SYS_openat2];
+
 /// What a compiled version needs.
 const ALLOWED_WHILE_RUNNING: &[c_long] = &[
     // Memory.
@@ -90,7 +94,6 @@ const ALLOWED_WHILE_INTERPRETING: &[c_long] = &[
 ];
 /// What libFuzzer needs on top of that, to keep its corpus. Landlock holds it to its folder.
 const ALLOWED_WHILE_FUZZING: &[c_long] = &[
-    SYS_openat,
     SYS_unlinkat,
     #[cfg(target_arch = "x86_64")]
     SYS_unlink,
@@ -119,7 +122,7 @@ impl SeccompFilters {
     /// Gives `None` where the kernel or the processor has no seccomp filters.
     pub fn new() -> Option<Self> {
         let filters = Self {
-            compiling: deny_only(unconditionally(DENIED_WHILE_COMPILING))?,
+            compiling: deny_only(rules_for_compiling()?)?,
             running: allow_only(rules_for_running()?)?,
             interpreting: allow_only(rules_for_interpreting()?)?,
             fuzzing: allow_only(rules_for_fuzzing()?)?,
@@ -128,6 +131,22 @@ impl SeccompFilters {
         };
         kernel_accepts(&filters.compiling).then_some(filters)
     }
+}
+
+/// These rules match the calls that are denied.
+fn rules_for_compiling() -> Option<SyscallRules> {
+    let mut rules = unconditionally(DENIED_WHILE_COMPILING);
+    rules.extend(unconditionally(UNGOVERNED_TRUNCATION));
+    // With both of its bits set, the mode asks neither to read nor to write.
+    rules.insert(SYS_openat, truncating_in_modes(2, [O_RDONLY, O_ACCMODE])?);
+    #[cfg(target_arch = "x86_64")]
+    rules.insert(SYS_open, truncating_in_modes(1, [O_RDONLY, O_ACCMODE])?);
+    Some(rules)
+}
+
+/// Matches a call that opens a file in one of these modes, and truncates it. `position` is that of the flags.
+fn truncating_in_modes(position: u8, modes: [c_int; 2]) -> Option<Vec<SeccompRule>> {
+    modes.into_iter().map(|mode| masked_argument_is(position, O_ACCMODE | O_TRUNC, mode | O_TRUNC)).collect()
 }
 
 fn rules_for_running() -> Option<SyscallRules> {
@@ -151,8 +170,11 @@ fn rules_for_interpreting() -> Option<SyscallRules> {
 
 fn rules_for_fuzzing() -> Option<SyscallRules> {
     let mut rules = rules_for_interpreting()?;
-    // This replaces the rule that `openat` may only read.
     rules.extend(unconditionally(ALLOWED_WHILE_FUZZING));
+    // This replaces the rule that `openat` may only read. It may truncate only what Landlock lets it write.
+    let mut openings = truncating_in_modes(2, [O_WRONLY, O_RDWR])?;
+    openings.push(masked_argument_is(2, O_TRUNC, 0)?);
+    rules.insert(SYS_openat, openings);
     Some(rules)
 }
 
@@ -207,4 +229,35 @@ fn compile(rules: SyscallRules, on_match: SeccompAction, otherwise: SeccompActio
 fn kernel_accepts(filter: &BpfProgram) -> bool {
     let accepted = std::thread::scope(|scope| scope.spawn(|| seccompiler::apply_filter(filter).is_ok()).join());
     accepted.unwrap_or(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use rustix::fs::{Mode, OFlags};
+
+    use super::*;
+
+    /// No Landlock rule applies here, as on a kernel whose Landlock doesn't govern truncation.
+    #[test]
+    fn no_filter_lets_a_file_be_truncated_by_one_who_only_reads_it() {
+        let filters = SeccompFilters::new().unwrap();
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let is_truncated = |filter: Option<&BpfProgram>, mode: OFlags| {
+            std::fs::write(&file, "kept").unwrap();
+            std::thread::scope(|scope| {
+                scope.spawn(|| {
+                    if let Some(filter) = filter {
+                        seccompiler::apply_filter(filter).unwrap();
+                    }
+                    drop(rustix::fs::openat(rustix::fs::CWD, file.path(), mode | OFlags::TRUNC, Mode::empty()));
+                });
+            });
+            std::fs::read(&file).unwrap().is_empty()
+        };
+        assert!(is_truncated(None, OFlags::RDONLY));
+        for filter in [&filters.compiling, &filters.fuzzing] {
+            assert!(is_truncated(Some(filter), OFlags::WRONLY));
+            assert!(!is_truncated(Some(filter), OFlags::RDONLY) && !is_truncated(Some(filter), OFlags::ACCMODE));
+        }
+    }
 }

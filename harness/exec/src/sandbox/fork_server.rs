@@ -51,7 +51,7 @@ impl ForkServer {
         let exchange =
             (&self.socket).write_all(&memory_bytes.to_le_bytes()).and_then(|()| (&self.socket).read_exact(&mut answer));
         match (exchange, Pid::from_raw(i32::from_le_bytes(answer))) {
-            (Ok(()), Some(id)) => Process::new(id, None),
+            (Ok(()), Some(id)) => Ok(Process::new(id, None)),
             _ => Err(Error::lab(
                 "the interpreter could not start a process for a version",
                 "check that the machine has memory and processes to spare, and that the cache folder (NXLAB_CACHE) \

@@ -59,9 +59,9 @@ impl Sandbox {
         match sandbox.lacks() {
             Some(facility) if !allow_unsandboxed => Err(Error::lab(
                 format!("this system has no {facility}, so model-written code can't be confined"),
-                "use Linux 5.13 or later with Landlock and seccomp on, or pass --allow-unsandboxed. With \
-                 `--substrates wasm` as well, versions still run confined in wasmtime, but they can read your files \
-                 while they compile",
+                "use Linux 5.13 or later with Landlock and seccomp on (for RHEL, that is 9.6 or later), or pass \
+                 --allow-unsandboxed. With `--substrates wasm` as well, versions still run confined in wasmtime, but \
+                 they can read your files while they compile",
             )),
             _ => Ok(sandbox),
         }
@@ -92,7 +92,7 @@ impl Sandbox {
         let lab_id = rustix::process::getpid();
         // SAFETY: `enter` makes only system calls, and allocates nothing.
         let started = unsafe { launch.start(&|| confinement.enter(lab_id, group_id)) };
-        Process::new(started.on_file("start", program)?, group)
+        Ok(Process::new(started.on_file("start", program)?, group))
     }
 
     fn confinement(&self, profile: &Profile, program: &Path) -> Result<Confinement<'_>> {

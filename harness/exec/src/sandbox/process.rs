@@ -4,12 +4,14 @@ use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nxlab_core::error::{Doing, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::process::{Pid, PidfdFlags, Signal, WaitOptions, kill_process, pidfd_open, waitpid};
+
+const PAUSE_WITHOUT_PIDFD: Duration = Duration::from_millis(1);
 
 /// A process group whose members are killed when this is dropped, or when the lab dies.
 ///
@@ -41,20 +43,32 @@ pub struct Process {
     id: Pid,
     /// This is set once the process has been waited for, after which its id may be another's.
     status: Option<ExitStatus>,
-    pidfd: OwnedFd,
+    /// Linux before 5.3 has none, and some containers refuse it.
+    pidfd: Option<OwnedFd>,
     _group: Option<ProcessGroup>,
 }
 
 impl Process {
-    pub(super) fn new(id: Pid, group: Option<ProcessGroup>) -> Result<Self> {
-        let pidfd = pidfd_open(id, PidfdFlags::empty()).doing("watch a process")?;
-        Ok(Self { id, status: None, pidfd, _group: group })
+    pub(super) fn new(id: Pid, group: Option<ProcessGroup>) -> Self {
+        Self { id, status: None, pidfd: pidfd_open(id, PidfdFlags::empty()).ok(), _group: group }
     }
 
     /// Waits for the process to end. Gives `None` if it still runs after `timeout`.
     pub fn wait(&mut self, timeout: Duration) -> Result<Option<ExitStatus>> {
+        let Some(pidfd) = &self.pidfd else {
+            let start = Instant::now();
+            while self.reap()?.is_none() && start.elapsed() < timeout {
+                std::thread::sleep(PAUSE_WITHOUT_PIDFD);
+            }
+            return Ok(self.status);
+        };
         let timeout = Timespec::try_from(timeout).doing("wait for a process")?;
-        while poll(&mut [PollFd::new(&self.pidfd, PollFlags::IN)], Some(&timeout)) == Err(Errno::INTR) {}
+        while poll(&mut [PollFd::new(pidfd, PollFlags::IN)], Some(&timeout)) == Err(Errno::INTR) {}
+        self.reap()
+    }
+
+    /// Gives the status of the process if it has ended, without waiting.
+    fn reap(&mut self) -> Result<Option<ExitStatus>> {
         if self.status.is_none() {
             let ended = waitpid(Some(self.id), WaitOptions::NOHANG).doing("wait for a process")?;
             self.status = ended.map(|(_, status)| ExitStatus::from_raw(status.as_raw()));

@@ -47,6 +47,11 @@ trait Substrate: Sync {
     fn load_unchecked(&self, source: &str, binding: &Binding) -> Result<LoadResult<'_>> {
         self.load(source, binding)
     }
+
+    /// Says why nothing at all can run here, if that is so and the substrate can tell.
+    fn startup_fault(&self) -> Option<String> {
+        None
+    }
 }
 
 /// Whether a script's top level is run once by itself, to see that it loads.

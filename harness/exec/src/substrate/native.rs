@@ -58,6 +58,10 @@ impl Substrate for NativeProgramSubstrate<'_> {
 }
 
 impl Substrate for NativeScriptSubstrate<'_> {
+    fn startup_fault(&self) -> Option<String> {
+        self.starters.of(None).ok()?.startup_fault()
+    }
+
     fn load(&self, source: &str, binding: &Binding) -> Result<LoadResult<'_>> {
         let script = self.script(source, binding)?;
         let budget = Budget { interpreter_memory_bytes: script.load_memory_bytes, ..Limits::DEFAULT.budget() };

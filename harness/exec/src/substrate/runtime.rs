@@ -74,7 +74,7 @@ impl<'a> Runtime<'a> {
             }
             let backend = LanguageBackend::new(language, toolchain, setup, compile_seconds, listener)?;
             runtime.backends.insert(language, backend);
-            runtime.check_known_good(language)?;
+            runtime.check_known_good(language).map_err(|error| runtime.startup_error(language).unwrap_or(error))?;
         }
         Ok(runtime)
     }
@@ -209,6 +209,14 @@ impl<'a> Runtime<'a> {
             }
         }
         Ok(())
+    }
+
+    /// An interpreter that aborts for want of a file looks like one that has run out of memory, until it is asked.
+    fn startup_error(&self, language: Language) -> Option<Error> {
+        let fault = self.backends[&language].substrates.iter().find_map(|each| each.substrate.startup_fault())?;
+        let advice = "it may need a file that the sandbox hides (see docs/sandbox.md). \
+            Put micromamba on PATH and let nxlab install its own, or pass `--substrates wasm`";
+        Some(Error::lab(fault, advice))
     }
 }
 

@@ -2,19 +2,24 @@
 
 use std::collections::HashMap;
 use std::fs::File;
+use std::io::{Read, Seek};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, ThreadId};
+use std::time::Duration;
 
 use nxlab_core::error::{Doing, Result};
+use nxlab_core::text::excerpt;
 
 use super::channel::{self, Channel};
 use super::watch::CHANNEL_USE;
 use super::{Budget, MAX_MEMORY_BYTES, MEMORY_BYTES};
 use crate::language::{NativeInterpreter, Project, STACK_BYTES};
 use crate::sandbox::{ForkServer, Launch, Process, Profile, Sandbox};
+
+const MAX_IDLE_RUN: Duration = Duration::from_secs(30);
 
 /// What an interpreter may read is fixed when it starts, so each project needs a starter of its own.
 pub struct Starters<'a> {
@@ -101,19 +106,44 @@ impl<'a> InterpreterStarter<'a> {
         Ok(warm)
     }
 
+    /// Returns what the interpreter says in the sandbox, if it fails there even with nothing to run.
+    pub fn startup_fault(&self) -> Option<String> {
+        let mut log = channel::shared_memory().ok()?;
+        let mut command = self.interpreter.command();
+        command.args(self.interpreter.idle_arguments);
+        let launch = Launch { command, name: None, log: Some(log.try_clone().ok()?) };
+        let memory_bytes = MEMORY_BYTES as u64 + self.interpreter.spare_bytes;
+        let status = self.confine(launch, log.as_fd(), None, memory_bytes).ok()?.wait(MAX_IDLE_RUN).ok()??;
+        if status.success() {
+            return None;
+        }
+        let mut said = String::new();
+        log.rewind().and_then(|()| log.read_to_string(&mut said)).ok()?;
+        let program = self.interpreter.program.display();
+        Some(format!("{program} doesn't start in the sandbox ({status}): {}", excerpt(said.trim(), 1000)))
+    }
+
     fn spawn(&self, channel: BorrowedFd, fork_requests: Option<BorrowedFd>, memory_bytes: u64) -> Result<Process> {
-        let interpreter = &self.interpreter;
-        let mut command = Command::new(&interpreter.program);
-        command.args(&interpreter.arguments).args(self.fork_arguments.iter().flatten());
-        command.envs(interpreter.variables.iter().copied()).current_dir("/");
+        let mut command = self.interpreter.command();
+        command.args(&self.interpreter.arguments).args(self.fork_arguments.iter().flatten());
+        self.confine(Launch { command, name: None, log: None }, channel, fork_requests, memory_bytes)
+    }
+
+    fn confine(
+        &self,
+        launch: Launch,
+        channel: BorrowedFd,
+        fork_requests: Option<BorrowedFd>,
+        memory_bytes: u64,
+    ) -> Result<Process> {
         let profile = Profile::Running {
-            runtime: Some(&interpreter.readable),
+            runtime: Some(&self.interpreter.readable),
             fork_requests,
             channel,
             channel_as: channel::DESCRIPTOR,
             memory_bytes,
             stack_bytes: STACK_BYTES as u64,
         };
-        self.sandbox.spawn(Launch { command, name: None, log: None }, profile)
+        self.sandbox.spawn(launch, profile)
     }
 }

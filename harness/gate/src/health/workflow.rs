@@ -70,6 +70,7 @@ impl Health {
 /// Measures the gate of a lab, and gathers the second opinions. It creates no evidence store.
 pub fn review(request: &HealthRequest, listener: Listener) -> Result<HealthReport> {
     let lab = find_lab(request.lab.as_deref())?;
+    git::warn_if_unreadable(&lab, listener);
     let runs = match Evidence::existing(&lab)? {
         Some(evidence) => evidence.runs()?,
         None => Vec::new(),

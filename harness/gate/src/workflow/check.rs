@@ -62,6 +62,7 @@ impl ProofReport {
 
 /// Tells whether a proof holds. One that is missing or damaged is refused, and is no error.
 pub fn check_proof(request: &ProofRequest, listener: Listener) -> Result<ProofReport> {
+    nxlab_core::git::warn_if_unreadable(&nxlab_core::files::folder_of(&request.path), listener);
     let status = find_status(request, listener)?;
     Ok(ProofReport { path: request.path.clone(), status })
 }

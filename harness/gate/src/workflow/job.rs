@@ -86,6 +86,7 @@ impl JobCandidates {
 impl GateJob {
     pub fn run(self, listener: Listener) -> Result<GateReport> {
         let evidence = Evidence::open(&self.target.lab)?;
+        git::warn_if_unreadable(&self.target.lab, listener);
         let commit = git::head(&self.target.lab);
         let generator = self.candidates.generator();
         let mut run = GateRun::starting(&self.target.problem.name, self.mode, &self.assessment, generator)?;

@@ -16,6 +16,8 @@ const DRIVER: [(&str, &str); 9] = driver_files!["javascript":
     "wire.js", "described.js", "calls.js", "objects.js", "runner.js", "project.js", "tracing.js", "native.js", "wasm.js"];
 const MODULE: &str = "node_modules/quickjs-wasi/quickjs.wasm";
 const MODULE_SHA256: &str = "4dc2ff0d041a35fa89e2b08158c4fd4b625aafd134a297eb8da33a99f776ee21";
+/// Debian keeps some of node's own modules here, rather than in the program.
+const DEBIAN_BUILT_INS: &str = "share/nodejs";
 const SCRIPT: &str = "driver.cjs";
 const SNAPSHOT: &str = "driver.blob";
 /// The driver needs `isWellFormed`, from node 20. The last line covers the processor, which a snapshot depends on.
@@ -57,11 +59,16 @@ pub fn toolchain(node: Installation, search: ToolchainSearch) -> Result<Toolchai
     // A snapshot lacks node's loader of modules.
     let in_a_project = [&arguments[..], &PROJECT_FLAGS.map(OsString::from), &[driver.join(SCRIPT).into()]].concat();
     arguments.extend(entry_point(&node, &driver)?);
+    let libraries = script::SharedLibraries::of(&node.program, &[]);
+    let mut readable = vec![node.prefix.join("lib"), node.prefix.join(DEBIAN_BUILT_INS), driver];
+    readable.extend(libraries.files);
     let interpreter = NativeInterpreter {
+        idle_arguments: &["--single-threaded", "--v8-pool-size=1", "--eval=0"],
+        library_path: libraries.search_path,
         arguments_in_a_project: (release[..] >= FIRST_RELEASE_FOR_PROJECTS[..]).then_some(in_a_project),
         arguments,
         variables: VARIABLES,
-        readable: vec![node.prefix.join("lib"), driver],
+        readable,
         // V8 maps its code and its young generation apart from the heap that the flag caps.
         spare_bytes: 768 << 20,
         aborts_when_full: true,

@@ -39,6 +39,9 @@ impl Snapshot {
     /// Returns the top of the repository that holds `folder`, and the commit that `revision` names there.
     pub fn find_commit(folder: &Path, revision: &str) -> Result<(PathBuf, String)> {
         let Some(top) = git::text(folder, ["rev-parse", "--show-toplevel"]) else {
+            if let Some(obstacle) = git::obstacle(folder) {
+                return Err(Error::input(revision, obstacle, "mend that, and run again"));
+            }
             return Err(Error::input(revision, "there is no git repository here", "run nxlab inside one"));
         };
         let name = format!("{revision}^{{commit}}");

@@ -64,13 +64,17 @@ pub(super) fn native_interpreter(
     let imported = output_of(
         Command::new(program).args(["-E", "-S", "-c", "import calls, tracing, forking"]).current_dir(&driver),
     );
+    let libraries = script::SharedLibraries::of(program, &extension_modules(prefix));
     // It loads no site-packages of its own accord, writes no bytecode, and uses UTF-8 in any locale.
     let mut arguments = Vec::from(["-S", "-B", "-Xutf8", "-Wignore"].map(OsString::from));
     arguments.push(driver.join("native.py").into());
     arguments.extend(package_folders.iter().map(OsString::from));
     let mut readable = vec![prefix.join("lib"), prefix.join("share/zoneinfo"), driver];
     readable.extend_from_slice(package_folders);
+    readable.extend(libraries.files);
     Ok(NativeInterpreter {
+        idle_arguments: &["-S", "-B", "-c", "pass"],
+        library_path: libraries.search_path,
         program: program.to_owned(),
         arguments_in_a_project: Some(arguments.clone()),
         arguments,
@@ -81,6 +85,13 @@ pub(super) fn native_interpreter(
         can_fork: imported.is_some(),
         takes_several_batches: false,
     })
+}
+
+/// Lists the parts of the standard library that are shared libraries, such as `zlib`.
+fn extension_modules(prefix: &Path) -> Vec<PathBuf> {
+    let releases = install::subfolders(&prefix.join("lib"));
+    let entries = releases.iter().flat_map(|folder| folder.join("lib-dynload").read_dir()).flatten().flatten();
+    entries.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|ending| ending == "so")).collect()
 }
 
 pub(super) fn wasm_interpreter(python: &Installation, search: ToolchainSearch) -> Result<WasmInterpreter> {
@@ -124,8 +135,10 @@ fn componentize(python: &Installation, tool: &Path, folder: &Path) -> Result<Com
     command.current_dir(folder);
     // With the user's environment, it would build in the packages of their virtual one.
     command.env_clear();
-    if let Some(temporary_folder) = std::env::var_os("TMPDIR") {
-        command.env("TMPDIR", temporary_folder);
+    for variable in ["TMPDIR", script::SEARCH_PATH_VARIABLE] {
+        if let Some(value) = std::env::var_os(variable) {
+            command.env(variable, value);
+        }
     }
     command.env("PYTHONPATH", tool).env("PATH", "");
     command.args(["-S", "-c", "import componentize_py; componentize_py.script()"]);

@@ -29,7 +29,8 @@ const COMMON_FLAGS: [&str; 10] = [
     "--error-format=json",
     "main.rs",
 ];
-/// The program is static, so that a running version needs no file, and no system's maths library changes an answer.
+/// The program is static, so that a running version needs no file. Its maths library still picks `sin`, `pow` and the
+/// like by the processor, and their last bit differs with and without FMA.
 pub(super) const NATIVE_FLAGS: [&str; 4] = [
     "--crate-type=bin",
     "-Ctarget-feature=+crt-static",

@@ -5,6 +5,7 @@ pub mod diagnose;
 mod engine;
 pub mod extract;
 mod grammar;
+mod libraries;
 mod names;
 mod needs;
 mod passage;
@@ -13,4 +14,5 @@ mod statements;
 
 pub use engine::Engine;
 pub use grammar::{Grammar, NodeRole, Scope, StatementKind, changed_variable};
+pub use libraries::{SEARCH_PATH_VARIABLE, SharedLibraries};
 pub use runtime::{NativeInterpreter, WasmInterpreter, driver_folder, examine, job};

@@ -19,7 +19,11 @@ pub struct NativeInterpreter {
     pub arguments: Vec<OsString>,
     /// These take their place for a file that runs in its project. A release that can't load one has none.
     pub arguments_in_a_project: Option<Vec<OsString>>,
+    /// With these it starts, and ends at once.
+    pub idle_arguments: &'static [&'static str],
     pub variables: &'static [(&'static str, &'static str)],
+    /// Where it finds its shared libraries, if it needs to be told.
+    pub library_path: Option<OsString>,
     /// What it may read, besides the system's libraries.
     pub readable: Vec<PathBuf>,
     /// What the runtime needs beyond a version's own memory.
@@ -30,6 +34,18 @@ pub struct NativeInterpreter {
     pub can_fork: bool,
     /// Whether its driver can answer several batches in one process.
     pub takes_several_batches: bool,
+}
+
+impl NativeInterpreter {
+    /// Returns the command that starts it, without any arguments.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.envs(self.variables.iter().copied()).current_dir("/");
+        if let Some(path) = &self.library_path {
+            command.env(super::SEARCH_PATH_VARIABLE, path);
+        }
+        command
+    }
 }
 
 /// An interpreter compiled to Wasm.

@@ -53,6 +53,8 @@ fn new_engine() -> Result<Engine> {
         .max_wasm_stack(STACK_BYTES)
         .async_stack_size(2 * STACK_BYTES)
         .wasm_backtrace_max_frames(None)
+        // The sign of a NaN would otherwise depend on the processor.
+        .cranelift_nan_canonicalization(true)
         .relaxed_simd_deterministic(true);
     // wasmtime reserves over 4 GiB of addresses for each instance, to save checking bounds. Fuel is the same without.
     if address_space_limit().is_some() {
