@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use nxlab_core::error::{Error, Result};
+use nxlab_core::error::{Error, ErrorKind, Result};
 use nxlab_core::event::Listener;
 use nxlab_core::files::seed_from;
 
@@ -23,6 +23,8 @@ pub struct PendingCalls<'a> {
     pub is_batched: bool,
     /// This many of the missing replies are in batches that have not ended.
     pub awaited: usize,
+    /// With this, the generator is asked nothing, and the others go on.
+    pub collecting_error: Option<Error>,
 }
 
 impl<'a> PendingCalls<'a> {
@@ -41,22 +43,37 @@ impl<'a> PendingCalls<'a> {
         let client = ProviderClient::new(generator)?;
         let mut appender = Appender::open(store)?;
         let mut journal = Journal::read(store)?;
-        batch::collect(&mut journal, &mut appender, &client, listener).await?;
+        let collecting_error = match batch::collect(&mut journal, &mut appender, &client, listener).await {
+            Err(error) if error.kind == ErrorKind::Input => return Err(error),
+            outcome => outcome.err(),
+        };
 
         let store = Store::read(store)?;
         let awaited_replies = journal.awaited_replies();
-        let (awaited, prompts): (Vec<_>, Vec<_>) =
+        let (awaited, mut prompts): (Vec<_>, Vec<_>) =
             store.unanswered(prompts, generator)?.into_iter().partition(|prompt| {
                 let mut in_slot = awaited_replies.get(&prompt.slot).into_iter().flatten();
                 in_slot.any(|reply| reply.staleness(prompt, generator).is_none())
             });
+        if collecting_error.is_some() {
+            prompts.clear();
+        }
         let mut quote = Quote::new(generator, &store, &prompts);
         // A server that charges nothing is the user's own, and has no batch API.
         let is_batched = wants_batches && client.batches().is_some() && quote.max_cost != Some(0.0);
         if is_batched {
             quote = quote.in_batches();
         }
-        Ok(Some(Self { quote, client, prompts, appender, journal, is_batched, awaited: awaited.len() }))
+        Ok(Some(Self {
+            quote,
+            client,
+            prompts,
+            appender,
+            journal,
+            is_batched,
+            awaited: awaited.len(),
+            collecting_error,
+        }))
     }
 }
 

@@ -16,8 +16,8 @@ pub const BATCH_PRICE_SHARE: f64 = 0.5;
 /// The calls that one generator's missing replies need.
 pub struct Quote<'a> {
     pub generator: &'a Generator,
-    /// Whether the model's reasoning is known to escape `max_tokens`.
-    pub(crate) reasons_past_limit: bool,
+    /// Whether the model is known to be billed for more than `max_tokens`, as where its reasoning is outside that.
+    pub(crate) bills_past_limit: bool,
     /// The calls cost this share of the generator's prices.
     price_share: f64,
     pub calls: usize,
@@ -59,7 +59,12 @@ pub fn cost_of(reply: &Reply, generator: &Generator) -> Option<f64> {
 /// Whether a reply was billed for more tokens than it was allowed. Servers overshoot by a token or two anyway.
 pub fn is_past_limit(reply: &Reply, generator: &Generator) -> bool {
     let (Some(tokens), Some(limit)) = (reply.output_tokens, reply.token_limit(generator)) else { return false };
-    reply.reasoning_tokens.is_some_and(|reasoning| reasoning > 0) && tokens > u64::from(limit) + 2
+    tokens > u64::from(limit) + 2
+}
+
+/// Whether a reply cost more than the most that was reckoned for it.
+pub fn is_past_quote(reply: &Reply, max_cost: f64) -> bool {
+    reply.cost.is_some_and(|cost| cost * (1.0 - ROUNDING_ERROR) > max_cost)
 }
 
 impl<'a> Quote<'a> {
@@ -68,8 +73,8 @@ impl<'a> Quote<'a> {
         let is_from_this_model =
             |reply: &&Reply| reply.settings.as_ref().is_some_and(|settings| settings.is_for_model_of(generator));
         let has_passed_limit = store.all().filter(is_from_this_model).any(|reply| is_past_limit(reply, generator));
-        let reasons_past_limit = has_passed_limit || provider::is_known_to_reason_past_limit(generator);
-        let mut quote = Self { generator, reasons_past_limit, price_share: 1.0, calls: prompts.len(), max_cost: None };
+        let bills_past_limit = has_passed_limit || provider::is_known_to_reason_past_limit(generator);
+        let mut quote = Self { generator, bills_past_limit, price_share: 1.0, calls: prompts.len(), max_cost: None };
         quote.max_cost = prompts.iter().try_fold(0.0, |sum, prompt| Some(sum + quote.max_cost_of(prompt)?));
         quote
     }
@@ -86,7 +91,7 @@ impl<'a> Quote<'a> {
         };
         let system_bytes = generator.system.as_ref().map_or(0, String::len);
         let input_tokens = (system_bytes + prompt.text.len()) as u64 + TEMPLATE_TOKENS;
-        let limit = if self.reasons_past_limit { generator.context } else { provider::max_output_tokens(generator) };
+        let limit = if self.bills_past_limit { generator.context } else { provider::max_output_tokens(generator) };
         let output_tokens = match limit {
             Some(limit) => u64::from(limit),
             None if prices.output == 0.0 => 0,
@@ -99,8 +104,8 @@ impl<'a> Quote<'a> {
     fn missing_bound(&self) -> &'static str {
         if self.generator.prices.is_none() {
             "has no `prices`"
-        } else if self.reasons_past_limit {
-            "reasons outside `max_tokens`, and has no `context`"
+        } else if self.bills_past_limit {
+            "is billed for reasoning or output beyond `max_tokens`, and has no `context`"
         } else {
             "has no `max_tokens`"
         }

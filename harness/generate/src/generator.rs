@@ -12,7 +12,7 @@ use serde_json::{Map, Value as Json};
 const MANUAL: &str = "docs/generators.md";
 
 /// Fields that `extra` may not set, each with what to do instead. Costs, seeds and staleness rest on them.
-const RESERVED_FIELDS: [(&[&str], &str); 8] = [
+const RESERVED_FIELDS: [(&[&str], &str); 9] = [
     (&["model"], "use the key `model`"),
     (&["messages", "system"], "use the key `system` for a system prompt"),
     (&["stream"], "use the key `stream`"),
@@ -20,6 +20,7 @@ const RESERVED_FIELDS: [(&[&str], &str); 8] = [
     (&["max_tokens", "max_completion_tokens", "n_predict", "options.num_predict"], "use the key `max_tokens`"),
     (&["options.num_ctx"], "use the key `context`"),
     (&["seed", "random_seed", "options.seed"], "leave it out: one seed would make every sample the same"),
+    (&["api_key", "key"], "use the key `api_key_env`, since `extra` is stored with each reply"),
     (&["n"], "use the experiment's `samples`"),
 ];
 
@@ -72,7 +73,7 @@ pub struct Generator {
 }
 
 /// What an OpenAI-compatible server calls the limit.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum MaxTokensName {
     MaxTokens,

@@ -37,6 +37,8 @@ pub struct Queue<'a> {
     paused_until: Instant,
     /// These calls have failed since the last reply.
     failing: BTreeSet<&'a Slot>,
+    /// This counts the failures since the server was first taken to be at fault.
+    server_backoff: Backoff,
     /// Each of these describes a call that has failed for good.
     failures: Vec<String>,
     /// Nothing more is asked once this is set.
@@ -48,7 +50,7 @@ impl Call<'_> {
     pub fn confirmed_loop(&self, error: &RequestError) -> Option<Reply> {
         let earlier = self.last_error.as_ref()?.suspected_loop.as_ref()?;
         let latest = error.suspected_loop.as_deref()?;
-        (earlier.reply == latest.reply).then(|| latest.clone())
+        (earlier.text == latest.text).then(|| latest.reply.clone())
     }
 }
 
@@ -67,6 +69,7 @@ impl<'a> Queue<'a> {
             under_way: 0,
             paused_until: now,
             failing: BTreeSet::new(),
+            server_backoff: Backoff::new(0),
             failures: Vec::new(),
             stopped_by: None,
         }
@@ -110,6 +113,7 @@ impl<'a> Queue<'a> {
     pub fn answered(&mut self) {
         self.under_way -= 1;
         self.failing.clear();
+        self.server_backoff = Backoff::new(0);
     }
 
     /// Puts a failed call back, or gives it up. Returns what to tell the user.
@@ -118,30 +122,44 @@ impl<'a> Queue<'a> {
         let slot = &call.prompt.slot;
         let description = format!("asking {} for {slot}: {}", self.generator.name, error.message);
         self.failing.insert(slot);
-        let is_server_at_fault = error.fault == Fault::Account || self.do_all_calls_fail();
-        if !is_server_at_fault {
-            self.move_to_back(&slot.problem);
+        self.move_to_back(&slot.problem);
+        if !self.pause_after(&error) {
+            self.stop(Error::lab(&description, self.advice()));
         }
-
+        if self.stopped_by.is_some() {
+            return None;
+        }
         let Some(wait) = call.backoff.after(&error) else {
-            if is_server_at_fault {
-                self.stop(Error::lab(&description, self.advice()));
-            }
             self.failures.push(description.clone());
-            let goes_on = self.stopped_by.is_none() && !self.waiting.is_empty();
-            return goes_on.then(|| format!("{description}; going on with the other calls"));
+            return (!self.waiting.is_empty()).then(|| format!("{description}; going on with the other calls"));
         };
         call.not_before = Instant::now() + wait;
-        if is_server_at_fault || error.retry_after.is_some() {
-            self.paused_until = self.paused_until.max(call.not_before);
-        }
         call.last_error = Some(error);
-        if is_server_at_fault {
-            self.waiting.push_front(call);
-        } else {
-            self.waiting.push_back(call);
-        }
+        self.waiting.push_back(call);
         Some(format!("{description}; trying again"))
+    }
+
+    /// Holds every call back for as long as a failure calls for. Returns `false` if it is no use to go on.
+    fn pause_after(&mut self, error: &RequestError) -> bool {
+        let now = Instant::now();
+        let pause = match error.fault {
+            Fault::Account => return false,
+            // A refusal is quick and free, so each problem gets its chance.
+            Fault::Request => return !self.do_all_calls_fail() || self.has_untried_problem(),
+            // Calls that were under way together count as one failure of the server.
+            _ if !self.do_all_calls_fail() || self.paused_until > now => error.retry_after.unwrap_or_default(),
+            _ => match self.server_backoff.after(error) {
+                Some(pause) => pause,
+                None => return false,
+            },
+        };
+        self.paused_until = self.paused_until.max(now + pause);
+        true
+    }
+
+    fn has_untried_problem(&self) -> bool {
+        let tried: BTreeSet<&String> = self.failing.iter().map(|slot| &slot.problem).collect();
+        self.waiting.iter().any(|call| !tried.contains(&call.prompt.slot.problem))
     }
 
     fn do_all_calls_fail(&self) -> bool {

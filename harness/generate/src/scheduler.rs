@@ -8,7 +8,7 @@ use nxlab_core::event::{Event, Listener};
 use tokio::time::{Instant, sleep_until, timeout_at};
 
 use crate::calls::PendingCalls;
-use crate::cost::{cost_of, is_past_limit};
+use crate::cost::{cost_of, is_past_limit, is_past_quote};
 use crate::provider::{ProviderClient, RequestError};
 use crate::queue::{Call, Queue};
 use crate::reply::time_text;
@@ -20,8 +20,9 @@ struct Worker<'a, 'b> {
     queue: Queue<'a>,
     client: &'b ProviderClient<'a>,
     appender: &'b mut Appender,
-    /// Whether the quote allows for reasoning outside `max_tokens`.
-    expects_long_reasoning: bool,
+    /// Whether the quote rests on `max_tokens`, rather than on `context`.
+    trusts_limit: bool,
+    has_broken_quote: bool,
 }
 
 /// Returns an error for each generator that is left without some reply.
@@ -96,7 +97,8 @@ impl<'a, 'b> Worker<'a, 'b> {
             queue: Queue::new(&calls.quote, &calls.prompts, seed),
             client: &calls.client,
             appender: &mut calls.appender,
-            expects_long_reasoning: calls.quote.reasons_past_limit,
+            trusts_limit: !calls.quote.bills_past_limit,
+            has_broken_quote: false,
         }
     }
 
@@ -133,22 +135,27 @@ impl<'a, 'b> Worker<'a, 'b> {
             Ok(()) => listener(Event::Step),
             Err(error) => self.queue.stop(error),
         }
-        if call.max_cost > 0.0 && !self.expects_long_reasoning && is_past_limit(&reply, generator) {
+        let breaks_quote =
+            is_past_quote(&reply, call.max_cost) || (self.trusts_limit && is_past_limit(&reply, generator));
+        if call.max_cost > 0.0 && breaks_quote && !self.has_broken_quote {
             self.report_broken_quote(budget, listener);
         }
     }
 
     fn report_broken_quote(&mut self, budget: &CostBudget, listener: Listener) {
-        self.expects_long_reasoning = true;
+        self.has_broken_quote = true;
         let generator = self.queue.generator;
-        let fault = format!("{} was billed for reasoning outside `max_tokens`", generator.name);
+        let fault = format!("{} was billed for more tokens than its limit allows", generator.name);
         if !budget.has_limit() {
             listener(Event::Warning(&format!("{fault}, so its calls can cost more than was said.")));
             return;
         }
         self.queue.stop(Error::lab(
             format!("--max-cost can't be kept: {fault}. {} was spent by then", Money(budget.spent)),
-            format!("set `context` in {} to bound it, and run again: the replies so far are saved", generator.origin),
+            format!(
+                "set `context` in {} to the model's own, and run again: the replies so far are saved",
+                generator.origin
+            ),
         ));
     }
 }

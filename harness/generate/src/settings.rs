@@ -5,6 +5,7 @@ use nxlab_core::text::deserialize_normalized;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
+use crate::generator::MaxTokensName;
 use crate::provider::{self, is_credential};
 use crate::{Finish, Generator, Provider, Reply};
 
@@ -16,7 +17,7 @@ pub struct Settings {
     temperature: Option<f64>,
     #[serde(default, deserialize_with = "deserialize_normalized")]
     max_tokens: Option<u32>,
-    /// Format 1 lacks this. Its `url`, `context` and `command_hash` are then unknown, rather than unset.
+    /// Format 1 lacks this. The next four are then unknown, rather than unset.
     #[serde(skip_serializing_if = "Option::is_none")]
     provider: Option<Provider>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -25,6 +26,8 @@ pub struct Settings {
     context: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     command_hash: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_tokens_name: Option<MaxTokensName>,
     #[serde(skip_serializing_if = "Option::is_none")]
     system: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,6 +54,7 @@ impl Settings {
             url: provider::url_to_record(generator),
             context: provider::context_sent(generator),
             command_hash: command_hash(generator),
+            max_tokens_name: provider::unusual_max_tokens_name(generator),
             system: generator.system.clone(),
             headers_hash: headers_hash(generator),
             extra: generator.extra.clone(),
@@ -72,6 +76,7 @@ impl Settings {
             ("url", knows_the_server && self.url != now.url),
             ("command", knows_the_server && self.command_hash != now.command_hash),
             ("context", knows_the_server && self.context != now.context),
+            ("max_tokens_name", knows_the_server && self.max_tokens_name != now.max_tokens_name),
             ("temperature", self.temperature != now.temperature),
             ("system", self.system != now.system),
             ("headers", self.headers_hash != now.headers_hash),

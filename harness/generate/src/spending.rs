@@ -55,7 +55,9 @@ impl Spending {
             preflight()?;
         }
 
-        let mut errors = Vec::new();
+        // Otherwise each look at a running batch would send another, with the whole amount to spend.
+        budget.spent += pending.iter().map(|calls| calls.journal.max_cost()).sum::<f64>();
+        let mut errors = pending.iter_mut().filter_map(|calls| calls.collecting_error.take()).collect_vec();
         for calls in pending.iter_mut().filter(|calls| calls.is_batched) {
             errors.extend(runtime.block_on(batch::submit(calls, seed, budget, listener)).err());
         }

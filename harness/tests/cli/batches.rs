@@ -27,6 +27,8 @@ struct Account {
     withholds_answer: bool,
     /// With this, a request to start a batch gets this status, and starts none.
     refusal: Option<u16>,
+    /// This many lines are lost from the results.
+    lost_lines: usize,
     direct_calls: usize,
 }
 
@@ -122,6 +124,7 @@ impl Account {
             }
             (true, true) => {
                 json!({"id": id, "status": "completed", "created_at": now.as_second(), "metadata": metadata,
+                "request_counts": {"completed": calls.len().saturating_sub(self.errors.len())},
                 "completed_at": 1_800_000_000, "output_file_id": format!("output_{index}"), "error_file_id": format!("errors_{index}")})
             }
             (false, false) => json!({"id": id, "processing_status": "in_progress", "created_at": now.to_string(),
@@ -149,6 +152,7 @@ impl Account {
                 });
             }
         }
+        lines.truncate(lines.len().saturating_sub(self.lost_lines));
         lines
     }
 }
@@ -251,8 +255,26 @@ fn a_batch_keeps_to_max_cost_and_to_its_server() {
     let service = Service::new(&lab, "openai");
     lab.edit(GENERATOR, "input = 1000, output = 2000", "input = 0, output = 10000");
     lab.nxlab("run experiments/e --batch --max-cost 1").expect(3, &["at most 1.49, in a batch", "0.990 is spent"]);
+    lab.nxlab("run experiments/e --batch --max-cost 1").expect(3, &["0.990 is spent"]);
     assert_eq!(service.batch_sizes(), [2]);
     batch(lab.edit(GENERATOR, "/v1", "/v2")).expect(2, &["`url` has changed since a batch was sent"]);
     batch(lab.edit(GENERATOR, "/v2", "/v1").write(JOURNAL, "{")).expect(2, &["not a list of batches"]);
     assert_eq!(service.batch_sizes(), [2]);
+}
+
+#[test]
+fn a_batch_whose_results_come_short_is_kept_and_holds_up_no_other_generator() {
+    for provider in PROVIDERS {
+        let lab = Lab::new();
+        let service = Service::new(&lab, provider);
+        batch(&lab).expect(3, &[]);
+        service.end_batches();
+        service.with(|account| account.lost_lines = 1);
+        lab.write("generators/other.toml", "provider = 'command'\ncommand = ['echo', 'No.']");
+        batch(lab.set("generators", "['model', 'other']")).expect(3, &["2 results for 3 calls"]);
+        assert_eq!(lab.read("experiments/e/replies/other.jsonl").lines().count(), 3);
+        service.with(|account| account.lost_lines = 0);
+        batch(&lab).expect(0, &[]);
+        assert_eq!((service.batch_sizes(), stored(&lab).len()), (vec![3], 3));
+    }
 }

@@ -110,6 +110,33 @@ fn a_server_that_fails_every_call_is_not_sent_them_all() {
 }
 
 #[test]
+fn several_problems_that_always_fail_hold_up_no_other() {
+    for status in [400, 500] {
+        let lab = Lab::new();
+        let answer = move |count, request: &Request| match request.text.contains("Double `x`") {
+            true => right(count),
+            false => (status, json!({"error": "too long"})),
+        };
+        let _mock = Mock::new(answer).generating_for(lab.set("samples", 2), "ollama");
+        lab.set("targets", "['sum-array', 'leap-year', 'count-vowels', 'run-length', 'twice']");
+        generate(lab.edit(GENERATOR, "prices", "# prices")).expect(3, &["too long"]);
+        assert_eq!(column(&lab, "problem"), json!(["twice", "twice"]));
+    }
+}
+
+#[test]
+fn an_ollama_that_breaks_off_at_no_text_or_at_another_each_time_is_not_a_model_that_loops() {
+    for step in [0, 1] {
+        let lab = Lab::new();
+        let _mock = Mock::serving(&lab, "ollama", move |count| {
+            (200, json!({"message": {"content": "", "thinking": "So".repeat(step * count)}, "done": false}))
+        });
+        generate(&lab).expect(3, &[]);
+        assert_eq!(stored(&lab).len(), 0);
+    }
+}
+
+#[test]
 fn a_generator_that_hangs_or_fails_holds_up_no_other() {
     let lab = Lab::new();
     let others_store = lab.path("experiments/e/replies/other.jsonl");

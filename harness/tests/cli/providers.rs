@@ -160,6 +160,19 @@ fn a_key_is_needed_before_any_call_and_is_written_nowhere() {
     assert!(!pasted.stderr.contains(KEY));
 }
 
+#[test]
+fn a_key_in_the_url_is_neither_shown_nor_stored() {
+    let lab = Lab::new();
+    let answer = |count, request: &Request| match count {
+        0 => error(404, json!({"message": format!("nothing at {}", request.path)})),
+        _ => right("openai"),
+    };
+    let _mock = Mock::new(answer).generating_for(&lab, "openai");
+    generate(lab.edit(GENERATOR, "/v1", &format!("/v1?code={KEY}&tenant=ours"))).expect(3, &["code=[the key]"]);
+    generate(&lab).expect(0, &[]);
+    assert!(!lab.read(REPLIES).contains(KEY) && !lab.read(REPLIES).contains("ours"));
+}
+
 fn commanding(script: &str) -> Lab {
     let lab = Lab::new();
     lab.write("model.sh", script)
@@ -230,11 +243,16 @@ fn a_stream_that_breaks_off_is_tried_again() {
             0 => Answer::stream([part.clone()]),
             1 => Answer::stream([part.clone(), json!({"type": "error", "error": {"type": "overloaded_error"}})]),
             2 => Answer::stream([part.clone(), json!("{\"cho"), json!("[DONE]")]),
+            3 => Answer::stream([part.clone(), json!("[DONE]")]),
+            4 => {
+                let stream = Answer::stream([part.clone()]);
+                Answer { body: format!("{}event: error\ndata: upstream died\n\n", stream.body), ..stream }
+            }
             _ => right(provider),
         });
         let run = with_keys(&lab, "stream = true").run_with("--generate");
-        assert_eq!((run.verdicts(), mock.requests().len()), (vec!["right".to_owned()], 4));
-        run.exit.expect(0, &["the stream broke off", "overloaded_error"]);
+        assert_eq!((run.verdicts(), mock.requests().len()), (vec!["right".to_owned()], 6));
+        run.exit.expect(0, &["the stream broke off", "overloaded_error", "upstream died"]);
     }
 }
 
@@ -271,6 +289,7 @@ fn system_headers_and_extra_reach_the_server() {
 fn keys_that_would_be_ignored_or_would_undo_another_are_refused() {
     let faults = [
         ("openai", "extra = {max_completion_tokens = 9}", "use the key `max_tokens`"),
+        ("openai", "extra = {api_key = 'k'}", "stored with each reply"),
         ("ollama", "extra.options.seed = 1", "every sample the same"),
         ("openai", "[extra]\ntop_p = 1\nrank = 2", "move it above the line `[extra]`"),
         ("openai", "headers = {api-key = '{key}'}", "`api_key_env`"),

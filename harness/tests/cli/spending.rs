@@ -98,10 +98,21 @@ fn max_cost_says_that_it_cannot_hold_once_reasoning_passes_the_limit_and_holds_w
     let spend = || lab.nxlab("run experiments/e --generate --max-cost 1.2");
     spend().expect(3, &["--max-cost can't be kept", "0.500 was spent"]);
     assert_eq!((column(&lab, "output_tokens"), column(&lab, "cost")), (json!([500]), json!([0.5])));
-    spend().expect(2, &["reasons outside `max_tokens`", "`context`"]);
+    spend().expect(2, &["beyond `max_tokens`", "`context`"]);
     with_keys(&lab, "context = 600");
     spend().expect(3, &["1.00 is spent", "could cost 0.600"]);
     assert_eq!(mock.requests().len(), 3);
+    lab.edit(GENERATOR, "context = 600", "context = 300");
+    spend().expect(3, &["--max-cost can't be kept"]);
+}
+
+#[test]
+fn max_cost_says_that_it_cannot_hold_where_a_server_ignores_the_limit() {
+    let lab = Lab::new();
+    let mock = priced(lab.set("samples", 3));
+    lab.edit(GENERATOR, "max_tokens = 99", "max_tokens = 5");
+    lab.nxlab("run experiments/e --generate --max-cost 9").expect(3, &["--max-cost can't be kept"]);
+    assert_eq!(mock.requests().len(), 1);
 }
 
 #[test]
@@ -109,7 +120,7 @@ fn max_cost_is_refused_beforehand_for_a_model_that_is_known_to_reason_past_the_l
     let lab = Lab::new();
     let mock = reasoning_apart(&lab);
     lab.edit(GENERATOR, "'tiny'", "'x-ai/grok-4.7'");
-    lab.nxlab("run experiments/e --generate --max-cost 9").expect(2, &["reasons outside `max_tokens`"]);
+    lab.nxlab("run experiments/e --generate --max-cost 9").expect(2, &["beyond `max_tokens`"]);
     assert_eq!(mock.requests().len(), 0);
 }
 

@@ -12,7 +12,7 @@ use crate::cost::{BATCH_PRICE_SHARE, cost_of};
 use crate::provider::{BatchResult, BatchService, BatchStatus, ProviderClient, RequestError, with_retries};
 use crate::reply::time_text;
 use crate::store::Appender;
-use crate::{Generator, Reply};
+use crate::{Generator, Money, Reply};
 
 /// A server may go on with a request after its sender was killed. A batch that it doesn't list after this many seconds
 /// is taken never to have started.
@@ -47,7 +47,7 @@ pub async fn collect(
         };
         let progress = progress.map_err(|error| {
             let cause = format!("collecting a batch for {}: {}", generator.name, error.message);
-            Error::lab(cause, format!("check the key, and run again. {give_up}"))
+            Error::lab(cause, format!("run again later, with the key that sent it. {give_up}"))
         })?;
         match progress {
             Progress::Running => {}
@@ -117,6 +117,7 @@ async fn search_listing(
 /// What an ended batch held.
 struct Tally {
     replies: usize,
+    cost: f64,
     first_error: Option<String>,
 }
 
@@ -128,6 +129,7 @@ fn save(
     generator: &Generator,
 ) -> Result<Tally> {
     let mut answered = BTreeSet::new();
+    let mut cost = 0.0;
     let mut first_error = status.error.clone();
     for BatchResult { call_id, answer } in results {
         let Some(call) = batch.call(&call_id) else { continue };
@@ -152,12 +154,13 @@ fn save(
             batch: Some(status.id.clone()),
             ..reply
         };
+        cost += reply.cost.unwrap_or(0.0);
         // A run that was killed while collecting has saved some of these already.
         if answered.insert(call_id) && !appender.store.has_duplicate_of(&reply) {
             appender.append(&reply)?;
         }
     }
-    Ok(Tally { replies: answered.len(), first_error })
+    Ok(Tally { replies: answered.len(), cost, first_error })
 }
 
 impl Tally {
@@ -165,6 +168,10 @@ impl Tally {
     fn report(self, batch: &SentBatch, status: &BatchStatus, generator: &Generator, listener: Listener) -> Result<()> {
         let calls = batch.calls.len();
         let summary = format!("batch {} for {} answered {} of {calls} calls", status.id, generator.name, self.replies);
+        if batch.max_cost > 0.0 && self.cost > batch.max_cost {
+            let (cost, quoted) = (Money(self.cost), Money(batch.max_cost));
+            listener(Event::Warning(&format!("batch {} cost {cost}, though it was quoted at {quoted}.", status.id)));
+        }
         if self.replies == calls {
             listener(Event::Notice(&summary));
             return Ok(());

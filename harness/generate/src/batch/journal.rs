@@ -32,6 +32,7 @@ pub struct SentBatch {
     pub id: Option<String>,
     /// This is in seconds since 1970.
     pub sent_at: i64,
+    pub max_cost: f64,
     /// Each call is a reply that lacks only what the server will add.
     pub calls: Vec<Reply>,
 }
@@ -89,6 +90,11 @@ impl Journal {
             return std::fs::remove_file(&self.path).on_file("remove", &self.path);
         }
         write_whole(&self.path, serde_json::to_string(self).doing("encode the batches")? + "\n")
+    }
+
+    /// Returns the most that the batches can cost.
+    pub fn max_cost(&self) -> f64 {
+        self.batches.iter().map(|batch| batch.max_cost).sum()
     }
 
     /// Returns the replies to come, by slot. Each is taken to end well, so that a higher `max_tokens` waits for it.

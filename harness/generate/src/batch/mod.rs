@@ -42,9 +42,10 @@ pub(crate) async fn submit(
             return Err(out_of_budget(calls.quote.generator, budget.spent, costs[sent], prompts.len() - sent));
         }
         let batches_before = calls.journal.batches.len();
-        let outcome = submit_one(calls, &prompts[sent..sent + count], seed, listener).await;
+        let max_cost = costs[sent..sent + count].iter().sum();
+        let outcome = submit_one(calls, &prompts[sent..sent + count], max_cost, seed, listener).await;
         let may_have_started = calls.journal.batches.len() > batches_before;
-        budget.settle(costs[sent..sent + count].iter().sum(), (!may_have_started).then_some(0.0));
+        budget.settle(max_cost, (!may_have_started).then_some(0.0));
         outcome?;
         calls.awaited += count;
         sent += count;
@@ -55,6 +56,7 @@ pub(crate) async fn submit(
 async fn submit_one(
     calls: &mut PendingCalls<'_>,
     prompts: &[&Prompt],
+    max_cost: f64,
     seed: u64,
     listener: Listener<'_>,
 ) -> Result<()> {
@@ -63,8 +65,13 @@ async fn submit_one(
     let service = client.batches().expect("only a provider with a batch API is batched");
     let now = Timestamp::now();
     let digest = sha256(format!("{now} {} {}", std::process::id(), journal.path.display()));
-    let mut batch =
-        SentBatch { tag: format!("nxlab-{}", &digest[..16]), id: None, sent_at: now.as_second(), calls: Vec::new() };
+    let mut batch = SentBatch {
+        tag: format!("nxlab-{}", &digest[..16]),
+        id: None,
+        sent_at: now.as_second(),
+        max_cost,
+        calls: Vec::new(),
+    };
     let mut requests = Vec::new();
     for (index, prompt) in prompts.iter().enumerate() {
         let seed = client.seed_to_send(request_seed(seed, generator, prompt));

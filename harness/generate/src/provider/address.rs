@@ -1,7 +1,9 @@
 //! Where a generator's requests go, and which parts of a request are credentials.
 
 use nxlab_core::error::{Error, Result};
+use nxlab_core::files::sha256;
 use reqwest::Url;
+use serde_json::json;
 
 use super::http::HttpApi;
 use super::ollama;
@@ -14,7 +16,8 @@ const CREDENTIAL_NAMES: [&str; 8] = ["authorization", "auth", "key", "token", "s
 
 pub fn is_credential(name: &str, value: &str) -> bool {
     let name = name.to_lowercase();
-    value.contains(KEY_PLACEHOLDER) || CREDENTIAL_NAMES.iter().any(|ending| name.ends_with(ending))
+    // Azure Functions take their key as `code`.
+    value.contains(KEY_PLACEHOLDER) || name == "code" || CREDENTIAL_NAMES.iter().any(|ending| name.ends_with(ending))
 }
 
 /// Returns the address that the API's paths are added to.
@@ -57,9 +60,18 @@ pub fn url_to_record(generator: &Generator, api: &HttpApi) -> Option<String> {
     let query = url.query_pairs().into_owned().filter(|(name, value)| !is_credential(name, value)).collect::<Vec<_>>();
     url.set_query(None);
     if !query.is_empty() {
-        url.query_pairs_mut().extend_pairs(query);
+        // A parameter of any name may be secret.
+        url.set_query(Some(&format!("sha256={}", sha256(json!(query).to_string()))));
     }
     (Some(&url) != parse(api.default_url, api).as_ref()).then(|| url.into())
+}
+
+/// Returns the password and the keys in the generator's `url`, as a server would quote them.
+pub fn credentials_in_url(generator: &Generator) -> Vec<String> {
+    let Some(Ok(url)) = generator.url.as_deref().map(Url::parse) else { return Vec::new() };
+    let parameters = url.query().unwrap_or_default().split('&').filter_map(|pair| pair.split_once('='));
+    let keys = parameters.filter(|(name, value)| is_credential(name, value)).map(|(_, value)| value);
+    keys.chain(url.password()).filter(|credential| !credential.is_empty()).map(str::to_owned).collect()
 }
 
 /// Whether the generator talks to the server at the API's default address.

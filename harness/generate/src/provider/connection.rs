@@ -16,6 +16,10 @@ use crate::Generator;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// A stream takes some 300 bytes for each token, and the results of a batch hold thousands of replies.
 const MAX_RESPONSE_BYTES: usize = 1 << 30;
+/// OpenAI's streams end in this event, which is not JSON.
+pub const END_OF_STREAM: &str = "[DONE]";
+/// A stream is over at one of these lines, even if a gateway keeps its connection open.
+const LAST_LINES: [&str; 2] = ["\ndata: [DONE]", "\nevent: message_stop\ndata: {\"type\":\"message_stop\"}"];
 
 pub struct Connection {
     client: Client,
@@ -102,6 +106,9 @@ impl Response {
             bytes.extend_from_slice(&chunk);
             if bytes.len() > MAX_RESPONSE_BYTES {
                 return Err(RequestError::new(Fault::Request, "the server sent more than 1 GiB".to_owned()));
+            }
+            if LAST_LINES.iter().any(|line| bytes.trim_ascii_end().ends_with(line.as_bytes())) {
+                break;
             }
         }
         let body = String::from_utf8_lossy(&bytes).into_owned();

@@ -62,6 +62,7 @@ pub fn server_error(status: StatusCode, headers: &HeaderMap, error: Option<&Json
         (_, 300..=399 | 401..=405 | 407 | 501) => Fault::Account,
         (Some("false"), _) => Fault::Request,
         (_, 429) => Fault::Busy,
+        (_, 200..300) if error.is_some_and(is_busy) => Fault::Busy,
         (_, 503 | 529) if retry_after.is_none() => Fault::Busy,
         (Some("true"), _) => Fault::Passing,
         // A success comes here if its body was no whole answer.
@@ -97,6 +98,13 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 
+/// A stream has sent its status before it meets a rate limit, so it says that in an error.
+fn is_busy(error: &Json) -> bool {
+    matches!(error["code"].as_u64(), Some(429 | 503 | 529))
+        || matches!(error["type"].as_str(), Some("overloaded_error" | "rate_limit_error"))
+        || error["code"] == "rate_limit_exceeded"
+}
+
 fn is_out_of_credit(error: &Json) -> bool {
     let codes = [&error["type"], &error["code"], &error["details"]["error_code"]];
     codes.into_iter().filter_map(Json::as_str).any(|code| OUT_OF_CREDIT.iter().any(|known| code.contains(known)))
@@ -120,4 +128,20 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
 fn parse_duration(number: &str, seconds_per_unit: f64) -> Option<Duration> {
     let units: f64 = number.trim().parse().ok()?;
     Duration::try_from_secs_f64(units * seconds_per_unit).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_rate_limit_gets_the_long_back_off_inside_a_success_too() {
+        let fault = |status, error| server_error(status, &HeaderMap::new(), Some(&error), "").fault;
+        assert_eq!(fault(StatusCode::TOO_MANY_REQUESTS, json!({})), Fault::Busy);
+        assert_eq!(fault(StatusCode::OK, json!({"type": "overloaded_error"})), Fault::Busy);
+        assert_eq!(fault(StatusCode::OK, json!({"code": 429})), Fault::Busy);
+        assert_eq!(fault(StatusCode::OK, json!({"code": 502})), Fault::Passing);
+    }
 }

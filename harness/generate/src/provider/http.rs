@@ -7,15 +7,14 @@ use nxlab_core::error::Result;
 use reqwest::StatusCode;
 use serde_json::{Map, Value as Json, json};
 
-use super::connection::{Connection, Response};
+use super::connection::{Connection, END_OF_STREAM, Response};
 use super::failure::{error_in, finish_reported_by, message_of, server_error};
+use super::retry::SuspectedLoop;
 use super::{RequestError, max_output_tokens};
 use crate::{Generator, Reply};
 
 /// A reply that may be longer than this streams, since gateways close a connection that is silent for minutes.
 const MAX_UNSTREAMED_TOKENS: u32 = 8192;
-/// OpenAI's streams end in this line, which is not JSON.
-pub const END_OF_STREAM: &str = "[DONE]";
 
 /// All that differs from one HTTP provider to another.
 pub struct HttpApi {
@@ -44,8 +43,8 @@ pub struct Request<'a> {
 pub enum Completeness {
     Whole,
     Broken,
-    /// The server broke off as it does when a model repeats itself, but the text doesn't show that.
-    SuspectedLoop,
+    /// The server broke off as it does when a model repeats itself, but this text of the model's doesn't show that.
+    SuspectedLoop(String),
 }
 
 pub struct HttpProvider<'a> {
@@ -137,10 +136,11 @@ impl<'a> HttpProvider<'a> {
             None => "the stream broke off".to_owned(),
         };
         let mut failure = server_error(response.status, &response.headers, error, &said);
-        if let (reply, Completeness::SuspectedLoop) = (self.api.read)(&whole)
+        if let (reply, Completeness::SuspectedLoop(text)) = (self.api.read)(&whole)
             && error.is_none()
+            && reply.size_fault().is_none()
         {
-            failure.suspected_loop = Some(Box::new(Reply { seed, ..reply }));
+            failure.suspected_loop = Some(Box::new(SuspectedLoop { reply: Reply { seed, ..reply }, text }));
         }
         Err(failure)
     }
@@ -151,9 +151,27 @@ fn events_in(response: &Response) -> Option<Vec<Json>> {
     if !response.is_event_stream() {
         return serde_json::Deserializer::from_str(&response.body).into_iter().collect::<Result<_, _>>().ok();
     }
-    let data = response.body.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim);
-    let event = |data: &str| if data == END_OF_STREAM { Some(json!(data)) } else { serde_json::from_str(data).ok() };
-    data.filter(|data| !data.is_empty()).map(event).collect()
+    let mut events = Vec::new();
+    let mut event_name = "";
+    for line in response.body.lines() {
+        let (field, value) = line.split_once(':').unwrap_or((line, ""));
+        let value = value.trim();
+        match field {
+            "" if line.is_empty() => event_name = "",
+            "event" => event_name = value,
+            "error" => events.push(as_error(value)),
+            "data" if event_name == "error" => events.push(as_error(value)),
+            "data" if !value.is_empty() && value != END_OF_STREAM => events.push(serde_json::from_str(value).ok()?),
+            _ => {}
+        }
+    }
+    Some(events)
+}
+
+/// Some servers mark an error only by the name of its event.
+fn as_error(data: &str) -> Json {
+    let event = serde_json::from_str(data).unwrap_or_else(|_| json!(data));
+    json!({"error": error_in(&event).unwrap_or(&event)})
 }
 
 /// Returns the messages for an API that takes the system prompt as the first of them.

@@ -24,6 +24,7 @@ use http::{HttpApi, HttpProvider};
 use retry::redacted;
 pub use retry::{Backoff, Fault, RequestError, with_retries};
 
+use crate::generator::MaxTokensName;
 use crate::{Generator, Prompt, Provider, Reply};
 
 /// A model on a busy CPU writes a few tokens a second.
@@ -82,6 +83,12 @@ pub fn context_sent(generator: &Generator) -> Option<u32> {
     (generator.provider == Provider::Ollama).then(|| ollama::context(generator))
 }
 
+/// Returns the name that the limit is sent under, unless that is plain `max_tokens`.
+pub fn unusual_max_tokens_name(generator: &Generator) -> Option<MaxTokensName> {
+    let name = openai::max_tokens_name(generator);
+    (generator.provider == Provider::Openai && name != MaxTokensName::MaxTokens).then_some(name)
+}
+
 pub fn url_to_record(generator: &Generator) -> Option<String> {
     address::url_to_record(generator, api_of(generator.provider)?)
 }
@@ -101,7 +108,7 @@ impl<'a> ProviderClient<'a> {
         let in_headers = generator.headers.iter().filter(|(name, value)| is_credential(name, value));
         // A server quotes a token without its scheme, such as "Bearer".
         let tokens = in_headers.filter_map(|(_, value)| value.split_whitespace().last().map(str::to_owned));
-        let credentials = key.into_iter().chain(tokens).collect();
+        let credentials = key.into_iter().chain(tokens).chain(address::credentials_in_url(generator)).collect();
         Ok(Self { generator, transport, credentials, timeout })
     }
 

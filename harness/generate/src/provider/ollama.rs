@@ -80,20 +80,20 @@ fn join(events: &[Json]) -> Json {
 fn read(response: &Json) -> (Reply, Completeness) {
     let message = &response["message"];
     let content = text_of(&message["content"]);
+    let written = text_of(&message["thinking"]) + &content;
     let (finish, completeness) = match (response["done"].as_bool(), response["done_reason"].as_str()) {
         _ if !message["content"].is_string() => (None, Completeness::Broken),
         (Some(true), Some("stop")) => (Some(Finish::Stop), Completeness::Whole),
         (Some(true), Some("length")) => (Some(Finish::Length), Completeness::Whole),
         (Some(true), None) => (None, Completeness::Whole),
-        (Some(false), _) if ends_in_a_loop(&(text_of(&message["thinking"]) + &content)) => {
-            (Some(Finish::Length), Completeness::Whole)
-        }
-        (Some(false), _) => (Some(Finish::Length), Completeness::SuspectedLoop),
+        (Some(false), _) if ends_in_a_loop(&written) => (Some(Finish::Length), Completeness::Whole),
+        (Some(false), _) if !written.is_empty() => (Some(Finish::Length), Completeness::SuspectedLoop(written)),
         _ => (None, Completeness::Broken),
     };
     let reply = Reply {
         reply: content,
         finish,
+        error: (response["done"] == false).then(|| "done: false".to_owned()),
         served_model: filled_string(&response["model"]),
         input_tokens: response["prompt_eval_count"].as_u64(),
         output_tokens: response["eval_count"].as_u64(),

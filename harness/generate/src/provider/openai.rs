@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::address::is_default_service;
-use super::http::{Completeness, END_OF_STREAM, HttpApi, Request, filled_string, messages, text_of};
+use super::http::{Completeness, HttpApi, Request, filled_string, messages, text_of};
 use crate::generator::MaxTokensName;
 use crate::{Finish, Generator, Reply};
 
@@ -20,24 +20,29 @@ pub static API: HttpApi = HttpApi {
 };
 
 fn request(generator: &Generator, request: &Request) -> Json {
+    let limit_field = match max_tokens_name(generator) {
+        MaxTokensName::MaxTokens => "max_tokens",
+        MaxTokensName::MaxCompletionTokens => "max_completion_tokens",
+    };
     json!({
         "model": generator.model,
         "messages": messages(generator, request.prompt),
         "seed": request.seed,
         "temperature": generator.temperature,
-        max_tokens_key(generator): generator.max_tokens,
+        limit_field: generator.max_tokens,
         "stream": request.stream.then_some(true),
         "stream_options": request.stream.then(|| json!({"include_usage": true})),
     })
 }
 
 /// OpenAI's reasoning models refuse the old name, and some other servers silently ignore the new one.
-fn max_tokens_key(generator: &Generator) -> &'static str {
-    match generator.max_tokens_name {
-        Some(MaxTokensName::MaxCompletionTokens) => "max_completion_tokens",
-        None if is_default_service(generator, &API) => "max_completion_tokens",
-        Some(MaxTokensName::MaxTokens) | None => "max_tokens",
-    }
+pub fn max_tokens_name(generator: &Generator) -> MaxTokensName {
+    let is_openai = is_default_service(generator, &API);
+    generator.max_tokens_name.unwrap_or(if is_openai {
+        MaxTokensName::MaxCompletionTokens
+    } else {
+        MaxTokensName::MaxTokens
+    })
 }
 
 fn join(events: &[Json]) -> Json {
@@ -48,10 +53,8 @@ fn join(events: &[Json]) -> Json {
     };
     let text =
         |field: &str| events.iter().map(|event| text_of(&event["choices"][0]["delta"][field])).collect::<String>();
-    let mut finish_reason = last("/choices/0/finish_reason");
-    if finish_reason.is_none() && !events.iter().any(|event| event == END_OF_STREAM) {
-        finish_reason = Some(json!("abort"));
-    }
+    // A gateway may end a stream in good order after losing the server behind it, so only a reason shows that it is whole.
+    let finish_reason = last("/choices/0/finish_reason").unwrap_or(json!("abort"));
     json!({
         "model": last("/model"),
         "system_fingerprint": last("/system_fingerprint"),
@@ -65,7 +68,7 @@ fn read(response: &Json) -> (Reply, Completeness) {
     let content = text_of(&choice["message"]["content"]);
     let refusal = filled_string(&choice["message"]["refusal"]);
     let reason = choice["finish_reason"].as_str().unwrap_or_default();
-    let is_aborted = matches!(reason, "error" | "abort" | "insufficient_system_resource");
+    let is_aborted = reason.contains("error") || matches!(reason, "abort" | "insufficient_system_resource");
     let finish = match reason {
         _ if refusal.is_some() => Some(Finish::Refusal),
         // Gemini adds its grounds after a colon.

@@ -40,8 +40,15 @@ pub struct RequestError {
     pub retry_after: Option<Duration>,
     /// Whether the request is known to have been turned away before a model saw it.
     pub is_free: bool,
-    /// This is the reply so far, if the server may have broken it off for repeating itself.
-    pub suspected_loop: Option<Box<Reply>>,
+    pub suspected_loop: Option<Box<SuspectedLoop>>,
+}
+
+/// A reply that the server may have broken off for repeating itself.
+#[derive(Debug)]
+pub struct SuspectedLoop {
+    pub reply: Reply,
+    /// This is all that the model wrote, with its reasoning.
+    pub text: String,
 }
 
 impl RequestError {

@@ -27,6 +27,7 @@ fn status(batch: &Json) -> Option<BatchStatus> {
         tag: None,
         untagged_size: usize::try_from(size).ok(),
         error: is_archived.then(|| "the server has deleted its results".to_owned()),
+        succeeded: if is_archived { 0 } else { batch["request_counts"]["succeeded"].as_u64().unwrap_or(0) },
         result_paths: if is_archived { Vec::new() } else { vec![format!("{PATH}/{id}/results")] },
         id,
     })

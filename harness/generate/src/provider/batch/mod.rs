@@ -37,6 +37,8 @@ pub struct BatchStatus {
     pub untagged_size: Option<usize>,
     /// This says why the whole batch failed.
     pub error: Option<String>,
+    /// The results hold at least this many lines.
+    succeeded: u64,
     result_paths: Vec<String>,
 }
 
@@ -123,6 +125,11 @@ impl<'a> BatchService<'a> {
                 };
                 results.push(BatchResult { call_id, answer: self.answer_in(&line) });
             }
+        }
+        if (results.len() as u64) < status.succeeded {
+            let message =
+                format!("the server sent {} results for {} calls that succeeded", results.len(), status.succeeded);
+            return Err(RequestError::new(Fault::Request, message));
         }
         Ok(results)
     }

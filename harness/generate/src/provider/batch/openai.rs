@@ -36,6 +36,7 @@ fn status(batch: &Json) -> Option<BatchStatus> {
         tag: filled_string(&batch["metadata"]["nxlab"]),
         untagged_size: None,
         error: filled_string(&batch["errors"]["data"][0]["message"]),
+        succeeded: batch["request_counts"]["completed"].as_u64().unwrap_or(0),
         result_paths: files.map(|file| format!("/files/{file}/content")).collect(),
     })
 }
