@@ -56,9 +56,9 @@ servers=()
 trap 'kill "${servers[@]}" 2>/dev/null' EXIT
 threads=$((($(nproc) + ${#models[@]} - 1) / ${#models[@]}))
 for model in "${models[@]}"; do
-  # Each of four calls at once gets 4,096 tokens. The chat template is the model's own.
+  # Each of four calls at once gets 5,632 tokens. The chat template is the model's own.
   llama-server --model "$home/$model.gguf" --alias "$model-q4_0" --host 127.0.0.1 --port "${port[$model]}" \
-    --threads "$threads" --parallel 4 --ctx-size 16384 --cache-ram 2048 --jinja --no-webui --offline \
+    --threads "$threads" --parallel 4 --ctx-size 22528 --cache-ram 2048 --jinja --no-webui --offline \
     >"$home/$model.log" 2>&1 &
   servers+=($!)
   until curl -fs --noproxy '*' "http://127.0.0.1:${port[$model]}/health" >/dev/null; do
