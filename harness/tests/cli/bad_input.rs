@@ -85,7 +85,7 @@ fn a_bad_reply_file() {
             ("\"sample\":1", "\"sample\":2", &[":2 answers twice.rust.2", "count from 0"]),
             ("\"reply\"", "\"repyl\"", &[":1:", "did you mean `reply`"]),
             ("\"sample\":1", "\"sample\":1,\"finish\":\"done\"", &[":2:", "`length`"]),
-            ("\"sample\":1", "\"sample\":1,\"format\":2", &[":2:", "format 2", "newer nxlab"]),
+            ("\"sample\":1", "\"sample\":1,\"format\":3", &[":2:", "format 3", "newer nxlab"]),
             ("x * 2", &" ".repeat(3 << 20), &[":1:", "longer than 2 MiB"]),
         ],
     );

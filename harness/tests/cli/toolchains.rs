@@ -79,7 +79,7 @@ fn an_engine_is_fetched_only_for_wasm_and_must_have_its_hash() {
     let fetch = "echo >> asked; to=$6/node_modules/quickjs-wasi; /bin/mkdir -p $to; echo other > $to/quickjs.wasm";
     add_program(&lab, "npm", fetch);
     on_a_bare_machine(&lab, "--substrates native")
-        .expect(3, &["Using node 20.0.0", "known-good function in JavaScript"]);
+        .expect(3, &["Using node 20.0.0", "/bin/false doesn't start in the sandbox"]);
     on_a_bare_machine(&lab, "--no-install").expect(3, &["quickjs-wasi", "--no-install forbids fetching"]);
     assert!(!lab.path("asked").exists());
     on_a_bare_machine(&lab, "").expect(3, &["fetching quickjs-wasi", "SHA-256 differs"]);
