@@ -11,6 +11,10 @@ models=("$@")
 [ $# -gt 0 ] || models=(smollm3-3b granite3.3-8b)
 for model in "${models[@]}"; do
   [ -n "${port[$model]:-}" ] || { echo "There is no model $model. Name smollm3-3b or granite3.3-8b." >&2; exit 2; }
+  if curl -s --noproxy '*' "http://127.0.0.1:${port[$model]}/health" >/dev/null; then
+    echo "A server already answers at port ${port[$model]}. Stop it first." >&2
+    exit 2
+  fi
 done
 
 home="${NXLAB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nxlab}/llama.cpp"
