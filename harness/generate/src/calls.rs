@@ -48,6 +48,7 @@ impl<'a> PendingCalls<'a> {
             outcome => outcome.err(),
         };
 
+        // Collecting may have added replies.
         let store = Store::read(store)?;
         let awaited_replies = journal.awaited_replies();
         let (awaited, mut prompts): (Vec<_>, Vec<_>) =

@@ -89,8 +89,7 @@ impl<'a> Quote<'a> {
         let Some(prices) = generator.prices else {
             return provider::is_free(generator).then_some(0.0);
         };
-        let system_bytes = generator.system.as_ref().map_or(0, String::len);
-        let input_tokens = (system_bytes + prompt.text.len()) as u64 + TEMPLATE_TOKENS;
+        let input_tokens = generator.input_bytes(&prompt.text) + TEMPLATE_TOKENS;
         let limit = if self.bills_past_limit { generator.context } else { provider::max_output_tokens(generator) };
         let output_tokens = match limit {
             Some(limit) => u64::from(limit),

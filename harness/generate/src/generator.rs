@@ -104,6 +104,12 @@ impl Generator {
         Ok(generator)
     }
 
+    /// Counts the bytes that the model reads, with the system prompt.
+    pub(crate) fn input_bytes(&self, prompt: &str) -> u64 {
+        let system_bytes = self.system.as_ref().map_or(0, String::len);
+        (system_bytes + prompt.len()) as u64
+    }
+
     fn check(&self) -> Result<()> {
         if let Some(temperature) = self.temperature {
             self.check_amount("temperature", temperature)?;

@@ -1,11 +1,8 @@
 //! The sandbox round the compiler, and a system that has none. conformance/ tests the one round a running version.
 
-use std::os::unix::process::CommandExt;
-
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-
 use crate::conformance::unconfined::{SECRET, SECRET_VARIABLE, UnconfinedToolchain};
 use crate::lab::{Exit, Lab, REFERENCE, RIGHT, Run, fenced};
+use crate::systems::without_system_calls;
 
 /// The source of a version that is right, unless this statement returns on the input 3.
 fn probe(statement: &str) -> String {
@@ -69,17 +66,8 @@ fn a_compile_error_quotes_no_file_or_variable() {
 fn without_landlock_the_lab_refuses_unless_allowed() {
     let lab = Lab::with(&[RIGHT]);
     let on_an_old_kernel = |flags: &str| {
-        let filter = SeccompFilter::new(
-            [(libc::SYS_landlock_create_ruleset, vec![])].into(),
-            SeccompAction::Allow,
-            SeccompAction::Errno(libc::ENOSYS as u32),
-            std::env::consts::ARCH.try_into().unwrap(),
-        );
-        let filter = BpfProgram::try_from(filter.unwrap()).unwrap();
-        let mut command = lab.command(&format!("run experiments/e {flags}"));
-        // SAFETY: applying a filter makes only system calls.
-        unsafe { command.pre_exec(move || seccompiler::apply_filter(&filter).map_err(std::io::Error::other)) };
-        command
+        let command = lab.command(&format!("run experiments/e {flags}"));
+        without_system_calls(command, &[libc::SYS_landlock_create_ruleset])
     };
     Exit::of(&mut on_an_old_kernel("")).expect(3, &["no Landlock", "--allow-unsandboxed", "--substrates wasm"]);
     let run = lab.finish(&mut on_an_old_kernel("--allow-unsandboxed"));

@@ -7,18 +7,22 @@ use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 use crate::lab::{Exit, Lab, RIGHT, body, on_three};
 
+/// Makes the command run as on a kernel that lacks these system calls.
+pub fn without_system_calls(mut command: Command, missing: &[i64]) -> Command {
+    let rules = missing.iter().map(|call| (*call, vec![])).collect();
+    let processor = std::env::consts::ARCH.try_into().unwrap();
+    let filter = SeccompFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(libc::ENOSYS as u32), processor);
+    let filter = BpfProgram::try_from(filter.unwrap()).unwrap();
+    // SAFETY: applying a filter makes only system calls.
+    unsafe { command.pre_exec(move || seccompiler::apply_filter(&filter).map_err(std::io::Error::other)) };
+    command
+}
+
 #[test]
 fn a_kernel_without_pidfds_gives_the_same_verdicts() {
     let lab = Lab::with(&[RIGHT.to_owned(), on_three("loop {}")]);
-    let missing =
-        [(libc::SYS_pidfd_open, vec![]), (libc::SYS_close_range, vec![]), (libc::SYS_landlock_create_ruleset, vec![])];
-    let processor = std::env::consts::ARCH.try_into().unwrap();
-    let filter =
-        SeccompFilter::new(missing.into(), SeccompAction::Allow, SeccompAction::Errno(libc::ENOSYS as u32), processor);
-    let filter = BpfProgram::try_from(filter.unwrap()).unwrap();
-    let mut command = lab.command("run experiments/e --allow-unsandboxed");
-    // SAFETY: applying a filter makes only system calls.
-    unsafe { command.pre_exec(move || seccompiler::apply_filter(&filter).map_err(std::io::Error::other)) };
+    let missing = [libc::SYS_pidfd_open, libc::SYS_close_range, libc::SYS_landlock_create_ruleset];
+    let mut command = without_system_calls(lab.command("run experiments/e --allow-unsandboxed"), &missing);
     assert_eq!(lab.finish(&mut command).verdicts(), lab.run().verdicts());
 }
 

@@ -49,7 +49,7 @@ impl Connection {
         // A redirect would take the key to another host.
         let mut builder = client_builder(&base).redirect(redirect::Policy::none());
         if base.scheme() == "http" {
-            // Small containers have no certificates, and plain HTTP needs none.
+            // Small containers have no certificates. Without redirects, plain HTTP needs none on any host.
             builder = builder.tls_certs_only([]);
         }
         let builder = builder.default_headers(headers(generator, api, key)?).connect_timeout(CONNECT_TIMEOUT);

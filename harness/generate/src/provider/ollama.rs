@@ -117,7 +117,7 @@ fn ends_in_a_loop(text: &str) -> bool {
 pub fn cut_prompt_fault(generator: &Generator, prompt: &str, reply: &Reply) -> Option<String> {
     let tokens_read = reply.input_tokens?;
     let context = u64::from(context(generator));
-    let bytes = (generator.system.as_ref().map_or(0, String::len) + prompt.len()) as u64;
+    let bytes = generator.input_bytes(prompt);
     // Some cut to the whole context, and others to a part of it.
     let fills_the_context = tokens_read.saturating_add(1) >= context;
     let is_too_few = bytes > 2 * context && bytes / MAX_BYTES_PER_TOKEN > tokens_read;

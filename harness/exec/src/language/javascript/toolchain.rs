@@ -24,8 +24,9 @@ const SNAPSHOT: &str = "driver.blob";
 const INTRODUCE: &str = "''.isWellFormed(); \
     [process.versions.node, process.execPath, path.join(process.execPath, '../..'), v8.cachedDataVersionTag()].join('\\n')";
 /// These cap a version's memory, allow no helper threads, and pin the seeds.
-const FLAGS: [&str; 5] =
-    ["--max-old-space-size=256", "--single-threaded", "--v8-pool-size=1", "--hash-seed=1", "--random-seed=1"];
+const FLAGS: [&str; 5] = ["--max-old-space-size=256", ONE_THREAD, SMALL_POOL, "--hash-seed=1", "--random-seed=1"];
+const ONE_THREAD: &str = "--single-threaded";
+const SMALL_POOL: &str = "--v8-pool-size=1";
 /// node strips TypeScript's types in Wasm, whose usual guard pages would not fit in the sandbox's address space.
 const PROJECT_FLAGS: [&str; 2] = ["--disable-wasm-trap-handler", "--no-warnings"];
 /// This is the first release with the loader's hooks that project.js uses.
@@ -63,7 +64,7 @@ pub fn toolchain(node: Installation, search: ToolchainSearch) -> Result<Toolchai
     let mut readable = vec![node.prefix.join("lib"), node.prefix.join(DEBIAN_BUILT_INS), driver];
     readable.extend(libraries.files);
     let interpreter = NativeInterpreter {
-        idle_arguments: &["--single-threaded", "--v8-pool-size=1", "--eval=0"],
+        idle_arguments: &[ONE_THREAD, SMALL_POOL, "--eval=0"],
         library_path: libraries.search_path,
         arguments_in_a_project: (release[..] >= FIRST_RELEASE_FOR_PROJECTS[..]).then_some(in_a_project),
         arguments,

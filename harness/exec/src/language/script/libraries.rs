@@ -12,6 +12,7 @@ pub const SEARCH_PATH_VARIABLE: &str = "LD_LIBRARY_PATH";
 
 pub struct SharedLibraries {
     /// These are files rather than folders, since a folder on the search path may hold anything.
+    /// Those in the system's folders are listed too, since they may be links to somewhere else.
     pub files: Vec<PathBuf>,
     /// This is as much of the user's search path as leads to those files.
     pub search_path: Option<OsString>,
