@@ -61,8 +61,9 @@ trap 'kill "${servers[@]}" 2>/dev/null' EXIT
 threads=$((($(nproc) + ${#models[@]} - 1) / ${#models[@]}))
 for model in "${models[@]}"; do
   # Each of four calls at once gets 5,632 tokens. The chat template is the model's own.
+  # On a processor, flash attention is the slower kind.
   llama-server --model "$home/$model.gguf" --alias "$model-q4_0" --host 127.0.0.1 --port "${port[$model]}" \
-    --threads "$threads" --parallel 4 --ctx-size 22528 --cache-ram 2048 --jinja --no-webui --offline \
+    --threads "$threads" --parallel 4 --ctx-size 22528 --cache-ram 2048 --flash-attn off --jinja --no-webui --offline \
     >"$home/$model.log" 2>&1 &
   servers+=($!)
   until curl -fs --noproxy '*' "http://127.0.0.1:${port[$model]}/health" >/dev/null; do
