@@ -84,7 +84,7 @@ onPage("a cell leads to its own versions, and long tables come in pages", "ladde
   const versions = page.locator("#table-versions");
   await versions.locator("summary").click();
   await versions.getByRole("button", { name: "Next" }).click();
-  assert.equal(await versions.getByRole("status").textContent(), "Rows 101 to 200 of 1152");
+  assert.equal(await versions.getByRole("status").textContent(), "Rows 101 to 200 of 1344");
   assert.equal(await versions.locator("tbody tr").count(), 100);
 });
 
