@@ -1,4 +1,4 @@
-"""Gives each tool each pair of one half, and prints how many faults each misses. docs/finding-faults.md has the method.
+"""Gives each tool each pair of one half, and prints how many faults each misses. docs/diff.md has the method.
 
 Usage: measure.py NXLAB HALF [TOOL...], where HALF is a folder that mutants.py and samples.py have filled.
 A pair's folder keeps each tool's result, so a second run goes on where the first ended.

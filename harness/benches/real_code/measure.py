@@ -1,6 +1,6 @@
 """Counts the functions of published packages that `nxlab diff` runs unedited, against an identical copy.
 
-Usage: measure.py NXLAB FOLDER [SET]. It installs the packages into FOLDER. docs/projects.md has the method.
+Usage: measure.py NXLAB FOLDER [SET]. It installs the packages into FOLDER. docs/diff.md has the method.
 """
 
 import hashlib

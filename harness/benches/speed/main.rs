@@ -1,4 +1,4 @@
-//! nxlab beside bare loops and its peers, and at scale. docs/performance.md has the method and the figures.
+//! nxlab beside bare loops and its peers, and at scale. docs/measurements.md has the method and the figures.
 //!
 //! `cargo bench --bench speed` runs the parts rates, fixed-cost, scale and again. Name some after `--` to run only
 //! those. The parts samples and all-samples need the public data, and run only if they are named.

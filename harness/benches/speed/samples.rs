@@ -106,7 +106,7 @@ pub fn all_samples(runs: &Runs) {
 }
 
 fn published() -> PathBuf {
-    let folder = std::env::var_os("NXLAB_PUBLISHED").expect("NXLAB_PUBLISHED names the data; see docs/published.md");
+    let folder = std::env::var_os("NXLAB_PUBLISHED").expect("NXLAB_PUBLISHED names the data; see docs/measurements.md");
     fs::canonicalize(folder).unwrap()
 }
 

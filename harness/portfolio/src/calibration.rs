@@ -110,7 +110,7 @@ impl Calibration {
         let mixed_cost = |figure: fn(&CostRow) -> Option<Estimate>| {
             mixed(rows.iter().filter_map(|&(share, row)| Some((share, figure(row)?))))
         };
-        let measured = Measured {
+        let mut measured = Measured {
             coverage: mixed(coverages.iter().map(|part| (part.faults, part.coverage))).map(SourcedNumber::measured),
             c_res: mixed_cost(|row| row.c_res).map(SourcedNumber::measured),
             generation_cost: mixed_cost(|row| row.generation_cost).map(|money| money.value),
@@ -125,6 +125,7 @@ impl Calibration {
         }
         let usable = coverages.iter().map(|part| part.faults * part.usable).sum::<f64>() / self.measured_exposure;
         if usable > 0.0 && usable < 0.995 {
+            measured.coverage = measured.coverage.map(SourcedNumber::assumed);
             self.notes.push(format!(
                 "{name} could be used on {:.0}% of the faults only. Its figures are assumed for the rest.",
                 100.0 * usable

@@ -29,6 +29,7 @@ pub struct Catalogue {
 
 pub struct ListedMode {
     pub id: String,
+    pub what: Option<String>,
     pub base_hours: f64,
     /// The exposure is a sum of these terms, with these weights.
     pub exposure: Vec<(ExposureTerm, f64)>,
@@ -48,6 +49,8 @@ pub enum ExposureTerm {
 
 pub struct ListedPractice {
     pub id: String,
+    pub what: Option<String>,
+    pub first_step: Option<String>,
     /// The share that the practice catches of each failure mode.
     pub coverage: Vec<f64>,
     pub c_ai: f64,
@@ -77,6 +80,7 @@ struct CatalogueFile {
 #[serde(deny_unknown_fields)]
 struct ModeEntry {
     id: WrittenName,
+    what: Option<String>,
     base_hours: WrittenNumber,
     exposure: Option<NumbersByName>,
     impact: Option<BTreeMap<ProjectAnswer, WrittenNumber>>,
@@ -87,6 +91,8 @@ struct ModeEntry {
 #[serde(deny_unknown_fields)]
 struct PracticeEntry {
     id: WrittenName,
+    what: Option<String>,
+    first_step: Option<String>,
     coverage: NumbersByName,
     c_ai: WrittenNumber,
     c_res: WrittenNumber,
@@ -114,9 +120,22 @@ impl Catalogue {
         let built_in_text = Text::new("the built-in catalogue".to_owned(), BUILT_IN.as_bytes())?;
         let built_in = Self::read(&built_in_text, QuantitySource::Provisional, &[])?;
         match path {
-            Some(path) => Self::read(&read_file(path)?, QuantitySource::Given, &built_in.modes),
+            Some(path) => {
+                Ok(Self::read(&read_file(path)?, QuantitySource::Given, &built_in.modes)?.described(built_in))
+            }
             None => Ok(built_in),
         }
+    }
+
+    /// A practice that the user doesn't describe gets the words of the built-in one with its id.
+    fn described(mut self, built_in: Self) -> Self {
+        for known in built_in.practices {
+            if let Some(practice) = self.practices.iter_mut().find(|practice| practice.id == known.id) {
+                practice.what = practice.what.take().or(known.what);
+                practice.first_step = practice.first_step.take().or(known.first_step);
+            }
+        }
+        self
     }
 
     fn read(text: &Text, source: QuantitySource, built_in_modes: &[ListedMode]) -> Result<Self> {
@@ -216,6 +235,7 @@ impl ModeEntry {
         };
         Ok(ListedMode {
             id: id.clone(),
+            what: self.what.clone().or_else(|| built_in?.what.clone()),
             base_hours: number_within(text, &format!("`base_hours` of `{id}`"), &self.base_hours, AMOUNT)?,
             exposure,
             exposure_source,
@@ -284,6 +304,8 @@ impl PracticeEntry {
         }
         Ok(ListedPractice {
             id: id.clone(),
+            what: self.what.clone(),
+            first_step: self.first_step.clone(),
             coverage,
             c_ai: number("`c_ai`", &self.c_ai, AMOUNT)?,
             c_res: number("`c_res`", &self.c_res, AMOUNT)?,

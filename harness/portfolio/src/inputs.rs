@@ -18,7 +18,7 @@ const LOGIC_ERROR: &str = "logic-error";
 
 #[derive(Serialize)]
 pub struct PortfolioInputs {
-    pub budget_hours: SourcedNumber,
+    pub budget_hours: Option<SourcedNumber>,
     pub rate: Option<SourcedNumber>,
     pub functions: SourcedNumber,
     pub answers: BTreeMap<ProjectAnswer, SourcedNumber>,
@@ -34,6 +34,7 @@ pub struct PortfolioInputs {
 #[derive(Serialize)]
 pub struct ModeInputs {
     pub id: String,
+    pub what: Option<String>,
     /// The exposure of one function. There is none where the failure mode is not measured.
     pub exposure: Option<SourcedNumber>,
     pub impact_hours: SourcedNumber,
@@ -46,6 +47,8 @@ pub struct ModeInputs {
 #[derive(Serialize)]
 pub struct PracticeInputs {
     pub id: String,
+    pub what: Option<String>,
+    pub first_step: Option<String>,
     /// The coverage of each failure mode, scaled down where the project is less verifiable than the practice needs.
     pub coverage: Vec<SourcedNumber>,
     pub c_ai: SourcedNumber,
@@ -70,7 +73,7 @@ impl PortfolioInputs {
         let setups =
             catalogue.setups.iter().map(|(id, &hours)| (id.clone(), SourcedNumber::new(hours, catalogue.source)));
         let mut inputs = Self {
-            budget_hours: SourcedNumber::given(project.budget_hours),
+            budget_hours: project.budget_hours.map(SourcedNumber::given),
             rate: project.rate.map(SourcedNumber::given),
             functions: functions(project, scan),
             answers: project.answers.clone(),
@@ -97,7 +100,8 @@ impl PortfolioInputs {
     fn add_failure_modes(&mut self, project: &Project, catalogue: &Catalogue, calibration: Option<&Calibration>) {
         for (position, listed) in catalogue.modes.iter().enumerate() {
             let impact_hours = self.impact(listed, catalogue.source, project.commercial_policy);
-            let mut mode = ModeInputs { id: listed.id.clone(), exposure: None, impact_hours, measured_part: 0.0 };
+            let what = listed.what.clone();
+            let mut mode = ModeInputs { id: listed.id.clone(), what, exposure: None, impact_hours, measured_part: 0.0 };
             if let Some(&exposure) = project.exposures.get(&position) {
                 mode.exposure = Some(SourcedNumber::given(exposure));
             } else if let Some(calibration) = calibration
@@ -135,7 +139,8 @@ impl PortfolioInputs {
             ExposureTerm::Constant => Some(SourcedNumber::new(1.0, mode.exposure_source)),
             ExposureTerm::Answer(answer) => Some(self.answers[&answer]),
             ExposureTerm::Signal(CodeSignal::Contradictions) => {
-                self.signal(CodeSignal::Contradictions).or(self.signal(CodeSignal::Duplication))
+                let stand_in = self.signal(CodeSignal::Duplication).map(SourcedNumber::assumed);
+                self.signal(CodeSignal::Contradictions).or(stand_in)
             }
             ExposureTerm::Signal(signal) => self.signal(signal),
         }
@@ -217,6 +222,8 @@ impl PortfolioInputs {
         }
         self.practices.push(PracticeInputs {
             id: listed.id.clone(),
+            what: listed.what.clone(),
+            first_step: listed.first_step.clone(),
             coverage: coverage.iter().map(|share| share.times(usable)).collect(),
             c_ai: c_ai.times(self.functions),
             c_res: measured.c_res.unwrap_or(from_catalogue(listed.c_res)).times(self.functions),
@@ -255,7 +262,10 @@ impl PortfolioInputs {
             });
         }
         let setups = self.setups.values().map(value_of).collect();
-        Model { weights, setups, practices, budget: self.budget_hours.value }
+        // The solver needs a finite budget, and one that pays for every practice is no limit.
+        let enough_for_all = || practices.iter().map(|practice| practice.c_res).sum::<f64>() + 1.0;
+        let budget = self.budget_hours.map_or_else(enough_for_all, |budget| budget.value);
+        Model { weights, setups, practices, budget }
     }
 
     /// The source of a failure mode's weight. Returns `None` where the failure mode is not measured.
@@ -292,11 +302,11 @@ impl PracticeInputs {
 }
 
 fn functions(project: &Project, scan: Option<&RepositoryScan>) -> SourcedNumber {
-    match (project.functions, scan.and_then(|scan| scan.functions)) {
-        (Some(given), _) => SourcedNumber::given(given),
-        (None, Some(scanned)) => SourcedNumber::new(scanned, QuantitySource::Measured),
-        (None, None) => SourcedNumber::new(1.0, QuantitySource::Provisional),
+    if let Some(given) = project.functions {
+        return SourcedNumber::given(given);
     }
+    let one = SourcedNumber::new(1.0, QuantitySource::Provisional);
+    scan.and_then(RepositoryScan::size_of_the_work).unwrap_or(one)
 }
 
 fn signals(project: &Project, scan: Option<&RepositoryScan>) -> BTreeMap<CodeSignal, SourcedNumber> {

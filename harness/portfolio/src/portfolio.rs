@@ -13,10 +13,19 @@ use crate::{PortfolioInputs, QuantitySource};
 /// This much work takes a few seconds.
 const MAX_WORK: usize = 1_500_000_000;
 
+/// Which optimum the ranking, the verdicts, the risks and the sensitivity are about.
+#[derive(Clone, Copy, PartialEq)]
+pub enum HumanHours {
+    /// Hours within the budget cost nothing. The keys of the JSON have this meaning.
+    Free,
+    /// A practice must also repay the hours that people spend on it. This is the advice.
+    Charged,
+}
+
 #[derive(Serialize)]
 pub struct SolvedPortfolio {
     #[serde(flatten)]
-    pub best: PracticeChoice,
+    pub with_free_hours: PracticeChoice,
     /// The middle 95% of `net_hours` as the parameters vary.
     pub net_hours_range: [f64; 2],
     pub greedy: PracticeChoice,
@@ -103,27 +112,29 @@ pub struct ModeRisk {
 }
 
 impl SolvedPortfolio {
-    pub fn new(inputs: &PortfolioInputs, seed: u64) -> Self {
+    pub fn new(inputs: &PortfolioInputs, hours: HumanHours, seed: u64) -> Self {
         let model = inputs.model(|quantity| quantity.value);
         let charged_model = model.charging_c_res();
-        let (best, charged) = rayon::join(|| optimum(&model, MAX_WORK), || optimum(&charged_model, MAX_WORK));
-        let sensitivity = Sensitivity::new(inputs, best.chosen, seed);
+        let (free, charged) = rayon::join(|| optimum(&model, MAX_WORK), || optimum(&charged_model, MAX_WORK));
+        let (best, objective) = match hours {
+            HumanHours::Free => (&free, &model),
+            HumanHours::Charged => (&charged, &charged_model),
+        };
+        let sensitivity = Sensitivity::new(inputs, best.chosen, hours, seed);
 
-        let greedy_set = model.greedy();
-        let mut greedy = PracticeChoice::new(&Optimum { chosen: greedy_set, ceiling: None }, &model, inputs);
-        greedy.exact = best.ceiling.is_none() && model.net(greedy_set) >= model.net(best.chosen) - model.tolerance();
+        let greedy_set = objective.greedy();
+        let mut greedy = PracticeChoice::new(&Optimum { chosen: greedy_set, ceiling: None }, &model, inputs, hours);
+        greedy.exact =
+            best.ceiling.is_none() && objective.net(greedy_set) >= objective.net(best.chosen) - model.tolerance();
 
-        let mut after_human_hours = PracticeChoice::new(&charged, &model, inputs);
-        after_human_hours.net_hours -= after_human_hours.c_res_hours;
-
-        let verdict = |practice| PracticeVerdict::new(practice, best.chosen, &model, inputs, &sensitivity);
+        let verdict = |practice| PracticeVerdict::new(practice, best.chosen, &model, objective, inputs, &sensitivity);
         let not_measured = inputs.failure_modes.iter().filter(|mode| mode.exposure.is_none());
         let practice_ids = inputs.practices.iter().map(|practice| practice.id.as_str()).collect_vec();
         Self {
-            best: PracticeChoice::new(&best, &model, inputs),
+            with_free_hours: PracticeChoice::new(&free, &model, inputs, HumanHours::Free),
             net_hours_range: sensitivity.net_hours,
             greedy,
-            after_human_hours,
+            after_human_hours: PracticeChoice::new(&charged, &model, inputs, HumanHours::Charged),
             measured_share: measured_share(best.chosen, &model, inputs),
             ranking: ranking(best.chosen, &model, inputs),
             practices: members(model.all()).map(verdict).collect(),
@@ -134,6 +145,12 @@ impl SolvedPortfolio {
             approximate_draws: sensitivity.approximate,
         }
     }
+}
+
+/// The ids of the practices to adopt, in order of rank.
+pub fn to_adopt(inputs: &PortfolioInputs) -> Vec<String> {
+    let model = inputs.model(|quantity| quantity.value);
+    ids(model.ranked(optimum(&model.charging_c_res(), MAX_WORK).chosen), inputs)
 }
 
 fn ranking(chosen: Set, model: &Model, inputs: &PortfolioInputs) -> Vec<RankedPractice> {
@@ -183,10 +200,11 @@ fn ids(practices: impl IntoIterator<Item = usize>, inputs: &PortfolioInputs) -> 
 }
 
 impl PracticeChoice {
-    fn new(&Optimum { chosen, ceiling }: &Optimum, model: &Model, inputs: &PortfolioInputs) -> Self {
+    fn new(&Optimum { chosen, ceiling }: &Optimum, model: &Model, inputs: &PortfolioInputs, hours: HumanHours) -> Self {
+        let charge = if hours == HumanHours::Charged { model.c_res(chosen) } else { 0.0 };
         Self {
             chosen: ids(model.ranked(chosen), inputs),
-            net_hours: model.net(chosen),
+            net_hours: model.net(chosen) - charge,
             benefit_hours: model.benefit(chosen),
             c_ai_hours: model.c_ai(chosen),
             setup_hours: model.setup_hours(chosen),
@@ -203,7 +221,15 @@ impl PracticeChoice {
 }
 
 impl PracticeVerdict {
-    fn new(practice: usize, chosen: Set, model: &Model, inputs: &PortfolioInputs, sensitivity: &Sensitivity) -> Self {
+    /// `objective` is the model of which `chosen` is the optimum.
+    fn new(
+        practice: usize,
+        chosen: Set,
+        model: &Model,
+        objective: &Model,
+        inputs: &PortfolioInputs,
+        sensitivity: &Sensitivity,
+    ) -> Self {
         let terms = &model.practices[practice];
         let standalone_hours = model.marginal(practice, 0);
         let marginal_hours = model.marginal(practice, chosen);
@@ -222,7 +248,7 @@ impl PracticeVerdict {
                 (true, false) => Bucket::StillDead,
                 (false, false) => Bucket::Redundant,
             },
-            kept_out_by_budget: is_kept_out_by_budget(practice, chosen, model),
+            kept_out_by_budget: is_kept_out_by_budget(practice, chosen, objective),
             further_c_res_hours: model.c_res(terms.needs & !chosen),
             lacks: lacking(practice, chosen, model, inputs),
             needed_by: ids(needed_by, inputs),

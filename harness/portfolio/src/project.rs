@@ -16,7 +16,7 @@ use crate::reading::{
 };
 use crate::{Catalogue, MANUAL, QuantitySource, SourcedNumber};
 
-const DEFAULT_ANSWER: f64 = 0.5;
+const DEFAULT_ANSWER: SourcedNumber = SourcedNumber { value: 0.5, interval: None, source: QuantitySource::Provisional };
 /// The tiers' shares may miss 1 by this much, so that 0.33, 0.33 and 0.33 are a whole.
 const ROUNDING: f64 = 0.021;
 
@@ -55,7 +55,8 @@ impl CodeSignal {
 pub struct Project {
     /// The name of the file, for refusals.
     pub origin: String,
-    pub budget_hours: f64,
+    /// There is no limit without a project's file.
+    pub budget_hours: Option<f64>,
     pub answers: BTreeMap<ProjectAnswer, SourcedNumber>,
     pub rate: Option<f64>,
     pub language: Option<String>,
@@ -89,11 +90,27 @@ struct ProjectFile {
 }
 
 impl Project {
+    /// The project of a user who gives only a repository.
+    pub fn undescribed() -> Self {
+        Self {
+            origin: "--scan".to_owned(),
+            budget_hours: None,
+            answers: ProjectAnswer::ALL.map(|answer| (answer, DEFAULT_ANSWER)).into(),
+            rate: None,
+            language: None,
+            tiers: None,
+            functions: None,
+            commercial_policy: None,
+            signals: BTreeMap::new(),
+            exposures: BTreeMap::new(),
+        }
+    }
+
     pub fn load(path: &Path, catalogue: &Catalogue) -> Result<Self> {
         let text = read_file(path)?;
         let file: ProjectFile = text.toml(MANUAL)?;
         Ok(Self {
-            budget_hours: number_within(&text, "`budget_hours`", &file.budget_hours, AMOUNT)?,
+            budget_hours: Some(number_within(&text, "`budget_hours`", &file.budget_hours, AMOUNT)?),
             answers: file.read_answers(&text)?,
             rate: optional_number(&text, "rate", &file.rate, POSITIVE_AMOUNT)?,
             language: file.language.as_ref().map(|language| language.trim().to_lowercase()),
@@ -120,7 +137,7 @@ impl ProjectFile {
             };
             let quantity = match optional_number(text, &word(answer), written, SHARE)? {
                 Some(value) => SourcedNumber::given(value),
-                None => SourcedNumber::new(DEFAULT_ANSWER, QuantitySource::Provisional),
+                None => DEFAULT_ANSWER,
             };
             answers.insert(answer, quantity);
         }

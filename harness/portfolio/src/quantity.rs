@@ -33,6 +33,11 @@ impl SourcedNumber {
         Self { value, interval: (lo < hi).then_some([lo, hi]), source: QuantitySource::Measured }
     }
 
+    /// The same number where it stands in for another, of which it is no measurement.
+    pub fn assumed(self) -> Self {
+        Self { source: QuantitySource::Provisional, ..self }
+    }
+
     /// A factor that is given, or is 1, leaves the quantity as firm as it was.
     pub fn times(self, factor: Self) -> Self {
         let stays_as_firm = factor.value == 1.0 || factor.source == QuantitySource::Given;

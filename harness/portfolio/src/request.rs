@@ -10,8 +10,8 @@ use crate::{Advice, Calibration, Catalogue, PortfolioInputs, Project};
 /// Everything that the advice depends on.
 #[derive(Clone, Debug)]
 pub struct PortfolioRequest {
-    /// The TOML file with the project's budget and answers.
-    pub project: PathBuf,
+    /// The TOML file with the project's budget and answers. Without it there is no budget, and each answer is 0.5.
+    pub project: Option<PathBuf>,
     /// A file of failure modes and practices, which replaces the built-in one.
     pub catalogue: Option<PathBuf>,
     /// A repository in which to measure the signals and the size of the work.
@@ -29,10 +29,13 @@ pub struct CalibrationRequest {
     pub model: String,
 }
 
-/// Reads what the request names, and finds the best portfolio. It writes nothing.
+/// Reads what the request names, and settles every number. It writes nothing.
 pub fn advise(request: &PortfolioRequest) -> Result<Advice> {
     let catalogue = Catalogue::load(request.catalogue.as_deref())?;
-    let project = Project::load(&request.project, &catalogue)?;
+    let project = match &request.project {
+        Some(path) => Project::load(path, &catalogue)?,
+        None => Project::undescribed(),
+    };
     let scan = match &request.scan {
         Some(repository) => Some(RepositoryScan::of(repository)?),
         None => None,
@@ -43,13 +46,21 @@ pub fn advise(request: &PortfolioRequest) -> Result<Advice> {
         None => None,
     };
     let inputs = PortfolioInputs::new(&project, &catalogue, scan.as_ref(), calibration.as_ref())?;
-    Ok(Advice::new(request, inputs, scan, calibration))
+    let mut without_scan = None;
+    if scan.is_some() {
+        without_scan = Some(PortfolioInputs::new(&project, &catalogue, None, calibration.as_ref())?);
+    }
+    Ok(Advice::new(request, inputs, without_scan, scan, calibration))
 }
 
 impl PortfolioRequest {
     /// Names the project, and the model if there is one.
     pub(crate) fn title(&self) -> String {
-        let project = self.project.file_stem().unwrap_or_default().to_string_lossy();
+        let name = match &self.project {
+            Some(file) => file.file_stem(),
+            None => self.scan.as_ref().and_then(|folder| folder.file_name()),
+        };
+        let project = name.map_or("this repository".into(), |name| name.to_string_lossy());
         match &self.calibration {
             Some(run) => format!("{project}, {}", run.model),
             None => project.into_owned(),

@@ -6,6 +6,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use crate::optimum::{Optimum, optimum};
+use crate::portfolio::HumanHours;
 use crate::set::{Set, contains};
 use crate::{PortfolioInputs, SourcedNumber};
 
@@ -31,10 +32,13 @@ struct SolvedDraw {
 }
 
 impl Sensitivity {
-    pub fn new(inputs: &PortfolioInputs, advised: Set, seed: u64) -> Self {
+    pub fn new(inputs: &PortfolioInputs, advised: Set, hours: HumanHours, seed: u64) -> Self {
         let solve = |draw: usize| {
             let mut generator = generator(seed, &draw);
-            let model = inputs.model(|quantity| varied(quantity, generator.random_range(-1.0..1.0)));
+            let mut model = inputs.model(|quantity| varied(quantity, generator.random_range(-1.0..1.0)));
+            if hours == HumanHours::Charged {
+                model = model.charging_c_res();
+            }
             SolvedDraw { optimum: optimum(&model, MAX_WORK_PER_DRAW), advised_net: model.net(advised) }
         };
         let draws: Vec<SolvedDraw> = (0..DRAWS).into_par_iter().map(solve).collect();

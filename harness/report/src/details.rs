@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use nxlab_core::text::{escaped, excerpt};
-use nxlab_engine::record::{ExampleColumn, FailingExample, VersionCode, VersionDetails};
+use nxlab_engine::record::{ExampleColumn, FailedCall, FailingExample, VersionCode, VersionDetails};
 use nxlab_exec::language::CompilerError;
 use nxlab_stats::{FuzzResult, Version};
 use serde::Serialize;
@@ -11,6 +11,16 @@ use super::prose::{counted, label};
 
 /// How many of a compiler's errors are shown, since one slip can cause hundreds.
 const MAX_ERRORS: usize = 20;
+
+/// How much of a version an account holds.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    /// The length of any one text.
+    pub max_chars: usize,
+    /// The number of inputs of each kind.
+    pub max_examples: usize,
+    pub has_the_reply: bool,
+}
 
 #[derive(Serialize)]
 pub struct Account {
@@ -38,9 +48,14 @@ enum Body {
     Absent(&'static str),
 }
 
+impl Extent {
+    pub const WHOLE: Self = Self { max_chars: usize::MAX, max_examples: usize::MAX, has_the_reply: true };
+}
+
 impl Account {
-    /// No text is longer than `max_chars`, and a heading says where a reply or code is cut.
-    pub fn new(version: &Version, details: &VersionDetails, max_chars: usize) -> Self {
+    /// A heading says where a reply or code is cut.
+    pub fn new(version: &Version, details: &VersionDetails, extent: Extent) -> Self {
+        let max_chars = extent.max_chars;
         let mut parts = Vec::new();
         let all_examples = [
             (failures_heading(version, &details.failures), &details.failures),
@@ -49,16 +64,21 @@ impl Account {
         ];
         for (heading, examples) in all_examples {
             if !examples.is_empty() {
-                let cases = examples.iter().map(|example| case(example, max_chars)).collect();
+                let cases = examples.iter().take(extent.max_examples).map(|example| case(example, max_chars)).collect();
                 parts.push(Part::new(heading, Body::Cases(cases)));
             }
         }
         let source = &details.source;
-        if let Some(message) = &source.first_panic {
+        if let Some(call) = &source.first_failure {
+            parts.push(Part::new("Its first call that gave no value", Body::Cases(vec![failed_call(call, max_chars)])));
+        }
+        if let Some(message) = &source.first_panic
+            && !details.failures.iter().any(|example| example.outcome(ExampleColumn::Message) == Some(message))
+        {
             parts.push(Part::new("Its first panic or exception", Body::Messages(vec![escaped(message)])));
         }
         if let Some(errors) = &source.errors {
-            parts.push(Part::of_errors(errors, max_chars));
+            parts.push(Part::of_errors(errors, source.code.as_deref().unwrap_or_default(), max_chars));
         }
         let ran_as_it_stands = !version.base_status.is_empty() && source.code.is_some() && source.reply.is_none();
         if let Some(code) = &source.code {
@@ -67,6 +87,9 @@ impl Account {
         }
         match source.reply.as_deref() {
             Some("") => parts.push(Part::new("Raw reply", Body::Absent("It is empty."))),
+            Some(_) if !extent.has_the_reply && source.code.is_some() => {
+                parts.push(Part::new("Raw reply", Body::Absent("It is left out, to keep this page small.")));
+            }
             Some(reply) => parts.push(Part::of_text("Raw reply", reply, Body::Text, max_chars)),
             None if ran_as_it_stands => {}
             None => parts.push(Part::new("Raw reply", Body::Absent("It is not on record in this folder."))),
@@ -82,7 +105,7 @@ impl Account {
                     let line = |(name, value): &(&str, String)| format!("  {name:9} {value}");
                     cases.iter().map(|case| case.iter().map(line).join("\n")).join("\n\n")
                 }
-                Body::Messages(messages) => ruled(&messages.join("\n"), |_| String::new()),
+                Body::Messages(messages) => ruled(&messages.join("\n\n"), |_| String::new()),
                 Body::Code(code) => ruled(code, |line| line.to_string()),
                 Body::Text(text) => ruled(text, |_| String::new()),
                 Body::Absent(why) => format!("  {why}"),
@@ -98,8 +121,8 @@ impl Part {
         Self { heading: heading.to_owned(), body }
     }
 
-    fn of_errors(errors: &[CompilerError], max_chars: usize) -> Self {
-        let messages = errors.iter().take(MAX_ERRORS).map(|error| message(error, max_chars)).collect();
+    fn of_errors(errors: &[CompilerError], code: &str, max_chars: usize) -> Self {
+        let messages = errors.iter().take(MAX_ERRORS).map(|error| message(error, code, max_chars)).collect();
         let mut part = Self::new("Compiler's message", Body::Messages(messages));
         if errors.len() > MAX_ERRORS {
             part.heading += &format!(" (the first {MAX_ERRORS} of {})", errors.len());
@@ -161,9 +184,9 @@ fn status(version: &Version) -> String {
     } else if !version.has_reference {
         format!("Live. It ran on {inputs}, with no reference to judge it by.")
     } else if version.failures == 0 {
-        format!("Live. It fails none of {inputs}.")
+        format!("Right. It fails none of {inputs}.")
     } else {
-        format!("Live. It fails {} of {inputs}.", version.failures)
+        format!("Wrong. It fails {} of {inputs}.", version.failures)
     }
 }
 
@@ -182,30 +205,57 @@ fn case(example: &FailingExample, max_chars: usize) -> Vec<(&'static str, String
         ("Wasm", example.outcome(ExampleColumn::Wasm)),
         ("breaks", example.outcome(ExampleColumn::Broken)),
     ];
-    lines.into_iter().filter_map(|(name, value)| Some((name, excerpt(&escaped(value?), max_chars)))).collect()
+    lines.into_iter().filter_map(|(name, value)| Some((name, shown(value?, max_chars)))).collect()
+}
+
+fn failed_call(call: &FailedCall, max_chars: usize) -> Vec<(&'static str, String)> {
+    let actual = without_a_value("no value", Some(&call.detail), call.message.as_deref());
+    vec![("arguments", shown(&call.arguments, max_chars)), ("actual", shown(&actual, max_chars))]
+}
+
+pub(crate) fn shown(text: &str, max_chars: usize) -> String {
+    excerpt(&escaped(text), max_chars)
 }
 
 /// What the version did. A divergence has a line for each substrate instead.
-fn actual(example: &FailingExample) -> Option<String> {
+pub(crate) fn actual(example: &FailingExample) -> Option<String> {
     let detail = example.outcome(ExampleColumn::Detail);
-    let ending = |how: &str| match detail {
-        Some(detail) => format!("{how} ({detail})"),
-        None => how.to_owned(),
-    };
+    let message = example.outcome(ExampleColumn::Message);
     match example.outcome(ExampleColumn::Kind) {
-        Some("crash") if detail == Some("wrong_type") => Some("a value of another type".to_owned()),
-        Some("crash") => Some(ending("a crash")),
-        Some("timeout") => Some(ending("a time-out")),
+        Some("crash") => Some(without_a_value("a crash", detail, message)),
+        Some("timeout") => Some(without_a_value("a time-out", detail, message)),
         _ if example.outcome(ExampleColumn::Native).is_some() => None,
         _ => Some(example.outcome(ExampleColumn::Output).unwrap_or("not on record").to_owned()),
     }
 }
 
-fn message(error: &CompilerError, max_chars: usize) -> String {
-    let place = match (error.file.as_deref(), error.line) {
-        (Some(file), Some(line)) if file.starts_with("version") => format!("line {line}: "),
-        (Some(file), _) if file.starts_with("entry") => "where the lab calls it: ".to_owned(),
-        _ => String::new(),
+/// Such as "a crash (panic): attempt to divide by zero".
+fn without_a_value(ending: &str, detail: Option<&str>, message: Option<&str>) -> String {
+    let ending = match detail {
+        Some("wrong_type") => "a value of another type".to_owned(),
+        Some(detail) => format!("{ending} ({detail})"),
+        None => ending.to_owned(),
     };
-    place + &error.message.lines().map(|line| excerpt(&escaped(line), max_chars)).take(MAX_ERRORS).join("\n")
+    match message {
+        Some(message) => format!("{ending}: {message}"),
+        None => ending,
+    }
+}
+
+/// The error as the compiler prints it. Where it printed only a message, the line of `code` follows that.
+fn message(error: &CompilerError, code: &str, max_chars: usize) -> String {
+    let file = error.file.as_deref().unwrap_or_default();
+    let mut text = error.rendered.clone().unwrap_or_else(|| error.message.clone());
+    if file.starts_with("entry") {
+        text = format!("where the lab calls it: {text}");
+    } else if let Some(line) = error.line
+        && file.starts_with("version")
+        && error.rendered.is_none()
+    {
+        let quoted = code.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+        text = format!("line {line}: {text}\n    {}", quoted.trim());
+    }
+    let kept: String = text.chars().take(max_chars).collect();
+    let ellipsis = if kept.len() < text.len() { "…" } else { "" };
+    kept.trim_end().lines().map(escaped).join("\n") + ellipsis
 }

@@ -1,12 +1,16 @@
 //! Tables, plots, the page and the terminal summary, all read from one typed result.
 
+mod answer;
 pub mod band_summary;
 mod benchmark_summary;
+mod brief;
 pub mod comparison;
 pub mod contest;
+mod counts;
 mod details;
 mod evalplus;
 pub mod findings;
+mod listing;
 mod makeup;
 mod old_formats;
 pub mod outlook;
@@ -26,16 +30,17 @@ use itertools::Itertools;
 use nxlab_core::error::{Error, Result};
 use nxlab_core::files::write_whole;
 use nxlab_core::text::excerpt;
-use nxlab_engine::record::{Dataset, Record, SOURCES, TIME_OUTS, TimeOutsLine, VersionCode};
+use nxlab_engine::record::{Dataset, Record, RunDetails, SOURCES, TIME_OUTS, TimeOutsLine};
 use nxlab_engine::run::VersionResult;
 use nxlab_stats::Choices;
 use nxlab_stats::analysis::{Analysis, UnknownColumn};
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
-pub use details::Account;
+pub use details::{Account, Extent};
 pub use evalplus::save_evalplus_results;
-pub use page::{Backing, PAGE};
+pub use listing::listing;
+pub use page::{Backing, PAGE, StudyFindings};
 pub use plots::PlotSize;
 pub use prose::aligned;
 pub use report_files::ReportFiles;
@@ -99,6 +104,12 @@ impl<'a> Report<'a> {
         ReportFiles::new(self, title, backing, formats)
     }
 
+    /// The counts and the answer, on one screen.
+    pub fn brief(&self) -> String {
+        brief::brief(&self.analysis)
+    }
+
+    /// The figures with their intervals, and every finding.
     pub fn summary(&self) -> String {
         summary::summary(&self.analysis)
     }
@@ -122,14 +133,14 @@ pub fn json_of(tables: &[Table]) -> Map<String, Value> {
 /// What only a run knows, and `verify` doesn't compare.
 pub fn timing_and_code_files(
     results: &[VersionResult],
-    sources: &[VersionCode],
+    details: &RunDetails,
     record: &Record,
     formats: &Formats,
 ) -> Result<Vec<File>> {
     let mut timings = vec![tables::timings::versions(results)];
     timings.extend(tables::timings::practices(record));
     let mut files = table_files(&timings, formats)?;
-    let code: String = sources.iter().map(|source| format!("{}\n", json!(source))).collect();
+    let code: String = details.sources().map(|source| format!("{}\n", json!(source))).collect();
     files.push((SOURCES.to_owned(), code.into_bytes()));
     if record.versions.iter().any(|version| version.verdict.is_some()) {
         let lines = results.iter().filter_map(|result| TimeOutsLine::of(&result.version, result.verdict.as_ref()?));
@@ -142,7 +153,7 @@ pub fn timing_and_code_files(
 /// Every file of a study of a finished run.
 pub fn study_files(
     title: &str,
-    findings: Vec<String>,
+    findings: StudyFindings,
     tables: &[Table],
     plots: Vec<File>,
     formats: &Formats,

@@ -46,8 +46,13 @@ pub fn with_interval(estimate: Option<Estimate>) -> String {
 }
 
 /// Such as "58.3% (40–75%)".
-pub fn percent(Estimate { value, lo, hi }: Estimate) -> String {
-    format!("{} ({}%)", percentage(value), interval(Estimate { value, lo: 100.0 * lo, hi: 100.0 * hi }))
+pub fn percent(share: Estimate) -> String {
+    format!("{} ({})", percentage(share.value), percent_range(share))
+}
+
+/// Such as "40–75%".
+pub fn percent_range(Estimate { value, lo, hi }: Estimate) -> String {
+    interval(Estimate { value, lo: 100.0 * lo, hi: 100.0 * hi }) + "%"
 }
 
 pub fn percentage(share: f64) -> String {

@@ -74,7 +74,7 @@ impl<'a> ReportFiles<'a> {
                 let shown_tables = [&facts[0]].into_iter().chain(derived).collect_vec();
                 let svg_file = |drawing: &Drawing| (drawing.svg_name(), drawing.svg.clone().into_bytes());
                 let plots: Vec<File> = self.drawings.iter().map(svg_file).collect();
-                page::save_of_matrix(&path, analysis, &shown_tables, self.title, self.backing, plots)
+                page::save_of_matrix(&path, analysis, &shown_tables, self.title, self.backing, &plots)
             }
         }
     }

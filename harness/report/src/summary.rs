@@ -1,4 +1,4 @@
-//! What `run` and `analyze` print.
+//! What `--details` adds to the output of `run`, `evaluate` and `analyze`.
 
 use itertools::Itertools;
 use nxlab_stats::analysis::{Analysis, Cell};

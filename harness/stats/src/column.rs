@@ -1,4 +1,4 @@
-//! The columns of `versions.csv`, and what a field of one can hold. docs/analyze.md describes them.
+//! The columns of `versions.csv`, and what a field of one can hold. docs/files.md describes them.
 
 use std::borrow::Cow;
 

@@ -1,4 +1,4 @@
-//! The practices that a run can try, and what one did on one version. docs/practices.md defines each.
+//! The practices that a run can try, and what one did on one version. docs/metrics.md defines each.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,4 @@
-//! What a practice catches of a group's real faults, and the human hours that it leaves. docs/practices.md has the method.
+//! What a practice catches of a group's real faults, and the human hours that it leaves. docs/metrics.md has the method.
 
 use super::cohort::{Cohort, Group, defective_share, is_defective};
 use super::cost::{Cost, NOTHING_CAUGHT, break_even, expected_discards};

@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 
 use folder::StudyManifest;
 
-const MANUAL: &str = "docs/experiments.md";
+const MANUAL: &str = "docs/study.md";
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]

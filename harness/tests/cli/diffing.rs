@@ -218,3 +218,16 @@ fn infinities_and_dataclasses_stay_exact() {
     let lab = exact("max(x - float('inf'), Point().x) + y / math.inf");
     lab.write("a.py", point.to_owned() + &lab.read("a.py")).nxlab("diff --exact a.py --inputs 20").expect(0, &[]);
 }
+
+#[test]
+fn each_file_may_name_its_own_function() {
+    let code = "def floor(n: int) -> int:\n    return n // 2\ndef shift(n):\n    return n >> 1\ndef cut(n):\n    return int(n / 2)\n";
+    let lab = files(&[("a.py", code), ("b.py", code)]);
+    lab.nxlab("diff a.py::floor a.py::shift --inputs 200").expect(0, &[]);
+    let replay = "nxlab diff a.py::floor a.py::cut --input '[-1]'";
+    lab.nxlab("diff a.py::floor a.py::cut --inputs 200 --emit-test t.py").expect(1, &["a.py::cut ", replay]);
+    assert!(lab.read("t.py").contains(".cut(-1) == -1"), "{}", lab.read("t.py"));
+    lab.nxlab("diff a.py::cut b.py --inputs 200").expect(0, &[]);
+    lab.nxlab("diff a.py::cut b.py --function floor --inputs 200").expect(1, &[]);
+    lab.nxlab("diff a.py::flor b.py").expect(2, &["no function `flor`"]);
+}

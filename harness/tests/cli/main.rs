@@ -1,6 +1,7 @@
 //! Tests through the binary, each in a tiny lab of its own.
 
 mod analyzing;
+mod answering;
 mod bad_input;
 mod bad_matrices;
 mod band;
@@ -31,6 +32,7 @@ mod matrix;
 mod mock;
 mod one_judge;
 mod oracles;
+mod page;
 mod plots;
 mod portfolio;
 mod portfolio_calibration;

@@ -7,6 +7,7 @@ use crate::lab::Lab;
 
 const CHECK: &str = "budget_hours = 1.5\n[signals]\ntest_gap = 0.3333333333\n";
 pub const OWN: &str = "portfolio p.toml --catalog c.toml";
+const DETAILED: &str = "portfolio p.toml --catalog c.toml --details";
 
 pub fn practice<'a>(advice: &'a Value, id: &str) -> &'a Value {
     advice["practices"].as_array().unwrap().iter().find(|practice| practice["id"] == id).unwrap()
@@ -57,7 +58,8 @@ fn the_optimum_stands_beside_greedys_answer() {
     let advice = printed(&lab, OWN, 0);
     assert_eq!([&advice["chosen"], &advice["net_hours"]], [&json!(["large", "free"]), &json!(101.0)]);
     assert_eq!([&advice["greedy"]["chosen"], &advice["greedy"]["net_hours"]], [&json!(["small", "free"]), &json!(3.0)]);
-    lab.nxlab(OWN).expect(0, &["Adopt large and free", "98.0 h (g) less", "budget keeps it out"]);
+    lab.nxlab(OWN).expect(0, &["Adopt large and free", "With a larger budget, small would also pay."]);
+    lab.nxlab(DETAILED).expect(0, &["97.0 h (g) less", "budget keeps it out"]);
 }
 
 #[test]
@@ -86,10 +88,10 @@ fn the_cheapest_that_pays_is_priced_with_its_prerequisites() {
 }
 
 #[test]
-fn a_practice_that_pays_with_hours_charged_is_not_blamed_on_free_hours() {
+fn a_practice_is_judged_beside_those_that_are_advised() {
     let lab = separate(9.0, &[("a", 10.0, 1.0, ""), ("b", 1.0, 5.0, "")]);
     lab.edit("c.toml", "{ a-fault = 1", "{ a-fault = 0.9").edit("c.toml", "{ b-fault", "{ a-fault = 0.9, b-fault");
-    lab.nxlab(OWN).expect(0, &["Alone it would pay now", "It does belong"]);
+    lab.nxlab(DETAILED).expect(0, &["Adopt a.", "* a  revived", "Alone it would pay now"]);
 }
 
 #[test]
@@ -103,7 +105,24 @@ fn each_bucket_has_its_practice() {
     assert_eq!(buckets, ["revived", "always-worth", "still-dead", "redundant"]);
     assert_eq!([&advice["net_hours"], &advice["after_human_hours"]["net_hours"]], [8.0, 4.0]);
     assert_eq!(advice["after_human_hours"]["chosen"], json!(["a", "b"]));
-    lab.nxlab(OWN).expect(0, &["count as free"]);
+    assert_eq!(advice["adopt"], json!(["a", "b"]));
+    lab.nxlab(DETAILED)
+        .expect(0, &["Adopt a and b,", "If people's time were free, the best choice would be a, b, c and d"]);
+}
+
+#[test]
+fn the_advice_defines_what_it_adopts_and_calls_none_of_that_dead() {
+    for project in [include_str!("../../../examples/payments.toml"), CHECK, "budget_hours = 99\nsignals.test_gap = 1"] {
+        let lab = files(&[("p.toml", project)]);
+        let adopted = printed(&lab, "portfolio p.toml", 0)["adopt"].as_array().unwrap().len();
+        let brief = lab.nxlab("portfolio p.toml").expect(0, &["decision-records: a short note"]).stdout;
+        assert_eq!(brief.matches("First step: ").count(), adopted);
+        assert!(!brief.contains("dead") && !brief.contains("eigenvalues"), "{brief}");
+        let details = lab.nxlab("portfolio p.toml --details").expect(0, &["eigenvalues", "still-dead"]).stdout;
+        let advised: Vec<&str> =
+            details.lines().filter(|line| line.starts_with("  * ") && line.ends_with("% p")).collect();
+        assert!(advised.len() == adopted && advised.iter().all(|row| !row.contains("dead")), "{details}");
+    }
 }
 
 #[test]

@@ -40,7 +40,8 @@ fn measurements_replace_guesses_by_the_mix_of_tiers() {
     assert_near(&practice(&advice, "n-version")["standalone_hours"], 0.75);
     assert_eq!(n_version(&advice)["c_res"], json!({"value": 0.2, "interval": null, "source": "measured"}));
     assert_eq!([&advice["chosen"], &advice["measured_share"]], [&json!(["n-version"]), &json!(1.0)]);
-    lab.nxlab(COMMAND).expect(0, &["variance, which is 0.0200", "Give `rate`", "no `fault_coverage`"]);
+    lab.nxlab(&format!("{COMMAND} --details"))
+        .expect(0, &["variance, which is 0.0200", "Give `rate`", "no `fault_coverage`"]);
     assert_near(
         &n_version(&printed(lab.edit("p.toml", "stakes", "rate = 80\nstakes"), COMMAND, 0))["c_ai"]["value"],
         0.1,

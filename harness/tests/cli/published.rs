@@ -1,4 +1,4 @@
-//! Two outside studies' figures, from their own data. docs/published.md says where that comes from.
+//! Two outside studies' figures, from their own data. docs/measurements.md says where that comes from.
 
 use std::path::PathBuf;
 

@@ -81,6 +81,30 @@ fn signals_are_shares_and_the_projects_own_win() {
 }
 
 #[test]
+fn a_scan_alone_names_the_files_behind_each_signal_and_says_what_it_changed() {
+    let test = "import checked\ndef test_f():\n    assert checked.f(1)\n";
+    let lab = repository(&[
+        ("big.py", &numbered(0..471)),
+        ("copy.py", &numbered(0..25)),
+        ("checked.py", CODE),
+        ("test_a.py", test),
+    ]);
+    let advice = printed(&lab, "portfolio --scan repo", 0);
+    let named = |signal: &str| advice["scan"]["files"][signal].clone();
+    let file = |file: &str, lines: usize| json!({"file": file, "lines": lines});
+    assert_eq!(named("big_files"), json!([file("big.py", 471)]));
+    assert_eq!(named("duplication"), json!([file("big.py", 25), file("copy.py", 25)]));
+    assert_eq!(named("test_gap"), json!([file("big.py", 471), file("copy.py", 25)]));
+    assert_eq!(advice["inputs"]["budget_hours"], Value::Null);
+    lab.nxlab("portfolio --scan repo")
+        .expect(0, &["The longest: big.py (471 lines).", "The scan changed the advice: it added"]);
+
+    let tidy = repository(&[("checked.py", CODE), ("test_a.py", test)]);
+    tidy.nxlab("portfolio --scan repo").expect(0, &["The scan changed nothing"]);
+    tidy.nxlab("portfolio").expect(2, &["PROJECT.toml"]);
+}
+
+#[test]
 fn a_setting_with_two_values_is_a_contradiction() {
     let lab = repository(&[
         ("a.py", "MAX_RETRIES = 3\nTAX_RATE = 0.20\nPORT = 80\nNAME = 'a'\n"),
@@ -107,12 +131,24 @@ fn churn_and_size_come_from_the_last_90_days_and_are_unknown_without_them() {
     };
     lab.nxlab(SCAN).expect(0, &["could not measure churn"]);
     ["init", "add .", "commit -m old"].iter().for_each(|it| git(it, Some("2020-01-01T00:00:00")));
+    // Nothing has changed, and the one function that stands in for that is no measurement.
+    let dormant = printed(&lab, SCAN, 0);
+    assert_eq!([&dormant["scan"]["functions"], &dormant["inputs"]["functions"]["value"]], [0.0, 1.0]);
+    assert_eq!(dormant["inputs"]["functions"]["source"], "provisional");
     lab.write("repo/né w.py", CODE.repeat(3));
     ["add .", "commit -m new"].iter().for_each(|it| git(it, None));
     std::fs::rename(lab.path("repo/né w.py"), lab.path("repo/new.py")).unwrap();
     ["mv old.py moved.py", "add .", "commit -m moved"].iter().for_each(|it| git(it, None));
     let scan = scanned(&lab);
     assert_eq!([&scan["signals"]["churn"], &scan["functions"]], [0.5, 3.0]);
+    assert_eq!(scan["files"]["churn"], json!([{"file": "new.py", "lines": 6}]));
+    assert_eq!(printed(&lab, SCAN, 0)["inputs"]["functions"]["source"], "measured");
+    lab.write("repo/script.py", numbered(0..100));
+    ["add .", "commit -m script"].iter().for_each(|it| git(it, None));
+    assert_eq!(
+        printed(&lab, SCAN, 0)["inputs"]["functions"],
+        json!({"value": 7.0, "interval": null, "source": "provisional"})
+    );
     git("clone --no-local --depth 1 . ../shallow", None);
     lab.nxlab("portfolio p.toml --scan shallow").expect(0, &["the clone is shallow"]);
 }

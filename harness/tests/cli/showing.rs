@@ -1,24 +1,13 @@
-//! `nxlab show`, and what the report page holds. `browser/` has the page's tests in Chromium.
+//! `nxlab show`.
 
-use std::process::Command;
+use serde_json::json;
 
-use serde_json::{Value, json};
-
-use crate::lab::{Exit, Lab, PROBLEM, REPLIES, RIGHT, Run, body, fenced, five_attempts, on_three};
+use crate::lab::{Exit, Lab, PROBLEM, REPLIES, RIGHT, Run, body, fenced, on_three};
 use crate::matrix::versions;
-
-const MARKUP: &str =
-    "</script><script>window.attacked = 1</script><img src=x onerror='window.attacked = 1'><!--<script>";
+use crate::page::problems;
 
 fn shown(lab: &Lab, run: &Run, sample: usize, flags: &str) -> Exit {
     lab.nxlab(&format!("show {} twice/model/rust/{sample} {flags}", run.folder.display())).expect(0, &[])
-}
-
-fn embedded(run: &Run, id: &str) -> Value {
-    let page = run.read("report.html");
-    let data = page.split_once(&format!("id=\"{id}\">")).unwrap().1.split_once("</script>").unwrap().0;
-    assert!(!data.contains('<'));
-    serde_json::from_str(data).unwrap()
 }
 
 #[test]
@@ -29,8 +18,8 @@ fn a_version_is_shown_with_its_failures_its_code_and_its_reply() {
     let words =
         ["It fails 1 of 10 inputs", "arguments [3]\n  expected  6\n  actual    7", "   2 | if x == 3", "| Enjoy."];
     shown(&lab, &run, 0, "").expect(0, &words);
-    shown(&lab, &run, 1, "").expect(0, &["actual    a crash (panic)", "exception\n     | three"]);
-    shown(&lab, &run, 2, "").expect(0, &["Dead", "Compiler's message\n     | line 2: cannot find value `two`"]);
+    shown(&lab, &run, 1, "").expect(0, &["actual    a crash (panic): three"]);
+    shown(&lab, &run, 2, "").expect(0, &["Dead", "Compiler's message\n     | error[E0425]: cannot find value `two`"]);
     assert!(!shown(&lab, &run, 3, "").expect(0, &["no_code", "| No."]).stdout.contains("Extracted code"));
     shown(&lab, &run, 4, "").expect(0, &["It fails none of 10 inputs."]);
 
@@ -57,7 +46,7 @@ fn the_smallest_inputs_are_chosen_from_every_batch_and_each_once() {
     let arguments: Vec<&str> =
         printed["failures"].as_array().unwrap().iter().map(|it| it["arguments"].as_str().unwrap()).collect();
     assert_eq!(arguments, failing[..40]);
-    let on_the_page = &embedded(&run, "account-data")[0]["parts"][0]["cases"];
+    let on_the_page = &problems(&run)[0]["versions"][0]["parts"][0]["cases"];
     let on_the_page: Vec<&str> = on_the_page.as_array().unwrap().iter().map(|it| it[0][1].as_str().unwrap()).collect();
     assert_eq!(on_the_page, failing[..5]);
 }
@@ -93,63 +82,43 @@ fn anyones_matrix_is_shown_as_far_as_it_goes() {
 }
 
 #[test]
-fn the_page_opens_with_findings_and_their_intervals() {
-    let page = five_attempts().run().read("report.html");
-    let findings = page.split_once("<h2>Plots").unwrap().0;
-    // One of five is dead, by Clopper and Pearson; and three of four live versions agree on a wrong answer.
-    for words in ["1 of 5 attempts died, or 20.0% (0.50–72%)", "fail 10.0% (", "disagreement in 75.0% (", "Assumed:"]
+fn a_run_is_listed_with_a_line_for_each_version() {
+    let lab = Lab::of("problem,model", &[versions("p,a", "..7x .... D")]);
+    let listed = lab.nxlab("show m").expect(0, &[]).stdout;
+    assert_eq!(
+        listed,
+        "3 versions: 1 right, 1 wrong, 1 dead.\n\nwrong    v0  fails 2 of 4 inputs\nright    v1\ndead     v2\n"
+    );
+    assert_eq!(lab.nxlab("show m --json").json()["versions"][2]["status"], "dead");
+}
+
+#[test]
+fn each_crash_has_its_own_message_and_a_wrong_type_its_value() {
+    let python = [
+        "def twice(x):\n    if x in (1, 2): raise ValueError(f'no {x}')\n    return str(x) if x == 3 else 2 * x",
+        "def twice(x):\n    return [x]",
+    ];
+    let javascript = [
+        "function twice(x) { if (x === 1 || x === 2) throw Error(`no ${x}`); return x === 3 ? undefined : 2 * x; }",
+        "function twice(x) { return {x: [NaN]}; }",
+    ];
+    for (language, codes, on_three, on_all) in
+        [("python", python, "'3'", "[0]"), ("javascript", javascript, "undefined", r#"{"x": [NaN]}"#)]
     {
-        assert!(findings.contains(words), "{words}: {findings}");
-    }
-    assert_eq!(page.matches("<img").count(), 5);
-}
-
-#[test]
-fn the_page_ranks_models_only_on_the_same_problems_and_says_how_surely() {
-    let lead = |parts: &[_]| Lab::of("problem,model", parts).analyze("").read("report.html");
-    let (right, wrong) = ("....  ".repeat(30), "xxxx ".repeat(30));
-    let clear = lead(&[versions("p,a", &wrong), versions("p,b", &right)]);
-    assert!(clear.contains("b fails least: 0% (0–12%)") && clear.contains("No other model"));
-    assert!(lead(&[versions("p,a", "x... ...."), versions("p,b", ".... ....")]).contains("may be chance"));
-    assert!(lead(&[versions("p,a", "x..."), versions("p,b", ".x..")]).contains("no model fails least"));
-    assert!(lead(&[versions("p,a", &wrong), versions("q,b", &right)]).contains("they are not ranked"));
-}
-
-#[test]
-fn undefined_is_null_on_the_page_and_a_long_reply_says_that_it_is_cut() {
-    let run = Lab::with(&["No. ".repeat(10_000)]).run();
-    let models = &embedded(&run, "table-data")[0];
-    let column = |name| models["columns"].as_array().unwrap().iter().position(|it| it["name"] == name).unwrap();
-    assert_eq!(models["rows"][0][column("lambda")], Value::Null);
-    assert_eq!(models["rows"][0][column("dead_rate")], json!([1.0, "1", "0.025–1"]));
-    let reply = &embedded(&run, "account-data")[0]["parts"][0];
-    assert_eq!(reply["heading"], "Raw reply (the first 20000 of 40000 characters)");
-}
-
-#[test]
-fn another_programs_page_is_kept() {
-    let lab = Lab::of("problem,model", &[versions("p,a", "..7x ....")]);
-    lab.write("m/report.html", "mine");
-    for _ in 0..2 {
-        lab.analyze("--out m").exit.expect(0, &["warning: m/report.html is not nxlab's"]);
-        assert_eq!(lab.read("m/report.html"), "mine");
+        let lab = Lab::speaking(language);
+        let run = lab.replies(&codes).run();
+        let show = |sample| lab.nxlab(&format!("show {} twice/model/{language}/{sample}", run.folder.display()));
+        show(0).expect(0, &["Error: no 1\n", "Error: no 2\n", &format!("a value of another type: {on_three}\n")]);
+        show(1).expect(0, &[&format!("arguments [0]\n  actual    a value of another type: {on_all}\n")]);
+        // A printed value may hold an address, which would keep a table from reproducing.
+        assert!(run.column("versions.csv", "notes")[1].ends_with("its first failure: wrong_type"));
     }
 }
 
 #[test]
-#[ignore = "needs Chromium on PATH, and playwright-core in NODE_PATH"]
-fn the_page_works_in_a_browser() {
-    let text = |code: &str| {
-        format!("{MARKUP}\u{2028}\0\n{}", fenced(&format!("// {MARKUP}\npub fn twice(x: i64) -> String {{ {code} }}")))
-    };
-    let lab = Lab::with(&[text(&format!("{MARKUP:?}.into()")), text(&format!("compile_error!({MARKUP:?})"))]);
-    lab.edit(PROBLEM, "returns = \"int\"", "returns = \"string\"");
-    lab.write(crate::lab::REFERENCE, "pub fn twice(x: i64) -> String { (2 * x).to_string() }");
-    lab.run_with("--out replies");
-    let label = format!("p{MARKUP},m{MARKUP},__proto__");
-    lab.matrix("m", &format!("problem,model,{MARKUP}"), &[versions(&label, "..<x .... ....")]).analyze("--out labels");
-    lab.nxlab(concat!("analyze --out ladder ", env!("CARGO_MANIFEST_DIR"), "/results/ladder")).expect(0, &[]);
-    let mut node = Command::new("node");
-    node.args(["--test", "harness/tests/browser/page.js"]).env("PAGES", lab.path("")).env("MARKUP", MARKUP);
-    Exit::of(&mut node).expect(0, &["pass 6"]);
+fn a_compilers_error_is_whole_but_for_the_folders_of_this_machine() {
+    let lab = Lab::with(&[body("let y: i32 = x; 0"), body("[x].iter().map(|y| y, 1).count() as i64")]);
+    let run = lab.run();
+    shown(&lab, &run, 0, "").expect(0, &["error[E0308]: mismatched types", "expected `i32`, found `i64`", "help: "]);
+    shown(&lab, &run, 1, "").expect(0, &["--> core/src/iter/"]);
 }

@@ -1,4 +1,4 @@
-//! What a new user meets: `init`, `new target`, the getting-started page, completions and the terminal.
+//! What a new user meets: `init`, `new target`, the first study of the manual, completions and the terminal.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -24,16 +24,27 @@ fn a_new_lab_has_every_built_in_file_as_it_is() {
 fn no_link_in_a_new_labs_manual_is_dead() {
     let lab = Lab::new();
     lab.nxlab("init lab").expect(0, &[]);
-    let link = regex::Regex::new(r"\]\(([^):#]+)[#)]").unwrap();
+    let link = regex::Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap();
     let pages = lab.path("lab/docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let mut links = 0;
     for page in pages.chain(["lab/README.md", "lab/experiments/nx/README.md"].map(|page| lab.path(page))) {
         for found in link.captures_iter(&std::fs::read_to_string(&page).unwrap()) {
-            assert!(page.with_file_name(&found[1]).exists(), "{}: {}", page.display(), &found[1]);
+            let file = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
+            let has_the_heading = |anchor: regex::Match| anchors(&file).contains(&anchor.as_str().to_owned());
+            assert!(file.exists() && found.get(2).is_none_or(has_the_heading), "{}: {}", page.display(), &found[0]);
             links += 1;
         }
     }
     assert!(links > 100);
+}
+
+/// The names by which a link reaches the headings of a Markdown file.
+fn anchors(file: &Path) -> Vec<String> {
+    let is_kept = |c: &char| c.is_alphanumeric() || ['-', '_'].contains(c);
+    let anchor = |line: &str| {
+        line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-").chars().filter(is_kept).collect()
+    };
+    std::fs::read_to_string(file).unwrap().lines().filter(|line| line.starts_with('#')).map(anchor).collect()
 }
 
 #[test]
@@ -94,7 +105,7 @@ fn a_target_from_a_users_function_has_its_types_and_its_answers_and_waits_for_a_
 }
 
 #[test]
-fn the_getting_started_page_works_as_it_is_written() {
+fn the_steps_of_a_first_study_work_as_they_are_written() {
     let lab = Lab::new();
     let right = "def longest_run(values):\n    import itertools\n    \
                  return max((len(list(run)) for _, run in itertools.groupby(values)), default=0)";
@@ -103,8 +114,9 @@ fn the_getting_started_page_works_as_it_is_written() {
         (200, json!({"message": {"content": format!("```python\n{code}\n```")}, "done": true, "done_reason": "stop"}))
     });
     let host = lab.read(GENERATOR).split_once("http://").unwrap().1.trim_end().trim_end_matches('\'').to_owned();
-    let page = std::fs::read_to_string("docs/getting-started.md").unwrap();
-    let script: String = page.split("```sh\n").skip(1).map(|block| block.split_once("```").unwrap().0).collect();
+    let page = std::fs::read_to_string("docs/study.md").unwrap();
+    let steps = page.split_once("## The experiment's file").unwrap().0;
+    let script: String = steps.split("```sh\n").skip(1).map(|block| block.split_once("```").unwrap().0).collect();
 
     let (nxlab, empty) = (lab.command(""), tempfile::tempdir().unwrap());
     let built = Path::new(nxlab.get_program()).parent().unwrap().display().to_string();
@@ -115,7 +127,7 @@ fn the_getting_started_page_works_as_it_is_written() {
     Exit::of(&mut shell).expect(0, &["my-model", "Raw reply"]);
     let read = |file: &str| std::fs::read_to_string(empty.path().join("lab/results/first").join(file)).unwrap();
     assert!(read("models.csv").contains("\nmy-model,,1,1,6,6,0,") && read("inputs.csv").contains("[[]],0"));
-    assert!(read("report.html").contains("my-model: 0 of 6 attempts died"));
+    assert!(read("report.html").contains("my-model: 0 of 6 versions died"));
 }
 
 #[test]

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::text::{excerpt, nearest};
-use nxlab_engine::record::{AnalysisFolder, DEFAULT_EXAMPLES, StoredDetails, USES, is_foreign, numbered_folder};
+use nxlab_engine::record::{AnalysisFolder, StoredDetails, USES, is_foreign, numbered_folder};
 use nxlab_report::{Backing, Formats, PAGE, Report};
-use nxlab_stats::{Choices, Matrix, Version};
+use nxlab_stats::{Choices, Matrix};
 
 use super::Written;
 use super::stored::StoredRun;
@@ -38,8 +38,7 @@ pub fn analyze<T>(stored: &StoredRun, request: &AnalyzeRequest, view: impl FnOnc
     };
     page_warnings.extend(warnings.clone());
     let details = StoredDetails::read(folder, manifest.as_ref(), dataset)?;
-    let details_of = |version: &Version| details.of(version, DEFAULT_EXAMPLES);
-    let backing = Backing { details_of: &details_of, warnings: &page_warnings };
+    let backing = Backing { details: &details, warnings: &page_warnings };
     let files = report.files(title, &backing, &request.formats);
 
     let out = match &request.out {

@@ -9,7 +9,7 @@ use nxlab_core::event::{Event, Listener};
 use nxlab_core::workers::on_workers;
 use nxlab_engine::benchmark::Fetching;
 use nxlab_engine::experiment::Experiment;
-use nxlab_engine::record::{Dataset, RunFolder, Shard, VersionDetails};
+use nxlab_engine::record::{Dataset, RunDetails, RunFolder, Shard, Specs};
 use nxlab_engine::run::{self as engine, Cluster, FinishedShard, FollowUps, Options, RunMode, RunResults};
 use nxlab_engine::search::Pool;
 use nxlab_exec::language::Platform;
@@ -204,11 +204,13 @@ fn write_folder<T>(
     let dataset = Dataset::of(&mut record)?;
     let report = Report::new(&dataset, &choices)?;
 
-    save_files(&folder.path, &timing_and_code_files(&version_results, &sources, &record, &outputs.formats)?)?;
-    drop(version_results);
     save_evalplus_results(&folder.path, experiment, &record, &sources)?;
-    let details = VersionDetails::of_run(&record, &dataset, sources);
-    let backing = Backing { details_of: &|version| details[version.row].clone(), warnings: &warnings };
+    let specs = Specs::new(&experiment.problems);
+    specs.save(&folder.path)?;
+    let details = RunDetails::new(&record, &dataset, sources, &specs)?;
+    save_files(&folder.path, &timing_and_code_files(&version_results, &details, &record, &outputs.formats)?)?;
+    drop(version_results);
+    let backing = Backing { details: &details, warnings: &warnings };
     report.files(&experiment.name, &backing, &outputs.formats).save(&folder.path, &[])?;
     for warning in &warnings {
         listener(Event::Warning(warning));

@@ -6,12 +6,10 @@ use itertools::Itertools;
 use nxlab_api::workflow::analyze::{AnalyzeRequest, analyze};
 use nxlab_api::workflow::stored::StoredRun;
 use nxlab_core::error::Result;
-use nxlab_engine::experiment::UNIT_SIZES;
-use nxlab_report::PAGE;
 use nxlab_stats::Choices;
 
 use super::exit::Exit;
-use super::reporting::Reporting;
+use super::reporting::{Reporting, unit_size};
 use super::view::View;
 use super::warn;
 
@@ -40,11 +38,6 @@ pub struct Analyze {
     reporting: Reporting,
 }
 
-fn unit_size(text: &str) -> Result<usize, String> {
-    let size = text.parse().ok().filter(|size| UNIT_SIZES.contains(size));
-    size.ok_or_else(|| format!("give a whole number from {} to {}", UNIT_SIZES.start(), UNIT_SIZES.end()))
-}
-
 impl Analyze {
     pub fn execute(self) -> Result<Exit> {
         let stored = StoredRun::read_whole(&self.dir)?;
@@ -53,9 +46,9 @@ impl Analyze {
             formats: self.reporting.formats(),
             out: self.out.clone(),
         };
-        let written = analyze(&stored, &request, |report| View::of(report, self.json))?;
+        let written = analyze(&stored, &request, |report| View::of(report, self.json, self.reporting.details))?;
         written.warnings.iter().for_each(warn);
-        View::print(written, &format!("The tables, plots and {PAGE} are in"))?;
+        View::print(written, "The analysis is in")?;
         Ok(Exit::Done)
     }
 

@@ -17,7 +17,7 @@ use super::search_flags::{SearchFlags, replay_command};
 #[derive(clap::Args)]
 #[command(override_usage = "nxlab diff [OPTIONS] FILE...\n       nxlab diff [OPTIONS] --since REV [PATH]...")]
 pub struct Diff {
-    /// The implementations: .rs, .py, .js or .ts files, or REV:path. With --since, the paths to keep to
+    /// The implementations: .rs, .py, .js or .ts files, REV:path or FILE::function. With --since, the paths to keep to
     #[arg(required_unless_present = "since", value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Compare every function that changed since this git revision, and those that call it, with what it was

@@ -87,7 +87,7 @@ fn text(requirements: &[Requirement], lacks: Option<&str>, cache: &Path) -> Stri
     let sandbox = match lacks {
         None => "Landlock and seccomp both work".to_owned(),
         Some(facility) => {
-            format!("this system has no {facility}, so a run needs --allow-unsandboxed; see docs/sandbox.md")
+            format!("this system has no {facility}, so a run needs --allow-unsandboxed; see docs/running.md")
         }
     };
     let mut text = format!(
@@ -98,7 +98,7 @@ fn text(requirements: &[Requirement], lacks: Option<&str>, cache: &Path) -> Stri
     );
     if requirements.iter().any(|requirement| requirement.found.as_deref() != Some(requirement.pinned)) {
         text.push_str(
-            "\n\nA pinned release that isn't here is installed when an experiment first needs it; see docs/languages.md.",
+            "\n\nA pinned release that isn't here is installed when an experiment first needs it; see docs/running.md.",
         );
     }
     text

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use nxlab_api::workflow::run::RunRequest;
 use nxlab_core::error::Result;
 use nxlab_engine::benchmark::Fetching;
-use nxlab_engine::experiment::{DEFAULT_UNIT_SIZE, EvaluationFiles, Experiment, ExperimentSettings, UNIT_SIZES};
+use nxlab_engine::experiment::{DEFAULT_UNIT_SIZE, EvaluationFiles, Experiment, ExperimentSettings};
 use nxlab_exec::language::Platform;
 use nxlab_generate::Spending;
 
@@ -13,7 +13,7 @@ use super::exit::Exit;
 use super::machine::MachineFlags;
 use super::output_flags::OutputFlags;
 use super::progress::with_progress;
-use super::reporting::Reporting;
+use super::reporting::{Reporting, unit_size};
 use super::running::{Division, PythonFlag};
 
 /// Run anyone's samples on HumanEval+ or MBPP+, and measure them
@@ -50,11 +50,6 @@ pub struct Evaluate {
     reporting: Reporting,
     #[command(flatten)]
     division: Division,
-}
-
-fn unit_size(text: &str) -> Result<usize, String> {
-    let size = text.parse().ok().filter(|size| UNIT_SIZES.contains(size));
-    size.ok_or_else(|| format!("give a number from {} to {}", UNIT_SIZES.start(), UNIT_SIZES.end()))
 }
 
 impl Evaluate {

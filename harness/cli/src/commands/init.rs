@@ -37,7 +37,7 @@ impl Init {
         };
         let enter =
             if dir == "." { String::new() } else { format!("  cd {}\n", shlex::try_quote(&dir).unwrap_or_default()) };
-        let next = "  nxlab run experiments/nx\n\ndocs/getting-started.md there measures your own function with your own model.";
+        let next = "  nxlab run experiments/nx\n\ndocs/study.md there measures your own function with your own model.";
         print(format_args!("{news}\n\nNext:\n{enter}{next}"))?;
         Ok(Exit::Done)
     }

@@ -4,7 +4,7 @@ use nxlab_api::workflow::Written;
 use nxlab_api::workflow::run::Outputs;
 use nxlab_core::error::Result;
 use nxlab_engine::diff::MAX_SEARCH_SECONDS;
-use nxlab_report::{PAGE, Report};
+use nxlab_report::Report;
 use nxlab_stats::Constants;
 
 use super::exit::Exit;
@@ -41,11 +41,11 @@ impl OutputFlags {
     }
 
     pub fn view(&self) -> impl FnOnce(&Report) -> View {
-        |report| View::of(report, self.json)
+        |report| View::of(report, self.json, self.reporting.details)
     }
 
     pub fn print(&self, written: Written<View>) -> Result<Exit> {
-        View::print(written, &format!("Open {PAGE} for the plots and each version. The run is in"))?;
+        View::print(written, "The run is in")?;
         Ok(Exit::Done)
     }
 }

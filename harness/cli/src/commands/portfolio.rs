@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use nxlab_core::error::Result;
 use nxlab_engine::experiment::DEFAULT_SEED;
 use nxlab_portfolio::{CalibrationRequest, PortfolioRequest, advise};
-use serde_json::json;
 
 use super::exit::Exit;
 use super::print;
@@ -13,9 +12,9 @@ use super::print;
 /// Advise which engineering practices pay, for one project and one generator
 #[derive(clap::Args)]
 pub struct Portfolio {
-    /// The project's budget and answers, such as examples/payments.toml
-    #[arg(value_name = "PROJECT.toml")]
-    project: PathBuf,
+    /// The project's budget and answers, such as examples/payments.toml. --scan works without it
+    #[arg(value_name = "PROJECT.toml", required_unless_present = "scan")]
+    project: Option<PathBuf>,
     /// Your own failure modes and practices, in place of the built-in ones
     #[arg(long, alias = "catalogue", value_name = "FILE")]
     catalog: Option<PathBuf>,
@@ -34,6 +33,9 @@ pub struct Portfolio {
     /// For the sensitivity's draws
     #[arg(long, default_value_t = DEFAULT_SEED)]
     seed: u64,
+    /// Also print every practice with its figures, their overlap, and the risks
+    #[arg(long)]
+    details: bool,
     /// Print the portfolio as JSON
     #[arg(long)]
     json: bool,
@@ -56,13 +58,14 @@ impl Portfolio {
             advice.write(out)?;
         }
         if self.json {
-            print(json!(advice))?;
+            print(advice.json())?;
         } else {
             let about_plots = match &self.out {
                 Some(out) => format!("The plots are in {}", out.join("plots").display()),
-                None => "--out DIR writes plots of the marginal benefits and the overlap.".to_owned(),
+                None if self.details => "--out DIR writes plots.".to_owned(),
+                None => "--details has every practice, and --out DIR writes plots.".to_owned(),
             };
-            print(format_args!("{}\n{about_plots}", advice.text()))?;
+            print(format_args!("{}\n{about_plots}", advice.text(self.details)))?;
         }
         Ok(Exit::Done)
     }

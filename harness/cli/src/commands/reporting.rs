@@ -3,12 +3,16 @@
 use std::num::NonZeroUsize;
 
 use itertools::Itertools;
+use nxlab_engine::experiment::UNIT_SIZES;
 use nxlab_report::{Formats, PlotSize};
 use nxlab_stats::Constants;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Tables and plots")]
 pub struct Reporting {
+    /// Also print each figure with its interval, and every finding
+    #[arg(long)]
+    pub details: bool,
     /// Assumed: how long a person takes to rule on one way in which a unit splits [default: 10]
     #[arg(long, value_name = "MINUTES", value_parser = cost, allow_negative_numbers = true)]
     ruling_minutes: Option<f64>,
@@ -42,6 +46,11 @@ pub struct Reporting {
     /// The size of every plot in pixels, such as 1600x1200 [default: what suits each]
     #[arg(long, value_name = "WIDTHxHEIGHT")]
     plot_size: Option<PlotSize>,
+}
+
+pub fn unit_size(text: &str) -> Result<usize, String> {
+    let size = text.parse().ok().filter(|size| UNIT_SIZES.contains(size));
+    size.ok_or_else(|| format!("give a whole number from {} to {}", UNIT_SIZES.start(), UNIT_SIZES.end()))
 }
 
 fn cost(text: &str) -> Result<f64, String> {

@@ -129,7 +129,13 @@ impl SearchFlags {
             files: &request.files,
             function: request.function.as_deref(),
         };
-        print(if self.json { report.json().to_string() } else { report.text() })?;
+        if self.json {
+            let mut printed = report.json();
+            printed["text"] = report.text().into();
+            print(printed)?;
+        } else {
+            print(report.text())?;
+        }
         self.write_tests(test_file, &results.tests)?;
         Ok(results.verdict().into())
     }

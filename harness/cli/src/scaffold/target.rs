@@ -148,8 +148,8 @@ fn example_reference(function: &str, language: Language) -> String {
 
 /// Replaces advice that names flags of `diff`, which this command lacks.
 fn with_advice_for_new(mut error: Error) -> Error {
-    if error.advice.as_ref().is_some_and(|advice| advice.contains("docs/signatures.md")) {
-        let advice = "give a function that declares types which docs/signatures.md lists; \
+    if error.advice.as_ref().is_some_and(|advice| advice.contains("docs/values.md")) {
+        let advice = "give a function that declares types which docs/values.md lists; \
                       or leave out --from, and edit the example";
         error.advice = Some(advice.to_owned());
     }

@@ -17,7 +17,7 @@ pub const FILE: &str = "corpus.jsonl";
 const FORMAT: u32 = 3;
 /// Format 3 adds tagged values. A line with none keeps this format, which earlier releases read too.
 const UNTAGGED_FORMAT: u32 = 2;
-const MANUAL: &str = "docs/corpus.md";
+const MANUAL: &str = "docs/gate.md";
 const ID_CHARS: usize = 12;
 
 /// A check has an `input`, and a release has a `release`. Format 1 had `input`, `expect` and `why` alone.

@@ -1,6 +1,6 @@
 //! Sets two framings against each other on one spec, to find the inputs that it leaves open.
 //!
-//! Each side first gives examples, and then predicts the answers for the other side's inputs. docs/contest.md has the
+//! Each side first gives examples, and then predicts the answers for the other side's inputs. docs/targets.md has the
 //! method.
 
 mod asking;

@@ -81,6 +81,7 @@ impl ShownAnswer {
             if failure.is_timeout() { (ShownKind::Timeout, "timeout") } else { (ShownKind::Crash, "crash") };
         let detail = match failure {
             Failure::WrongType => "the result is not of the declared type".to_owned(),
+            Failure::PrintedWrongType(result) => format!("the result is not of the declared type: {result}"),
             _ => failure.message().map_or_else(|| failure.to_string(), str::to_owned),
         };
         let text = match failure {

@@ -26,7 +26,8 @@ use crate::experiment::{DEFAULT_SEED, ExperimentSettings};
 use crate::judge::{Judge, Policy};
 use crate::search::{
     BuiltVersion, Caveat, Comparator, Effort, FindingCollector, FuzzCorpus, Guide, Inference, InputCounts,
-    SearchFinding, Variety, VersionSource, Versions, check_files, fuzz, read_modules, read_versions, search_inputs,
+    SearchFinding, Variety, VersionSource, Versions, check_files, fuzz, read_modules_with_functions, read_versions,
+    search_inputs,
 };
 pub use answers::{ShownAnswer, ShownKind};
 pub use notes::{DiffNote, UncomparedNote, on_a_pass};
@@ -179,7 +180,7 @@ impl DiffRequest {
             return Err(Error::input("--substrates", "there are no substrates", "give at least one"));
         }
         check_files(&self.files)?;
-        read_modules(&self.files, &self.project)
+        read_modules_with_functions(&self.files, &self.project)
     }
 
     /// In an exact search, each version is followed by its exact twin.

@@ -13,7 +13,7 @@ use toml::Spanned;
 use super::{ExperimentSettings, FUEL, SLOW_SECONDS, UNIT_SIZES};
 use crate::battery::{BATCH, Strategy};
 
-const MANUAL: &str = "docs/experiments.md";
+const MANUAL: &str = "docs/study.md";
 const SAMPLES: RangeInclusive<u32> = 1..=10_000;
 const INPUTS: RangeInclusive<usize> = 0..=10_000_000;
 const COMPILE_SECONDS: RangeInclusive<u64> = 1..=3600;

@@ -92,7 +92,7 @@ impl Experiment {
 
 fn load_targets(lab: &mut Lab, text: &Text, file: &ExperimentFile) -> Result<Vec<Problem>> {
     let Some(names) = &file.targets else {
-        let advice = "list the targets, or name a `benchmark`; see docs/experiments.md";
+        let advice = "list the targets, or name a `benchmark`; see docs/study.md";
         return Err(Error::input(text.place(0..0), "missing field `targets`", advice));
     };
     load_each(text, "targets", names, |name, place| Problem::find(lab, name, place, &Language::extensions()))

@@ -1,4 +1,4 @@
-//! `run --practices`: tries further practices on the live versions of a run. docs/practices.md defines each.
+//! `run --practices`: tries further practices on the live versions of a run. docs/metrics.md defines each.
 
 mod cell;
 mod mutation;

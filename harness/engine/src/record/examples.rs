@@ -1,6 +1,6 @@
 //! The smallest inputs on which a version fails, for people to read. No figure depends on them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use itertools::Itertools;
 use serde::Serialize;
@@ -32,6 +32,7 @@ pub enum ExampleColumn {
     Detail,
     Expected,
     Kind,
+    Message,
     Native,
     Output,
     Wasm,
@@ -76,7 +77,8 @@ struct RankedRow<'a> {
 }
 
 impl ExampleColumn {
-    const OUTCOME: [Self; 6] = [Self::Kind, Self::Output, Self::Detail, Self::Broken, Self::Native, Self::Wasm];
+    const OUTCOME: [Self; 7] =
+        [Self::Kind, Self::Output, Self::Detail, Self::Message, Self::Broken, Self::Native, Self::Wasm];
 
     fn name(self) -> &'static str {
         match self {
@@ -85,6 +87,7 @@ impl ExampleColumn {
             Self::Detail => "detail",
             Self::Expected => "expected",
             Self::Kind => "kind",
+            Self::Message => "message",
             Self::Native => "native",
             Self::Output => "output",
             Self::Wasm => "wasm",
@@ -172,6 +175,18 @@ impl dyn ExampleSource + '_ {
         distinct.take(max_examples).map(|chosen| self.example(&chosen)).collect()
     }
 
+    /// The examples, among these rows, that are for one of the `wanted` inputs. They have no arguments.
+    pub fn on_inputs(&self, among: impl Iterator<Item = usize>, wanted: &BTreeSet<usize>) -> Vec<FailingExample> {
+        let mut examples = Vec::new();
+        for row in among {
+            let input = self.input(row);
+            if input.is_some_and(|input| wanted.contains(&input)) {
+                examples.push(self.example(&RankedRow { length: 0, arguments: "", input, expected: "", row }));
+            }
+        }
+        examples
+    }
+
     fn example(&self, chosen: &RankedRow) -> FailingExample {
         let filled = |field: &str| (!field.is_empty()).then(|| field.to_owned());
         let mut outcome = BTreeMap::new();
@@ -203,6 +218,13 @@ impl FailingExample {
         self.outcome.get(&column)?.as_deref()
     }
 
+    /// The tables hold no messages, so an example that was read from one gets its message afterwards.
+    pub(crate) fn add_message(&mut self, message: Option<&String>) {
+        if let Some(message) = message {
+            self.outcome.insert(ExampleColumn::Message, Some(message.clone()));
+        }
+    }
+
     fn rank(&self) -> (Option<usize>, Option<&str>, Option<usize>) {
         (self.arguments.as_ref().map(String::len), self.arguments.as_deref(), self.input)
     }
@@ -223,6 +245,7 @@ impl ExampleRow for FailureRow {
             ExampleColumn::Output => Some(&self.output),
             ExampleColumn::Detail => Some(&self.detail),
             ExampleColumn::Broken => Some(&self.broken),
+            ExampleColumn::Message if !self.message.is_empty() => Some(&self.message),
             _ => None,
         }
     }

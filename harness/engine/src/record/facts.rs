@@ -1,4 +1,4 @@
-//! A row of each table of facts. docs/run-folder.md describes the tables. Text that is empty is undefined.
+//! A row of each table of facts. docs/files.md describes the tables. Text that is empty is undefined.
 
 use nxlab_core::text::word;
 use nxlab_stats::{Count, Practice, Use};
@@ -28,6 +28,8 @@ pub struct FailureRow {
     pub detail: String,
     /// The names of the checks that the value breaks, separated by spaces.
     pub broken: String,
+    /// The message of a crash, or the result of a wrong type. It may differ between runs, so the table leaves it out.
+    pub message: String,
 }
 
 /// The `kind` of a [`FailureRow`].
@@ -72,7 +74,7 @@ pub struct FuzzFailureRow {
     pub detail: String,
 }
 
-/// A row of `practices.csv`: what one practice did on one live version. docs/practices.md describes it.
+/// A row of `practices.csv`: what one practice did on one live version. docs/metrics.md describes it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct UseRow {
     pub version: String,
@@ -119,6 +121,7 @@ impl FailureRow {
             output: failure.output.as_deref().unwrap_or_default().to_owned(),
             detail: failure.cause.map_or("", |cause| cause.name()).to_owned(),
             broken: failure.broken.join(" "),
+            message: failure.cause.and_then(|cause| cause.explanation()).unwrap_or_default(),
         }
     }
 }

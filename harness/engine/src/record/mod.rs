@@ -16,6 +16,7 @@ mod saved;
 mod shard;
 mod sheet;
 mod sources;
+mod specs;
 mod text_column;
 mod tidy;
 mod verdicts;
@@ -24,7 +25,7 @@ pub use analysis::{AnalysisFolder, check_is_empty, is_foreign, numbered_folder, 
 pub use corrections::Corrections;
 pub use csv_rows::{CsvRow, filled_rows, starts_a_formula};
 pub use dataset::{Dataset, FurtherTables};
-pub use details::{StoredDetails, VersionDetails};
+pub use details::{Details, MAX_SHARED_INPUTS, RunDetails, StoredDetails, VersionDetails, shared_inputs};
 pub use examples::{DEFAULT_EXAMPLES, ExampleColumn, FailingExample};
 pub(crate) use examples::{ExampleTable, InputIndex};
 pub use facts::{ANSWERS, DIVERGENCES, FAILURES, FUZZ_FAILURES, INPUTS, USES, VERSIONS, WITNESSES};
@@ -39,7 +40,8 @@ pub use rows::{FileColumn, HeldRows, PackedColumn, PackedRows, Rows, SpilledPart
 pub use saved::saved_inputs;
 pub use shard::Shard;
 pub use sheet::{Fields, Sheet};
-pub use sources::{SOURCES, VersionCode};
+pub use sources::{FailedCall, SOURCES, VersionCode};
+pub use specs::Specs;
 pub use text_column::TextColumn;
 pub use tidy::Spelling;
 pub use verdicts::{SampleVerdict, SetVerdict, Status, TIME_OUTS, TimeOutsLine};

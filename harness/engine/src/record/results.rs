@@ -79,6 +79,8 @@ pub struct Failures {
     /// At how many it imports a package that it can't have.
     pub missing_packages: usize,
     pub breaking_a_check: usize,
+    /// How many come with the message of a crash, or with a result of the wrong type.
+    pub with_a_message: usize,
     /// How many a native backstop decided, where fuel would have been repeatable.
     pub backstops: usize,
     /// Whether any is a crash or a time-out, or breaks an invariant or a relation.
@@ -163,6 +165,7 @@ impl Failures {
         self.time_outs += more.time_outs;
         self.missing_packages += more.missing_packages;
         self.breaking_a_check += more.breaking_a_check;
+        self.with_a_message += more.with_a_message;
         self.backstops += more.backstops;
         self.fail_a_property_test |= more.fail_a_property_test;
         self.early.union_with(&more.early);

@@ -102,6 +102,12 @@ impl<R: Serialize> SpilledPart<R> {
     }
 }
 
+impl<R: DeserializeOwned> SpilledPart<R> {
+    pub(super) fn read(&self, file: &SpillFile) -> Result<Vec<R>> {
+        postcard::from_bytes(&file.read(&self.extent)?).doing("read a table")
+    }
+}
+
 impl<R: DeserializeOwned> SpilledRows<R> {
     /// Divides the parts into batches, in order. Each but the last holds at least this many bytes.
     pub fn batches(&self, min_bytes: u64) -> Vec<Range<usize>> {
@@ -123,8 +129,7 @@ impl<R: DeserializeOwned> SpilledRows<R> {
     pub fn read(&self, batch: Range<usize>) -> Result<Vec<R>> {
         let mut rows = Vec::new();
         for part in &self.parts[batch] {
-            let bytes = self.file.read(&part.extent)?;
-            rows.append(&mut postcard::from_bytes(&bytes).doing("read a table")?);
+            rows.append(&mut part.read(&self.file)?);
         }
         Ok(rows)
     }

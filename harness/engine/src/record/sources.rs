@@ -1,6 +1,6 @@
-//! `code.jsonl`: each version's reply, the code that was taken from it, and why that didn't build.
+//! `code.jsonl`: each version's reply, the code that was taken from it, and what went wrong with that.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use itertools::Itertools;
@@ -23,6 +23,24 @@ pub struct VersionCode {
     pub errors: Option<Vec<CompilerError>>,
     pub reply: Option<String>,
     pub first_panic: Option<String>,
+    /// By input, the message of a crash or the result of a wrong type. Only the inputs that the page shows have one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub messages: BTreeMap<usize, String>,
+    /// The same for the input that the fuzzer found.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fuzz_message: Option<String>,
+    /// The first call that gave no value, if the version died because it rarely returns one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_failure: Option<FailedCall>,
+}
+
+/// A call that gave no value.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FailedCall {
+    pub arguments: String,
+    /// As in `failures.csv`.
+    pub detail: String,
+    pub message: Option<String>,
 }
 
 impl VersionCode {
@@ -33,7 +51,7 @@ impl VersionCode {
         };
         let mut sources = HashMap::new();
         for (place, line) in text.filled_lines() {
-            let source: Self = json_line(&place, line, "docs/run-folder.md")?;
+            let source: Self = json_line(&place, line, "docs/files.md")?;
             sources.insert(source.version.clone(), source);
         }
         Ok(Some(sources))

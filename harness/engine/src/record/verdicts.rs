@@ -103,7 +103,7 @@ impl TimeOutsLine {
             Text::read(&path)?.ok_or_else(|| Error::input(path.display(), "the file is missing", "restore it"))?;
         let mut verdicts = HashMap::new();
         for (place, line) in text.filled_lines() {
-            let line: Self = json_line(&place, line, "docs/run-folder.md")?;
+            let line: Self = json_line(&place, line, "docs/files.md")?;
             if line.format > FORMAT {
                 let cause = format!("the line has format {}, and this nxlab reads up to {FORMAT}", line.format);
                 return Err(Error::input(place, cause, "use a newer nxlab"));

@@ -45,6 +45,7 @@ pub fn migrate_format_1(results: &mut VersionResults, work: &Work, journal: &Jou
             death: old.death,
             died_of_time_outs: old.died_of_time_outs,
             time_outs: None,
+            first_failure: None,
             verdict: None,
             facts: old.facts.into_facts(&battery.problem.signature.returns, &journal.bulk)?,
             seconds: old.seconds,

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::attempts::Attempt;
 use super::benchmark::run_sample;
 use super::facts::{BatteryRun, Facts};
-use crate::record::{Journal, SampleVerdict, VersionCode, VersionRecord};
+use crate::record::{FailedCall, Journal, SampleVerdict, VersionCode, VersionRecord};
 
 /// What became of one version. It is one line of the journal.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -31,6 +31,9 @@ pub struct VersionResult<F = Facts> {
     /// This counts the time-outs of a version that rarely returns, whose facts are not kept.
     #[serde(default)]
     pub time_outs: Option<usize>,
+    /// Only a version that rarely returns has this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_failure: Option<FailedCall>,
     /// Only a benchmark's sample that loads has this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<SampleVerdict>,
@@ -84,6 +87,8 @@ impl VersionResult {
             errors: self.rejection.clone().map(|rejection| rejection.errors),
             reply,
             first_panic: version.first_panic.clone(),
+            first_failure: self.first_failure.clone(),
+            ..VersionCode::default()
         }
     }
 
@@ -138,12 +143,17 @@ impl VersionResult {
             self.facts = facts;
             return Ok(None);
         }
+        let (input, first) = first_failure(&facts, spill)?.expect("most inputs have a failure");
+        self.first_failure = Some(FailedCall {
+            arguments: signature.input_json(&battery.input(input)).to_string(),
+            detail: first.name().to_owned(),
+            message: first.explanation(),
+        });
         if let Some(death) = diagnose_failures(&facts, spill, language, &code)? {
             return Ok(Some(death));
         }
         self.time_outs = Some(unanswered.time_outs);
         self.died_of_time_outs = !rarely_returns(values + unanswered.time_outs, inputs);
-        let first = first_failure(&facts, spill)?.expect("most inputs have a failure");
         let reason = format!("it returned a value on {values} of {inputs} inputs; its first failure: {first}");
         Ok(Some(Death::new(Cause::RarelyReturns, reason)))
     }
@@ -167,11 +177,13 @@ fn diagnose_failures(facts: &Facts, spill: &SpillFile, language: Language, code:
     Ok(None)
 }
 
-fn first_failure(facts: &Facts, spill: &SpillFile) -> Result<Option<Failure>> {
+/// The first call that gave no value, with the number of its input.
+fn first_failure(facts: &Facts, spill: &SpillFile) -> Result<Option<(usize, Failure)>> {
     for (start, _) in &facts.parts {
-        let findings = facts.findings(*start, spill)?;
-        if let Some(failure) = findings.failures().next() {
-            return Ok(Some(failure.clone()));
+        for suspect in facts.findings(*start, spill)?.suspects {
+            if let Err(failure) = suspect.answer {
+                return Ok(Some((suspect.input, failure)));
+            }
         }
     }
     Ok(None)

@@ -69,7 +69,7 @@ pub(super) fn infer_object(
     };
     if members.is_empty() {
         let cause = format!("`{}` has no public method whose arguments can be drawn", class.name);
-        return Err(Error::input(origin, cause, "give its methods types that docs/signatures.md lists"));
+        return Err(Error::input(origin, cause, "give its methods types that docs/values.md lists"));
     }
 
     let call = reader.whole_input(&constructor, &members, is_a_sequence);

@@ -22,7 +22,7 @@ use super::subject::Subject;
 const MAX_DRAWN_SIZE: usize = 10_000_000;
 const SIGNATURE_EXAMPLE: &str = "--signature '(n: int, s: str) -> str'";
 const ADD_TYPES: &str = "add type hints, an example to its docstring, or a test that calls it with literals";
-const WRAP_IT: &str = "call it from a function whose types docs/signatures.md lists, and compare that";
+const WRAP_IT: &str = "call it from a function whose types docs/values.md lists, and compare that";
 
 /// What the command says of the problem to be made.
 #[derive(Clone, Copy, Default)]
@@ -216,7 +216,7 @@ fn choose_lead<'a>(
         }
     };
     let give_types =
-        format!("{ADD_TYPES}. Or give them with {SIGNATURE_EXAMPLE}, or pass --target; see docs/signatures.md");
+        format!("{ADD_TYPES}. Or give them with {SIGNATURE_EXAMPLE}, or pass --target; see docs/values.md");
     let cause = format!("the types of `{name}` can't be told: {reason}");
     Err(Error::input(file, cause, if must_be_rust { WRAP_IT } else { &give_types }))
 }

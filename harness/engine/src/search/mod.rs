@@ -1,4 +1,4 @@
-//! The one search: a source of inputs, the judge and the shrinker. docs/diff-and-fuzz.md describes the method.
+//! The one search: a source of inputs, the judge and the shrinker. docs/diff.md describes the method.
 //!
 //! An [`InputSearch`] feeds a [`Collector`] with inputs that are given, drawn from a seed or suggested by a [`Guide`].
 //! The collector has a [`Comparator`] run them and the judge rule on them, and [`smallest`] shrinks what it keeps.
@@ -46,4 +46,6 @@ pub use survivors::Pool;
 pub(crate) use survivors::{FuzzedSurvivors, fuzz_survivors};
 pub use timed::{Effort, FuzzSummary, InputCounts, fuzz, search_inputs};
 pub use uncompared::{Obstacle, UncomparedInputs, Variety};
-pub use version_files::{MAX_FILES, VersionSource, Versions, check_files, read_modules, read_versions};
+pub use version_files::{
+    MAX_FILES, VersionSource, Versions, check_files, read_modules, read_modules_with_functions, read_versions,
+};

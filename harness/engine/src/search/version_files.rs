@@ -1,9 +1,9 @@
 //! Reads a user's own files as versions of one problem.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use nxlab_core::error::{Error, ErrorKind, Result};
 use nxlab_core::problem::{Problem, Signature, SourceFile};
 use nxlab_exec::language::{Binding, Language, Module, ModuleReader, ProjectOptions, Rejection, exact};
@@ -37,6 +37,28 @@ pub fn read_modules(names: &[PathBuf], options: &ProjectOptions) -> Result<Vec<A
     names.iter().map(|name| reader.read(name)).collect()
 }
 
+/// Like [`read_modules`], but each file may be followed by its function, as in `sort.py::fast`.
+pub fn read_modules_with_functions(names: &[PathBuf], options: &ProjectOptions) -> Result<Vec<Arc<Module>>> {
+    let (files, functions): (Vec<PathBuf>, Vec<Option<&str>>) = names.iter().map(|name| split_function(name)).unzip();
+    let mut modules = read_modules(&files, options)?;
+    for (module, name, function) in izip!(&mut modules, names, functions) {
+        if let Some(function) = function {
+            let module = Arc::make_mut(module);
+            module.text.origin = name.display().to_string();
+            module.named_function = Some(function.to_owned());
+        }
+    }
+    Ok(modules)
+}
+
+/// A file may have `::` in its own name, and then that is meant.
+fn split_function(name: &Path) -> (PathBuf, Option<&str>) {
+    match name.to_str().and_then(|text| text.rsplit_once("::")) {
+        Some((file, function)) if !name.exists() => (file.into(), Some(function)),
+        _ => (name.to_owned(), None),
+    }
+}
+
 /// Returns the versions in these files, and the problem that they solve: `target`, or else one made from their types.
 pub fn read_versions(
     modules: &[Arc<Module>],
@@ -45,8 +67,12 @@ pub fn read_versions(
     inference: Inference,
 ) -> Result<Versions> {
     let wanted = function.or(target.as_ref().map(|target| target.signature.function.as_str()));
-    let names = match wanted {
-        Some(name) => vec![name.to_owned(); modules.len()],
+    // A file that names no function takes the name that another gives.
+    let wanted = wanted.or_else(|| modules.iter().find_map(|module| module.named_function.as_deref()));
+    let names: Vec<String> = match wanted {
+        Some(name) => {
+            modules.iter().map(|module| module.named_function.as_deref().unwrap_or(name).to_owned()).collect()
+        }
         None => Subject::choose(modules)?.iter().map(Subject::name).collect(),
     };
     let modules = modules.iter().zip(&names).map(|(module, name)| as_it_is_called(module, name)).collect_vec();
@@ -130,7 +156,7 @@ impl VersionSource {
         if let Some(hindrance) = self.language.hindrance(&self.source, rejection) {
             error.kind = ErrorKind::Lab;
             error.cause = format!("inconclusive: {hindrance}");
-            error.advice = Some(format!("{}; see docs/projects.md", self.language.advice_on_a_hindrance()));
+            error.advice = Some(format!("{}; see docs/diff.md", self.language.advice_on_a_hindrance()));
         }
         error
     }

@@ -1,4 +1,4 @@
-//! `nxlab select`: picks one sample for each problem from what its prompt shows. docs/select.md describes the method.
+//! `nxlab select`: picks one sample for each problem from what its prompt shows. docs/evaluate.md describes the method.
 //!
 //! The problems come from [`Benchmark::load_prompts`], so nothing here can see a reference or a hidden input.
 

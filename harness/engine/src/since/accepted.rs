@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 pub const ACCEPTED_FILE: &str = "nxlab-accepted.toml";
 const FORMAT: u32 = 1;
-const MANUAL: &str = "docs/since.md";
+const MANUAL: &str = "docs/diff.md";
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -5,7 +5,7 @@
 
 // As in drivers/rust/channel.rs.
 const [VALUE, PANIC, ABORT, OUT_OF_MEMORY, ANSWER_TOO_LONG, , EXIT, STACK, WRONG_TYPE, UNSUPPORTED] = Array(10).keys();
-const [RELOADED, PENDING] = [10, 11];
+const [RELOADED, PENDING, PRINTED_WRONG_TYPE] = [10, 11, 12];
 const START_MILLISECONDS = Date.UTC(2020, 0, 1);
 const FRAME_HEAD_BYTES = 5;
 // The source, the function's name, the types of its input and answer, the seconds that a call may sleep, and whether
@@ -19,6 +19,22 @@ function messageOf(error) {
     return String(error).slice(0, 1000);
   } catch {
     return "an exception that has no text";
+  }
+}
+
+/** JSON would hide the commonest results of a wrong type, such as undefined and NaN. */
+function printed(value, depth = 0) {
+  try {
+    if (typeof value === "string") return JSON.stringify(value.slice(0, 1000));
+    if (typeof value === "bigint") return `${value}n`;
+    if (value === null || typeof value !== "object") return String(value).slice(0, 1000);
+    if (depth > 2) return "…";
+    const first = (items, print) => items.slice(0, 10).map(print).join(", ") + (items.length > 10 ? ", …" : "");
+    if (Array.isArray(value)) return `[${first(value, (item) => printed(item, depth + 1))}]`;
+    if (Object.getPrototypeOf(value) !== Object.prototype) return `an object of the class ${value.constructor.name}`;
+    return `{${first(Object.keys(value), (key) => `${printed(key)}: ${printed(value[key], depth + 1)}`)}}`;
+  } catch {
+    return "a value that has no text";
   }
 }
 
@@ -129,7 +145,10 @@ class Runner {
       this.write(value);
       return VALUE;
     } catch (error) {
-      return this.bare(NO_MEMORY.test(messageOf(error)) ? OUT_OF_MEMORY : WRONG_TYPE);
+      if (NO_MEMORY.test(messageOf(error))) return this.bare(OUT_OF_MEMORY);
+      const tag = this.bare(PRINTED_WRONG_TYPE);
+      this.writer.raw(utf8(printed(value)));
+      return tag;
     }
   }
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # As in drivers/rust/channel.rs.
 VALUE, PANIC, ABORT, OUT_OF_MEMORY, ANSWER_TOO_LONG, SLEPT_TOO_LONG, EXIT, STACK, WRONG_TYPE, UNSUPPORTED = range(10)
-RELOADED = 10
+RELOADED, PRINTED_WRONG_TYPE = 10, 12
 FILE = "version.py"
 # The source, the function's name, the types of its input and answer, the seconds that a call may sleep, and whether
 # the settings of a `Caller` follow.
@@ -45,6 +45,14 @@ def describe(error: BaseException) -> bytes:
     if isinstance(error, SyntaxError) and (error.filename or FILE).startswith("/"):
         line, message = None, f"{message}, in {os.path.basename(error.filename or '')} at line {error.lineno}"
     return f"{line or ''}:{type(error).__name__}: {message[:1000]}".encode(errors="replace")
+
+
+def printed(value: object) -> bytes:
+    try:
+        text = repr(value)[:1000]
+    except Exception:
+        text = f"a value of type {type(value).__name__}"
+    return text.encode(errors="replace")
 
 
 def can_take(function: Any, count: int | None) -> bool:
@@ -154,7 +162,7 @@ class Runner:
         except MemoryError:
             raise
         except Exception:
-            return WRONG_TYPE, b""
+            return PRINTED_WRONG_TYPE, printed(value)
 
     def guard(self, work: Callable[[bytes], Frame], given: bytes) -> Frame:
         self.stopped, self.seconds_of_sleep_left = None, self.most_sleep

@@ -44,4 +44,6 @@ pub mod tag {
     pub const RELOADED: u8 = 10;
     /// No result yet: it is a promise, and the host is to run the jobs that wait.
     pub const PENDING: u8 = 11;
+    /// The frame holds a result of the wrong type, as the version's language prints it.
+    pub const PRINTED_WRONG_TYPE: u8 = 12;
 }

@@ -175,7 +175,7 @@ impl<'a> VersionBuilder<'a> {
         } else {
             return Rejection { errors: failed.errors };
         };
-        Rejection { errors: vec![CompilerError { file: None, line: None, message }] }
+        Rejection { errors: vec![CompilerError::new(None, None, message)] }
     }
 
     /// Fails if the compilation shows a fault of the machine, or if known-good code doesn't build either.

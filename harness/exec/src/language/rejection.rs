@@ -20,18 +20,21 @@ pub struct CompilerError {
     pub file: Option<String>,
     pub line: Option<usize>,
     pub message: String,
+    /// The whole error as the compiler prints it, with the code that it points at and its advice.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rendered: Option<String>,
 }
 
 impl Rejection {
     /// Rejects a script whose top level fails.
     pub fn of_script(line: Option<usize>, message: String) -> Self {
-        Self { errors: vec![CompilerError { file: Some(VERSION_STEM.to_owned()), line, message }] }
+        Self { errors: vec![CompilerError::new(Some(VERSION_STEM), line, message)] }
     }
 
     /// Rejects a script that loads, and then has no function to call.
     pub fn of_the_call() -> Self {
         let message = "it defines no such function, or one that takes other arguments".to_owned();
-        Self { errors: vec![CompilerError { file: Some(CALL_STEM.to_owned()), line: None, message }] }
+        Self { errors: vec![CompilerError::new(Some(CALL_STEM), None, message)] }
     }
 
     /// Makes it an error in a user's own file, at its line if the first error is in the code itself.
@@ -48,6 +51,10 @@ impl Rejection {
 }
 
 impl CompilerError {
+    pub fn new(file: Option<&str>, line: Option<usize>, message: String) -> Self {
+        Self { file: file.map(str::to_owned), line, message, rendered: None }
+    }
+
     /// Whether it is in the driver's call of the function, which means that the signature is wrong.
     pub fn is_in_the_call(&self) -> bool {
         self.is_in(CALL_STEM)

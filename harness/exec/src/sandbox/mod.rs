@@ -1,6 +1,6 @@
 //! Starts a confined, bounded process: Landlock for files, seccomp for system calls, and rlimits.
 //!
-//! docs/sandbox.md says what each profile allows.
+//! docs/running.md says what each profile allows.
 
 mod confinement;
 mod filters;

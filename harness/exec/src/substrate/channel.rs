@@ -164,6 +164,7 @@ pub fn outcome(frame_tag: u8, bytes: Bytes) -> Outcome {
         tag::WRONG_TYPE if !bytes.is_empty() => {
             Err(Failure::Incomparable(excerpt(&String::from_utf8_lossy(&bytes), 200)))
         }
+        tag::PRINTED_WRONG_TYPE => Err(Failure::PrintedWrongType(excerpt(&String::from_utf8_lossy(&bytes), 200))),
         _ => Err(Failure::WrongType),
     }
 }

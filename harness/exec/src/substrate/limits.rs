@@ -1,4 +1,4 @@
-//! How much a version may use. docs/time-outs.md explains the numbers.
+//! How much a version may use. docs/running.md explains the numbers.
 
 use std::time::Duration;
 

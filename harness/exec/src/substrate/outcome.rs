@@ -45,6 +45,8 @@ pub enum Failure {
     Hindered(String),
     /// A benchmark's sample had failed already, or used up its minute, and this call got less than its time or none.
     CutShort,
+    /// Like `WrongType`, with the result as its language prints it. That may hold an address, so no table has it.
+    PrintedWrongType(String),
 }
 
 /// The canonical value, or why there is none.
@@ -73,13 +75,24 @@ impl Failure {
         }
     }
 
+    /// What a person needs beyond its [`Self::name`]: the message of a crash, or the result of a wrong type.
+    pub fn explanation(&self) -> Option<String> {
+        match self {
+            Self::Panic(text) | Self::Hindered(text) | Self::PrintedWrongType(text) | Self::Mistyped(text) => {
+                Some(text.clone())
+            }
+            Self::Incomparable(_) => Some(self.to_string()),
+            _ => None,
+        }
+    }
+
     /// The `detail` column of failures.csv.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Panic(_) => "panic",
             Self::Abort => "abort",
             Self::Exit => "exit",
-            Self::WrongType | Self::Mistyped(_) | Self::Incomparable(_) => "wrong_type",
+            Self::WrongType | Self::PrintedWrongType(_) | Self::Mistyped(_) | Self::Incomparable(_) => "wrong_type",
             Self::Stack => "stack",
             Self::Memory => "memory",
             Self::Output => "output",
@@ -112,7 +125,7 @@ impl Failure {
 
     /// Whether the call returned, with something that is no answer.
     pub fn is_a_wrong_type(&self) -> bool {
-        matches!(self, Self::WrongType | Self::Mistyped(_) | Self::Incomparable(_))
+        matches!(self, Self::WrongType | Self::PrintedWrongType(_) | Self::Mistyped(_) | Self::Incomparable(_))
     }
 }
 

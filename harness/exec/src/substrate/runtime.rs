@@ -214,7 +214,7 @@ impl<'a> Runtime<'a> {
     /// An interpreter that aborts for want of a file looks like one that has run out of memory, until it is asked.
     fn startup_error(&self, language: Language) -> Option<Error> {
         let fault = self.backends[&language].substrates.iter().find_map(|each| each.substrate.startup_fault())?;
-        let advice = "it may need a file that the sandbox hides (see docs/sandbox.md). \
+        let advice = "it may need a file that the sandbox hides (see docs/running.md). \
             Put micromamba on PATH and let nxlab install its own, or pass `--substrates wasm`";
         Some(Error::lab(fault, advice))
     }

@@ -1,5 +1,5 @@
 //! A target's corpus, which only grows. A check is added once it has been seen to fail, and is retired by appending
-//! its release. docs/corpus.md has the rules.
+//! its release. docs/gate.md has the rules.
 
 mod adding;
 mod export;

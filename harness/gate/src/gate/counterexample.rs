@@ -108,6 +108,7 @@ pub(crate) fn what_it_does(answer: &Answer) -> String {
         Ok(raised) if raised.exception().is_some() => value_text(raised),
         Ok(value) => format!("gives {}", value_text(value)),
         Err(Failure::WrongType) => "gives a value of another type".to_owned(),
+        Err(Failure::PrintedWrongType(result)) => format!("gives a value of another type: {}", escaped(result)),
         Err(Failure::Mistyped(mismatch)) => format!("gives {mismatch}"),
         Err(failure) => format!("gives no answer ({failure})"),
     }

@@ -1,4 +1,4 @@
-//! Measures the gate itself. docs/health.md defines each measure and signal.
+//! Measures the gate itself. docs/gate.md defines each measure and signal.
 //!
 //! The measures are pure functions of the runs and a clock. The `workflow` module reads those from a lab.
 

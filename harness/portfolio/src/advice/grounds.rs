@@ -2,24 +2,26 @@
 
 use itertools::Itertools;
 use nxlab_core::text::word;
-use nxlab_report::prose::{counted, digits, label};
+use nxlab_report::prose::{digits, label};
 
 use super::Advice;
 use super::wording::{figure, figure_of, figure_with_interval, header, listed, mark, paragraphs, percent, table};
 use crate::inputs::ModeInputs;
-use crate::portfolio::ModeRisk;
-use crate::scan::{Contradiction, RepositoryScan};
+use crate::portfolio::{ModeRisk, SolvedPortfolio};
 use crate::{Calibration, QuantitySource, SourcedNumber};
 
-const MAX_CONTRADICTIONS: usize = 3;
+const RISKS_KEY: &str = "Exposure is the chance that one function has the fault, and impact is what it then costs.";
 
-pub fn risks(advice: &Advice) -> String {
-    let Advice { portfolio, inputs, .. } = advice;
+pub fn risks(advice: &Advice, portfolio: &SolvedPortfolio) -> String {
+    let inputs = &advice.inputs;
     let mut rows = vec![header(&["failure mode", "exposure", "impact", "at risk", "left"])];
     for (mode, risk) in inputs.failure_modes.iter().zip(&portfolio.failure_modes) {
-        rows.extend(risk_row(mode, risk, portfolio.best.source));
+        rows.extend(risk_row(mode, risk, portfolio.after_human_hours.source));
     }
-    let mut notes = Vec::new();
+    let mut notes = vec![RISKS_KEY.to_owned()];
+    for mode in inputs.failure_modes.iter().filter(|mode| mode.exposure.is_some()) {
+        notes.extend(mode.what.as_ref().map(|what| format!("{}: {}.", mode.id, label(what, 300))));
+    }
     if !portfolio.not_measured.is_empty() {
         notes.push(format!("Not measured, and so left out: {}.", listed(&portfolio.not_measured)));
     }
@@ -94,33 +96,4 @@ pub fn notes(advice: &Advice) -> Option<String> {
         return None;
     }
     Some(format!("Notes\n{}", paragraphs(notes, "  ")))
-}
-
-pub fn scanned(scan: &RepositoryScan) -> String {
-    let mut size = format!(
-        "{} of {}, mostly {}, and {} with tests. {} over 400 lines.",
-        counted(scan.source_files, "source file"),
-        counted(scan.source_lines, "line"),
-        scan.language,
-        counted(scan.test_files, "file"),
-        counted(scan.big_files, "source file"),
-    );
-    if let Some(share) = scan.duplicated_share {
-        size += &format!(" {} of the lines are duplicated.", percent(share));
-    }
-    if scan.skipped_files > 0 {
-        size += &format!(" Left out as generated or over 1 MiB: {}.", counted(scan.skipped_files, "file"));
-    }
-    let mut lines = vec![size];
-    lines.extend(scan.contradictions.iter().take(MAX_CONTRADICTIONS).map(contradiction));
-    format!("Scanned (m)\n{}", paragraphs(lines, "  "))
-}
-
-fn contradiction(Contradiction { name, values }: &Contradiction) -> String {
-    let values = values
-        .iter()
-        .take(2)
-        .map(|(value, file)| format!("{} in {}", label(value, 30), label(file, 80)))
-        .join(", but ");
-    format!("{} is {values}.", label(name, 64))
 }

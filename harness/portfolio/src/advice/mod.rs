@@ -1,7 +1,9 @@
 //! The portfolio as advice that a team lead can act on: as text, as JSON and as a folder with plots.
 
+mod brief;
 mod grounds;
 mod practices;
+mod scanned;
 mod summary;
 pub mod wording;
 
@@ -11,33 +13,44 @@ use itertools::Itertools;
 use nxlab_core::error::Result;
 use nxlab_engine::record::write_analysis;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::portfolio::SolvedPortfolio;
+use crate::portfolio::{HumanHours, SolvedPortfolio, to_adopt};
 use crate::scan::RepositoryScan;
 use crate::{Calibration, PortfolioInputs, PortfolioRequest, plots};
 use wording::paragraphs;
 
-const LEGEND: &str =
-    "Each number is measured (m), given (g) or provisional (p). A result is as firm as its weakest input.";
+const LEGEND: &str = "(m) is measured, (g) is given by you, and (p) is provisional: a default or a guess. A result is \
+                      as firm as its weakest input.";
 
-/// The best portfolio, and all that it rests on. It serialises to the JSON that docs/portfolio.md describes.
+/// All that the advice rests on.
 #[derive(Serialize)]
 pub struct Advice {
-    #[serde(flatten)]
-    portfolio: SolvedPortfolio,
     inputs: PortfolioInputs,
     scan: Option<RepositoryScan>,
+    /// What the advice would be without the scan's signals and size, if there is a scan.
+    adopt_without_scan: Option<Vec<String>>,
     calibration: Option<Calibration>,
     notes: Vec<String>,
     #[serde(skip)]
     request: PortfolioRequest,
 }
 
+/// The JSON that docs/portfolio.md describes.
+#[derive(Serialize)]
+struct AdviceJson<'a> {
+    adopt: &'a [String],
+    #[serde(flatten)]
+    portfolio: &'a SolvedPortfolio,
+    #[serde(flatten)]
+    grounds: &'a Advice,
+}
+
 impl Advice {
     pub(crate) fn new(
         request: &PortfolioRequest,
         inputs: PortfolioInputs,
+        inputs_without_scan: Option<PortfolioInputs>,
         scan: Option<RepositoryScan>,
         calibration: Option<Calibration>,
     ) -> Self {
@@ -49,11 +62,14 @@ impl Advice {
         if let Some(scan) = &scan {
             notes.extend_from_slice(&scan.notes);
         }
+        if request.project.is_none() {
+            notes.push("With no project file, there is no budget, and the stakes and the like are average.".to_owned());
+        }
         notes.extend_from_slice(&inputs.notes);
         Self {
-            portfolio: SolvedPortfolio::new(&inputs, request.seed),
             inputs,
             scan,
+            adopt_without_scan: inputs_without_scan.as_ref().map(to_adopt),
             calibration,
             notes: notes.into_iter().unique().collect(),
             request: request.clone(),
@@ -61,24 +77,37 @@ impl Advice {
     }
 
     /// The advice for a terminal.
-    pub fn text(&self) -> String {
-        let mut sections = vec![paragraphs(summary::lines(self), "")];
-        sections.extend(practices::ranking(&self.portfolio));
-        sections.push(practices::verdicts(self));
-        sections.push(practices::overlap(&self.portfolio));
-        sections.push(grounds::risks(self));
-        sections.extend(self.scan.as_ref().map(grounds::scanned));
-        sections.extend(self.calibration.as_ref().and_then(grounds::measured));
+    pub fn text(&self, with_details: bool) -> String {
+        let portfolio = self.solve(HumanHours::Charged);
+        let mut sections = brief::sections(self, &portfolio);
+        sections.extend(self.scan.as_ref().map(|scan| scanned::section(self, scan, &portfolio)));
+        if with_details {
+            sections.extend(summary::section(&portfolio));
+            sections.extend(practices::ranking(&portfolio));
+            sections.push(practices::verdicts(self, &portfolio));
+            sections.push(practices::overlap(&portfolio));
+            sections.push(grounds::risks(self, &portfolio));
+            sections.extend(self.calibration.as_ref().and_then(grounds::measured));
+        }
         sections.extend(grounds::notes(self));
         sections.push(paragraphs([LEGEND.to_owned()], ""));
         sections.join("\n\n")
     }
 
+    pub fn json(&self) -> Value {
+        let portfolio = &self.solve(HumanHours::Free);
+        json!(AdviceJson { adopt: &portfolio.after_human_hours.chosen, portfolio, grounds: self })
+    }
+
     /// Writes `portfolio.json` and `plots/` into `folder`. It replaces an earlier portfolio there, and nothing else.
     pub fn write(&self, folder: &Path) -> Result<()> {
-        let mut files = plots::all(&self.portfolio, &self.request.title())?;
-        files.push(("portfolio.json".to_owned(), format!("{:#}\n", json!(self)).into_bytes()));
+        let mut files = plots::all(&self.solve(HumanHours::Charged), &self.request.title())?;
+        files.push(("portfolio.json".to_owned(), format!("{:#}\n", self.json()).into_bytes()));
         write_analysis(folder, &json!({"seed": self.request.seed}), &files)
+    }
+
+    fn solve(&self, hours: HumanHours) -> SolvedPortfolio {
+        SolvedPortfolio::new(&self.inputs, hours, self.request.seed)
     }
 
     /// The warning with which the text opens, if some of the work is beyond the calibrated model.

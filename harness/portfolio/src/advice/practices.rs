@@ -5,6 +5,7 @@ use nxlab_core::text::word;
 use nxlab_report::prose::counted;
 
 use super::Advice;
+use super::brief::{definition, first_step};
 use super::wording::{
     eigenvalues, figure, figure_of, figure_with_interval, header, hours, hours_of, listed, mark, paragraphs, percent,
     table,
@@ -39,30 +40,34 @@ pub fn ranking(portfolio: &SolvedPortfolio) -> Option<String> {
 }
 
 /// A table of every practice, and then the reasons. The chosen practices come first, in order of rank.
-pub fn verdicts(advice: &Advice) -> String {
-    let portfolio = &advice.portfolio;
-    let rank = |verdict: &PracticeVerdict| portfolio.best.chosen.iter().position(|id| *id == verdict.id);
+pub fn verdicts(advice: &Advice, portfolio: &SolvedPortfolio) -> String {
+    let rank = |verdict: &PracticeVerdict| portfolio.after_human_hours.chosen.iter().position(|id| *id == verdict.id);
     let practices = portfolio.practices.iter().zip(&advice.inputs.practices);
     let mut rows = vec![header(&["practice", "bucket", "alone", "h0", "marginal", "c_ai", "c_res", "chosen in"])];
     let mut reasons = Vec::new();
     for (verdict, practice) in practices.sorted_by_key(|(verdict, _)| rank(verdict).unwrap_or(usize::MAX)) {
         rows.push(verdict_row(verdict, practice, portfolio.catalogue_source));
-        let mut reason = reason(verdict, practice.cost(), portfolio);
+        let mut reason = reason(verdict, practice.cost());
         if let Some(calibration) = &advice.calibration
             && verdict.id == "n-version"
         {
             reason += &revealed_variance(calibration);
         }
-        reasons.push(reason);
+        let about = [Some(definition(practice)), first_step(practice), Some(reason)];
+        reasons.push(about.into_iter().flatten().join(" "));
     }
     let key = paragraphs([table_key(portfolio.approximate_draws)], "  ");
-    format!("Every practice, in hours\n{}\n{key}\n\nWhy\n{}", table(2, rows), paragraphs(reasons, "  "))
+    format!(
+        "Every practice, in hours\n{}\n{key}\n\nWhat each is, and why it is advised or not\n{}",
+        table(2, rows),
+        paragraphs(reasons, "  ")
+    )
 }
 
 fn verdict_row(verdict: &PracticeVerdict, practice: &PracticeInputs, catalogue_source: QuantitySource) -> Vec<String> {
     vec![
         format!("{} {}", if verdict.chosen { "*" } else { " " }, verdict.id),
-        word(verdict.bucket),
+        if is_only_a_prerequisite(verdict) { "prerequisite".to_owned() } else { word(verdict.bucket) },
         figure(verdict.standalone_hours, verdict.source),
         figure_of(practice.h0),
         figure(verdict.marginal_hours, verdict.source),
@@ -78,8 +83,9 @@ fn table_key(approximate_draws: usize) -> String {
         draws => format!(", {draws} of them solved approximately"),
     };
     format!(
-        "* is chosen. h0 is what it cost before generation was cheap. \"Chosen in\" is of {DRAWS} draws of the numbers \
-         over their intervals, or ±50%{approximate}."
+        "* is advised. Alone is what a practice saves by itself, and marginal what it saves beside the advised ones. h0 \
+         is what it cost before generation was cheap. It now costs c_ai to generate, and c_res of people's time. \
+         \"Chosen in\" is of {DRAWS} trials, with the numbers varied over their intervals or by ±50%{approximate}."
     )
 }
 
@@ -92,7 +98,20 @@ fn revealed_variance(calibration: &Calibration) -> String {
     }
 }
 
-fn reason(verdict: &PracticeVerdict, cost: SourcedNumber, portfolio: &SolvedPortfolio) -> String {
+/// Whether it is advised for another practice's sake alone.
+fn is_only_a_prerequisite(verdict: &PracticeVerdict) -> bool {
+    verdict.chosen && !pays(verdict) && !verdict.needed_by.is_empty()
+}
+
+fn pays(verdict: &PracticeVerdict) -> bool {
+    matches!(verdict.bucket, Bucket::Revived | Bucket::AlwaysWorth)
+}
+
+fn reason(verdict: &PracticeVerdict, cost: SourcedNumber) -> String {
+    let benefit = hours(verdict.marginal_hours, verdict.source);
+    if is_only_a_prerequisite(verdict) {
+        return format!("It adds only {benefit}, but is a prerequisite of {}.", listed(&verdict.needed_by));
+    }
     let opening = match verdict.bucket {
         Bucket::Revived => "is revived: it never repaid its old cost, and now",
         Bucket::AlwaysWorth => "is always worth it: it repaid its old cost, and",
@@ -102,25 +121,9 @@ fn reason(verdict: &PracticeVerdict, cost: SourcedNumber, portfolio: &SolvedPort
         Bucket::StillDead => "is still dead: it never repaid its old cost, and now",
         Bucket::Redundant => "is redundant: alone it repaid its old cost, but beside the others it",
     };
-    let pays = matches!(verdict.bucket, Bucket::Revived | Bucket::AlwaysWorth);
-    let only = if pays { "" } else { "only " };
-    let benefit = hours(verdict.marginal_hours, verdict.source);
-    let exception = match (verdict.chosen, pays) {
-        (true, false) => why_chosen_at_a_loss(verdict, portfolio),
-        (false, true) => why_left_out(verdict),
-        (true, true) | (false, false) => String::new(),
-    };
-    format!("{} {opening} adds {only}{benefit} for {}.{exception}", verdict.id, hours_of(cost))
-}
-
-fn why_chosen_at_a_loss(verdict: &PracticeVerdict, portfolio: &SolvedPortfolio) -> String {
-    if !verdict.needed_by.is_empty() {
-        format!(" It is chosen as a prerequisite of {}.", listed(&verdict.needed_by))
-    } else if portfolio.after_human_hours.chosen.contains(&verdict.id) {
-        " It does belong to the best portfolio with human hours charged.".to_owned()
-    } else {
-        " It is chosen only because budgeted hours count as free.".to_owned()
-    }
+    let only = if pays(verdict) { "" } else { "only " };
+    let exception = if pays(verdict) && !verdict.chosen { why_left_out(verdict) } else { String::new() };
+    format!("It {opening} adds {only}{benefit} for {}.{exception}", hours_of(cost))
 }
 
 fn why_left_out(verdict: &PracticeVerdict) -> String {
@@ -158,7 +161,7 @@ fn redundancy(practice: usize, portfolio: &SolvedPortfolio) -> Option<String> {
         let other = portfolio.practices.iter().position(|verdict| verdict.id == *other_id)?;
         portfolio.overlap.cosines[practice][other]
     };
-    let ranked_before = portfolio.best.chosen.iter().take_while(|&other_id| other_id != id);
+    let ranked_before = portfolio.after_human_hours.chosen.iter().take_while(|&other_id| other_id != id);
     let (nearest_id, cosine) = ranked_before
         .filter_map(|other_id| Some((other_id, cosine_with(other_id)?)))
         .max_by(|(_, a), (_, b)| a.total_cmp(b))?;

@@ -45,7 +45,7 @@ pub fn plot(portfolio: &SolvedPortfolio) -> Plot<'_> {
     let mut caption = vec![format!(
         "A bar is the hours that a chosen practice saves beyond those to its left. All bars have one scale. The figures \
          are {}.",
-        word(portfolio.best.source)
+        word(portfolio.after_human_hours.source)
     )];
     if !portfolio.not_measured.is_empty() {
         caption.push(format!("Not measured: {}.", portfolio.not_measured.join(", ")));

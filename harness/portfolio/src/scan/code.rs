@@ -38,14 +38,16 @@ pub fn lines_of_logic(text: &str) -> Vec<String> {
         .collect()
 }
 
-/// Counts the definitions, or estimates them from the length where none is recognised.
-pub fn functions(text: &str) -> f64 {
+/// Counts the definitions that are recognised.
+pub fn functions(text: &str) -> usize {
     let code = NO_LOGIC.replace_all(text, "");
     let is_a_statement = |found: &Captures| found.name("head").is_some_and(|head| STATEMENT.is_match(head.as_str()));
-    match DEFINITION.captures_iter(&code).filter(|found| !is_a_statement(found)).count() {
-        0 => lines_of_logic(text).len() as f64 / LINES_PER_FUNCTION,
-        found => found as f64,
-    }
+    DEFINITION.captures_iter(&code).filter(|found| !is_a_statement(found)).count()
+}
+
+/// Guesses the number of functions from the length, for a file in which none is recognised.
+pub fn assumed_functions(text: &str) -> f64 {
+    lines_of_logic(text).len() as f64 / LINES_PER_FUNCTION
 }
 
 #[cfg(test)]
@@ -61,7 +63,7 @@ mod tests {
             "pub(crate) fn a() {\n    match f(1) {\n    }\n}\nimpl A {\n    fn b() {}\n}\n",
             "func (a *A) a() {\n\tdefer func() {\n\t}()\n}\nfunc b() {}\n",
         ] {
-            assert_eq!(functions(text), 2.0, "{text}");
+            assert_eq!(functions(text), 2, "{text}");
         }
     }
 

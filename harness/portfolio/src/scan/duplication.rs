@@ -10,16 +10,23 @@ use super::files::ScannedFile;
 
 const BLOCK_LINES: usize = 6;
 
-/// Every copy counts. Returns `None` where there is no line of logic.
-pub fn share(sources: &[ScannedFile]) -> Option<f64> {
-    let files = sources.iter().map(line_hashes).collect_vec();
-    let all_lines: usize = files.iter().map(Vec::len).sum();
-    if all_lines == 0 {
-        return None;
+pub struct Duplication {
+    /// It is `None` where there is no line of logic.
+    pub share: Option<f64>,
+    /// The number of duplicated lines in each source file.
+    pub lines: Vec<usize>,
+}
+
+impl Duplication {
+    /// Every copy counts.
+    pub fn of(sources: &[ScannedFile]) -> Self {
+        let files = sources.iter().map(line_hashes).collect_vec();
+        let copies = files.iter().flat_map(|lines| lines.windows(BLOCK_LINES)).counts();
+        let lines = files.iter().map(|lines| duplicated_lines(lines, &copies)).collect_vec();
+        let all_lines: usize = files.iter().map(Vec::len).sum();
+        let share = (all_lines > 0).then(|| lines.iter().sum::<usize>() as f64 / all_lines as f64);
+        Self { share, lines }
     }
-    let copies = files.iter().flat_map(|lines| lines.windows(BLOCK_LINES)).counts();
-    let duplicated: usize = files.iter().map(|lines| duplicated_lines(lines, &copies)).sum();
-    Some(duplicated as f64 / all_lines as f64)
 }
 
 fn line_hashes(file: &ScannedFile) -> Vec<u64> {

@@ -1,5 +1,6 @@
 //! Walks a repository as its ignore files ask, and sorts what it finds.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -41,6 +42,7 @@ pub struct ScannedFile {
     /// The text leaves out inline tests.
     pub text: String,
     pub lines_with_tests: usize,
+    pub holds_tests: bool,
 }
 
 #[derive(Default)]
@@ -49,12 +51,22 @@ pub struct ScannedTree {
     pub sources: Vec<ScannedFile>,
     pub settings: Vec<ScannedFile>,
     pub test_files: usize,
+    /// The words in the test files and their paths, in lower case.
+    pub words_of_tests: HashSet<String>,
     pub skipped_files: usize,
 }
 
 impl ScannedFile {
     pub fn lines(&self) -> usize {
         self.text.lines().count()
+    }
+
+    /// Whether it holds tests, or the tests have each word of its module's name.
+    pub fn seems_tested(&self, words_of_tests: &HashSet<String>) -> bool {
+        let stem = self.path.file_stem().unwrap_or_default();
+        let is_named_by_its_folder = ["mod", "__init__", "index"].iter().any(|name| stem == *name);
+        let folder = self.path.parent().and_then(Path::file_name).filter(|_| is_named_by_its_folder);
+        self.holds_tests || words(&folder.unwrap_or(stem).to_string_lossy()).all(|word| words_of_tests.contains(&word))
     }
 }
 
@@ -89,6 +101,7 @@ impl ScannedTree {
             path: path.to_owned(),
             language: language.unwrap_or_default().to_owned(),
             lines_with_tests: text.lines().count(),
+            holds_tests: false,
             text,
         };
         match role(&rooted_path, &file.language, &file.text) {
@@ -98,14 +111,21 @@ impl ScannedTree {
                     self.settings.push(file);
                 }
             }
-            FileRole::Test => self.test_files += 1,
+            FileRole::Test => {
+                self.words_of_tests.extend(words(&rooted_path).chain(words(&file.text)));
+                self.test_files += 1;
+            }
             FileRole::Source => self.sources.push(file),
             FileRole::TestedSource(code) => {
-                self.sources.push(ScannedFile { text: code, ..file });
+                self.sources.push(ScannedFile { text: code, holds_tests: true, ..file });
                 self.test_files += 1;
             }
         }
     }
+}
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
 
 fn language_types() -> Result<Types> {

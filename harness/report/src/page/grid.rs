@@ -1,129 +1,107 @@
-//! A table as the page shows it: rounded, and with each interval under its figure.
+//! A table as the page holds it: its CSV file, and how to show each column.
 
 use itertools::Itertools;
-use nxlab_core::text::excerpt;
-use nxlab_stats::Estimate;
-use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
+use nxlab_core::error::Result;
+use serde::Serialize;
 
-use super::glossary;
-use crate::prose::{interval, rounded};
-use crate::table::{ColumnValues, Datum, Table};
+use super::packed::packed;
+use super::{columns, contents};
+use crate::table::{ColumnValues, Table};
 
-const MAX_CHARS: usize = 500;
+/// In a list of versions these come first, so that they are seen without scrolling.
+const FIRST_OF_VERSIONS: [&str; 5] = ["version", "status", "failures", "inputs", "cause"];
 
 #[derive(Serialize)]
-pub struct Grid<'a> {
+pub struct Grid {
     name: String,
     about: &'static str,
     columns: Vec<Heading>,
-    rows: GridRows<'a>,
-    /// The columns that name a row, where rows lead to versions.
-    labels: Vec<String>,
-    /// Each row's rows of `versions.csv`.
-    members: Option<Vec<Vec<usize>>>,
+    /// Where a row leads to its versions, these are the columns that it shares with them.
+    labels: Option<Vec<String>>,
+    /// The packed file. It is `None` if the page has no room for it.
+    csv: Option<String>,
 }
 
-/// Each row is made as it is written. A field is null, a text, or for a number `[value, text, interval]`.
-struct GridRows<'a> {
-    count: usize,
-    columns: Vec<FoldedColumn<'a>>,
-}
-
+/// One column of the page, made of up to three of the file's: a figure, and the ends of its interval.
 #[derive(Serialize)]
 struct Heading {
     name: String,
-    is_numeric: bool,
     about: &'static str,
+    kind: Kind,
+    /// These are places among the file's columns.
+    at: Option<usize>,
+    lo: Option<usize>,
+    hi: Option<usize>,
 }
 
-/// One column of the page, made of up to three of the file's.
-struct FoldedColumn<'a> {
-    name: &'a str,
-    values: Option<&'a ColumnValues>,
-    ends: Option<IntervalColumns<'a>>,
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Text,
+    /// A number that is shown digit for digit.
+    Numeral,
+    /// A number that is rounded.
+    Figure,
 }
 
-struct IntervalColumns<'a> {
-    lo: &'a ColumnValues,
-    hi: &'a ColumnValues,
-}
-
-impl<'a> Grid<'a> {
-    pub fn of(table: &'a Table) -> Self {
-        let columns = FoldedColumn::all(table);
-        Self {
-            name: table.name.trim_end_matches(".csv").to_owned(),
-            about: glossary::about(&table.name),
-            columns: columns.iter().map(FoldedColumn::heading).collect(),
-            rows: GridRows { count: table.rows(), columns },
-            labels: Vec::new(),
-            members: None,
-        }
-    }
-
-    pub fn leading_to(self, labels: Vec<String>, members: Vec<Vec<usize>>) -> Self {
-        Self { labels, members: Some(members), ..self }
-    }
-}
-
-impl Serialize for GridRows<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let fields = |row| self.columns.iter().map(|column| column.field(row)).collect_vec();
-        serializer.collect_seq((0..self.count).map(fields))
-    }
-}
-
-impl<'a> IntervalColumns<'a> {
-    fn of(table: &'a Table, figure: &str) -> Option<Self> {
-        let lo = table.column(&format!("{figure}_lo"))?;
-        let hi = table.column(&format!("{figure}_hi"))?;
-        matches!((lo, hi), (ColumnValues::Figures(_), ColumnValues::Figures(_))).then_some(Self { lo, hi })
-    }
-
-    /// The interval of one row. Its `value` is its lower end.
-    fn get(&self, row: usize) -> Option<Estimate> {
-        let Datum::Figure(lo) = self.lo.get(row) else {
-            return None;
+impl Grid {
+    /// `own_columns` names those that came from the user's own `versions.csv`.
+    pub fn new(table: &Table, labels: Option<Vec<String>>, own_columns: &[String]) -> Result<Self> {
+        let name = table.name.trim_end_matches(".csv");
+        let order = |column: &&str| {
+            let place = FIRST_OF_VERSIONS.iter().position(|first| name == "versions" && first == column);
+            // Notes are long, and would push what follows them out of sight.
+            (*column == "notes", place.unwrap_or(usize::MAX))
         };
-        let hi = if let Datum::Figure(hi) = self.hi.get(row) { hi } else { f64::INFINITY };
-        Some(Estimate { value: lo, lo, hi })
-    }
-}
-
-impl<'a> FoldedColumn<'a> {
-    fn all(table: &'a Table) -> Vec<Self> {
-        let folded_name = |name: &'a str| match name.strip_suffix("_lo").or(name.strip_suffix("_hi")) {
-            Some(figure) if IntervalColumns::of(table, figure).is_some() => figure,
-            _ => name,
-        };
-        // Notes are long, and would push what follows them out of sight.
-        let names = table.names().map(folded_name).unique().sorted_by_key(|name| *name == "notes");
-        names.map(|name| Self { name, values: table.column(name), ends: IntervalColumns::of(table, name) }).collect()
+        let names = table.names().map(|column| folded_name(table, column)).unique().sorted_by_key(order);
+        Ok(Self {
+            name: name.to_owned(),
+            about: contents::about(&table.name),
+            columns: names.map(|column| Heading::new(table, column, own_columns)).collect(),
+            labels,
+            csv: Some(packed(&table.csv()?)?),
+        })
     }
 
-    fn heading(&self) -> Heading {
-        Heading {
-            name: excerpt(self.name, MAX_CHARS),
-            is_numeric: !matches!(self.values, Some(ColumnValues::Text(_))),
-            about: glossary::term(self.name),
-        }
+    pub fn bytes(&self) -> usize {
+        self.csv.as_ref().map_or(0, String::len)
     }
 
-    fn field(&self, row: usize) -> Value {
-        let ends = self.ends.as_ref().and_then(|ends| ends.get(row));
-        let span = ends.map(interval);
-        let datum = self.values.map_or(Datum::Undefined, |values| values.get(row));
-        let written = datum.written();
-        match (datum, written.parse::<f64>()) {
-            (Datum::Undefined, _) => ends.map_or(Value::Null, |ends| json!([ends.lo, "", span])),
-            (Datum::Figure(_), Ok(value)) => {
-                let short = rounded(value);
-                let shown = if written.len() <= short.len() { &*written } else { &short };
-                json!([value, shown, span])
+    /// Leaves out the largest tables until the rest fit. The versions go last, since all their details need them.
+    pub fn fit(grids: &mut [Self], room: usize) {
+        let mut total: usize = grids.iter().map(Self::bytes).sum();
+        for grid in grids.iter_mut().sorted_by_key(|grid| (grid.name != "versions", grid.bytes())).rev() {
+            if total > room {
+                total -= grid.bytes();
+                grid.csv = None;
             }
-            (Datum::Count(_) | Datum::Numeral(_), Ok(value)) => json!([value, written, span]),
-            _ => json!(excerpt(&written, MAX_CHARS)),
         }
     }
+}
+
+impl Heading {
+    fn new(table: &Table, name: &str, own_columns: &[String]) -> Self {
+        let place = |name: &str| table.names().position(|column| column == name);
+        let end = |end: &str| if has_an_interval(table, name) { place(&format!("{name}_{end}")) } else { None };
+        let kind = match table.column(name) {
+            Some(ColumnValues::Text(_)) => Kind::Text,
+            Some(ColumnValues::Counts(_) | ColumnValues::Numerals(_)) => Kind::Numeral,
+            Some(ColumnValues::Figures(_)) | None => Kind::Figure,
+        };
+        let is_own = own_columns.iter().any(|own| own == name);
+        let about = if is_own { columns::OWN } else { columns::about(&table.name, name) };
+        Self { name: name.to_owned(), about, kind, at: place(name), lo: end("lo"), hi: end("hi") }
+    }
+}
+
+/// The ends of an interval go under the name of their figure.
+fn folded_name<'a>(table: &Table, column: &'a str) -> &'a str {
+    match column.strip_suffix("_lo").or(column.strip_suffix("_hi")) {
+        Some(figure) if has_an_interval(table, figure) => figure,
+        _ => column,
+    }
+}
+
+fn has_an_interval(table: &Table, figure: &str) -> bool {
+    ["lo", "hi"].iter().all(|end| matches!(table.column(&format!("{figure}_{end}")), Some(ColumnValues::Figures(_))))
 }

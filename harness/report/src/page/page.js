@@ -1,164 +1,141 @@
-// The tables, and the way down from a row to its versions. Data enters the document only as text nodes.
-"use strict";
+// Lays out the tables and the downloads, and opens what the address names: a list of versions, one, or a pair.
+/* global tables, versions, unpack, rowsOf, problemOf, element, button, TableView, faint, drawVersion, drawPair */
 
-const ROWS_AT_ONCE = 100;
 const OPEN_AT_FIRST = 2;
-const LONG_TEXT = 60;
+// In an address, a key that starts so names a column whose value the listed versions share.
+const LABEL = "where.";
 
-const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
-const tables = embedded("table-data");
-const versions = tables.find((table) => table.name === "versions");
 const dialog = document.querySelector("dialog");
-const collator = new Intl.Collator("en", { numeric: true });
-// The bulk of the file, so it is read when it is first needed.
-let accounts;
+// Each list that has been opened, by its address, so that going back finds it as it was left.
+const lists = new Map();
+let openList = null;
 
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  for (const child of children.flat()) node.append(child);
-  return node;
+const address = (entries) => `#${new URLSearchParams(entries)}`;
+const placeOf = (table, name) => table.columns.find((column) => column.name === name)?.at;
+
+function download(name, href) {
+  element("a", { download: name, href }).click();
 }
 
-const textOf = (field) => (Array.isArray(field) ? field[1] : (field ?? ""));
-const fieldOf = (table, row, name) => textOf(table.rows[row][table.columns.findIndex((it) => it.name === name)]);
-const address = (place) => `#${new URLSearchParams(place)}`;
-const everyRow = (table) => [...table.rows.keys()];
-
-// Undefined comes last in either direction, so that it never passes for the least or the greatest.
-function order(a, b, direction) {
-  if (a === null || b === null) return (a === null) - (b === null);
-  return direction * (Array.isArray(a) && Array.isArray(b) ? a[0] - b[0] : collator.compare(textOf(a), textOf(b)));
+function drawDownloadOfPlot(figure) {
+  const save = () => download(`${figure.dataset.name}.svg`, figure.querySelector("img").src);
+  figure.after(element("div", { className: "controls" }, button("Download SVG", save)));
 }
 
-function drawField(field, column, href) {
-  const text = field === null ? "–" : textOf(field);
-  const className = column.is_numeric ? "numeric" : text.length > LONG_TEXT ? "long" : "";
-  const interval = Array.isArray(field) && field[2] !== null ? element("small", {}, field[2]) : [];
-  return element("td", { className }, href ? element("a", { href }, text) : text, interval);
+function drawDownloadOfTable(table) {
+  const save = async () => download(`${table.name}.csv`, URL.createObjectURL(await unpack(table.csv).blob()));
+  return button("Download CSV", save);
 }
 
-function drawRow(table, row, href) {
-  const fields = table.rows[row].map((field, at) => drawField(field, table.columns[at], at === 0 && href));
-  const onclick = () => {
-    if (getSelection().isCollapsed) location.hash = href;
-  };
-  return element("tr", href ? { className: "leads", onclick } : {}, fields);
+/** `group` is the part of an address that names a list. */
+function drawVersions(rows, group, tools) {
+  const nameAt = placeOf(versions, "version");
+  const leadsTo = (fields) => address([...group, ["version", fields[nameAt]]]);
+  const isUsed = (column) => column.name === "failures" || rows.some((fields) => fields[column.at]);
+  return new TableView(versions.columns.filter(isUsed), rows, { leadsTo, tools });
 }
 
-// `rows` index the table's, and `leadsTo` gives the address of one.
-function drawTable(table, rows, leadsTo) {
-  let [first, sortedBy, direction] = [0, null, 1];
-  const button = (text, onclick, title = "") => element("button", { type: "button", onclick, title }, text);
-  const goTo = (row) => {
-    first = row;
-    fill();
-  };
-  const sortBy = (at) => {
-    [sortedBy, direction] = [at, at === sortedBy ? -direction : 1];
-    goTo(0);
-  };
-  const headings = table.columns.map(({ name, is_numeric, about }, at) =>
-    element("th", { scope: "col", className: is_numeric ? "numeric" : "" }, button(name, () => sortBy(at), about)),
-  );
-  const label = `Filter ${table.name}`;
-  const filter = element("input", { type: "search", placeholder: "Filter", ariaLabel: label, oninput: () => goTo(0) });
-  const previous = button("Previous", () => goTo(first - ROWS_AT_ONCE));
-  const next = button("Next", () => goTo(first + ROWS_AT_ONCE));
-  const [count, body] = [element("span", { className: "faint", role: "status" }), element("tbody", {})];
-  const grid = element("table", {}, element("thead", {}, element("tr", {}, headings)), body);
-  const scroller = element("div", { className: "scroller", tabIndex: 0 }, grid);
-
-  function fill() {
-    const words = filter.value.toLowerCase().split(/\s+/);
-    const shown = rows.filter((row) => {
-      const text = table.rows[row].map(textOf).join(" ").toLowerCase();
-      return words.every((word) => text.includes(word));
-    });
-    if (sortedBy !== null) shown.sort((a, b) => order(table.rows[a][sortedBy], table.rows[b][sortedBy], direction));
-    const last = Math.min(first + ROWS_AT_ONCE, shown.length);
-    body.replaceChildren(...shown.slice(first, last).map((row) => drawRow(table, row, leadsTo?.(row))));
-    headings.forEach((it, at) => (it.ariaSort = at !== sortedBy ? null : direction > 0 ? "ascending" : "descending"));
-    count.textContent = shown.length ? `Rows ${first + 1} to ${last} of ${shown.length}` : "No row matches";
-    [previous.disabled, next.disabled] = [first === 0, last === shown.length];
-    previous.hidden = next.hidden = shown.length <= ROWS_AT_ONCE;
-    scroller.scrollTop = 0;
-  }
-
-  fill();
-  return element("div", {}, element("div", { className: "controls" }, filter, count, previous, next), scroller);
+function addressOfGroup(table, fields) {
+  const labels = table.labels.map((name) => [LABEL + name, fields[placeOf(table, name)] ?? ""]);
+  return address([["list", "versions"], ...labels]);
 }
 
-const drawVersions = (rows, group) => drawTable(versions, rows, (version) => address({ ...group, version }));
+async function drawTable(table) {
+  if (table.csv === null) return faint(`It is too large for this page. ${table.name}.csv in the run's folder has it.`);
+  const rows = await rowsOf(table);
+  const tools = drawDownloadOfTable(table);
+  if (table === versions) return drawVersions(rows, [], tools).node;
+  const leadsTo = table.labels && versions.csv ? (fields) => addressOfGroup(table, fields) : null;
+  return new TableView(table.columns, rows, { leadsTo, tools }).node;
+}
 
 function drawSection(table, at) {
-  const summary = element("summary", {}, element("b", {}, table.name), " ", element("span", {}, table.about));
+  const hint = table === versions ? " Choose a row to open it." : table.labels ? " Choose a row for its versions." : "";
+  const summary = element("summary", {}, element("b", {}, table.name), " ", element("span", {}, table.about + hint));
   const section = element("details", { id: `table-${table.name}`, open: at < OPEN_AT_FIRST }, summary);
-  const leadsTo = table.members && ((row) => address({ table: table.name, row }));
-  const draw = () => {
-    if (!section.open || section.children.length > 1) return;
-    section.append(table === versions ? drawVersions(everyRow(table), {}) : drawTable(table, everyRow(table), leadsTo));
-  };
-  section.ontoggle = draw;
-  draw();
+  section.addEventListener("toggle", async () => section.append(await drawTable(table)), { once: true });
   return section;
 }
 
-function drawPart({ heading, cases, messages, code, text, absent }) {
-  const line = ([name, value]) => [element("dt", {}, name), element("dd", {}, value)];
-  const body = [
-    cases?.map((lines) => element("dl", { className: "case" }, lines.flatMap(line))),
-    messages && element("pre", {}, messages.join("\n")),
-    code && element("pre", { className: "numbered" }, code.split(/(?<=\n)/).map((it) => element("span", {}, it))),
-    text && element("pre", {}, text),
-    absent && element("p", { className: "faint" }, absent),
-  ];
-  return element("section", {}, element("h3", {}, heading), body.flat().filter(Boolean));
+function nameOfGroup(group) {
+  const labels = group.filter(([key, text]) => key.startsWith(LABEL) && text);
+  return labels.map(([key, text]) => (isNaN(text) ? text : `${key.slice(LABEL.length)} ${text}`)).join(" · ") || "All";
 }
 
-function drawAccount(version) {
-  accounts ??= embedded("account-data");
-  const { verdict, parts } = accounts[version];
-  const command = element("code", {}, "nxlab show RUN VERSION");
-  const hint = element("p", { className: "faint" }, command, " gives all of this uncut, and more inputs.");
-  return [element("p", {}, verdict), ...parts.map(drawPart), hint];
-}
-
-function show(subject, content, back = []) {
-  const close = element("button", { type: "button", onclick: () => dialog.close() }, "Close");
-  const heading = element("h2", { id: "subject" }, subject);
-  dialog.replaceChildren(element("div", { className: "bar" }, back, close), heading, ...content);
-  if (!dialog.open) dialog.showModal();
-  close.focus();
-  dialog.scrollTop = 0;
-}
-
-function nameOf(table, row) {
-  const labels = table.labels.map((name) => [name, fieldOf(table, row, name)]).filter(([, text]) => text);
-  return labels.map(([name, text]) => (isNaN(text) ? text : `${name} ${text}`)).join(" · ") || "All";
-}
-
-// The address holds what is open, so that it can be shared and the browser's Back works.
-function follow() {
-  const place = new URLSearchParams(location.hash.slice(1));
-  const number = (key, list) => (/^\d+$/.test(place.get(key)) && +place.get(key) < list?.length ? +place.get(key) : null);
-  const table = tables.find((it) => it.members && it.name === place.get("table"));
-  const [row, version] = [number("row", table?.rows), number("version", versions?.rows)];
-  const group = row === null ? null : { table: table.name, row };
-  const groupName = group && nameOf(table, row);
-  if (version !== null) {
-    const back = group ? element("a", { href: address(group) }, `← ${groupName}`) : [];
-    show(fieldOf(versions, version, "version"), drawAccount(version), back);
-  } else if (group) {
-    show(groupName, [element("p", { className: "faint" }, versions.about), drawVersions(table.members[row], group)]);
-  } else {
-    dialog.close();
+function listView(group, rows) {
+  const key = address(group);
+  if (!lists.has(key)) {
+    const labels = group.filter(([name]) => name.startsWith(LABEL));
+    const wanted = labels.map(([name, text]) => [placeOf(versions, name.slice(LABEL.length)), text]);
+    const members = rows.filter((fields) => wanted.every(([at, text]) => (fields[at] ?? "") === text));
+    if (members.length === 0) return { subject: nameOfGroup(group), content: [faint("This run has no such versions.")] };
+    lists.set(key, { view: drawVersions(members, group), top: 0, left: 0 });
   }
+  const list = lists.get(key);
+  return { subject: nameOfGroup(group), content: [list.view.node], list };
+}
+
+async function versionView(group, rows, name, besideName) {
+  const nameAt = placeOf(versions, "version");
+  const row = rows.findIndex((fields) => fields[nameAt] === name);
+  if (row < 0) return { subject: name, content: [faint("This run has no version of this name.")] };
+  const problem = await problemOf(row);
+  if (!problem) {
+    return { subject: name, content: [faint("The page had no room for it. `nxlab show RUN VERSION` shows it.")] };
+  }
+  const all = problem.versions.map((it) => ({ ...it, name: rows[it.row][nameAt] })).sort((a, b) => a.row - b.row);
+  const version = all.find((it) => it.row === row);
+  const addressOf = (it) => address([...group, ["version", it.name]]);
+  if (besideName === null) {
+    const setBeside = (other) => (location.hash = address([...group, ["version", name], ["beside", other]]));
+    return { subject: name, content: drawVersion(problem, version, all.filter((it) => it !== version), setBeside) };
+  }
+  const other = all.find((it) => it.name === besideName);
+  const content = other ? drawPair(problem, [version, other], addressOf) : [faint("Its problem has no such version.")];
+  return { subject: `${name} beside ${besideName}`, content };
+}
+
+function rememberScrolling() {
+  if (!openList || !dialog.open) return;
+  openList.top = openList.view.scroller.scrollTop;
+  openList.left = openList.view.scroller.scrollLeft;
+}
+
+function show({ subject, content, list }, back) {
+  rememberScrolling();
+  const bar = element("div", { className: "bar" }, back, button("Close", () => dialog.close()));
+  dialog.replaceChildren(bar, element("h2", { id: "subject" }, subject), ...content);
+  if (!dialog.open) dialog.showModal();
+  // With the focus on a button, Space would press it and not scroll.
+  dialog.focus();
+  dialog.scrollTop = 0;
+  openList = list;
+  list?.view.scroller.scrollTo(list.left, list.top);
+}
+
+// The address holds what is open by name, so that it can be shared, and the browser's Back works.
+async function follow() {
+  const hash = location.hash;
+  const place = new URLSearchParams(hash.slice(1));
+  const group = [...place].filter(([key]) => key === "list" || key.startsWith(LABEL));
+  const name = place.get("version");
+  if (!versions?.csv || (name === null && group.length === 0)) {
+    dialog.close();
+    return;
+  }
+  const rows = await rowsOf(versions);
+  const view = name === null ? listView(group, rows) : await versionView(group, rows, name, place.get("beside"));
+  const isFromAList = name !== null && group.length > 0;
+  const back = isFromAList ? element("a", { href: address(group) }, `← ${nameOfGroup(group)}`) : [];
+  // The reader may have moved on while the data was unpacked.
+  if (location.hash === hash) show(view, back);
 }
 
 dialog.addEventListener("close", () => {
   // No element has this name, so the page stays where it is.
   if (!dialog.open && location.hash.includes("=")) location.hash = "closed";
 });
+document.querySelectorAll("figure").forEach(drawDownloadOfPlot);
 document.getElementById("tables").append(...tables.map(drawSection));
 addEventListener("hashchange", follow);
 follow();

@@ -1,4 +1,4 @@
-//! The columns of the tables of facts, from which every figure is derived. docs/run-folder.md describes them.
+//! The columns of the tables of facts, from which every figure is derived. docs/files.md describes them.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! The columns of every table. docs/metrics.md, docs/calibration.md and docs/band.md describe the derived ones.
+//! The columns of every table. docs/metrics.md describes the derived ones.
 
 mod benchmark;
 pub mod calibration;

@@ -1,4 +1,4 @@
-//! What becomes of one function, and the cheapest way to get it, against measured capability. docs/band.md defines
+//! What becomes of one function, and the cheapest way to get it, against measured capability. docs/metrics.md defines
 //! the figures.
 
 mod cell;

@@ -1,4 +1,4 @@
-//! 95% intervals for a share, with versions as the sample. docs/intervals.md gives the method and its coverage.
+//! 95% intervals for a share, with versions as the sample. docs/metrics.md gives the method and its coverage.
 //!
 //! Each end is a quantile of the Beta distribution that fits the sample plus one more version, as extreme as can be.
 //! That version stands for the rare, large fault that a small sample usually lacks.

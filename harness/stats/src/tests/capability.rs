@@ -211,7 +211,7 @@ fn verdicts(problems: usize, model_on_problem: fn(usize, usize) -> Simulated) ->
 }
 
 #[test]
-#[expect(clippy::print_stdout, reason = "it prints the table of docs/band.md")]
+#[expect(clippy::print_stdout, reason = "it prints the table of docs/metrics.md")]
 fn the_verdict_can_be_yes_no_or_too_few_to_tell() {
     let with_a_band = |model: usize, _| Simulated { pass_rate: [0.05, 0.7, 1.0][model], shares_its_fault: false };
     // Each model gets a problem always right, or always wrong in the same way, so a vote catches nothing.
@@ -235,7 +235,7 @@ fn the_verdict_can_be_yes_no_or_too_few_to_tell() {
 }
 
 #[test]
-#[expect(clippy::print_stdout, reason = "it prints figures of docs/intervals.md")]
+#[expect(clippy::print_stdout, reason = "it prints figures of docs/metrics.md")]
 fn coverage_over_problems_is_at_least_nine_in_ten() {
     // Each kind of problem has its share of all problems, and the attempts that it gets.
     let mostly_easy: &[(usize, &str)] = &[(17, "... ... ... ..."), (2, "a.. ... ... ..."), (1, "a.. a.. a.. a..")];

@@ -1,5 +1,5 @@
 //! How often the intervals hold the truth. `cargo test --package nxlab-stats coverage -- --nocapture` prints the table of
-//! docs/intervals.md.
+//! docs/metrics.md.
 
 use indexmap::IndexMap;
 use itertools::{Itertools, chain};
@@ -131,7 +131,7 @@ fn median_width(figure: &str, simulations: &[Simulation]) -> f64 {
 }
 
 #[test]
-#[expect(clippy::print_stdout, reason = "it prints the table of docs/intervals.md")]
+#[expect(clippy::print_stdout, reason = "it prints the table of docs/metrics.md")]
 fn intervals_cover_nine_times_in_ten_at_8_versions_and_narrow_with_more() {
     let scenarios = scenarios();
     let simulate_all = |attempts, n, trials| {

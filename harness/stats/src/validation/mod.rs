@@ -68,7 +68,11 @@ impl<'a> Validation<'a> {
 
     /// The statistic of this name, for the benefit of each practice alone.
     pub fn statistic(&self, name: &str) -> Option<Estimate> {
-        let is_meant = |statistic: &&Statistic| statistic.benefit == Benefit::Alone && statistic.name == name;
+        self.statistic_of(Benefit::Alone, name)
+    }
+
+    pub fn statistic_of(&self, benefit: Benefit, name: &str) -> Option<Estimate> {
+        let is_meant = |statistic: &&Statistic| statistic.benefit == benefit && statistic.name == name;
         self.statistics.iter().find(is_meant)?.estimate
     }
 }

@@ -5,7 +5,7 @@ use nxlab_core::error::Result;
 use nxlab_core::text::word;
 use nxlab_gate::Mode;
 use nxlab_report::prose::{aligned, counted, digits};
-use nxlab_report::{Formats, Product, Table, TableBuilder, study_files};
+use nxlab_report::{Formats, Product, StudyFindings, Table, TableBuilder, study_files};
 
 /// What one gate run took.
 pub struct Timing {
@@ -75,7 +75,8 @@ pub fn product(timings: &[Timing], problem: &str, formats: &Formats) -> Result<P
     let seconds = labelled_runs("timings.csv", timings).column("seconds", |run| (run.seconds * 1e3).round() / 1e3);
     let all_tables = [work.clone(), seconds.finish(), budget_table(&curves)];
     let plots = Vec::from(super::plot::plot(&curves).files(problem, formats.plot_size)?);
-    let files = study_files("What the gate costs", findings(timings), &all_tables, plots, formats)?;
+    let findings = StudyFindings { answer: Vec::new(), findings: findings(timings) };
+    let files = study_files("What the gate costs", findings, &all_tables, plots, formats)?;
     Ok(Product { tables: vec![work], files, summary: summary(&curves) })
 }
 

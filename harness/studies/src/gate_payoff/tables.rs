@@ -6,7 +6,7 @@ use nxlab_gate::health::Health;
 use nxlab_gate::text::health;
 use nxlab_report::prose::{aligned, counted, percent, with_interval};
 use nxlab_report::tables::Estimates;
-use nxlab_report::{Formats, Product, Table, TableBuilder, study_files};
+use nxlab_report::{Formats, Product, StudyFindings, Table, TableBuilder, study_files};
 use nxlab_stats::{Escapes, Gated};
 
 const METHOD: &str = "An escape fails an input that no gate saw. Differences are shares of changes, with 95% \
@@ -17,6 +17,7 @@ pub fn product(changes: &[Gated], arms: &[Escapes], healths: &[(&str, Health)], 
     let plots = Vec::from(super::plot::plot(arms).files("recorded replies", formats.plot_size)?);
     let mut findings = arms.iter().map(finding).collect_vec();
     findings.push(METHOD.to_owned());
+    let findings = StudyFindings { answer: Vec::new(), findings };
     let mut files = study_files("Whether the gate pays", findings, &tables, plots, formats)?;
     for (arm, report) in healths {
         files.push((format!("health/{arm}.txt"), (health::text(report) + "\n").into_bytes()));

@@ -27,7 +27,7 @@ use nxlab_core::error::{Doing, Error, Result};
 use nxlab_core::lab::Lab;
 use nxlab_core::text::Text;
 use nxlab_engine::experiment::{DEFAULT_SEED, DEFAULT_UNIT_SIZE, bounded_number};
-use nxlab_report::{Product, Table, study_files};
+use nxlab_report::{Product, StudyFindings, Table, study_files};
 use nxlab_stats::{Choices, Constants, Use, Version};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -139,7 +139,8 @@ pub fn run(text: &Text, folder: &Path, context: &StudyContext) -> Result<Product
     );
 
     let summary = sentences.join("\n");
-    let files = study_files("Public samples", sentences, &tables, plots, context.formats)?;
+    let findings = StudyFindings { answer: Vec::new(), findings: sentences };
+    let files = study_files("Public samples", findings, &tables, plots, context.formats)?;
     Ok(Product { tables, files, summary })
 }
 

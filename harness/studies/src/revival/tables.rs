@@ -5,8 +5,8 @@ use nxlab_core::error::Result;
 use nxlab_core::text::word;
 use nxlab_report::prose::with_interval;
 use nxlab_report::tables::Estimates;
-use nxlab_report::{Formats, Product, TableBuilder, study_files};
-use nxlab_stats::{Estimate, Validation};
+use nxlab_report::{Formats, Product, StudyFindings, TableBuilder, study_files};
+use nxlab_stats::{Benefit, Estimate, Validation};
 
 const AUTHORS_BAR: f64 = 0.5;
 
@@ -33,12 +33,42 @@ pub fn product(validation: &Validation, formats: &Formats) -> Result<Product> {
         .column("if_independent", |row| row.if_independent)
         .estimate("difference", |row| row.difference);
     let tables = vec![statistics.finish(), predictions.finish(), together.finish()];
-    let summary = summary(validation);
+    let answer = verdict(validation);
+    let claims = claims(validation);
+    let summary = format!("{}\n\n{claims}", answer.join("\n"));
     let plots = Vec::from(super::plot::plot(validation).files("held-out problems", formats.plot_size)?);
     // On the page, an indented line joins the claim above it.
-    let findings = summary.replace("\n  ", " ").lines().map(str::to_owned).collect();
+    let findings = claims.replace("\n  ", " ").lines().map(str::to_owned).collect();
+    let findings = StudyFindings { answer, findings };
     let files = study_files("The portfolio's model on held-out problems", findings, &tables, plots, formats)?;
     Ok(Product { tables, files, summary })
+}
+
+/// Says how the prediction does for one practice and for a second, and whether its gain rests on one practice.
+fn verdict(validation: &Validation) -> Vec<String> {
+    let against_the_bar = |benefit: Benefit, subject: &str| {
+        let rho = validation.statistic_of(benefit, "rho");
+        let outcome = match rho {
+            Some(rho) if rho.value >= AUTHORS_BAR => "meets",
+            Some(_) => "misses",
+            None => "can't be tested against",
+        };
+        format!("For {subject}, the prediction {outcome} its bar of ρ = {AUTHORS_BAR}: ρ is {}.", with_interval(rho))
+    };
+    let is_shown = |name: &str| validation.statistic(name).is_some_and(|gain| gain.lo > 0.0);
+    let gain = match (is_shown("gain_over_exposure"), is_shown("gain_without_substrate")) {
+        (true, true) => "It predicts better than the models' failure rates alone.",
+        (true, false) => {
+            "It predicts better than the models' failure rates alone, but that is not shown once one practice, \
+             second-substrate, is left out."
+        }
+        (false, _) => "It is not shown to predict better than the models' failure rates alone.",
+    };
+    vec![
+        against_the_bar(Benefit::Alone, "a practice on its own"),
+        gain.to_owned(),
+        against_the_bar(Benefit::AfterExampleTests, "what a second practice adds, which a portfolio relies on"),
+    ]
 }
 
 /// The first three claims, each with an indented line on how to read it.
@@ -64,7 +94,7 @@ pub fn claims_of_carrying_over(validation: &Validation) -> Vec<String> {
     ]
 }
 
-fn summary(validation: &Validation) -> String {
+fn claims(validation: &Validation) -> String {
     let overlap = validation.together.last().and_then(|all_practices| all_practices.difference);
     let last_lines = [
         claim(

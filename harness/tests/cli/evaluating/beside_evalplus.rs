@@ -1,4 +1,4 @@
-//! EvalPlus 0.3.1 and nxlab judge the same samples. docs/published.md says where the public ones come from.
+//! EvalPlus 0.3.1 and nxlab judge the same samples. docs/measurements.md says where the public ones come from.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -21,7 +21,7 @@ use super::{ANSWERS, FAILURES, USES, VERSIONS};
 use super::{DivergenceRow, FailureRow, FuzzFailureRow, InputRow, Rows, Sheet, UseRow, WitnessRow};
 use failures::{FailuresFile, FailuresReader};
 
-pub(super) const MANUAL: &str = "docs/analyze.md";
+pub(super) const MANUAL: &str = "docs/files.md";
 
 /// A matrix, and the rows of every other table of facts. A table is `None` where there is no such file.
 pub struct Dataset {

@@ -12,7 +12,7 @@ use crate::record::sheet::TakenFields;
 use crate::record::tidy::tidy_name;
 use crate::record::{PracticeResults, Rows, Sheet, Spelling, USES, UseRow};
 
-const ADVICE: &str = "correct the row; see docs/practices.md";
+const ADVICE: &str = "correct the row; see docs/metrics.md";
 const COUNTS: [&str; 8] = ["pool", "drawn", "exposing", "splitting", "tests", "checks", "mutants", "survivors"];
 
 /// The versions that rows are added to. Each error is the cause of a refusal, which the caller gives a place.

@@ -272,6 +272,7 @@ fn count_failures(failures: &[InputFailure], version: &TriedVersion) -> Failures
         time_outs: failures.iter().filter(is_a_time_out).count(),
         missing_packages: messages.filter(|message| language.tells_of_a_missing_package(message)).count(),
         breaking_a_check: failures.iter().filter(|failure| !failure.broken.is_empty()).count(),
+        with_a_message: causes.clone().filter(|cause| cause.explanation().is_some()).count(),
         backstops: causes.filter(|cause| cause.is_backstop()).count(),
         fail_a_property_test: failures
             .iter()

@@ -33,6 +33,8 @@ pub struct Module {
     pub text: Text,
     pub language: Language,
     pub outline: Outline,
+    /// This is the function that the user named with the file, as in `sort.py::fast`.
+    pub named_function: Option<String>,
     pub project: Option<Project>,
     pub(super) location: Location,
     /// This is the source of the types that it takes from its project.

@@ -135,6 +135,7 @@ impl ModuleReader {
             text: Text { origin, content },
             language,
             outline: Outline::default(),
+            named_function: None,
             project: None,
             location: self.location(path.canonicalize().on_file("open", path)?),
             declarations: String::new(),

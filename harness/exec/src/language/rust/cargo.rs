@@ -129,20 +129,16 @@ impl<'a> CargoBuild<'a> {
         let mut errors = Vec::new();
         for (_, [file, line, message]) in SHORT_ERROR.captures_iter(stderr).map(|error| error.extract()) {
             if [ENTRY_FILE, VERSION_FILE].contains(&file) {
-                errors.push(CompilerError {
-                    file: Some(ENTRY_FILE.to_owned()),
-                    line: None,
-                    message: message.to_owned(),
-                });
+                errors.push(CompilerError::new(Some(ENTRY_FILE), None, message.to_owned()));
             } else if let Ok(relative) = Path::new(file).strip_prefix(&self.its_crate.workspace) {
                 let message = format!("{}:{line}: {message}", relative.display());
-                errors.push(CompilerError { file: Some(file.to_owned()), line: None, message });
+                errors.push(CompilerError::new(Some(file), None, message));
             }
         }
         if errors.is_empty() {
             let from_the_error = stderr.find("error").map_or(stderr, |start| &stderr[start..]);
             let cause = from_the_error.lines().filter(|line| !line.trim().is_empty()).take(3).map(str::trim).join(" ");
-            errors.push(CompilerError { file: None, line: None, message: format!("{CARGO_OBSTACLE}{cause}") });
+            errors.push(CompilerError::new(None, None, format!("{CARGO_OBSTACLE}{cause}")));
         }
         Rejection { errors }
     }

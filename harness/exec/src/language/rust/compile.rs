@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::LazyLock;
 
 use nxlab_core::value::described::TAGS_SOURCE;
+use regex::Regex;
 use serde::Deserialize;
 
 use super::entry::entry_point;
@@ -78,6 +80,10 @@ const TRACING_DRIVER: [(&str, &str); 1] = driver_files!["rust": "tracing.rs"];
 /// How the standard library words an error for something that Wasm lacks.
 const UNSUPPORTED_PHRASES: [&str; 3] = ["on this platform", "for the target platform", "kind: Unsupported"];
 
+/// The folder that holds the standard library, after one of the arrows by which rustc points at a file.
+static LIBRARY_FOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?<arrow>--> |::: )/.*/library/").expect("the pattern is valid"));
+
 pub(super) fn wasm_stack_flag() -> String {
     format!("-Clink-arg=-zstack-size={STACK_BYTES}")
 }
@@ -150,6 +156,7 @@ impl Compiler for Rustc {
 struct RustcDiagnostic {
     message: String,
     level: String,
+    rendered: Option<String>,
     spans: Vec<RustcSpan>,
 }
 
@@ -165,17 +172,17 @@ impl RustcDiagnostic {
         self.level == "error" && !self.message.starts_with("aborting due to")
     }
 
-    /// Leaves out the linker's command and the paths of the standard library, which differ between machines.
+    /// Leaves out the linker's command and the folder of the standard library, which differ between machines.
     fn into_error(self) -> CompilerError {
-        let is_from_the_linker = self.message.starts_with("linking with");
-        let message = if is_from_the_linker { "the linker rejected it".to_owned() } else { self.message };
-        let Some(span) = self.spans.into_iter().find(|span| span.is_primary) else {
-            return CompilerError { file: None, line: None, message };
-        };
-        let is_outside_the_build = span.file_name.contains('/');
-        if is_outside_the_build {
-            return CompilerError { file: Some("std".to_owned()), line: None, message };
+        if self.message.starts_with("linking with") {
+            return CompilerError::new(None, None, "the linker rejected it".to_owned());
         }
-        CompilerError { file: Some(span.file_name), line: Some(span.line_start), message }
+        let error = match self.spans.iter().find(|span| span.is_primary) {
+            None => CompilerError::new(None, None, self.message),
+            Some(span) if span.file_name.contains('/') => CompilerError::new(Some("std"), None, self.message),
+            Some(span) => CompilerError::new(Some(&span.file_name), Some(span.line_start), self.message),
+        };
+        let rendered = self.rendered.map(|text| LIBRARY_FOLDER.replace_all(text.trim_end(), "$arrow").into_owned());
+        CompilerError { rendered, ..error }
     }
 }

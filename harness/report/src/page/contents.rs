@@ -1,10 +1,10 @@
-//! What the page says of its tables, plots and terms. docs/metrics.md has the full definitions.
+//! What the page says of its tables and plots, and of the words that they use.
 
 /// What each table and plot is about, in the order of the page.
 const CONTENTS: &[(&str, &str)] = &[
     ("pass_at_k.csv", "Each model's pass@k, on the benchmark's base inputs and on all of them."),
-    ("models.csv", "Each model over all its problems. Choose a row to see its versions."),
-    ("cells.csv", "Each group of versions. Choose a row to see them."),
+    ("models.csv", "Each model over all its problems."),
+    ("cells.csv", "Each group of versions, such as one model's for one problem."),
     ("outcomes.csv", "What becomes of one function, for each model."),
     ("policies.csv", "The human hours that one function takes under each policy, at the assumed costs."),
     (
@@ -13,9 +13,9 @@ const CONTENTS: &[(&str, &str)] = &[
     ),
     ("policies_by_pass_rate.csv", "The hours, for the same groups."),
     ("capability_band.csv", "Whether there is a capability band, and where, at each cost of a fault."),
-    ("versions.csv", "Every attempt. Choose one to see its reply, its code and the inputs that it fails."),
+    ("versions.csv", "Every version, with its reply, its code and the inputs that it fails."),
     ("independence.csv", "Whether versions fail together more often than independent ones would."),
-    ("deaths.csv", "What each model's attempts died of."),
+    ("deaths.csv", "What each model's versions died of."),
     ("band.csv", "The hours that a vote saves if every flag prevents a fault, by model, tier and language."),
     ("band_ranges.csv", "The costs of a fault at which those hours are above 0 only for models of middle rank."),
     ("lambda.csv", "Failure rates by model, tier and language."),
@@ -38,6 +38,9 @@ const CONTENTS: &[(&str, &str)] = &[
     ("hashes.csv", "The SHA-256 of the text of each file that the study read."),
     ("escapes.csv", "The faults that each arm let through."),
     ("changes.csv", "Each change, and what the gate did with it."),
+    ("incoherence.csv", "How many of the tasks that have an error are flagged by disagreement."),
+    ("timings.csv", "How long each run of the gate took."),
+    ("work.csv", "How many calls each run of the gate made, which is the same on any machine."),
     ("budget.csv", "The largest corpus that each mode checks within its time target."),
     ("capability-band", "Plot of what becomes of one function. The table outcomes holds its figures."),
     ("capability-detail", "Plot of the outcomes and the hours, with intervals. The table policies holds the hours."),
@@ -49,37 +52,21 @@ const CONTENTS: &[(&str, &str)] = &[
     ("gate-escapes", "Plot of the faults that escaped. The table escapes holds its figures."),
 ];
 
-pub const TERMS: &[(&str, &str)] = &[
-    ("live", "Attempts that build, and return a value on at least a tenth of the inputs. The others are dead."),
-    ("dead_rate", "The share of attempts that are dead."),
-    ("lambda", "λ, the mean share of inputs failed by live versions. It flatters a model that dies on hard problems."),
-    ("lambda_all", "The same over all attempts, where a dead one fails every input. Compare models on this."),
-    ("defective_share", "The share of live versions that fail any input."),
-    ("variance", "The sample variance of the live versions' failure shares."),
-    ("disagreement", "How often two live versions answer one input differently."),
-    ("n", "The versions in a unit, which vote on each input."),
-    ("flagged", "The share of votes that aren't unanimous."),
-    ("no_majority", "The share of votes in which no answer has over half."),
-    ("majority_wrong", "The share of votes that are lost: the right answer doesn't have over half."),
-    ("silent", "The share of votes that are unanimous and wrong."),
-    ("catch_rate", "The share of lost votes that are flagged."),
-    ("false_alarm", "The share of flags at which the vote was right anyway."),
-    ("coverage", "The share of a lone version's failures that a unit would expose."),
-    ("caught", "How often a unit flags at least one input that a given member fails."),
-    ("pass_base", "The chance that any of k samples passes all of a benchmark's base inputs."),
-    ("pass_all", "The same for the base and the plus inputs together."),
-    ("cut_short", "The inputs that got less than their time, since the sample had failed already. They are time-outs."),
-    ("coincident", "The inputs that two or more versions fail."),
-    ("c_res", "The human hours left when a practice is used on one function, at the assumed costs."),
-    ("break_even_hours", "What an escaped fault must cost for the practice to pay."),
-    ("net_hours", "The hours that the practice saves on one function if every flag prevents a fault, less c_res."),
-    ("pass_at_1", "The share of attempts that are live and fail no input."),
-    ("right", "The share of functions whose first version is fault-free."),
-    ("rescued", "The share whose first version is defective, while another in its unit is fault-free."),
-    ("warned", "The share whose whole unit is defective, and flags an input that the first version fails."),
-    ("missed", "The share whose whole unit is defective, and flags no such input."),
-    ("unfilled_share", "The share of problems with too few live versions to fill a unit. The outcomes leave them out."),
-    ("over_n_version", "A policy's hours less those of n-version. Above 0, the vote is cheaper."),
+/// The manual's glossary has these and more.
+pub const WORDS: &[(&str, &str)] = &[
+    ("version", "One implementation of a problem, such as the code in one reply of a model."),
+    ("reference", "The implementation whose answers count as right."),
+    ("battery", "The inputs on which every version of a problem runs."),
+    ("fail", "A version fails an input if it doesn't give the reference's answer."),
+    ("live, dead", "A live version builds, and returns a value on at least a tenth of the battery. Any other is dead."),
+    ("right, wrong", "A live version is right if it fails no input, and wrong if it fails any."),
+    ("λ", "The share of the battery that a version fails, averaged over versions."),
+    ("unit", "A few live versions of one problem, usually three, that run together."),
+    ("vote", "The answers of one unit to one input. It is lost unless over half are the reference's."),
+    ("flagged", "A vote is flagged if its answers are not all the same."),
+    ("ruling", "A person's decision on which side of a flagged vote is right."),
+    ("practice", "A way to catch faults, such as a vote or example tests."),
+    ("95% interval", "The range in which the figure would lie with endless versions, with 95% confidence."),
 ];
 
 pub fn about(name: &str) -> &'static str {
@@ -88,9 +75,4 @@ pub fn about(name: &str) -> &'static str {
 
 pub fn place(name: &str) -> usize {
     CONTENTS.iter().take_while(|(known, _)| *known != name).count()
-}
-
-/// The meaning is empty for a column that needs no gloss.
-pub fn term(column: &str) -> &'static str {
-    TERMS.iter().find(|(term, _)| *term == column).map_or("", |(_, meaning)| meaning)
 }
