@@ -19,7 +19,7 @@ pub fn brief(analysis: &Analysis) -> String {
     if !makeup::sentences(analysis).is_empty() {
         answer += " Some failures come from the study's limits: --details says which.";
     }
-    let opening = [counts.sentence(), textwrap::fill(&counts.legend(), LINE_WIDTH)].join("\n");
+    let opening = [counts.sentence(), counts.legend()].map(|line| textwrap::fill(&line, LINE_WIDTH)).join("\n");
     [opening, table(analysis, &counts), textwrap::fill(&answer, LINE_WIDTH)].join("\n\n")
 }
 

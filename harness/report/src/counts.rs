@@ -1,6 +1,6 @@
 //! How many versions are right, wrong and dead.
 
-use nxlab_stats::Version;
+use nxlab_stats::{FuzzResult, Version};
 
 use crate::prose::counted;
 
@@ -14,7 +14,13 @@ pub enum Verdict {
     Unjudged,
 }
 
-pub struct Counts([usize; Verdict::ALL.len()]);
+#[derive(Default)]
+pub struct Counts {
+    by_verdict: [usize; Verdict::ALL.len()],
+    /// How many right versions were fuzzed, and how many of those then failed an input.
+    fuzzed: usize,
+    fell: usize,
+}
 
 impl Verdict {
     const ALL: [Self; 4] = [Self::Right, Self::Wrong, Self::Dead, Self::Unjudged];
@@ -43,15 +49,17 @@ impl Verdict {
 
 impl Counts {
     pub fn of<'a>(versions: impl IntoIterator<Item = &'a Version>) -> Self {
-        let mut counts = [0; Verdict::ALL.len()];
+        let mut counts = Self::default();
         for version in versions {
-            counts[Verdict::of(version) as usize] += 1;
+            counts.by_verdict[Verdict::of(version) as usize] += 1;
+            counts.fuzzed += usize::from(matches!(version.fuzzed, FuzzResult::Held | FuzzResult::Fell));
+            counts.fell += usize::from(version.fuzzed == FuzzResult::Fell);
         }
-        Self(counts)
+        counts
     }
 
     pub fn get(&self, verdict: Verdict) -> usize {
-        self.0[verdict as usize]
+        self.by_verdict[verdict as usize]
     }
 
     /// The verdicts that are worth showing. With no reference at all, "0 right" would read as a finding.
@@ -68,7 +76,11 @@ impl Counts {
     pub fn sentence(&self) -> String {
         let parts: Vec<String> =
             self.verdicts().iter().map(|&verdict| format!("{} {}", self.get(verdict), verdict.word())).collect();
-        format!("{}: {}.", counted(self.0.iter().sum(), "version"), parts.join(", "))
+        let mut sentence = format!("{}: {}.", counted(self.by_verdict.iter().sum(), "version"), parts.join(", "));
+        if self.fuzzed > 0 {
+            sentence += &format!(" The fuzzer felled {} of {}.", self.fell, counted(self.fuzzed, "right one"));
+        }
+        sentence
     }
 
     /// Says what the words of [`Self::sentence`] mean.

@@ -1,6 +1,6 @@
 //! What `show` prints of a whole run: a line for each version.
 
-use nxlab_stats::Version;
+use nxlab_stats::{FuzzResult, Version};
 
 use crate::counts::{Counts, Verdict};
 use crate::prose::{counted, label};
@@ -15,6 +15,7 @@ pub fn listing(versions: &[Version]) -> String {
             Verdict::Wrong => {
                 format!("  fails {} of {}", version.failures, counted(version.inputs.unwrap_or_default(), "input"))
             }
+            Verdict::Right if version.fuzzed == FuzzResult::Fell => "  but fell to the fuzzer".to_owned(),
             Verdict::Dead if !version.cause.is_empty() => format!("  {}", label(&version.cause, MAX_CHARS)),
             _ => String::new(),
         };

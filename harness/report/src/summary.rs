@@ -225,7 +225,7 @@ fn stand_in(analysis: &Analysis) -> Vec<String> {
         let exposed = share.value * defective as f64;
         let share = percent(share);
         lines.push(format!(
-            "Disagreement within a cell exposes {exposed:.0} of {defective} defective versions, or {share}."
+            "Disagreement within a cell exposes {exposed:.0} of {defective} wrong versions, or {share}."
         ));
     }
     lines

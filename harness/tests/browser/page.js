@@ -140,7 +140,7 @@ onPage("two versions stand side by side, under their spec", "replies", {}, async
   const first = await page.locator(".answers tbody tr").first().locator("td").allTextContents();
   assert.deepEqual(first, ["[0]", '"0"', JSON.stringify(MARKUP), "none: it is dead"]);
   assert.equal(await page.locator(".pair .numbered").count(), 2);
-  assert.equal(await page.locator(".spec pre").textContent(), readFileSync(`${PAGES}/targets/twice/spec.md`, "utf8"));
+  assert.equal(await page.locator(".spec pre").textContent(), "Double `x`.");
 });
 
 onPage("a download is the file that the lab wrote", "ladder", {}, async (page) => {

@@ -28,6 +28,13 @@ fn the_counts_come_first() {
 }
 
 #[test]
+fn a_right_version_that_fell_to_the_fuzzer_is_never_passed_over() {
+    let lab = Lab::of("problem,fuzzed", &[versions("p,fell", "...."), versions("p,held", "....")]);
+    lab.analyze("").exit.expect(0, &["2 right, 0 wrong, 0 dead. The fuzzer felled 1 of 2 right ones."]);
+    lab.nxlab("show m").expect(0, &["right    v0  but fell to the fuzzer\nright    v1\n"]);
+}
+
+#[test]
 fn the_best_and_the_worst_are_named_with_how_sure_that_is() {
     let right = versions("p,good", &".... ".repeat(30));
     let wrong = versions("p,bad", &"xxxx ".repeat(30));

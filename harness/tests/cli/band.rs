@@ -27,7 +27,7 @@ fn outcomes_and_hours_are_as_worked_out_by_hand() {
         analysis.rows("policies.csv", "policy hours over_n_version"),
         ["ship-one 2.654166667 0.7833333333", "n-version 1.870833333 -", "by-hand 1 -0.8708333333"]
     );
-    let dearer = lab.analyze("--writing-hours 9 --setup-minutes 62");
+    let dearer = lab.analyze("--details --writing-hours 9 --setup-minutes 62");
     assert_eq!(dearer.rows("policies.csv", "hours writing_hours")[1..], ["3.870833333 9", "9 9"]);
     assert!(dearer.said().contains("Writing by hand takes 9 h, and set-up 62 min."));
     lab.nxlab("analyze m --setup-minutes -1").expect(2, &["a number from 0"]);
@@ -42,7 +42,7 @@ fn a_vote_is_not_the_cheapest_for_a_model_that_writes_nothing_right_or_nothing_w
         model("dead", 60, "DDD DDD DDD"),
     ];
     let lab = Lab::of("problem,model", &sketch);
-    let analysis = lab.analyze("");
+    let analysis = lab.analyze("--details");
     let rows = analysis.rows("policies.csv", "cheapest model policy");
     let cheapest = rows.iter().filter_map(|row| row.strip_prefix("yes ")).collect_vec();
     assert_eq!(cheapest, ["hopeless by-hand", "dead by-hand", "middling n-version", "flawless ship-one"]);
@@ -60,7 +60,7 @@ fn a_vote_is_not_the_cheapest_for_a_model_that_writes_nothing_right_or_nothing_w
 fn a_few_versions_tell_nothing() {
     let sketch =
         [model("flawless", 1, "... ... ..."), model("middling", 1, "a.. ... ..."), model("dead", 1, "DDD DDD DDD")];
-    let analysis = Lab::of("problem,model", &sketch).analyze("");
+    let analysis = Lab::of("problem,model", &sketch).analyze("--details");
     assert_eq!(analysis.column("policies.csv", "cheapest"), ["undetermined"; 9]);
     assert!(analysis.said().contains("Is there a band by model? Too few to tell."));
     // An expected pass rate needs the model's other problems.

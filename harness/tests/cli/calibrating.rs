@@ -64,7 +64,7 @@ fn a_model_that_fills_no_unit_loses_only_once_its_discards_are_shown_to_cost_mor
 #[test]
 fn sources_that_differ_in_two_ways_are_marked_in_the_terminal() {
     let lab = Lab::of("problem,model,language", &[versions("p,a,r", "a a ."), versions("p,b,s", "b b .")]);
-    let said = lab.analyze("").said().split_whitespace().collect::<Vec<_>>().join(" ");
+    let said = lab.analyze("--details").said().split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(said.contains("but too few versions share a model, so that differs too"), "{said}");
 }
 
@@ -75,7 +75,7 @@ fn mixing_helps_only_where_sources_go_wrong_in_their_own_ways() {
         |(model, language)| versions(&format!("p,{model},{language}"), &format!("{model}. {model}. {model}. .. "));
     let sources: Vec<Sketch> =
         ["a", "b", "c"].into_iter().flat_map(|model| [(model, "r"), (model, "s")]).map(source).collect();
-    let analysis = Lab::of("problem,model,language", &sources).analyze("");
+    let analysis = Lab::of("problem,model,language", &sources).analyze("--details");
     let rows = analysis.rows("mixed.csv", "across problem n figure single mixed verdict");
     for row in [
         "model - 3 silent 0.125 0 mixed is lower",
@@ -110,8 +110,8 @@ fn disagreement_misses_a_fault_that_every_version_shares() {
         versions("r", "aa.. bb.. ...."),
         versions("s", "aaaa aaaa aaaa"),
     ];
-    let analysis = Lab::of("problem", &cells).analyze("");
-    assert!(analysis.said().contains("exposes 4 of 7 defective versions, or 57.1% (18–91%)"));
+    let analysis = Lab::of("problem", &cells).analyze("--details");
+    assert!(analysis.said().contains("exposes 4 of 7 wrong versions, or 57.1% (18–91%)"));
     assert_eq!(
         analysis.rows("stand_in.csv", "figure value sample"),
         [

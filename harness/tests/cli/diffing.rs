@@ -221,7 +221,7 @@ fn infinities_and_dataclasses_stay_exact() {
 
 #[test]
 fn each_file_may_name_its_own_function() {
-    let code = "def floor(n: int) -> int:\n    return n // 2\ndef shift(n):\n    return n >> 1\ndef cut(n):\n    return int(n / 2)\n";
+    let code = "def floor(n: int) -> int:\n    return n // 2\ndef shift(n):\n    return n >> 1\ndef cut(n: int) -> int:\n    return int(n / 2)\n";
     let lab = files(&[("a.py", code), ("b.py", code)]);
     lab.nxlab("diff a.py::floor a.py::shift --inputs 200").expect(0, &[]);
     let replay = "nxlab diff a.py::floor a.py::cut --input '[-1]'";

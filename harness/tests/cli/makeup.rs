@@ -11,7 +11,8 @@ fn notes(lab: &Lab, command: &str) -> Vec<String> {
 #[test]
 fn replies_that_were_cut_off_before_any_answer_measure_the_limit() {
     let lab = Lab::new();
-    let run = lab.lines(vec![json!({"reply": "", "finish": "length"}); 6]).run();
+    let run = lab.lines(vec![json!({"reply": "", "finish": "length"}); 6]).run_with("--details");
+    assert!(lab.run().said().contains("Some failures come from the study's limits: --details says which."));
     assert!(!run.exit.stderr.contains("identical"), "{}", run.exit.stderr);
     assert!(run.read("report.html").contains("make up 6 of its 6 deaths and 100% of its λ (all)"));
     run.exit.expect(0, &["measures that limit", "`max_tokens` in generators/model.toml", "6 of its 6 deaths"]);

@@ -85,7 +85,7 @@ fn versions_have_their_answers_to_each_others_smallest_inputs_and_an_analysis_ha
     ]);
     let run = lab.run();
     let problem = &problems(&run)[0];
-    assert_eq!(problem["spec"], lab.read("targets/twice/spec.md"));
+    assert_eq!(problem["spec"], lab.read("targets/twice/spec.md").trim());
     assert_eq!(problem["inputs"][1], json!({"arguments": "[9]", "expected": "18"}));
     let answers = |row: usize| {
         let version = problem["versions"].as_array().unwrap().iter().find(|it| it["row"] == row).unwrap();

@@ -6,7 +6,7 @@ use crate::lab::{Lab, REPLIES, RIGHT, five_attempts, on_three};
 
 #[test]
 fn the_tables_hold_figures_worked_out_by_hand() {
-    let run = five_attempts().run();
+    let run = five_attempts().run_with("--details");
     let cells = run.read("cells.csv");
     assert!(cells.starts_with(
         "problem,tier,model,language,attempts,live,dead_rate,lambda,lambda_all,defective_share,variance,disagreement,n,\
@@ -20,17 +20,17 @@ fn the_tables_hold_figures_worked_out_by_hand() {
     assert!(run.read("failures.csv").starts_with("version,input,kind,output"));
     assert_eq!(run.read("divergences.csv"), "version,input,native,wasm\n");
     assert_eq!(run.read("inputs.csv"), "problem,input,arguments,expected\ntwice,3,[3],6\n");
-    let row: Vec<&str> = run.exit.stdout.lines().nth(1).unwrap().split_whitespace().collect();
-    assert_eq!(row, ["model", "5", "0.200", "0.100", "1", "of", "1", "0.280", "0", "0.750"]);
-    assert!(run.exit.stdout.lines().nth(2).unwrap().trim_start().starts_with("0.0050–0.72 "));
+    for row in ["λ all) model 0 4 1 28.0%", "catch rate model 5 0.200 0.100 1 of 1 0.280 0 0.750 0.0050–0.72 "] {
+        assert!(run.said().contains(row), "{}", run.said());
+    }
 }
 
 #[test]
 fn undefined_is_empty_null_a_dash_or_a_gap() {
     let lab = Lab::with(&["No."]);
-    let run = lab.run();
+    let run = lab.run_with("--details");
     assert!(run.read("cells.csv").contains("rust,1,0,1,,1,,,,3,,,,,,,,,no live version,0.025,1,,,0.025,1,,"));
-    assert!(run.exit.stdout.lines().nth(1).unwrap().ends_with(" -"));
+    assert!(run.said().contains("catch rate model 1 1 - 0 of 1 1 - - "));
     assert!(run.read("plots/capability-band.svg").contains("unknown: too few live versions"));
     assert_eq!(run.read("plots/capability-detail.svg").matches("<circle").count(), 0);
     let printed: Value = serde_json::from_str(&lab.nxlab("run experiments/e --json").stdout).unwrap();

@@ -18,7 +18,7 @@ fn an_overflow_is_a_panic_on_both_substrates() {
 fn a_parked_thread_is_a_time_out() {
     let lab = Lab::with(&[on_three("loop { std::thread::park(); }")]);
     assert_eq!(lab.run().verdicts(), ["3 timeout fuel"]);
-    let native = lab.run_with("--substrates native");
+    let native = lab.run_with("--substrates native --details");
     assert_eq!(native.verdicts(), ["3 timeout wall_backstop"]);
     assert!(native.exit.stdout.contains("a native backstop decided: 1"));
 }
@@ -35,7 +35,7 @@ fn verdicts_are_the_same_at_any_load() {
 
 #[test]
 fn a_version_that_only_hangs_is_pointed_out() {
-    let run = Lab::with(&[body("loop {}"), body("todo!()")]).set("inputs", 200).run();
+    let run = Lab::with(&[body("loop {}"), body("todo!()")]).set("inputs", 200).run_with("--details");
     assert_eq!(run.verdicts(), ["rarely_returns"; 2]);
     assert_eq!(run.column("versions.csv", "timeouts"), ["210", "0"]);
     run.exit.expect(0, &["twice/model/rust/0 is dead only through time-outs", "time-outs make up 1 of its 2 deaths"]);
@@ -45,7 +45,7 @@ fn a_version_that_only_hangs_is_pointed_out() {
 fn a_version_that_cannot_finish_in_time_is_too_slow_and_not_wrong() {
     let slow = "pub fn twice(x: i64) -> i64 { for i in 0..200_000_000 { std::hint::black_box(i); } x * 2 }";
     let lab = Lab::with(&[slow, RIGHT]);
-    let run = lab.set("inputs", 2000).set("slow_seconds", 2).run_with("--substrates native");
+    let run = lab.set("inputs", 2000).set("slow_seconds", 2).run_with("--substrates native --details");
     assert_eq!(run.verdicts(), ["too_slow", "right"]);
     assert_eq!(run.column("models.csv", "lambda"), ["0"]);
     run.exit.expect(0, &["too slow to finish the battery make up 1 of its 1 death", "`slow_seconds`"]);
@@ -108,7 +108,7 @@ fn a_divergence_is_two_values_or_a_value_against_a_panic() {
             "3: panic: assertion failed: usize::BITS == 32 | 6"
         ]
     );
-    assert!(run.exit.stdout.contains("diverge between native and Wasm: 3 of 3"));
+    assert!(run.read("report.html").contains("diverge between native and Wasm: 3 of 3"));
 }
 
 #[test]

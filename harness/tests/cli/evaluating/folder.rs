@@ -32,7 +32,7 @@ fn evaluate(lab: &Lab, flags: &str) -> Run {
 #[test]
 fn each_file_is_a_model_whose_samples_count_in_its_order() {
     let lab = two_models();
-    let run = evaluate(&lab, "--k 1,2,3");
+    let run = evaluate(&lab, "--k 1,2,3 --details");
     let names = ["0/first/python/0", "0/first/python/1", "0/first/python/2", "0/llama-3.1/python/0"];
     let names = names.iter().chain(&["1/first/python/0", "1/first/python/1"]).map(|name| format!("T/{name}"));
     assert_eq!(run.column("versions.csv", "version"), names.collect_vec());
@@ -43,8 +43,9 @@ fn each_file_is_a_model_whose_samples_count_in_its_order() {
     // The first model passes 2 of 3 samples on `T/0`. On `T/1` both pass the base input, and one passes all.
     assert_eq!(run.column("pass_at_k.csv", "pass_base"), ["0.8333333333", "1", "", "0", "", ""]);
     assert_eq!(run.column("pass_at_k.csv", "pass_all"), ["0.5833333333", "1", "", "0", "", ""]);
-    let row = run.exit.stdout.lines().find(|line| line.starts_with("first")).unwrap();
-    assert_eq!(row.split_whitespace().collect_vec(), ["first", "2", "0.833", "0.583", "1", "1", "0.192", "-"]);
+    let rows = run.exit.stdout.lines().filter(|line| line.starts_with("first"));
+    let rows = rows.map(|row| row.split_whitespace().join(" ")).collect_vec();
+    assert_eq!(rows, ["first 3 1 1 83.3% 58.3%", "first 2 0.833 0.583 1 1 0.192 -"]);
     run.exit
         .expect(0, &["pass@1 base", "pass@2 all", "λ (all)", "catch rate", "1 of the 3 problems, so left out: T/2."])
         .expect(

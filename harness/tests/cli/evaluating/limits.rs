@@ -8,7 +8,7 @@ use crate::lab::Lab;
 #[test]
 fn after_its_first_time_out_a_sample_is_cut_short_and_the_output_says_so() {
     let lab = Lab::of_benchmark(&doubling("T/0"), &[doubling_after("while x in (2, 5): pass"), RIGHT.to_owned()]);
-    let run = lab.evaluate("--out out");
+    let run = lab.evaluate("--out out --details");
     assert_eq!(run.verdicts(), ["2 timeout cpu_backstop, 5 timeout cut_short", "right"]);
     assert_eq!(run.statuses(), ["pass fail", "pass pass"]);
     assert_eq!(run.column("versions.csv", "cut_short"), ["1", "0"]);
@@ -16,7 +16,7 @@ fn after_its_first_time_out_a_sample_is_cut_short_and_the_output_says_so() {
     run.exit.expect(0, &["cut short: 1, on 1 input.", "at most 0.050"]);
     lab.nxlab("verify out").expect(0, &["reproduces"]);
 
-    let exhaustive = lab.evaluate("--exhaustive");
+    let exhaustive = lab.evaluate("--details --exhaustive");
     assert_eq!(exhaustive.verdicts()[0], "2 timeout cpu_backstop, 5 timeout cpu_backstop");
     assert!(!exhaustive.exit.stdout.contains("cut short"));
 }

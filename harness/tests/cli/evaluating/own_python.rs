@@ -31,7 +31,7 @@ pub fn add_environment(lab: &Lab) -> String {
 fn samples_import_the_packages_of_the_interpreter_and_the_manifest_names_them() {
     let lab = Lab::of_benchmark(&doubling("T/0"), &["from doubler import f"]);
     let package = add_environment(&lab);
-    let without = lab.evaluate("");
+    let without = lab.evaluate("--details");
     assert_eq!(without.verdicts(), ["missing_dependency"]);
     without.exit.expect(0, &["`--python` gives"]);
 
