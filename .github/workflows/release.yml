@@ -14,7 +14,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with: {persist-credentials: false}
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: bash .ci/wheel
       - name: Check that the tag is the wheel's version

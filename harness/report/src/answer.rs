@@ -137,10 +137,11 @@ fn certainty(ranked: &[RankedModel]) -> String {
             doubts.push(format!("{} could be {doubt}", named(&rivals)));
         }
     }
+    let sure = "On these problems that gap is too wide to be chance";
     match (doubts.is_empty(), ranked.len()) {
-        (true, 2) => "That gap is too wide to be chance.".to_owned(),
-        (true, _) => "That gap is too wide to be chance, and so are their gaps to the other models.".to_owned(),
-        (false, _) => format!("That gap is too wide to be chance, but {}.", doubts.join(", and ")),
+        (true, 2) => format!("{sure}."),
+        (true, _) => format!("{sure}, and so are their gaps to the other models."),
+        (false, _) => format!("{sure}, but {}.", doubts.join(", and ")),
     }
 }
 

@@ -11,6 +11,7 @@ use super::prose::{counted, label};
 
 /// How many of a compiler's errors are shown, since one slip can cause hundreds.
 const MAX_ERRORS: usize = 20;
+const LEFT_OUT: &str = "It is left out, to keep this page small.";
 
 /// How much of a version an account holds.
 #[derive(Clone, Copy)]
@@ -20,6 +21,7 @@ pub struct Extent {
     /// The number of inputs of each kind.
     pub max_examples: usize,
     pub has_the_reply: bool,
+    pub has_the_code: bool,
 }
 
 #[derive(Serialize)]
@@ -49,7 +51,8 @@ enum Body {
 }
 
 impl Extent {
-    pub const WHOLE: Self = Self { max_chars: usize::MAX, max_examples: usize::MAX, has_the_reply: true };
+    pub const WHOLE: Self =
+        Self { max_chars: usize::MAX, max_examples: usize::MAX, has_the_reply: true, has_the_code: true };
 }
 
 impl Account {
@@ -83,12 +86,16 @@ impl Account {
         let ran_as_it_stands = !version.base_status.is_empty() && source.code.is_some() && source.reply.is_none();
         if let Some(code) = &source.code {
             let heading = if ran_as_it_stands { "Code" } else { "Extracted code" };
-            parts.push(Part::of_text(heading, code, Body::Code, max_chars));
+            if extent.has_the_code {
+                parts.push(Part::of_text(heading, code, Body::Code, max_chars));
+            } else {
+                parts.push(Part::new(heading, Body::Absent(LEFT_OUT)));
+            }
         }
         match source.reply.as_deref() {
             Some("") => parts.push(Part::new("Raw reply", Body::Absent("It is empty."))),
             Some(_) if !extent.has_the_reply && source.code.is_some() => {
-                parts.push(Part::new("Raw reply", Body::Absent("It is left out, to keep this page small.")));
+                parts.push(Part::new("Raw reply", Body::Absent(LEFT_OUT)));
             }
             Some(reply) => parts.push(Part::of_text("Raw reply", reply, Body::Text, max_chars)),
             None if ran_as_it_stands => {}

@@ -38,7 +38,7 @@ fn a_right_version_that_fell_to_the_fuzzer_is_never_passed_over() {
 fn the_best_and_the_worst_are_named_with_how_sure_that_is() {
     let right = versions("p,good", &".... ".repeat(30));
     let wrong = versions("p,bad", &"xxxx ".repeat(30));
-    let clear = "The best model is good, with 100% of its versions right, and the worst is bad, with 0%. That gap is too wide to be chance.";
+    let clear = "The best model is good, with 100% of its versions right, and the worst is bad, with 0%. On these problems that gap is too wide to be chance.";
     assert_says(&[wrong.clone(), right.clone()], &[clear]);
     let close = versions("p,close", &(".... ".repeat(29) + "x..."));
     assert_says(&[wrong.clone(), right.clone(), close], &["chance, but close could be as good as the best."]);

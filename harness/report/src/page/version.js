@@ -83,7 +83,7 @@ function drawAnswers(problem, pair) {
 function drawPair(problem, pair, addressOf) {
   const drawSide = (version) => {
     const hasCode = version.parts.some((part) => part.code);
-    const parts = version.parts.filter((part) => part.code || part.messages || (part.text && !hasCode));
+    const parts = version.parts.filter((part) => part.code || part.messages || (!hasCode && !part.cases));
     const name = element("h3", {}, element("a", { href: addressOf(version) }, version.name));
     return element("div", {}, name, element("p", {}, version.verdict), parts.map(drawPart));
   };
