@@ -20,11 +20,14 @@ def run(command: str, files: Sequence[StrPath], options: Mapping[str, object], f
     """Returns what the command prints with `--json`. Its progress and warnings go on to standard error."""
     if isinstance(flags, str):
         raise TypeError("`flags` is a list of words, such as ['--seed', '2']")
-    # After `--`, a file whose name starts with a dash is still a file.
-    words = [_program(), command, "--json", *_as_flags(options), *flags, "--", *map(os.fspath, files)]
+    # A file whose name starts with a dash would be taken for a flag.
+    names = [f"./{name}" if name.startswith("-") else name for name in map(os.fspath, files)]
+    words = [_program(), command, *names, "--json", *_as_flags(options), *flags]
     error = ""
     with tempfile.TemporaryFile() as output:
-        with subprocess.Popen(words, stdout=output, stderr=subprocess.PIPE, encoding="utf-8", errors="replace") as process:
+        with subprocess.Popen(
+            words, stdout=output, stderr=subprocess.PIPE, encoding="utf-8", errors="replace"
+        ) as process:
             for line in process.stderr or ():
                 # An error comes last, and is raised instead.
                 if error or line.startswith("error: "):

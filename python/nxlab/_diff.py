@@ -104,7 +104,14 @@ def assert_same(
     # pytest then shows the test's own line as the place of the failure.
     __tracebackhide__ = True
     found = diff(
-        old, new, function=function, signature=signature, tolerance=tolerance, inputs=inputs, seconds=seconds, flags=flags
+        old,
+        new,
+        function=function,
+        signature=signature,
+        tolerance=tolerance,
+        inputs=inputs,
+        seconds=seconds,
+        flags=flags,
     )
     if found.verdict != "no_disagreement":
         raise AssertionError(found.text)

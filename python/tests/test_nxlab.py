@@ -37,7 +37,7 @@ def test_load_gives_typed_frames_in_which_undefined_is_null():
     run = nxlab.load(RESULTS / "nx")
     assert run.models.filter(model="smollm2-135m").select("dead_rate", "lambda").row(0) == (1.0, None)
     assert run.failures.schema["output"] == run.inputs.schema["expected"] == pl.String
-    assert run.independence.schema["expected"] == run.versions.schema["generation_cost"] == pl.Float64
+    assert run.independence.schema["expected"] == run.band_ranges.schema["shown_from_hours"] == pl.Float64
     assert run.versions.schema["has_reference"] == pl.Boolean
     with pytest.raises(AttributeError, match="no table `modles`.*models"):
         _ = run.modles
@@ -78,7 +78,7 @@ def test_select_gives_the_code_that_it_picked():
 def test_diff_gives_the_smallest_input_and_each_answer():
     found = nxlab.diff(write("-old.py", FLOOR), Path(write("new.py", TRUNCATED)))
     assert (found.verdict, found.findings[0].input) == ("findings", [-1])
-    assert {(it.file, it.value) for it in found.findings[0].answers} == {("-old.py", -1), ("new.py", 0)}
+    assert {(it.file, it.value) for it in found.findings[0].answers} == {("./-old.py", -1), ("new.py", 0)}
     with pytest.raises(TypeError, match="verdict"):
         bool(found)
 

@@ -92,6 +92,10 @@ fn the_validation_falls_either_way_and_verifies() {
         let pair =
             run.table("overlap.csv").into_iter().find(|row| row["practices"] == "invariants second-substrate").unwrap();
         assert_eq!([&pair["exposed"], &pair["if_independent"]], ["0.5", "0.75"]);
+        let page = run.read("report.html");
+        let against_the_bar = if rho == "1" { "meets" } else { "misses" };
+        assert!(page.contains(&format!("For a practice on its own, the prediction {against_the_bar} its bar")));
+        assert!(page.contains("For what a second practice adds"));
         run.exit.expect(0, &[&format!("It ranks practices: {verdict}")]);
         lab.nxlab("verify results/s").expect(0, &["all 3 tables"]);
         lab.nxlab("run experiments/s --out results/s").expect(2, &["overwritten"]);

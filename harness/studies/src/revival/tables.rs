@@ -53,7 +53,11 @@ fn verdict(validation: &Validation) -> Vec<String> {
             Some(_) => "misses",
             None => "can't be tested against",
         };
-        format!("For {subject}, the prediction {outcome} its bar of ρ = {AUTHORS_BAR}: ρ is {}.", with_interval(rho))
+        format!(
+            "For {subject}, the prediction {outcome} its bar: its rank correlation ρ with the measured benefit is {}, \
+             and the bar is {AUTHORS_BAR}.",
+            with_interval(rho)
+        )
     };
     let is_shown = |name: &str| validation.statistic(name).is_some_and(|gain| gain.lo > 0.0);
     let gain = match (is_shown("gain_over_exposure"), is_shown("gain_without_substrate")) {
