@@ -21,7 +21,8 @@ def run(command: str, files: Sequence[StrPath], options: Mapping[str, object], f
     if isinstance(flags, str):
         raise TypeError("`flags` is a list of words, such as ['--seed', '2']")
     # A file whose name starts with a dash would be taken for a flag.
-    names = [f"./{name}" if name.startswith("-") else name for name in map(os.fspath, files)]
+    paths = [os.fspath(file) for file in files]
+    names = [f"./{path}" if path.startswith("-") else path for path in paths]
     words = [_program(), command, *names, "--json", *_as_flags(options), *flags]
     error = ""
     with tempfile.TemporaryFile() as output:

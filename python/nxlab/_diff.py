@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
 from typing import Any, Literal
 
 from . import _command
@@ -127,7 +126,9 @@ def _locate(function: Callable[..., Any]) -> str:
     module = inspect.getmodule(function)
     name = getattr(function, "__qualname__", "")
     file = getattr(module, "__file__", None)
-    named = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), module)
+    named: object = module
+    for part in name.split("."):
+        named = getattr(named, part, None)
     if file is None or not file.endswith(".py") or named is not function:
         raise TypeError(f"{function!r} is not defined at the top level of a .py file, so nxlab can't run it from there")
     return f"{os.path.relpath(file)}::{name}"
