@@ -1,5 +1,6 @@
 //! What the report page holds. `browser/` has its tests in Chromium.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::process::Command;
 
@@ -117,9 +118,10 @@ fn the_largest_problems_are_cut_down_until_the_page_is_under_10_mb() {
     let lab = Lab::new();
     let run = lab.write("m/versions.csv", versions).write("m/failures.csv", failures).analyze("");
     assert!((9_000_000..10_000_000).contains(&run.read("report.html").len()));
-    let inputs = |problem: &Value| problem["versions"][0]["parts"][0]["cases"].as_array().unwrap().len();
-    let inputs: Vec<usize> = problems(&run).iter().map(inputs).collect();
-    assert!(inputs[0] == 5 && inputs.contains(&3), "{inputs:?}");
+    let length =
+        |problem: &Value| problem["versions"][0]["parts"][0]["cases"][0][1][1].as_str().unwrap().chars().count();
+    let lengths: BTreeSet<usize> = problems(&run).iter().map(length).collect();
+    assert_eq!(lengths, BTreeSet::from([1, 4001, 12_800]));
 }
 
 #[test]

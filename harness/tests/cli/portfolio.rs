@@ -91,7 +91,8 @@ fn the_cheapest_that_pays_is_priced_with_its_prerequisites() {
 fn a_practice_is_judged_beside_those_that_are_advised() {
     let lab = separate(9.0, &[("a", 10.0, 1.0, ""), ("b", 1.0, 5.0, "")]);
     lab.edit("c.toml", "{ a-fault = 1", "{ a-fault = 0.9").edit("c.toml", "{ b-fault", "{ a-fault = 0.9, b-fault");
-    lab.nxlab(DETAILED).expect(0, &["Adopt a.", "* a       revived", "Alone it would pay now"]);
+    let details = lab.nxlab(DETAILED).expect(0, &["Adopt a.", "* a       revived"]).stdout;
+    assert!(details.replace("\n    ", " ").contains("Alone it would pay now"), "{details}");
 }
 
 #[test]

@@ -72,7 +72,9 @@ pub const WORDS: &[(&str, &str)] = &[
     ("95% interval", "The range in which the figure would lie with endless versions, with 95% confidence."),
 ];
 
-pub fn about(name: &str) -> &'static str {
+/// A study may keep a table in a folder, such as `humaneval/lambda.csv`.
+pub fn about(path: &str) -> &'static str {
+    let name = path.rsplit_once('/').map_or(path, |(_, name)| name);
     CONTENTS.get(place(name)).map_or("", |(_, about)| about)
 }
 
