@@ -100,8 +100,9 @@ fn ranking(opening: &str, ranked: &[RankedModel]) -> String {
             ref several => format!("a tie between {}", named(several)),
         }
     };
+    let whose = if is_a_tie(best, ranked[1].pass_rate.value) { "their" } else { "its" };
     format!(
-        "{opening} best model is {}, with {} of its versions right, and the worst is {}, with {}.",
+        "{opening} best model is {}, with {} of {whose} versions right, and the worst is {}, with {}.",
         who(best),
         percentage(best),
         who(worst),
