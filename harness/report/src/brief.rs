@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 use nxlab_stats::analysis::{Analysis, Cell};
-use nxlab_stats::{Column, Estimate, base_pass_at, pass_at};
+use nxlab_stats::{Estimate, base_pass_at, pass_at};
 
 use crate::counts::Counts;
 use crate::prose::{aligned, label, percentage};
-use crate::{answer, makeup};
+use crate::{answer, makeup, summary};
 
 const LINE_WIDTH: usize = 80;
 const MAX_ROWS: usize = 8;
@@ -25,10 +25,7 @@ pub fn brief(analysis: &Analysis) -> String {
 
 /// A row for each model, or for each group that the user asked for, with the best first.
 fn table(analysis: &Analysis, totals: &Counts) -> String {
-    let (by, cells) = match analysis.choices.by {
-        Some(_) => (&analysis.by[..], &analysis.cells),
-        None => (&[Column::Model][..], &analysis.models),
-    };
+    let (by, cells) = summary::printed_groups(analysis);
     let is_of_a_benchmark = analysis.matrix.is_of_a_benchmark();
     let label_chars = (LABEL_CHARS / by.len().max(1)).max(8);
 

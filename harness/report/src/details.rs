@@ -7,6 +7,7 @@ use nxlab_exec::language::CompilerError;
 use nxlab_stats::{FuzzResult, Version};
 use serde::Serialize;
 
+use super::counts::Verdict;
 use super::prose::{counted, label};
 
 /// How many of a compiler's errors are shown, since one slip can cause hundreds.
@@ -184,16 +185,12 @@ fn verdict(version: &Version, source: &VersionCode, max_chars: usize) -> String 
 
 fn status(version: &Version) -> String {
     let inputs = counted(version.inputs.unwrap_or_default(), "input");
-    if !version.is_live && version.cause.is_empty() {
-        "Dead.".to_owned()
-    } else if !version.is_live {
-        format!("Dead, with the cause {}.", label(&version.cause, 100))
-    } else if !version.has_reference {
-        format!("Live. It ran on {inputs}, with no reference to judge it by.")
-    } else if version.failures == 0 {
-        format!("Right. It fails none of {inputs}.")
-    } else {
-        format!("Wrong. It fails {} of {inputs}.", version.failures)
+    match Verdict::of(version) {
+        Verdict::Dead if version.cause.is_empty() => "Dead.".to_owned(),
+        Verdict::Dead => format!("Dead, with the cause {}.", label(&version.cause, 100)),
+        Verdict::Unjudged => format!("Live. It ran on {inputs}, with no reference to judge it by."),
+        Verdict::Right => format!("Right. It fails none of {inputs}."),
+        Verdict::Wrong => format!("Wrong. It fails {} of {inputs}.", version.failures),
     }
 }
 

@@ -39,12 +39,17 @@ fn wrapped(sentences: &[String]) -> Vec<String> {
     sentences.iter().map(|sentence| textwrap::fill(sentence, &options)).collect()
 }
 
+/// The rows of the terminal's tables, with the columns that name them: the models, unless the user gave `--by`.
+pub fn printed_groups<'a>(analysis: &'a Analysis) -> (&'a [Column], &'a [Cell<'a>]) {
+    match analysis.choices.by {
+        Some(_) => (&analysis.by, &analysis.cells),
+        None => (&[Column::Model], &analysis.models),
+    }
+}
+
 /// A table with a row for each model, or for each group that the user asked for, and how to read it.
 fn figures(analysis: &Analysis) -> Vec<String> {
-    let (by, cells) = match analysis.choices.by {
-        Some(_) => (&analysis.by[..], &analysis.cells),
-        None => (&[Column::Model][..], &analysis.models),
-    };
+    let (by, cells) = printed_groups(analysis);
     let header = by.iter().map(|&column| analysis.matrix.name_of(column)).chain(FIGURES);
     let mut rows = vec![header.map(|name| label(name, MAX_CHARS)).collect()];
     for cell in cells {

@@ -9,6 +9,7 @@ mod examples;
 mod facts;
 mod folder;
 mod journal;
+mod line_format;
 mod manifest;
 mod results;
 mod rows;

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use nxlab_core::error::{Error, Result};
+use nxlab_core::error::Result;
 use nxlab_core::files::write_whole;
 use nxlab_core::problem::Problem;
 use nxlab_core::text::{Text, json_line};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::line_format::check_line_format;
 use super::tidy::tidy_name;
 
 const SPECS: &str = "specs.jsonl";
@@ -40,10 +41,7 @@ impl Specs {
         };
         for (place, line) in text.filled_lines() {
             let line: SpecLine = json_line(&place, line, "docs/files.md")?;
-            if line.format > FORMAT {
-                let cause = format!("the line has format {}, and this nxlab reads up to {FORMAT}", line.format);
-                return Err(Error::input(place, cause, "use a newer nxlab"));
-            }
+            check_line_format(&place, line.format, FORMAT)?;
             specs.0.insert(line.problem, line.spec);
         }
         Ok(specs)

@@ -9,6 +9,8 @@ use nxlab_core::text::{Text, json_line};
 use nxlab_exec::substrate::Failure;
 use serde::{Deserialize, Serialize};
 
+use super::line_format::check_line_format;
+
 pub const TIME_OUTS: &str = "time_outs.jsonl";
 const FORMAT: u32 = 1;
 
@@ -104,10 +106,7 @@ impl TimeOutsLine {
         let mut verdicts = HashMap::new();
         for (place, line) in text.filled_lines() {
             let line: Self = json_line(&place, line, "docs/files.md")?;
-            if line.format > FORMAT {
-                let cause = format!("the line has format {}, and this nxlab reads up to {FORMAT}", line.format);
-                return Err(Error::input(place, cause, "use a newer nxlab"));
-            }
+            check_line_format(&place, line.format, FORMAT)?;
             if !line.verdict.time_outs().all(|time_outs| time_outs.detail.is_timeout()) {
                 return Err(Error::input(place, "a `detail` here is no time-out", "restore the file"));
             }
